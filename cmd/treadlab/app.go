@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// version is set by the linker in a release build.
+var version = "0.1.0"
+
+func newApp(stdout, stderr io.Writer) *cli.App {
+	app := &cli.App{
+		Name:                      "treadlab",
+		Usage:                     "a tank-and-drone game, and the playtest lab around it",
+		Version:                   version,
+		Writer:                    stdout,
+		ErrWriter:                 stderr,
+		EnableBashCompletion:      true,
+		DisableSliceFlagSeparator: true,
+		Commands:                  commands(),
+		Action:                    helpOrSuggest,
+		OnUsageError:              usageError,
+		ExitErrHandler:            func(*cli.Context, error) {},
+	}
+	setUsageErrors(app.Commands)
+	return app
+}
+
+func setUsageErrors(commands []*cli.Command) {
+	for _, c := range commands {
+		c.OnUsageError = usageError
+		if len(c.Subcommands) > 0 {
+			c.Action = helpOrSuggest
+			setUsageErrors(c.Subcommands)
+		}
+	}
+}
+
+// helpOrSuggest runs when the arguments name no command.
+func helpOrSuggest(c *cli.Context) error {
+	if !c.Args().Present() {
+		return cli.ShowSubcommandHelp(c)
+	}
+	name := c.Args().First()
+	shown := c.Command.VisibleCommands()
+	return fmt.Errorf("no command %q. %s See `%s --help`", name, cli.SuggestCommand(shown, name), c.Command.HelpName)
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	hint := ""
+	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
+		err = fmt.Errorf("no flag --%s", name)
+		if near := cli.SuggestFlag(c.Command.Flags, name, false); near != "" {
+			hint = fmt.Sprintf(" Did you mean %s?", near)
+		}
+	}
+	return fmt.Errorf("%w.%s See `%s --help`", err, hint, c.Command.HelpName)
+}
+
+// flagsFirst moves a command's flags ahead of its paths, because cli stops
+// reading flags at the first path.
+func flagsFirst(app *cli.App, args []string) []string {
+	at, choices := 1, app.Commands
+	var command *cli.Command
+	for ; at < len(args); at++ {
+		i := slices.IndexFunc(choices, func(c *cli.Command) bool { return c.HasName(args[at]) })
+		if i < 0 {
+			break
+		}
+		command, choices = choices[i], choices[i].Subcommands
+	}
+	if command == nil || len(choices) > 0 || args[len(args)-1] == "--generate-bash-completion" {
+		return args
+	}
+	flags, paths := slices.Clone(args[:at]), []string{"--"}
+	for ; at < len(args); at++ {
+		switch arg := args[at]; {
+		case arg == "--":
+			return slices.Concat(flags, paths, args[at+1:])
+		case len(arg) < 2 || arg[0] != '-':
+			paths = append(paths, arg)
+		case !takesValue(command, arg):
+			flags = append(flags, arg)
+		case at+1 == len(args):
+			return append(flags, arg) // cli names the missing value
+		default:
+			flags = append(flags, arg, args[at+1])
+			at++
+		}
+	}
+	return append(flags, paths...)
+}
+
+func takesValue(command *cli.Command, arg string) bool {
+	name := strings.TrimLeft(arg, "-")
+	return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
+		doc, ok := f.(cli.DocGenerationFlag)
+		return ok && doc.TakesValue() && slices.Contains(f.Names(), name)
+	})
+}
