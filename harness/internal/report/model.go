@@ -1,0 +1,194 @@
+// Package report holds the one model of a run's results, and writes it as
+// report.json, junit.xml, index.html, report.md and lines on a console.
+package report
+
+import "time"
+
+// Version is the format of report.json that this build writes.
+const Version = 1
+
+// Seconds is a virtual or wall-clock time.
+type Seconds float64
+
+// SecondsOf converts d, to the microsecond.
+func SecondsOf(d time.Duration) Seconds { return Seconds(d.Microseconds()) / 1e6 }
+
+// Tick counts the steps of a simulation.
+type Tick int64
+
+// Status is how a test ended.
+type Status string
+
+// The statuses.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// Report is a whole run. A runner fills in Run and Tests and calls Summarize.
+type Report struct {
+	Generator string      `json:"generator"`
+	Version   int         `json:"version"`
+	Summary   Summary     `json:"summary"`
+	Run       Run         `json:"run"`
+	Sweep     *Sweep      `json:"sweep,omitempty"`
+	Baseline  *Comparison `json:"baseline,omitempty"`
+	Tests     []Test      `json:"tests,omitzero"`
+}
+
+// Summary counts a run's results.
+type Summary struct {
+	Passed         int     `json:"passed"`
+	Failed         int     `json:"failed"`
+	Skipped        int     `json:"skipped"`
+	VirtualSeconds Seconds `json:"virtual_seconds"`
+	WallSeconds    Seconds `json:"wall_seconds"`
+}
+
+// Run says what was asked for, and what holds for the run as a whole.
+type Run struct {
+	Command     string    `json:"command,omitempty"`
+	ToolVersion string    `json:"tool_version,omitempty"`
+	Started     time.Time `json:"started,omitzero"`
+	Selection   Selection `json:"selection"`
+	Shard       Shard     `json:"shard,omitzero"`
+	Interrupted bool      `json:"interrupted,omitempty"`
+	// NotRun counts the results that an interrupt or --fail-fast left out.
+	NotRun        int      `json:"not_run,omitempty"`
+	UnusedGoldens []string `json:"unused_goldens,omitempty"`
+	PrunedGoldens []string `json:"pruned_goldens,omitempty"`
+}
+
+// Selection is what all the shards of one run have in common.
+type Selection struct {
+	// Flags shows a reader the paths and flags that chose the tests.
+	Flags string `json:"flags,omitempty"`
+	// Digest covers every selected test, the seeds, and the rules set.
+	Digest string `json:"digest"`
+	// Results counts tests times seeds, over all shards.
+	Results int `json:"results"`
+	// Sweep is set by --seeds.
+	Sweep bool `json:"sweep,omitempty"`
+}
+
+// Shard is part Index, from 1, of Count. The zero Shard is a whole run.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
+}
+
+// Test is the result of one test under one seed.
+type Test struct {
+	Name           string  `json:"name"`
+	File           string  `json:"file"`
+	Line           int     `json:"line"`
+	Seed           uint64  `json:"seed"`
+	Status         Status  `json:"status"`
+	VirtualSeconds Seconds `json:"virtual_seconds"`
+	WallSeconds    Seconds `json:"wall_seconds"`
+	Digest         string  `json:"digest"`
+	// Error starts with file:line.
+	Error     string            `json:"error"`
+	Repro     string            `json:"repro"`
+	Findings  []Finding         `json:"findings"`
+	Metrics   map[string]Metric `json:"metrics"`
+	Artifacts []Artifact        `json:"artifacts"`
+
+	// Index is the result's place, from 0, in the selection of all shards.
+	Index int `json:"index"`
+	// Accept is the command that rewrites this test's goldens alone. It is
+	// shown only when one of them is missing or differs.
+	Accept     string `json:"accept,omitempty"`
+	SkipReason string `json:"skip_reason,omitempty"`
+	// Cause is equal for failures that are the same fault under other seeds.
+	// Summarize derives it where it is empty.
+	Cause     string      `json:"cause,omitempty"`
+	Excerpt   *Excerpt    `json:"excerpt,omitempty"`
+	Traceback string      `json:"traceback,omitempty"`
+	Goldens   []GoldenUse `json:"goldens,omitempty"`
+
+	Detail
+}
+
+// Detail is the bulk of a result. The passing seeds of a sweep have none.
+type Detail struct {
+	// Output is what the script printed.
+	Output     string      `json:"output,omitempty"`
+	Story      []Entry     `json:"story,omitempty"`
+	FrameDiffs []FrameDiff `json:"frame_diffs,omitempty"`
+	Lanes      []Lane      `json:"timeline,omitempty"`
+	Series     []Series    `json:"series,omitempty"`
+	Election   *Election   `json:"election,omitempty"`
+	Logs       []LogLine   `json:"logs,omitempty"`
+	// Omitted counts, by the name of a list, the items cut to bound it.
+	Omitted map[string]int `json:"omitted,omitempty"`
+}
+
+// Excerpt is the script around a failure.
+type Excerpt struct {
+	File string `json:"file"`
+	// Line is the failing line, and First the number of Lines[0].
+	Line  int      `json:"line"`
+	First int      `json:"first"`
+	Lines []string `json:"lines"`
+}
+
+// Finding is something wrong that the lab saw without being asked.
+type Finding struct {
+	Kind     string   `json:"kind"`
+	Peer     string   `json:"peer"`
+	Tick     Tick     `json:"tick"`
+	Message  string   `json:"message"`
+	Allowed  bool     `json:"allowed,omitempty"`
+	Sections []string `json:"sections,omitempty"`
+	Fields   []Field  `json:"fields,omitempty"`
+}
+
+// Field is one value on which a peer and its host disagree.
+type Field struct {
+	Path string `json:"path"`
+	Host Value  `json:"host"`
+	Peer Value  `json:"peer"`
+}
+
+// Metric is a figure that a script reported.
+type Metric struct {
+	Value float64  `json:"value"`
+	Unit  string   `json:"unit,omitempty"`
+	Min   *float64 `json:"min,omitempty"`
+	Max   *float64 `json:"max,omitempty"`
+}
+
+// Artifact is a file that belongs to a result.
+type Artifact struct {
+	Name string `json:"name"`
+	// Kind is "frame", "expected", "actual", "diff", "hashes" or "log", or
+	// what the file was attached as: "replay", "pcap", "bundle", "script".
+	Kind string `json:"kind"`
+	// Path leads from the report folder, with forward slashes.
+	Path  string `json:"path"`
+	Bytes int    `json:"bytes"`
+}
+
+// GoldenState is what became of one comparison with a golden.
+type GoldenState string
+
+// The states of a golden. Created and Updated come only from --update.
+const (
+	GoldenMatched GoldenState = "matched"
+	GoldenDiffers GoldenState = "differs"
+	GoldenMissing GoldenState = "missing"
+	GoldenCreated GoldenState = "created"
+	GoldenUpdated GoldenState = "updated"
+	GoldenSkipped GoldenState = "skipped"
+)
+
+// GoldenUse is one golden that a test asked for.
+type GoldenUse struct {
+	// Path names the .png or .hashes file, with forward slashes.
+	Path  string      `json:"path"`
+	State GoldenState `json:"state"`
+	// Note says what an update changed, or why the golden was skipped.
+	Note string `json:"note,omitempty"`
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const generator = "treadlab"
+
+// Summarize puts the tests in order and derives Summary and Sweep from them.
+// wall is how long the run took. It may be called again after a change.
+func (r *Report) Summarize(wall Seconds) {
+	r.Generator, r.Version = generator, Version
+	r.Summary = Summary{WallSeconds: wall}
+	r.Tests = orEmpty(r.Tests)
+	slices.SortStableFunc(r.Tests, func(a, b Test) int { return cmp.Compare(a.Index, b.Index) })
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		r.Summary.count(t)
+		if t.Status == Failed && t.Cause == "" {
+			t.Cause = causeOf(t)
+		}
+	}
+	r.Sweep = nil
+	if r.Run.Selection.Sweep {
+		r.Sweep = sweepOf(r.Tests)
+	}
+}
+
+func (s *Summary) count(t *Test) {
+	switch t.Status {
+	case Passed:
+		s.Passed++
+	case Failed:
+		s.Failed++
+	case Skipped:
+		s.Skipped++
+	}
+	s.VirtualSeconds = Seconds(int64((s.VirtualSeconds+t.VirtualSeconds)*1e6+0.5)) / 1e6
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+var (
+	location = regexp.MustCompile(`^(.+?):(\d+): `)
+	figures  = regexp.MustCompile(`\b[0-9a-f]{8,}\b|-?\b\d+([.,]\d+)*`)
+)
+
+// causeOf is the kind of the first finding that failed the test, or else the
+// error's first line without the figures that vary from seed to seed.
+func causeOf(t *Test) string {
+	for _, f := range t.Findings {
+		if f.Allowed {
+			continue
+		}
+		if len(f.Sections) > 0 {
+			return f.Kind + " in " + strings.Join(f.Sections, ", ")
+		}
+		return f.Kind
+	}
+	first, _, _ := strings.Cut(t.Error, "\n")
+	where := location.FindString(first)
+	return where + figures.ReplaceAllString(first[len(where):], "N")
+}
+
+// Slim drops all that the summary of a sweep does not need, so that many
+// passing seeds take little memory. One finding of each kind stays.
+func (t *Test) Slim() {
+	var kept []Finding
+	for _, f := range t.Findings {
+		if !slices.ContainsFunc(kept, func(k Finding) bool { return k.Kind == f.Kind }) {
+			f.Fields = nil
+			kept = append(kept, f)
+		}
+	}
+	t.Findings, t.Detail, t.Accept = kept, Detail{}, ""
+}
+
+// needsAccept reports whether --update would change one of the test's goldens.
+func (t *Test) needsAccept() bool {
+	return t.Accept != "" && slices.ContainsFunc(t.Goldens, func(g GoldenUse) bool {
+		return g.State == GoldenDiffers || g.State == GoldenMissing
+	})
+}
+
+// ExcerptOf returns the lines of source around line, or nil if it has no such line.
+func ExcerptOf(file, source string, line int) *Excerpt {
+	const before, after, width = 4, 2, 240
+	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
+	if line < 1 || line > len(lines) {
+		return nil
+	}
+	e := &Excerpt{File: file, Line: line, First: max(line-before, 1)}
+	for _, text := range lines[e.First-1 : min(line+after, len(lines))] {
+		e.Lines = append(e.Lines, Clip(strings.TrimRight(text, " \t\r"), width))
+	}
+	return e
+}
