@@ -1,0 +1,175 @@
+package field
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Int walks a whole number.
+func Int[T ~int32](w *Walker, name string, v *T) {
+	if w.mode == writing {
+		w.put(int32(*v))
+		return
+	}
+	number(w, name, v, math.MinInt32, math.MaxInt32, KindInt, nil)
+}
+
+// Range walks a whole number that must lie in lo..hi, as any index must.
+func Range[T ~int32](w *Walker, name string, v *T, lo, hi T) {
+	if w.mode == writing {
+		w.put(int32(*v))
+		return
+	}
+	number(w, name, v, int32(lo), int32(hi), KindInt, nil)
+}
+
+// Milli walks a number of thousandths that must lie in lo..hi.
+func Milli[T ~int32](w *Walker, name string, v *T, lo, hi T) {
+	if w.mode == writing {
+		w.put(int32(*v))
+		return
+	}
+	number(w, name, v, int32(lo), int32(hi), KindMilli, nil)
+}
+
+// Enum walks an index into names.
+func Enum[T ~int32](w *Walker, name string, v *T, names []string) {
+	if w.mode == writing {
+		w.put(int32(*v))
+		return
+	}
+	number(w, name, v, 0, int32(len(names)-1), KindEnum, names)
+}
+
+func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
+	if w.mode == reading {
+		*v = T(w.get(name, lo, hi))
+		return
+	}
+	w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names,
+		lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
+}
+
+// Bool walks a flag.
+func Bool(w *Walker, name string, v *bool) {
+	var n int32
+	if *v {
+		n = 1
+	}
+	switch w.mode {
+	case writing:
+		w.put(n)
+	case reading:
+		*v = w.get(name, 0, 1) == 1
+	case describing:
+		w.add(&Node{Name: name, Kind: KindBool, Int: int64(n), hi: 1, set: func(n int64) { *v = n == 1 }})
+	}
+}
+
+// Bits walks 64 bits that are no quantity: a hash, an id, a generator's state.
+func Bits[T ~uint64](w *Walker, name string, v *T) {
+	switch w.mode {
+	case writing:
+		w.buf = binary.LittleEndian.AppendUint64(w.buf, uint64(*v))
+	case reading:
+		*v = 0
+		if b := w.take(name, 8); b != nil {
+			*v = T(binary.LittleEndian.Uint64(b))
+		}
+	case describing:
+		w.add(&Node{Name: name, Kind: KindBits, Int: int64(*v), set: func(n int64) { *v = T(n) }})
+	}
+}
+
+// Text walks a string of at most limit bytes.
+func Text(w *Walker, name string, v *string, limit int) {
+	switch w.mode {
+	case writing:
+		w.put(int32(len(*v)))
+		w.buf = append(w.buf, *v...)
+	case reading:
+		if b := w.take(name, int(w.get(name, 0, int32(limit)))); *v != string(b) {
+			*v = string(b)
+		}
+	case describing:
+		w.add(&Node{Name: name, Kind: KindText, Text: *v})
+	}
+}
+
+// Bytes walks at most limit opaque bytes. Read, they point into the input.
+func Bytes(w *Walker, name string, v *[]byte, limit int) {
+	switch w.mode {
+	case writing:
+		w.put(int32(len(*v)))
+		w.buf = append(w.buf, *v...)
+	case reading:
+		*v = w.take(name, int(w.get(name, 0, int32(limit))))
+	case describing:
+		w.add(&Node{Name: name, Kind: KindText, Text: fmt.Sprintf("%x", *v)})
+	}
+}
+
+// Array walks opaque bytes whose length both sides know.
+func Array(w *Walker, name string, v []byte) {
+	switch w.mode {
+	case writing:
+		w.buf = append(w.buf, v...)
+	case reading:
+		copy(v, w.take(name, len(v)))
+	case describing:
+		w.add(&Node{Name: name, Kind: KindText, Text: fmt.Sprintf("%x", v)})
+	}
+}
+
+// Grid walks a fixed number of cells, each an index into names. A cell's path
+// is NAME[index].CELL.
+func Grid(w *Walker, name, cell string, cells []byte, names []string) {
+	if w.mode == describing {
+		w.add(&Node{Name: name, Kind: KindGrid, Text: cell, Cells: cells, Names: names})
+		return
+	}
+	Array(w, name, cells)
+	if w.mode == reading && int(slices.Max(cells)) >= len(names) {
+		w.Fail(name, fmt.Errorf("no %s has the number %d", cell, slices.Max(cells)))
+		clear(cells)
+	}
+}
+
+// Group walks v as one field that holds others.
+func Group(w *Walker, name string, v Walkable) {
+	parent := w.open(name, KindGroup)
+	v.Walk(w)
+	w.node = parent
+}
+
+// List walks at most limit items. Pass a method as each: (*Tank).Walk.
+func List[T any](w *Walker, name string, items *[]T, limit int, each func(*T, *Walker)) {
+	switch w.mode {
+	case writing:
+		w.put(int32(len(*items)))
+	case reading:
+		// An item takes a byte or more, so a short input claims no long list.
+		n := int(w.get(name, 0, int32(min(limit, len(w.buf)))))
+		*items = slices.Grow((*items)[:0], n)[:n]
+	}
+	Each(w, name, *items, each)
+}
+
+// Each walks items whose number both sides know.
+func Each[T any](w *Walker, name string, items []T, each func(*T, *Walker)) {
+	if w.mode != describing {
+		for i := range items {
+			each(&items[i], w)
+		}
+		return
+	}
+	parent := w.open(name, KindList)
+	for i := range items {
+		list := w.open("", KindGroup)
+		each(&items[i], w)
+		w.node = list
+	}
+	w.node = parent
+}

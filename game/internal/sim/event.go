@@ -1,0 +1,104 @@
+package sim
+
+import "github.com/treadlab/treadlab/game/internal/field"
+
+// EventKind says what happened.
+type EventKind int32
+
+// The events. By is who did it and Target to whom; either may be NoSeat.
+const (
+	EventFired     EventKind = iota // to the firer: At is the aim, Amount the flight in ticks; Spotted
+	EventHit                        // Target's tank lost Amount armor
+	EventDestroyed                  // to everyone: Target's tank, its death number Amount
+	EventRespawned                  // to everyone: Target's tank is back
+	EventIntercept                  // By's interceptor killed Target's drone, a What
+	EventCaptured                   // By took a What (depot or pillbox) from Target
+	EventRefused                    // to the giver: Text says why
+	EventChat                       // to everyone: By said Text
+	EventLost                       // Target lost Amount of a What, to Weapon
+	EventBuilt                      // By's squad finished a job: What is the job
+	EventWarning                    // a hostile drone crossed Target's detection ring
+	EventSwarm                      // to everyone: a swarm set out
+	EventSeat                       // to everyone: Target is now flown as Amount, a Pilot, named Text
+	EventOver                       // to everyone: the match ended, and By won
+	EventBlast                      // not news: something burst at At, with the radius Amount, a Dist
+	EventTerrain                    // not news: the tile of At is now known to be Amount, a Terrain
+)
+
+// EventNames has each kind's name, by its number.
+var EventNames = []string{
+	"fired", "hit", "destroyed", "respawned", "intercept", "captured", "refused", "chat",
+	"lost", "built", "warning", "swarm", "seat", "over", "blast", "terrain",
+}
+
+func (k EventKind) String() string { return EventNames[k] }
+
+// IsNews reports whether the newswire shows this kind.
+func (k EventKind) IsNews() bool { return k < EventBlast }
+
+// Weapon is what did the harm.
+type Weapon int32
+
+// The weapons, and the other causes of a loss.
+const (
+	NoWeapon Weapon = iota
+	WeaponDirect
+	WeaponIndirect
+	WeaponStrike
+	WeaponSwarm
+	WeaponPillbox
+	WeaponMine
+	WeaponInterceptor
+	WeaponBattery
+	WeaponStaged
+)
+
+// WeaponNames has each weapon's name, by its number.
+var WeaponNames = []string{
+	"", "direct", "indirect", "strike", "swarm", "pillbox", "mine", "interceptor", "battery", "staged",
+}
+
+func (k Weapon) String() string { return WeaponNames[k] }
+
+// MaxEventText bounds an event's text, in bytes.
+const MaxEventText = 240
+
+// An Event is something that happened at a tick. One happening can make
+// several, so that each seat is told only what it could know.
+type Event struct {
+	Audience SeatSet // who is told; not sent
+
+	Tick    Tick
+	Kind    EventKind
+	By      Seat
+	Target  Seat
+	Weapon  Weapon
+	Amount  int32
+	Spotted bool
+	Placed  bool // whether At is told
+	At      Point
+	What    string // the thing or job, in one word: "recon", "depot", "wall"
+	Text    string
+}
+
+// Walk walks the fields that are sent.
+func (e *Event) Walk(w *field.Walker) {
+	field.Int(w, "tick", &e.Tick)
+	field.Enum(w, "kind", &e.Kind, EventNames)
+	WalkSeat(w, "by", &e.By)
+	WalkSeat(w, "target", &e.Target)
+	field.Enum(w, "weapon", &e.Weapon, WeaponNames)
+	switch e.Kind {
+	case EventTerrain:
+		field.Range(w, "amount", &e.Amount, 0, int32(Wall))
+	case EventSeat:
+		field.Range(w, "amount", &e.Amount, 0, int32(PilotAway))
+	default:
+		field.Int(w, "amount", &e.Amount)
+	}
+	field.Bool(w, "spotted", &e.Spotted)
+	field.Bool(w, "placed", &e.Placed)
+	e.At.Walk(w)
+	field.Text(w, "what", &e.What, 16)
+	field.Text(w, "text", &e.Text, MaxEventText)
+}
