@@ -1,0 +1,151 @@
+package netsim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+)
+
+// HostConfig describes a host to [Network.AddHost].
+type HostConfig struct {
+	// Name must be unique. The link's luck depends only on it and the seed.
+	Name string
+	Link Link
+	// NAT is the kind of the host's router. Left unset, it is that of the
+	// host's LAN, or [NoNAT] for a LAN's first host.
+	NAT NAT
+	// LAN names the host's local network. Hosts that give one name share a
+	// router and hear each other's broadcasts, and what they send each other
+	// crosses no link. Left empty, the host has a LAN to itself.
+	LAN string
+}
+
+// Host is a machine on a [Network].
+type Host struct {
+	network *Network
+	name    string
+	lan     *lan
+	addr    netip.Addr
+	nic     nic // on the internet, if the host has no NAT
+	link    duplex
+	ports   map[uint16]*port
+	// mappings lists those of all its ports that are open, for Rebind.
+	mappings []*mapping
+}
+
+// lan is the hosts behind one router.
+type lan struct {
+	kind   NAT
+	router *natRouter // nil with NoNAT
+	hosts  []*Host
+	byAddr map[netip.Addr]*Host
+}
+
+// maxHosts keeps every LAN within its range of private addresses.
+const maxHosts = 50_000
+
+// AddHost adds a host, at any time.
+func (n *Network) AddHost(config HostConfig) (*Host, error) {
+	if err := n.checkHost(config); err != nil {
+		return nil, fmt.Errorf("host %q: %w", config.Name, err)
+	}
+	h := &Host{network: n, name: config.Name, ports: map[uint16]*port{}}
+	h.link.up.init(&n.clock, &n.pool, n.seed, h.name, "up", n.crossInternet)
+	h.link.down.init(&n.clock, &n.pool, n.seed, h.name, "down", n.deliver)
+	if err := h.link.set(config.Link); err != nil {
+		return nil, fmt.Errorf("host %q: %w", config.Name, err)
+	}
+	n.hosts[h.name] = h
+	h.join(n.lanFor(config))
+	return h, nil
+}
+
+func (n *Network) checkHost(config HostConfig) error {
+	kind, shared := config.NAT, n.lans[config.LAN]
+	_, isNAT := natBehaviors[kind]
+	switch {
+	case n.closed:
+		return net.ErrClosed
+	case config.Name == "":
+		return errors.New("a host needs a name")
+	case n.hosts[config.Name] != nil:
+		return errors.New("another host has that name")
+	case len(n.hosts) == maxHosts:
+		return fmt.Errorf("a network holds at most %d hosts", maxHosts)
+	case !isNAT && kind != NoNAT && kind != "":
+		return fmt.Errorf("unknown NAT kind %s", quote(string(kind)))
+	case shared != nil && kind != "" && kind != shared.kind:
+		return fmt.Errorf("its NAT is %q, but it shares the router of LAN %q, which %q made with NAT %q: give the kind to the LAN's first host",
+			kind, config.LAN, shared.hosts[0].name, shared.kind)
+	}
+	return nil
+}
+
+func (n *Network) lanFor(config HostConfig) *lan {
+	if shared := n.lans[config.LAN]; shared != nil {
+		return shared
+	}
+	l := &lan{kind: cmp.Or(config.NAT, NoNAT), byAddr: map[netip.Addr]*Host{}}
+	if l.kind != NoNAT {
+		l.router = n.newNATRouter(l)
+	}
+	if config.LAN != "" {
+		n.lans[config.LAN] = l
+	}
+	return l
+}
+
+func (h *Host) join(l *lan) {
+	h.lan = l
+	switch {
+	case l.router == nil:
+		h.takePublicAddr()
+	case len(l.hosts) == 0:
+		h.addr = firstPrivate
+	default:
+		h.addr = nextAddr(l.hosts[len(l.hosts)-1].addr)
+	}
+	l.hosts = append(l.hosts, h)
+	l.byAddr[h.addr] = h
+}
+
+func (h *Host) takePublicAddr() {
+	h.addr = h.network.newSite(&site{host: h})
+	h.nic = h.network.fabric.addNIC(h.addr)
+}
+
+// Name is the name that the host was added with.
+func (h *Host) Name() string { return h.name }
+
+// Addr is the address of the host's own interface. Behind a NAT it is a
+// private one, which hosts of other LANs may have too.
+func (h *Host) Addr() netip.Addr { return h.addr }
+
+// Link is the host's link as last set.
+func (h *Host) Link() Link { return Link{Up: h.link.up.settings, Down: h.link.down.settings} }
+
+// SetLink changes the host's link, unless [Link.Validate] refuses the new one.
+// Datagrams that wait at the bottleneck leave at the new speed. Those past it
+// keep their times, and later ones do not overtake them.
+func (h *Host) SetLink(link Link) error { return h.link.set(link) }
+
+// Stats is what the host's link has carried and dropped so far.
+func (h *Host) Stats() Stats { return h.link.stats() }
+
+// Rebind changes the address at which the internet sees the host, and leaves
+// the old one dead. Behind a NAT the router forgets the host's mappings, so
+// its sockets get new public ports. With no NAT, [Host.Addr] changes. Sockets
+// go on working.
+func (h *Host) Rebind() {
+	for len(h.mappings) > 0 {
+		h.mappings[0].close()
+	}
+	if h.lan.router == nil {
+		delete(h.network.sites, h.addr)
+		delete(h.lan.byAddr, h.addr)
+		h.takePublicAddr()
+		h.lan.byAddr[h.addr] = h
+	}
+}

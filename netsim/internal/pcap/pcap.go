@@ -1,0 +1,80 @@
+// Package pcap writes UDP datagrams as a capture file that Wireshark opens.
+package pcap
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/netip"
+	"time"
+
+	"github.com/gopacket/gopacket"
+	"github.com/gopacket/gopacket/layers"
+	"github.com/gopacket/gopacket/pcapgo"
+)
+
+const (
+	snapLength = 1 << 18 // more than any IP packet
+	hopLimit   = 64
+)
+
+// Writer writes raw IP packets with nanosecond times. It stops at its first
+// error, which Flush reports.
+type Writer struct {
+	buffered *bufio.Writer
+	file     *pcapgo.Writer
+	packet   gopacket.SerializeBuffer
+	err      error
+}
+
+// NewWriter begins a capture on w.
+func NewWriter(w io.Writer) *Writer {
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	file := pcapgo.NewWriterNanos(buffered)
+	return &Writer{buffered, file, gopacket.NewSerializeBuffer(), file.WriteFileHeader(snapLength, layers.LinkTypeRaw)}
+}
+
+// Write adds a datagram. If either address is IPv6, so is the packet.
+func (w *Writer) Write(at time.Time, from, to netip.AddrPort, payload []byte) {
+	if w.err == nil {
+		w.err = w.write(at, from, to, payload)
+	}
+}
+
+func (w *Writer) write(at time.Time, from, to netip.AddrPort, payload []byte) error {
+	ip := ipHeader(from.Addr().Unmap(), to.Addr().Unmap())
+	udp := &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}
+	if err := udp.SetNetworkLayerForChecksum(ip); err != nil {
+		return err
+	}
+	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
+	if err := gopacket.SerializeLayers(w.packet, options, ip, udp, gopacket.Payload(payload)); err != nil {
+		return err
+	}
+	data := w.packet.Bytes()
+	return w.file.WritePacket(gopacket.CaptureInfo{Timestamp: at, CaptureLength: len(data), Length: len(data)}, data)
+}
+
+type header interface {
+	gopacket.NetworkLayer
+	gopacket.SerializableLayer
+}
+
+func ipHeader(from, to netip.Addr) header {
+	if from.Is4() && to.Is4() {
+		return &layers.IPv4{Version: 4, TTL: hopLimit, Protocol: layers.IPProtocolUDP, SrcIP: from.AsSlice(), DstIP: to.AsSlice()}
+	}
+	src, dst := from.As16(), to.As16()
+	return &layers.IPv6{Version: 6, HopLimit: hopLimit, NextHeader: layers.IPProtocolUDP, SrcIP: src[:], DstIP: dst[:]}
+}
+
+// Flush writes out what is buffered, and reports the first error so far.
+func (w *Writer) Flush() error {
+	if w.err == nil {
+		w.err = w.buffered.Flush()
+	}
+	if w.err != nil {
+		return fmt.Errorf("writing the capture: %w", w.err)
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package netsim
+
+import (
+	"errors"
+	"io"
+	"net/netip"
+	"time"
+
+	"github.com/treadlab/treadlab/netsim/internal/pcap"
+)
+
+// Network is a simulated IPv4 internet on a virtual clock. Nothing happens in
+// it except within [Network.RunUntil], which calls receivers, timers and the
+// filter one at a time; they may use the network freely.
+//
+// A Network and its hosts, sockets and timers are for one goroutine at a time.
+// Separate networks share nothing.
+type Network struct {
+	seed   uint64
+	clock  clock
+	pool   pool
+	fabric *fabric
+	local  wire // carries what stays inside a LAN
+	closed bool
+
+	hosts      map[string]*Host
+	lans       map[string]*lan
+	sites      map[netip.Addr]*site
+	lastPublic netip.Addr
+
+	cuts     map[[2]*Host]struct{}
+	filter   func(from, to *Host, payload []byte) bool
+	digest   hash
+	captures []*pcap.Writer
+
+	// askAlways turns off the cache of routes, so that a test can hold the
+	// cache against vnet's own answers.
+	askAlways bool
+}
+
+// New makes an empty network at time 0. The seed decides all its luck.
+// Call [Network.Close] when done.
+func New(seed uint64) *Network {
+	n := &Network{
+		seed:       seed,
+		fabric:     newFabric(),
+		hosts:      map[string]*Host{},
+		lans:       map[string]*lan{},
+		sites:      map[netip.Addr]*site{},
+		lastPublic: publicRange.Addr().Next(),
+		cuts:       map[[2]*Host]struct{}{},
+		digest:     goldenRatio,
+	}
+	n.local.init(&n.clock, n.crossLAN)
+	return n
+}
+
+// Now is the virtual time since the network was made.
+func (n *Network) Now() time.Duration { return n.clock.now }
+
+// NewTimer makes a stopped timer that calls fn.
+func (n *Network) NewTimer(fn func()) *Timer { return n.clock.newTimer(fn) }
+
+// RunUntil does everything that is due up to and including the time t, and
+// leaves the clock there. The clock never goes back.
+func (n *Network) RunUntil(t time.Duration) {
+	if !n.closed {
+		n.clock.runUntil(t)
+	}
+}
+
+// Cut drops what one host sends to another, in that direction only, until
+// [Network.Heal]. What is already in the receiver's link still arrives.
+func (n *Network) Cut(from, to *Host) { n.cuts[[2]*Host{from, to}] = struct{}{} }
+
+// IsCut reports whether [Network.Cut] holds from one host to another.
+func (n *Network) IsCut(from, to *Host) bool {
+	if len(n.cuts) == 0 {
+		return false
+	}
+	_, cut := n.cuts[[2]*Host{from, to}]
+	return cut
+}
+
+// Heal mends every cut.
+func (n *Network) Heal() { clear(n.cuts) }
+
+// SetFilter has keep decide on each datagram that has passed the sender's
+// link, the NATs and the cuts, and has yet to cross the receiver's link. The
+// payload is valid only in the call. A nil keep removes the filter.
+func (n *Network) SetFilter(keep func(from, to *Host, payload []byte) bool) { n.filter = keep }
+
+// Digest is a hash of every datagram delivered so far: its time, addresses and
+// payload. It is the same on every machine, and is not cryptographic.
+func (n *Network) Digest() uint64 { return uint64(n.digest) }
+
+// Capture writes each datagram delivered from now on to w, as a pcap file in
+// which time 0 is the start of 1970. [Network.Close] flushes it and reports any
+// error.
+func (n *Network) Capture(w io.Writer) { n.captures = append(n.captures, pcap.NewWriter(w)) }
+
+// Close stops the network for good, and ends the goroutines of its routers.
+// Its error is that of a capture. Counters and the digest can still be read.
+func (n *Network) Close() error {
+	if n.closed {
+		return nil
+	}
+	n.closed = true
+	n.fabric.stop()
+	var err error
+	for _, capture := range n.captures {
+		err = errors.Join(err, capture.Flush())
+	}
+	return err
+}
+
+// passes applies the cuts and the filter to a packet whose target is known.
+func (n *Network) passes(p *packet) bool {
+	from, to := p.flow.source.host, p.target.host
+	switch {
+	case n.IsCut(from, to):
+		from.link.up.counters.Dropped.Partition++
+	case n.filter != nil && !n.filter(from, to, p.payload):
+		from.link.up.counters.Dropped.Filter++
+	default:
+		return true
+	}
+	return false
+}
+
+// crossInternet takes a packet from the sender's link to the receiver's.
+func (n *Network) crossInternet(p *packet) {
+	if !n.closed && n.route(p) && n.passes(p) {
+		p.target.host.link.down.send(p)
+	} else {
+		n.pool.put(p)
+	}
+}
+
+func (n *Network) crossLAN(p *packet) {
+	if n.passes(p) {
+		n.deliver(p)
+	} else {
+		n.pool.put(p)
+	}
+}
+
+func (n *Network) deliver(p *packet) {
+	if socket := p.target.socket; socket == nil {
+		p.target.host.link.down.counters.Dropped.NoListener++
+	} else {
+		n.record(p)
+		socket.receive(p.from, p.payload)
+	}
+	n.pool.put(p)
+}
+
+func (n *Network) record(p *packet) {
+	n.digest = n.digest.word(uint64(n.clock.now)).word(pack(p.from)).word(pack(p.flow.to)).bytes(p.payload)
+	for _, capture := range n.captures {
+		capture.Write(time.Unix(0, int64(n.clock.now)), p.from, p.flow.to, p.payload)
+	}
+}

@@ -1,0 +1,134 @@
+package netsim
+
+import (
+	"encoding/binary"
+	"net/netip"
+)
+
+var (
+	// publicRange is set aside for tests by RFC 2544, so no real host is in it.
+	publicRange  = netip.MustParsePrefix("198.18.0.0/15")
+	privateRange = netip.MustParsePrefix("192.168.0.0/16")
+	firstPrivate = netip.MustParseAddr("192.168.1.2")
+)
+
+// nextAddr skips addresses that look like a network's or a broadcast's.
+func nextAddr(addr netip.Addr) netip.Addr {
+	for addr = addr.Next(); addr.As4()[3] == 0 || addr.As4()[3] == 255; {
+		addr = addr.Next()
+	}
+	return addr
+}
+
+// pack turns an IPv4 address and port into a quick map key.
+func pack(addr netip.AddrPort) uint64 {
+	ip := addr.Addr().As4()
+	return uint64(binary.BigEndian.Uint32(ip[:]))<<16 | uint64(addr.Port())
+}
+
+// site is what has a public address: a host with no NAT, or a router.
+type site struct {
+	host   *Host
+	router *natRouter
+}
+
+// newSite gives s a public address that nothing else has.
+func (n *Network) newSite(s *site) netip.Addr {
+	for {
+		if n.lastPublic = nextAddr(n.lastPublic); !publicRange.Contains(n.lastPublic) {
+			n.lastPublic = publicRange.Addr().Next()
+		} else if n.sites[n.lastPublic] == nil {
+			n.sites[n.lastPublic] = s
+			return n.lastPublic
+		}
+	}
+}
+
+// flow is the traffic from one port to one address. It keeps vnet's last
+// answer, since asking costs as much as a hundred datagrams do.
+type flow struct {
+	source *port
+	to     netip.AddrPort
+	local  bool // it stays inside the LAN
+
+	out    passage // through the sender's router
+	in     passage // through the receiver's; zero with no NAT, or if it is shut
+	site   *site   // what had the address
+	opened uint64  // that router's count of openings, then
+	target *port   // nil if the flow goes nowhere
+}
+
+func (p *port) flow(to netip.AddrPort) *flow {
+	key := pack(to)
+	f := p.flows[key]
+	if f == nil {
+		l, addr := p.host.lan, to.Addr()
+		f = &flow{source: p, to: to}
+		f.local = addr == broadcast || addr.IsLoopback() || l.byAddr[addr] != nil || l.router != nil && privateRange.Contains(addr)
+		p.flows[key] = f
+	}
+	return f
+}
+
+// route gives p its target and the sender's public address, or counts its drop.
+func (n *Network) route(p *packet) bool {
+	f, now := p.flow, n.clock.now
+	if f.out.mapping == nil || !f.out.mapping.isOpen(now) {
+		f.out = f.source.openPassage(f.to)
+		n.ask(f)
+	} else if n.askAlways || n.isStale(f) {
+		n.ask(f)
+	}
+	f.out.use(now)
+
+	switch {
+	case f.site == nil:
+		f.source.host.link.up.counters.Dropped.NoListener++
+		return false
+	case f.site.router == nil:
+	case !f.in.isOpen(now):
+		f.site.router.owner(f.to.Port()).link.down.counters.Dropped.NAT++
+		return false
+	default:
+		f.in.use(now)
+	}
+	p.from, p.target = f.out.mapping.public, f.target
+	return true
+}
+
+// isStale reports whether vnet might now answer otherwise.
+func (n *Network) isStale(f *flow) bool {
+	switch {
+	case f.site == nil:
+		return n.sites[f.to.Addr()] != nil
+	case f.site.router == nil:
+		return f.site.host.addr != f.to.Addr()
+	case f.in.mapping != nil && !f.in.mapping.closed:
+		return false
+	}
+	return f.opened != f.site.router.opened
+}
+
+// ask sends a probe through vnet, and keeps where it came out.
+func (n *Network) ask(f *flow) {
+	f.site, f.in, f.target = n.sites[f.to.Addr()], passage{}, nil
+	var near, far *segment
+	if router := f.source.host.lan.router; router != nil {
+		near = router.segment
+	}
+	if f.site != nil && f.site.router != nil {
+		far, f.opened = f.site.router.segment, f.site.router.opened
+	}
+	seen := n.fabric.probe(f.out.mapping.conn, f.to, near, far)
+	f.out.mapping.setPublic(seen.from)
+
+	switch {
+	case f.site == nil:
+	case far == nil:
+		f.target = f.site.host.port(seen.to.Port())
+	case seen.last == far:
+		if f.in = f.site.router.passageIn(seen.to.Port(), seen.from); f.in.mapping != nil {
+			f.target = f.in.mapping.port
+		}
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package netsim
+
+func newAlarm() alarm { return newTimerAlarm() }
