@@ -10,16 +10,19 @@ type View struct {
 	Outcome Outcome
 	Own     OwnTank // zero for NoSeat
 
+	ForestSight int32 // the share of an eye's range that reaches into forest, in thousandths
+
 	// What is in sight now, the seat's own things included.
 	Eyes   []Eye
-	Tanks  []TankView
+	Tanks  []TankView // at most one for each seat
+	Wrecks []TankView // not yet buried, of seats that have a new tank by now
 	Drones []DroneView
 	Shells []ShellView
 	Squads []SquadView
 
 	// What was last seen, and what everyone is told.
 	Pillboxes []PillboxView
-	Depots    []DepotView
+	Depots    []DepotView // each seat's home by seat, of all MaxSeats, and then the centre's
 	Mines     []MineView
 	Pads      []Point
 	Roster    []Standing // by seat
@@ -205,4 +208,6 @@ type Standing struct {
 	Score  int32
 	Kills  int32
 	Deaths int32
+
+	GraceUntil Tick // bots leave its tank alone before this tick
 }

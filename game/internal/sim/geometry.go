@@ -1,0 +1,146 @@
+package sim
+
+import "math/bits"
+
+// TrigOne is 1 in the results of Sin and Cos.
+const TrigOne = 1 << 16
+
+const (
+	halfTurn    = FullTurn / 2
+	quarterTurn = (FullTurn + 2) / 4
+	slopeSteps  = 1024
+)
+
+var (
+	sines, cosines = trigTables()
+	arcTangents    = arcTangentTable()
+)
+
+// trigTables sums the two Taylor series in fixed point, because math.Sin
+// differs in its last bit between CPUs.
+func trigTables() (sin, cos *[FullTurn]int32) {
+	const fine = 1 << 20
+	sin, cos = new([FullTurn]int32), new([FullTurn]int32)
+	for a := range FullTurn {
+		var sums [4]int64
+		for n, term := int64(0), int64(TrigOne*fine); term != 0; n++ {
+			sums[n%4] += term
+			term = term * int64(a) / (1000 * (n + 1))
+		}
+		cos[a] = int32((sums[0] - sums[2] + fine/2) >> 20)
+		sin[a] = int32((sums[1] - sums[3] + fine/2) >> 20)
+	}
+	return sin, cos
+}
+
+// arcTangentTable has the angle of each slope from 0 to 1.
+func arcTangentTable() *[slopeSteps + 1]Angle {
+	var table [slopeSteps + 1]Angle
+	a := Angle(0)
+	for slope := range table {
+		for (sines[a]+sines[a+1])*slopeSteps < (cosines[a]+cosines[a+1])*int32(slope) {
+			a++
+		}
+		table[slope] = a
+	}
+	return &table
+}
+
+// Wrap brings an angle into 0..FullTurn-1.
+func (a Angle) Wrap() Angle {
+	if uint32(a) < uint32(FullTurn) {
+		return a
+	}
+	return (a%FullTurn + FullTurn) % FullTurn
+}
+
+// TurnTo is the shortest turn from a to b, positive toward growing angles.
+func (a Angle) TurnTo(b Angle) Angle { return (b - a + halfTurn).Wrap() - halfTurn }
+
+// Sin is the sine of any angle, times TrigOne.
+func Sin(a Angle) int32 { return sines[a.Wrap()] }
+
+// Cos is the cosine of any angle, times TrigOne.
+func Cos(a Angle) int32 { return cosines[a.Wrap()] }
+
+// Atan is the direction of a step of dx to the east and dy to the south.
+func Atan(dx, dy Dist) Angle {
+	x, y := int64(abs(dx)), int64(abs(dy))
+	var a Angle
+	switch {
+	case y == 0:
+	case y <= x:
+		a = arcTangents[(y*slopeSteps+x/2)/x]
+	default:
+		a = quarterTurn - arcTangents[(x*slopeSteps+y/2)/y]
+	}
+	if dx < 0 {
+		a = halfTurn + 1 - a
+	}
+	if dy < 0 {
+		a = -a
+	}
+	return a.Wrap()
+}
+
+// Bearing is the direction from one point to another.
+func Bearing(from, to Point) Angle { return Atan(to.X-from.X, to.Y-from.Y) }
+
+// Distance is the length from a to b, rounded down.
+func Distance(a, b Point) Dist { return Dist(squareRoot(squared(a, b))) }
+
+// Within reports whether a and b are no more than d apart.
+func Within(a, b Point, d Dist) bool { return squared(a, b) <= int64(d)*int64(d) }
+
+// Along is the point at d from p in direction a.
+func (p Point) Along(a Angle, d Dist) Point {
+	a = a.Wrap()
+	return Point{
+		p.X + Dist((int64(cosines[a])*int64(d)+TrigOne/2)>>16),
+		p.Y + Dist((int64(sines[a])*int64(d)+TrigOne/2)>>16),
+	}
+}
+
+// Lerp is the point that lies num/den of the way from a to b.
+func Lerp(a, b Point, num, den int32) Point {
+	return Point{
+		a.X + Dist(int64(b.X-a.X)*int64(num)/int64(den)),
+		a.Y + Dist(int64(b.Y-a.Y)*int64(num)/int64(den)),
+	}
+}
+
+// OnMap reports whether p lies on a tile of the map.
+func (p Point) OnMap() bool {
+	return uint32(p.X) < uint32(MapSize*OneTile) && uint32(p.Y) < uint32(MapSize*OneTile)
+}
+
+// Clamp is the point of the map that is nearest to p.
+func (p Point) Clamp() Point {
+	const last = MapSize*OneTile - 1
+	return Point{min(max(p.X, 0), last), min(max(p.Y, 0), last)}
+}
+
+func squared(a, b Point) int64 {
+	dx, dy := int64(a.X-b.X), int64(a.Y-b.Y)
+	return dx*dx + dy*dy
+}
+
+func squareRoot(n int64) int64 {
+	if n <= 0 {
+		return 0
+	}
+	shift := (bits.Len64(uint64(n)) + 1) / 2
+	root := (1<<shift + n>>shift) / 2
+	for {
+		next := (root + n/root) / 2
+		if next >= root {
+			return root
+		}
+		root = next
+	}
+}
+
+func abs[T ~int32](v T) T { return max(v, -v) }
+
+// share is v times a number of thousandths.
+func share[T ~int32](v T, thousandths int32) T { return T(int64(v) * int64(thousandths) / 1000) }

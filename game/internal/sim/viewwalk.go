@@ -1,0 +1,233 @@
+package sim
+
+import "github.com/treadlab/treadlab/game/internal/field"
+
+// Bounds on the world's lists, and so on a view's.
+const (
+	MaxRoute     = 128 // corners
+	MaxDrones    = 512
+	MaxShells    = 512
+	MaxPillboxes = 256
+	MaxMines     = 1024
+	maxWrecks    = 64
+	maxEyes      = 2*MaxSeats + MaxDrones
+	maxSpeed     = 12 * OneTile
+	maxAmount    = 1_000_000 // of armor, shells, fuel, material or men
+)
+
+// ViewParts are the walks that together cover a view. Part 0 changes all the
+// time. The rest (pillboxes, depots, mines, pads, roster) seldom do.
+var ViewParts = [...]func(*View, *field.Walker){
+	(*View).walkMoving,
+	func(v *View, w *field.Walker) {
+		field.List(w, "pillboxes", &v.Pillboxes, MaxPillboxes, (*PillboxView).Walk)
+	},
+	func(v *View, w *field.Walker) { field.List(w, "depots", &v.Depots, DepotCount, (*DepotView).Walk) },
+	func(v *View, w *field.Walker) { field.List(w, "mines", &v.Mines, MaxMines, (*MineView).Walk) },
+	func(v *View, w *field.Walker) { field.List(w, "pads", &v.Pads, PadCount, (*Point).Walk) },
+	func(v *View, w *field.Walker) { field.List(w, "roster", &v.Roster, MaxSeats, (*Standing).Walk) },
+}
+
+// Walk walks every part of the view.
+func (v *View) Walk(w *field.Walker) {
+	for _, part := range ViewParts {
+		part(v, w)
+	}
+}
+
+func (v *View) walkMoving(w *field.Walker) {
+	field.Int(w, "tick", &v.Tick)
+	WalkSeat(w, "seat", &v.Seat)
+	field.Group(w, "outcome", &v.Outcome)
+	field.Group(w, "own", &v.Own)
+	field.Milli(w, "forest_sight", &v.ForestSight, 0, 1000)
+	field.List(w, "eyes", &v.Eyes, maxEyes, (*Eye).Walk)
+	field.List(w, "tanks", &v.Tanks, MaxSeats, (*TankView).Walk)
+	field.List(w, "wrecks", &v.Wrecks, maxWrecks, (*TankView).Walk)
+	field.List(w, "drones", &v.Drones, MaxDrones, (*DroneView).Walk)
+	field.List(w, "shells", &v.Shells, MaxShells, (*ShellView).Walk)
+	field.List(w, "squads", &v.Squads, MaxSeats, (*SquadView).Walk)
+}
+
+// Copy makes into equal to v, in the room that into has.
+func (v *View) Copy(into *View) {
+	old := *into
+	*into = *v
+	into.Eyes = append(old.Eyes[:0], v.Eyes...)
+	into.Tanks = append(old.Tanks[:0], v.Tanks...)
+	into.Wrecks = append(old.Wrecks[:0], v.Wrecks...)
+	into.Drones = append(old.Drones[:0], v.Drones...)
+	into.Shells = append(old.Shells[:0], v.Shells...)
+	into.Squads = append(old.Squads[:0], v.Squads...)
+	into.Pillboxes = append(old.Pillboxes[:0], v.Pillboxes...)
+	into.Depots = append(old.Depots[:0], v.Depots...)
+	into.Mines = append(old.Mines[:0], v.Mines...)
+	into.Pads = append(old.Pads[:0], v.Pads...)
+	into.Roster = append(old.Roster[:0], v.Roster...)
+}
+
+// Sees reports whether the middle of a tile is in sight, m being the map that
+// the seat knows.
+func (v *View) Sees(m *Map, t Tile) bool { return t.OnMap() && v.SeesPoint(m, t.Centre()) }
+
+// SeesPoint reports whether a point on the ground is in sight.
+func (v *View) SeesPoint(m *Map, p Point) bool {
+	sight := int32(1000)
+	if m.At(p.Tile()) == Forest {
+		sight = v.ForestSight
+	}
+	for i := range v.Eyes {
+		if e := &v.Eyes[i]; Within(e.At, p, share(e.Range, sight)) {
+			return true
+		}
+	}
+	return false
+}
+
+func walkAngle(w *field.Walker, name string, a *Angle) { field.Milli(w, name, a, 0, FullTurn-1) }
+
+func walkAmount(w *field.Walker, name string, n *int32) { field.Range(w, name, n, 0, maxAmount) }
+
+// Walk walks the outcome's fields.
+func (o *Outcome) Walk(w *field.Walker) {
+	field.Bool(w, "over", &o.Over)
+	WalkSeat(w, "winner", &o.Winner)
+}
+
+// Walk walks the hull's fields.
+func (h *Hull) Walk(w *field.Walker) {
+	h.At.Walk(w)
+	walkAngle(w, "heading", &h.Heading)
+	field.Milli(w, "speed", &h.Speed, 0, maxSpeed)
+	if w.Reading() {
+		h.Route = nil // copies may share the old one
+	}
+	field.List(w, "route", &h.Route, MaxRoute, (*Tile).Walk)
+}
+
+// Walk walks the tank's fields.
+func (t *OwnTank) Walk(w *field.Walker) {
+	t.Hull.Walk(w)
+	field.Int(w, "nudges", &t.Nudges)
+	field.Bool(w, "alive", &t.Alive)
+	field.Int(w, "died_at", &t.DiedAt)
+	field.Int(w, "deaths", &t.Deaths)
+	walkAmount(w, "armor", &t.Armor)
+	walkAmount(w, "shells", &t.Shells)
+	walkAmount(w, "fuel", &t.Fuel)
+	walkAmount(w, "material", &t.Material)
+	walkBay(w, &t.Bay)
+	field.Milli(w, "bubble", &t.Bubble, 0, reach)
+	field.Int(w, "loaded_at", &t.LoadedAt)
+	field.Int(w, "grace_until", &t.GraceUntil)
+	field.Int(w, "hit_at", &t.HitAt)
+	field.Bool(w, "warning", &t.Warning)
+	walkAmount(w, "men", &t.Men)
+	field.Enum(w, "job", &t.Job, JobNames)
+	field.Group(w, "job_at", &t.JobAt)
+	field.Int(w, "job_done_at", &t.JobDoneAt)
+}
+
+func walkBay(w *field.Walker, bay *[DroneKinds]int32) {
+	walkAmount(w, "recons", &bay[Recon])
+	walkAmount(w, "interceptors", &bay[Interceptor])
+	walkAmount(w, "strikes", &bay[Strike])
+}
+
+// Walk walks the eye's fields.
+func (e *Eye) Walk(w *field.Walker) {
+	e.At.Walk(w)
+	field.Milli(w, "range", &e.Range, 0, reach)
+	field.Bool(w, "drone", &e.Drone)
+}
+
+// Walk walks the tank's fields.
+func (t *TankView) Walk(w *field.Walker) {
+	field.Range(w, "seat", &t.Seat, 0, MaxSeats-1)
+	t.At.Walk(w)
+	walkAngle(w, "heading", &t.Heading)
+	walkAngle(w, "turret", &t.Turret)
+	field.Milli(w, "speed", &t.Speed, 0, maxSpeed)
+	walkAmount(w, "armor", &t.Armor)
+	field.Bool(w, "wreck", &t.Wreck)
+	field.Int(w, "died_at", &t.DiedAt)
+}
+
+// Walk walks the drone's fields. What only its owner is told takes no bytes
+// for anyone else.
+func (d *DroneView) Walk(w *field.Walker) {
+	if w.Reading() {
+		*d = DroneView{}
+	}
+	field.Int(w, "id", &d.ID)
+	WalkSeat(w, "owner", &d.Owner)
+	field.Enum(w, "kind", &d.Kind, DroneNames)
+	d.At.Walk(w)
+	walkAngle(w, "heading", &d.Heading)
+	field.Enum(w, "task", &d.Task, TaskNames)
+	if d.Task != TaskUnknown || w.Describing() {
+		field.Milli(w, "link", &d.Link, 0, 1000)
+		field.Int(w, "empty_at", &d.EmptyAt)
+	}
+}
+
+// Walk walks the shell's fields. What only its side is told takes no bytes for
+// anyone else.
+func (s *ShellView) Walk(w *field.Walker) {
+	if w.Reading() {
+		*s = ShellView{}
+	}
+	field.Int(w, "id", &s.ID)
+	field.Enum(w, "weapon", &s.Weapon, WeaponNames)
+	s.At.Walk(w)
+	walkAngle(w, "heading", &s.Heading)
+	field.Bool(w, "ours", &s.Ours)
+	if s.Ours || w.Describing() {
+		field.Group(w, "from", &s.From)
+		field.Group(w, "aim", &s.Aim)
+		field.Bool(w, "spotted", &s.Spotted)
+		field.Int(w, "fired_at", &s.FiredAt)
+		field.Int(w, "lands_at", &s.LandsAt)
+	}
+}
+
+// Walk walks the squad's fields.
+func (s *SquadView) Walk(w *field.Walker) {
+	field.Range(w, "owner", &s.Owner, 0, MaxSeats-1)
+	s.At.Walk(w)
+	walkAmount(w, "men", &s.Men)
+	field.Bool(w, "working", &s.Working)
+}
+
+// Walk walks the pillbox's fields.
+func (p *PillboxView) Walk(w *field.Walker) {
+	field.Int(w, "id", &p.ID)
+	p.At.Walk(w)
+	WalkSeat(w, "owner", &p.Owner)
+	walkAmount(w, "health", &p.Health)
+}
+
+// Walk walks the depot's fields.
+func (d *DepotView) Walk(w *field.Walker) {
+	d.At.Walk(w)
+	WalkSeat(w, "owner", &d.Owner)
+	WalkSeat(w, "taker", &d.Taker)
+	field.Int(w, "taken_at", &d.TakenAt)
+}
+
+// Walk walks the mine's fields.
+func (m *MineView) Walk(w *field.Walker) {
+	m.At.Walk(w)
+	WalkSeat(w, "owner", &m.Owner)
+}
+
+// Walk walks the standing's fields.
+func (s *Standing) Walk(w *field.Walker) {
+	field.Text(w, "name", &s.Name, MaxName)
+	field.Enum(w, "pilot", &s.Pilot, PilotNames)
+	field.Bool(w, "alive", &s.Alive)
+	field.Int(w, "score", &s.Score)
+	field.Int(w, "kills", &s.Kills)
+	field.Int(w, "deaths", &s.Deaths)
+	field.Int(w, "grace_until", &s.GraceUntil)
+}
