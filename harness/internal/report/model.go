@@ -152,6 +152,9 @@ type Field struct {
 	Peer Value  `json:"peer"`
 }
 
+// MaxMetric bounds the size of a metric, so that its statistics cannot overflow.
+const MaxMetric = 1e100
+
 // Metric is a figure that a script reported.
 type Metric struct {
 	Value float64  `json:"value"`

@@ -1,0 +1,116 @@
+package golden
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// FrameCheck is a frame held against its golden.
+type FrameCheck struct {
+	Use report.GoldenUse
+	// Actual is what was compared. It shares no pixels with the frame.
+	Actual *imagediff.Picture
+	// ActualPNG is set when Actual needs no encoding: the golden is equal to it.
+	ActualPNG []byte
+	// ExpectedPNG and Pixels are set when the golden could be read.
+	ExpectedPNG []byte
+	Pixels      *imagediff.Result
+	Panels      []report.PanelChange
+}
+
+// CheckFrame holds a frame against its golden. The check is nil when the call
+// itself is wrong.
+func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, error) {
+	path, err := s.locate(name, FrameExt)
+	if err != nil {
+		return nil, err
+	}
+	v, err := f.view(o)
+	if err != nil {
+		return nil, err
+	}
+	c := &FrameCheck{Actual: v.picture}
+	m := c.compare(path, v)
+	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, v) })
+	if m == nil && c.Pixels.Pixels+c.Pixels.Tolerated > 0 {
+		c.Use.Note = report.Count(c.Pixels.Pixels+c.Pixels.Tolerated, "pixel") + " changed within the tolerance"
+	}
+	return c, err
+}
+
+// TextPath is where the text of the frame at path lies.
+func TextPath(path string) string { return strings.TrimSuffix(path, FrameExt) + textExt }
+
+func (c *FrameCheck) compare(path string, v *view) *mismatch {
+	want, data, err := imagediff.Open(path)
+	if err != nil {
+		return unreadable(err)
+	}
+	c.ExpectedPNG, c.Pixels = data, imagediff.Compare(want, v.picture, v.options)
+	identical := c.Pixels.Pixels+c.Pixels.Tolerated == 0
+	if identical && (len(v.options.Ignore) == 0 || !imagediff.Compare(want, v.picture, imagediff.Options{}).Differs) {
+		c.ActualPNG = data
+	}
+	text, textErr := readFrameText(TextPath(path))
+	if textErr == nil {
+		text = slices.DeleteFunc(text, func(p panelText) bool { return slices.Contains(v.masked, p.name) })
+		c.Panels = textChanges(text, v.text)
+	}
+	switch {
+	case c.Pixels.Differs:
+		return c.pixelMismatch(v)
+	case errors.Is(textErr, fs.ErrNotExist):
+		return &mismatch{report.GoldenDiffers, "its text is missing: " + TextPath(path)}
+	case textErr != nil:
+		return unreadable(textErr)
+	case identical && len(c.Panels) > 0: // a tolerance that lets the pixels pass covers the text that they spell
+		return &mismatch{report.GoldenDiffers, strings.Join(append([]string{"the pixels are the same, but not the text"}, Describe(c.Panels)...), "\n  ")}
+	}
+	return nil
+}
+
+func (c *FrameCheck) pixelMismatch(v *view) *mismatch {
+	for _, p := range v.panels {
+		n := c.Pixels.Within(p.Rect)
+		if i := slices.IndexFunc(c.Panels, func(c report.PanelChange) bool { return c.Name == p.Name }); i >= 0 {
+			c.Panels[i].Pixels += n
+		} else if n > 0 {
+			c.Panels = append(c.Panels, report.PanelChange{Name: p.Name, Pixels: n})
+		}
+	}
+	var names []string
+	for _, p := range c.Panels {
+		names = append(names, p.Name)
+	}
+	what := c.Pixels.String()
+	if len(names) > 0 {
+		what += ", in " + report.OneLine(strings.Join(names, ", "))
+	}
+	if v.options.MaxPixels > 0 {
+		what += fmt.Sprintf("; max_pixels is %d", v.options.MaxPixels)
+	}
+	return &mismatch{report.GoldenDiffers, strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
+}
+
+// write leaves alone whichever of the two files is already right.
+func (c *FrameCheck) write(path string, v *view) (err error) {
+	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 {
+		if err := wholefile.Write(TextPath(path), v.text.file()); err != nil {
+			return err
+		}
+	}
+	if c.ActualPNG != nil {
+		return nil
+	}
+	if c.ActualPNG, err = c.Actual.PNG(); err != nil {
+		return err
+	}
+	return wholefile.Write(path, c.ActualPNG)
+}

@@ -1,0 +1,140 @@
+package golden
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Frame is a picture, and the panels drawn on it.
+type Frame struct {
+	Image  *image.RGBA
+	Panels []Panel
+}
+
+// Panel is a named part of a frame. Text holds its lines, with newlines between.
+type Panel struct {
+	Name string
+	Rect image.Rectangle
+	Text string
+}
+
+// FrameOptions choose what is compared, and how closely. The zero value is the
+// whole frame, exactly.
+type FrameOptions struct {
+	// Panel narrows the comparison to one panel.
+	Panel string
+	// MaskPanels and MaskRects are left out, with the text of every panel that
+	// they name or touch. Rectangles are in the whole frame's coordinates.
+	MaskPanels []string
+	MaskRects  []image.Rectangle
+	Threshold  float64
+	MaxPixels  int
+}
+
+// view is the part of a frame that is compared, with its origin at 0, 0.
+type view struct {
+	picture *imagediff.Picture
+	panels  []Panel
+	text    frameText
+	masked  []string // the panels whose text is left out
+	options imagediff.Options
+}
+
+func (f Frame) panel(name string) (Panel, error) {
+	var names []string
+	for _, p := range f.Panels {
+		if p.Name == name {
+			return p, nil
+		}
+		names = append(names, p.Name)
+	}
+	return Panel{}, fmt.Errorf("no panel %q is on screen; the frame has: %s", name, strings.Join(names, ", "))
+}
+
+// Validate reports what CheckFrame would refuse about the options.
+func (f Frame) Validate(o FrameOptions) error {
+	_, _, err := f.areas(o)
+	return err
+}
+
+// areas resolves the options to the area compared and the masks, both in the
+// frame's coordinates.
+func (f Frame) areas(o FrameOptions) (crop image.Rectangle, masks []image.Rectangle, err error) {
+	if err := (imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels}).Validate(); err != nil {
+		return crop, nil, err
+	}
+	crop = f.Image.Rect
+	if o.Panel != "" {
+		p, err := f.panel(o.Panel)
+		if err != nil {
+			return crop, nil, err
+		}
+		crop = crop.Intersect(p.Rect)
+	}
+	for _, r := range o.MaskRects {
+		if !r.Overlaps(f.Image.Rect) {
+			return crop, nil, fmt.Errorf("the mask {%d, %d, %d, %d} covers nothing of the %d x %d frame",
+				r.Min.X, r.Min.Y, r.Dx(), r.Dy(), f.Image.Rect.Dx(), f.Image.Rect.Dy())
+		}
+		masks = append(masks, r)
+	}
+	for _, name := range o.MaskPanels {
+		p, err := f.panel(name)
+		if err != nil {
+			return crop, nil, err
+		}
+		masks = append(masks, p.Rect)
+	}
+	if crop.Empty() || slices.ContainsFunc(masks, crop.In) {
+		return crop, nil, errors.New("the panel and mask leave no pixel to compare")
+	}
+	return crop, masks, nil
+}
+
+func (f Frame) view(o FrameOptions) (*view, error) {
+	crop, masks, err := f.areas(o)
+	if err != nil {
+		return nil, err
+	}
+	v := &view{
+		picture: imagediff.From(f.Image.SubImage(crop)).Clone(),
+		options: imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
+	}
+	for _, mask := range masks {
+		mask = mask.Intersect(crop).Sub(crop.Min)
+		v.options.Ignore = append(v.options.Ignore, mask)
+		hatch(v.picture, mask)
+	}
+	for _, p := range f.Panels {
+		if o.Panel != "" && p.Name != o.Panel {
+			continue
+		}
+		p.Name = report.OneLine(p.Name)
+		v.panels = append(v.panels, Panel{Name: p.Name, Rect: p.Rect.Sub(crop.Min)})
+		if slices.Contains(o.MaskPanels, p.Name) || slices.ContainsFunc(o.MaskRects, p.Rect.Overlaps) {
+			v.masked = append(v.masked, p.Name)
+			continue
+		}
+		for line := range strings.Lines(p.Text) {
+			v.text.add(p.Name, line)
+		}
+	}
+	return v, nil
+}
+
+// hatch paints over a mask, so that a golden shows what it does not check.
+func hatch(p *imagediff.Picture, r image.Rectangle) {
+	stripes := [2]color.NRGBA{{R: 72, G: 72, B: 80, A: 255}, {R: 88, G: 88, B: 96, A: 255}}
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; x++ {
+			p.SetNRGBA(x, y, stripes[(x+y)/8%2])
+		}
+	}
+}

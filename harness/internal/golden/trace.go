@@ -1,0 +1,186 @@
+package golden
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// Checkpoint is the world's hash at one tick, and the hashes of its sections.
+type Checkpoint struct {
+	Tick     report.Tick
+	Hash     uint64
+	Sections []SectionHash
+}
+
+// SectionHash is the hash of one section, whose name is one word.
+type SectionHash struct {
+	Name string
+	Hash uint64
+}
+
+// Trace is the checkpoints of a match, in order.
+type Trace []Checkpoint
+
+// Text is the trace as a .hashes file.
+func (t Trace) Text() []byte {
+	out := bytes.NewBufferString(traceFormat.header())
+	for _, c := range t {
+		fmt.Fprintf(out, "%d %016x", c.Tick, c.Hash)
+		for _, s := range c.Sections {
+			fmt.Fprintf(out, " %s=%016x", s.Name, s.Hash)
+		}
+		out.WriteByte('\n')
+	}
+	return out.Bytes()
+}
+
+// ReadTrace reads a .hashes file.
+func ReadTrace(path string) (Trace, error) {
+	data, err := wholefile.Read(path, traceFormat.maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return parseTrace(path, data)
+}
+
+func parseTrace(path string, data []byte) (Trace, error) {
+	lines, err := traceFormat.lines(path, data)
+	if err != nil {
+		return nil, err
+	}
+	var t Trace
+	for n, line := range lines {
+		c, err := parseCheckpoint(strings.Fields(line))
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, n, err)
+		}
+		t = append(t, c)
+	}
+	return t, nil
+}
+
+const maxSections = 256
+
+func parseCheckpoint(words []string) (c Checkpoint, err error) {
+	if len(words) < 2 || len(words) > 2+maxSections {
+		return c, fmt.Errorf("want a tick, the world's hash and up to %d of SECTION=HASH", maxSections)
+	}
+	tick, err := strconv.ParseUint(words[0], 10, 63)
+	if err != nil {
+		return c, fmt.Errorf("%q is not a tick", report.Clip(words[0], 40))
+	}
+	c.Tick = report.Tick(tick)
+	if c.Hash, err = parseHash(words[1]); err != nil {
+		return c, err
+	}
+	for _, word := range words[2:] {
+		name, hex, ok := strings.Cut(word, "=")
+		if !ok || name == "" {
+			return c, fmt.Errorf("%q is not SECTION=HASH", report.Clip(word, 40))
+		}
+		if _, twice := c.section(name); twice {
+			return c, fmt.Errorf("the section %q is there twice", report.Clip(name, 40))
+		}
+		hash, err := parseHash(hex)
+		if err != nil {
+			return c, err
+		}
+		c.Sections = append(c.Sections, SectionHash{name, hash})
+	}
+	return c, nil
+}
+
+func parseHash(hex string) (uint64, error) {
+	hash, err := strconv.ParseUint(hex, 16, 64)
+	if err != nil || len(hex) != 16 {
+		return 0, fmt.Errorf("%q is not a hash of 16 hex digits", report.Clip(hex, 40))
+	}
+	return hash, nil
+}
+
+func (c Checkpoint) section(name string) (uint64, bool) {
+	i := slices.IndexFunc(c.Sections, func(s SectionHash) bool { return strings.EqualFold(s.Name, name) })
+	if i < 0 {
+		return 0, false
+	}
+	return c.Sections[i].Hash, true
+}
+
+// differingSections includes those that only one of the two has.
+func differingSections(a, b Checkpoint) []string {
+	var names []string
+	for _, s := range b.Sections {
+		if hash, ok := a.section(s.Name); !ok || hash != s.Hash {
+			names = append(names, s.Name)
+		}
+	}
+	for _, s := range a.Sections {
+		if _, ok := b.section(s.Name); !ok {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// Divergence is the first checkpoint at which two traces part.
+type Divergence struct {
+	Tick     report.Tick
+	Sections []string
+	Message  string
+}
+
+// Diverge returns nil when the traces are the same.
+func Diverge(was, now Trace) *Divergence {
+	shared := min(len(was), len(now))
+	for i := range shared {
+		a, b := was[i], now[i]
+		if a.Tick != b.Tick {
+			return &Divergence{Tick: min(a.Tick, b.Tick), Message: fmt.Sprintf("checkpoint %d was at tick %d and is now at tick %d", i+1, a.Tick, b.Tick)}
+		}
+		sections := differingSections(a, b)
+		if a.Hash == b.Hash && len(sections) == 0 {
+			continue
+		}
+		where := "the world's hash alone"
+		if len(sections) > 0 {
+			where = report.OneLine(strings.Join(sections, ", "))
+		}
+		return &Divergence{a.Tick, sections, fmt.Sprintf("the first checkpoint that differs is at tick %d (%d of %d), in %s", a.Tick, i+1, len(now), where)}
+	}
+	if len(was) == len(now) {
+		return nil
+	}
+	longer, fate := now, "new"
+	if len(was) > shared {
+		longer, fate = was, "missing"
+	}
+	tick := longer[shared].Tick
+	return &Divergence{Tick: tick, Message: fmt.Sprintf("%s became %d: those from tick %d on are %s, and the rest agree",
+		report.Count(len(was), "checkpoint"), len(now), tick, fate)}
+}
+
+// CheckTrace holds a trace against its golden. The use has no path when the
+// call itself is wrong.
+func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
+	path, err := s.locate(name, TraceExt)
+	if err != nil {
+		return report.GoldenUse{}, err
+	}
+	if len(t) == 0 {
+		return report.GoldenUse{}, errors.New("there is no checkpoint to compare yet; let the match run for longer first")
+	}
+	var m *mismatch
+	if want, err := ReadTrace(path); err != nil {
+		m = unreadable(err)
+	} else if d := Diverge(want, t); d != nil {
+		m = &mismatch{report.GoldenDiffers, d.Message}
+	}
+	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(path, t.Text()) })
+}

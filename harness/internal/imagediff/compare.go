@@ -1,0 +1,164 @@
+package imagediff
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Options loosen a comparison. The zero value is exact.
+type Options struct {
+	// Threshold, above 0 and up to 1, is how far apart two colours may look.
+	// It also leaves out anti-aliasing.
+	Threshold float64
+	// MaxPixels is how many pixels may differ.
+	MaxPixels int
+	// Ignore holds the areas that are not compared.
+	Ignore []image.Rectangle
+}
+
+// Validate checks the ranges.
+func (o Options) Validate() error {
+	if !(o.Threshold >= 0 && o.Threshold <= 1) {
+		return fmt.Errorf("the threshold must be from 0 to 1, not %v", o.Threshold)
+	}
+	if o.MaxPixels < 0 {
+		return errors.New("the number of pixels that may differ cannot be negative")
+	}
+	return nil
+}
+
+type verdict uint8
+
+const (
+	same verdict = iota
+	tolerated
+	changed
+)
+
+// Result is the outcome of a comparison.
+type Result struct {
+	// Pixels counts those that differ, and those that only one picture has.
+	Pixels int
+	// Tolerated counts those that the threshold let pass.
+	Tolerated int
+	// Differs is set by different sizes, or by more Pixels than are allowed.
+	Differs bool
+
+	a, b     *Picture
+	overlap  image.Rectangle
+	verdicts []verdict // one for each pixel of the overlap; nil if all are the same
+}
+
+// Compare holds b against a. Two fully transparent pixels are equal.
+func Compare(a, b *Picture, o Options) *Result {
+	r := &Result{a: a, b: b, overlap: a.Rect.Intersect(b.Rect)}
+	w, deep := r.overlap.Dx(), a.low != nil || b.low != nil
+	limit := distanceLimit(o.Threshold)
+	for y := range r.overlap.Dy() {
+		rowA, rowB := a.row(y, w), b.row(y, w)
+		if !deep && bytes.Equal(rowA, rowB) {
+			continue
+		}
+		for x := range w {
+			pa, pb := pixelAt(rowA, 4*x), pixelAt(rowB, 4*x)
+			if pa == pb && (!deep || a.lowAt(x, y) == b.lowAt(x, y)) {
+				continue
+			}
+			at := image.Pt(x, y)
+			switch {
+			case (pa|pb).alpha() == 0 && (a.lowAt(x, y)|b.lowAt(x, y)).alpha() == 0:
+			case slices.ContainsFunc(o.Ignore, at.In):
+			case o.Threshold > 0 && looksAlike(a, b, at, limit):
+				r.Tolerated++
+				r.mark(at, tolerated)
+			default:
+				r.Pixels++
+				r.mark(at, changed)
+			}
+		}
+	}
+	for _, extra := range r.outside() {
+		r.Pixels += area(extra)
+	}
+	r.Differs = a.Rect != b.Rect || r.Pixels > o.MaxPixels
+	return r
+}
+
+func (r *Result) mark(at image.Point, v verdict) {
+	if r.verdicts == nil {
+		r.verdicts = make([]verdict, area(r.overlap))
+	}
+	r.verdicts[at.Y*r.overlap.Dx()+at.X] = v
+}
+
+// outside lists the areas that only one of the pictures covers.
+func (r *Result) outside() []image.Rectangle {
+	var out []image.Rectangle
+	w, h := r.overlap.Dx(), r.overlap.Dy()
+	for _, size := range []image.Point{r.a.Rect.Max, r.b.Rect.Max} {
+		out = append(out, image.Rect(w, 0, size.X, size.Y), image.Rect(0, h, w, size.Y))
+	}
+	return slices.DeleteFunc(out, image.Rectangle.Empty)
+}
+
+// eachChanged visits the changed pixels of the overlap that lie within box.
+func (r *Result) eachChanged(box image.Rectangle, visit func(x, y int)) {
+	if r.verdicts == nil {
+		return
+	}
+	box = box.Intersect(r.overlap)
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for i, v := range r.verdicts[y*r.overlap.Dx():][box.Min.X:box.Max.X] {
+			if v == changed {
+				visit(box.Min.X+i, y)
+			}
+		}
+	}
+}
+
+// Within counts the changed pixels in box that both pictures have.
+func (r *Result) Within(box image.Rectangle) (n int) {
+	r.eachChanged(box, func(int, int) { n++ })
+	return n
+}
+
+// String says how much differs: "412 pixels differ (0.046%)".
+func (r *Result) String() string {
+	verb := "differ"
+	if r.Pixels == 1 {
+		verb = "differs"
+	}
+	count := report.Count(r.Pixels, "pixel") + " " + verb
+	if a, b := r.a.Rect.Max, r.b.Rect.Max; a != b {
+		return fmt.Sprintf("the size %d x %d became %d x %d, and %s", a.X, a.Y, b.X, b.Y, count)
+	}
+	if share := 100 * float64(r.Pixels) / float64(area(r.overlap)); share >= 0.01 {
+		return fmt.Sprintf("%s (%.2f%%)", count, share)
+	}
+	return count
+}
+
+func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
+
+// pixel holds red in its lowest byte and alpha in its highest.
+type pixel uint32
+
+func pixelAt(pix []byte, offset int) pixel { return pixel(binary.LittleEndian.Uint32(pix[offset:])) }
+
+func (p pixel) alpha() int64 { return int64(p >> 24) }
+
+func (p *Picture) at(at image.Point) pixel { return pixelAt(p.Pix, at.Y*p.Stride+4*at.X) }
+
+// lowAt widens an 8-bit sample as PNG does, by repeating it.
+func (p *Picture) lowAt(x, y int) pixel {
+	if p.low == nil {
+		return p.at(image.Pt(x, y))
+	}
+	return pixelAt(p.low, y*p.Stride+4*x)
+}

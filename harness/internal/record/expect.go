@@ -1,0 +1,114 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Capture adds a copy of the frame to the story, as NAME.png.
+func (r *Recorder) Capture(name string, f golden.Frame) error {
+	switch {
+	case name == "":
+		return errors.New("a capture needs a name")
+	case r.files.pictures >= maxPictures:
+		return fmt.Errorf("a test may keep %d pictures at most", maxPictures)
+	}
+	r.show(name, imagediff.From(f.Image).Clone(), nil)
+	return nil
+}
+
+func (r *Recorder) show(name string, p *imagediff.Picture, encoded []byte) {
+	if r.files.pictures >= maxPictures {
+		r.omit("story", 1)
+		return
+	}
+	name = report.Clip(name, maxNameBytes)
+	path := r.files.addPicture(name, "frame", p, encoded)
+	r.tell(report.Entry{Kind: report.FrameEntry, Text: name, Path: path, Width: p.Rect.Dx(), Height: p.Rect.Dy()})
+}
+
+// ExpectFrame holds the frame against its golden. A frame that passes joins the story.
+func (r *Recorder) ExpectFrame(name string, f golden.Frame, o golden.FrameOptions) error {
+	store, err := r.store(name, golden.FrameExt)
+	if store == nil {
+		return errors.Join(err, f.Validate(o))
+	}
+	c, err := store.CheckFrame(name, f, o)
+	if c == nil {
+		return err
+	}
+	if err == nil {
+		r.show(name, c.Actual, c.ActualPNG)
+	} else {
+		r.keepDiff(name, c, err)
+	}
+	return r.use(c.Use, err)
+}
+
+func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
+	if len(r.result.FrameDiffs) >= maxFrameDiffs {
+		r.omit("frame_diffs", 1)
+		return
+	}
+	d := report.FrameDiff{
+		Name: name, At: r.now(), Golden: c.Use.Path, Message: cause.Error(), Panels: c.Panels,
+		Width: c.Actual.Rect.Dx(), Height: c.Actual.Rect.Dy(),
+		Actual: r.files.addPicture(name+"-actual", "actual", c.Actual, c.ActualPNG),
+	}
+	if c.Pixels != nil {
+		d.Pixels, d.Regions = c.Pixels.Pixels, c.Pixels.Regions()
+		d.Expected = r.files.addPicture(name+"-expected", "expected", nil, c.ExpectedPNG)
+		d.Diff = r.files.addPicture(name+"-diff", "diff", c.Pixels.Picture(), nil)
+	}
+	r.result.FrameDiffs = append(r.result.FrameDiffs, d)
+}
+
+// ExpectHashes holds the checkpoints against their golden trace.
+func (r *Recorder) ExpectHashes(name string, checkpoints []golden.Checkpoint) error {
+	store, err := r.store(name, golden.TraceExt)
+	if store == nil {
+		return err
+	}
+	use, err := store.CheckTrace(name, checkpoints)
+	if use.Path == "" {
+		return err
+	}
+	if err != nil {
+		r.Attach(name+"-actual"+golden.TraceExt, "hashes", golden.Trace(checkpoints).Text())
+	}
+	return r.use(use, err)
+}
+
+// store returns nil when the golden is skipped, or its name is wrong.
+func (r *Recorder) store(name, ext string) (*golden.Store, error) {
+	store := r.options.Goldens
+	path, err := store.Path(name, ext)
+	if err != nil {
+		return nil, err
+	}
+	if r.options.SkipGoldens != "" {
+		return nil, r.use(report.GoldenUse{Path: path, State: report.GoldenSkipped, Note: r.options.SkipGoldens}, nil)
+	}
+	// A second use of a name must agree with the first, or no update could settle it.
+	store.Update = store.Update && r.used(path) < 0
+	return &store, nil
+}
+
+func (r *Recorder) used(path string) int {
+	return slices.IndexFunc(r.result.Goldens, func(g report.GoldenUse) bool { return g.Path == path })
+}
+
+// use records the first use of each golden, and returns the check's error.
+func (r *Recorder) use(u report.GoldenUse, err error) error {
+	if r.used(u.Path) < 0 {
+		r.result.Goldens = append(r.result.Goldens, u)
+	} else if err != nil {
+		return fmt.Errorf("%w\n  name clash: this test has used that name before; give each golden a name of its own", err)
+	}
+	return err
+}

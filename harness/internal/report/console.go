@@ -1,0 +1,201 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/term"
+)
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	// plainProgressEvery paces a sweep's progress where lines cannot be redrawn.
+	plainProgressEvery = 10 * time.Second
+	// A sweep lists this many failures as they come, and explains this many causes.
+	maxSweepLines, maxSweepCauses = 20, 10
+	eraseLine                     = "\r\x1b[K"
+)
+
+// Console tells a person how a run goes. Its methods are safe to call at once.
+type Console struct {
+	mu     sync.Mutex
+	out    io.Writer
+	colors palette
+	// width is the terminal's, or 0 where progress cannot be redrawn.
+	width  int
+	github bool
+	now    func() time.Time
+
+	total   int
+	sweep   bool
+	counts  Summary
+	started time.Time
+	drawn   time.Time
+	showing bool // the cursor stands after a progress line
+}
+
+// NewConsole reports on out a run of total results. In a sweep, only failures get a line.
+func NewConsole(out io.Writer, total int, sweep bool) *Console {
+	c := &Console{out: out, total: total, sweep: sweep, now: time.Now, github: os.Getenv("GITHUB_ACTIONS") == "true"}
+	c.started = c.now()
+	c.drawn = c.started
+	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		c.colors = os.Getenv("NO_COLOR") == ""
+		if c.width, _, _ = term.GetSize(int(f.Fd())); c.width <= 0 {
+			c.width = 80
+		}
+	}
+	return c
+}
+
+// Result reports one finished test.
+func (c *Console) Result(t *Test) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.counts.count(t)
+	switch {
+	case !c.sweep:
+		c.print(c.resultLine(t))
+		if t.Output != "" {
+			c.print(indent(visible(t.Output), "      | "))
+		}
+	case t.Status != Failed:
+	case c.counts.Failed <= maxSweepLines:
+		c.print(c.resultLine(t))
+	case c.counts.Failed == maxSweepLines+1:
+		c.print("      further failures are counted, and grouped by cause at the end\n")
+	}
+	c.progress()
+}
+
+func (c *Console) resultLine(t *Test) string {
+	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", t.VirtualSeconds, t.WallSeconds)
+	switch t.Status {
+	case Failed:
+		label, remark = c.colors.paint(red, "FAIL"), t.place()
+	case Skipped:
+		label, remark = c.colors.paint(yellow, "skip"), OneLine(t.SkipReason)
+	}
+	if remark != "" {
+		remark = "  " + c.colors.paint(faint, "("+remark+")")
+	}
+	return label + "  " + t.title(c.sweep) + remark + "\n"
+}
+
+// Tick refreshes the progress line. Call it about once a second while tests run.
+func (c *Console) Tick() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.progress()
+}
+
+// Printf writes a remark of the runner's own without tearing the progress line.
+func (c *Console) Printf(format string, args ...any) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.print(visible(fmt.Sprintf(format, args...)))
+}
+
+func (c *Console) progress() {
+	done, now := c.counts.Passed+c.counts.Failed+c.counts.Skipped, c.now()
+	switch since := now.Sub(c.drawn); {
+	case done >= c.total:
+	case c.width > 0 && (!c.showing || since >= redrawEvery):
+		const cells = 20
+		filled := cells * done / c.total
+		line := "[" + strings.Repeat("=", filled) + strings.Repeat(" ", cells-filled) + "] " + c.progressText(done, now)
+		fmt.Fprint(c.out, eraseLine, line[:min(len(line), c.width-1)])
+		c.drawn, c.showing = now, true
+	case c.width == 0 && c.sweep && since >= plainProgressEvery:
+		c.print("      " + c.progressText(done, now) + "\n")
+		c.drawn = now
+	}
+}
+
+func (c *Console) progressText(done int, now time.Time) string {
+	text, spent := fmt.Sprintf("%d/%d", done, c.total), now.Sub(c.started)
+	if c.counts.Failed > 0 {
+		text += fmt.Sprintf(", %d failing", c.counts.Failed)
+	}
+	text += fmt.Sprintf(", %s so far", spent.Round(time.Second))
+	if done > 0 {
+		left := spent / time.Duration(done) * time.Duration(c.total-done)
+		text += fmt.Sprintf(", about %s left", max(left.Round(time.Second), time.Second))
+	}
+	return text
+}
+
+func (c *Console) print(text string) {
+	if c.showing {
+		fmt.Fprint(c.out, eraseLine)
+		c.showing = false
+	}
+	if c.github {
+		text = defuseCommands(text)
+	}
+	fmt.Fprint(c.out, text)
+}
+
+// Finish explains the failures and sums up a summarized report, written in dir.
+// Its last line is r.Summary's, with no colour.
+func (c *Console) Finish(r *Report, dir string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total = 0 // a late Tick draws nothing
+	failures := r.failuresToShow()
+	if r.Sweep != nil {
+		failures = failures[:min(len(failures), maxSweepCauses)]
+	}
+	for _, t := range failures {
+		heading := c.colors.paint(red, "--- ") + c.colors.paint(bold, t.title(r.Sweep != nil))
+		c.print("\n" + heading + "\n" + strings.ReplaceAll(indent(t.explanation(dir, c.colors), "    "), "\n    \n", "\n\n"))
+		if c.github {
+			fmt.Fprintln(c.out, annotation(t, r.Sweep != nil))
+		}
+	}
+	for _, t := range r.tables() {
+		c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())
+	}
+	c.print("\n")
+	if r.Baseline != nil {
+		c.print(r.Baseline.headline() + "\n")
+	}
+	if why := r.Run.cutShort(); why != "" {
+		c.print(c.colors.paint(yellow, why) + "\n")
+	}
+	if dir != "" {
+		c.print("report: " + OneLine(filepath.Join(dir, PageFile)) + "\n")
+	}
+	c.print(r.Summary.times() + "\n" + r.Summary.String() + "\n")
+}
+
+// text names each test once, above its rows, since names are long.
+func (t *table) text() string {
+	var out strings.Builder
+	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	line := func(cells []string) {
+		for i, cell := range cells {
+			fmt.Fprint(w, [...]string{"    ", "\t"}[min(i, 1)], strings.ReplaceAll(cell, "\t", " "))
+		}
+		fmt.Fprintln(w)
+	}
+	for i, row := range t.rows {
+		if i == 0 || t.head == nil || row[0] != t.rows[i-1][0] {
+			fmt.Fprintln(w, "  "+strings.ReplaceAll(row[0], "\t", " "))
+			if t.head != nil {
+				line(t.head[1:])
+			}
+		}
+		if t.head != nil {
+			line(row[1:])
+		}
+	}
+	_ = w.Flush() // a strings.Builder cannot fail
+	return out.String()
+}

@@ -1,0 +1,168 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// palette colours text for a terminal, or leaves it plain.
+type palette bool
+
+const plain palette = false
+
+// The ANSI styles in use.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+)
+
+func (p palette) paint(style, text string) string {
+	if p == plain {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+// title tells a result from the others of its run.
+func (t *Test) title(sweep bool) string {
+	if sweep {
+		return fmt.Sprintf("%s [seed %d]", OneLine(t.Name), t.Seed)
+	}
+	return OneLine(t.Name)
+}
+
+func (t *Test) place() string { return fmt.Sprintf("%s:%d", OneLine(t.File), t.Line) }
+
+// explanation is a failure in full, as text, for a report that lies in dir.
+func (t *Test) explanation(dir string, p palette) string {
+	var next strings.Builder
+	for _, a := range t.Artifacts {
+		if a.Kind != "frame" {
+			fmt.Fprintf(&next, "%s %s\n", p.paint(faint, fmt.Sprintf("%-9s", OneLine(a.Kind)+":")), OneLine(filepath.Join(dir, a.Path)))
+		}
+	}
+	if t.Repro != "" {
+		fmt.Fprintf(&next, "%s %s\n", p.paint(faint, "repeat:  "), OneLine(t.Repro))
+	}
+	if t.needsAccept() {
+		fmt.Fprintf(&next, "%s %s\n", p.paint(faint, "accept:  "), OneLine(t.Accept))
+	}
+	return paragraphs(t.diagnosis(p), next.String())
+}
+
+// diagnosis is the error, its lines of script, and the findings behind it.
+func (t *Test) diagnosis(p palette) string {
+	return paragraphs(visible(t.Error), t.Excerpt.text(p), visible(t.Traceback), t.findingsText())
+}
+
+func paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.TrimRight(part, "\n"); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+func (e *Excerpt) text(p palette) string {
+	if e == nil {
+		return ""
+	}
+	var out strings.Builder
+	width := len(fmt.Sprint(e.First + len(e.Lines) - 1))
+	for i, line := range e.Lines {
+		marker, style := " ", faint
+		if e.First+i == e.Line {
+			marker, style = ">", bold
+		}
+		out.WriteString(p.paint(style, strings.TrimRight(fmt.Sprintf("%s %*d | %s", marker, width, e.First+i, OneLine(line)), " ")) + "\n")
+	}
+	return out.String()
+}
+
+func (t *Test) findingsText() string {
+	const maxFindings, maxFields = 5, 8
+	var out strings.Builder
+	n := 0
+	for _, f := range t.Findings {
+		if f.Allowed {
+			continue
+		}
+		if n++; n > maxFindings {
+			continue
+		}
+		out.WriteString(f.heading())
+		if !strings.Contains(t.Error, f.Message) {
+			out.WriteString(": " + visible(f.Message))
+		}
+		out.WriteByte('\n')
+		for _, field := range f.Fields[:min(len(f.Fields), maxFields)] {
+			out.WriteString(OneLine(fmt.Sprintf("  %s: host %s, peer %s", field.Path, field.Host, field.Peer)) + "\n")
+		}
+		if more := len(f.Fields) - maxFields; more > 0 {
+			fmt.Fprintf(&out, "  and %s\n", Count(more, "more field"))
+		}
+	}
+	if n > maxFindings {
+		fmt.Fprintf(&out, "and %s\n", Count(n-maxFindings, "more finding"))
+	}
+	return out.String()
+}
+
+func (f Finding) heading() string {
+	text := f.Kind
+	if f.Peer != "" {
+		text += " on " + f.Peer
+	}
+	text += fmt.Sprintf(" at tick %d", f.Tick)
+	if len(f.Sections) > 0 {
+		text += ", in " + strings.Join(f.Sections, ", ")
+	}
+	return OneLine(text)
+}
+
+// String is the line that ends a run: "3 passed, 1 failed, 0 skipped".
+func (s Summary) String() string {
+	return fmt.Sprintf("%d passed, %d failed, %d skipped", s.Passed, s.Failed, s.Skipped)
+}
+
+func (s Summary) times() string {
+	text := fmt.Sprintf("%s of virtual time in %s", s.VirtualSeconds, s.WallSeconds)
+	if s.WallSeconds > 0 && s.VirtualSeconds >= 2*s.WallSeconds {
+		text += fmt.Sprintf(" (%.0fx)", float64(s.VirtualSeconds/s.WallSeconds))
+	}
+	return text
+}
+
+// cutShort says why the run is not whole, if it is not.
+func (r Run) cutShort() string {
+	switch {
+	case r.Interrupted:
+		return fmt.Sprintf("interrupted, with %s not run", Count(r.NotRun, "test"))
+	case r.NotRun > 0:
+		return fmt.Sprintf("stopped early, with %s not run", Count(r.NotRun, "test"))
+	}
+	return ""
+}
+
+// failuresToShow is every failure, or in a sweep the first of each cause.
+func (r *Report) failuresToShow() []*Test {
+	type cause struct {
+		test testKey
+		text string
+	}
+	var out []*Test
+	seen := map[cause]bool{}
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		if c := (cause{t.key(), t.Cause}); t.Status == Failed && (r.Sweep == nil || !seen[c]) {
+			seen[c], out = true, append(out, t)
+		}
+	}
+	return out
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// The names in a report folder.
+const (
+	JSONFile     = "report.json"
+	PageFile     = "index.html"
+	ArtifactsDir = "artifacts"
+)
+
+// output is one of the four files of a report.
+type output struct {
+	name  string
+	write func(*bytes.Buffer, *document) error
+	// signature, near its start, tells the file from another's of the same name.
+	signature *regexp.Regexp
+}
+
+// report.json comes first, because it lists what a later run may clear away.
+var outputs = []output{
+	{JSONFile, writeJSON, regexp.MustCompile(`"generator":\s*"treadlab"`)},
+	{"junit.xml", writeJUnit, regexp.MustCompile(`<testsuites name="treadlab"`)},
+	{"report.md", writeMarkdown, regexp.MustCompile(`<!-- treadlab report -->`)},
+	{PageFile, writePage, regexp.MustCompile(`<meta name="generator" content="treadlab">`)},
+}
+
+// Prepare makes dir ready before any test runs: it checks that files can be
+// written there, and removes an earlier report with the artifacts that it
+// lists. So load a baseline first.
+func Prepare(dir string) error {
+	if err := prepare(dir); err != nil {
+		return fmt.Errorf("cannot use the report folder: %w", err)
+	}
+	return nil
+}
+
+func prepare(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return wholefile.Explain(dir, err)
+	}
+	for _, o := range outputs {
+		if err := o.checkOurs(dir); err != nil {
+			return err
+		}
+	}
+	if err := clearEarlier(dir); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".treadlab-probe-")
+	if err != nil {
+		return wholefile.Explain(dir, err)
+	}
+	_, err = probe.Write(make([]byte, 4096))
+	if err = errors.Join(err, probe.Close(), os.Remove(probe.Name())); err != nil {
+		return wholefile.Explain(dir, err)
+	}
+	return nil
+}
+
+func (o output) checkOurs(dir string) error {
+	file := filepath.Join(dir, o.name)
+	f, err := os.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return wholefile.Explain(file, err)
+	}
+	defer func() { _ = f.Close() }()
+	head, err := io.ReadAll(io.LimitReader(f, 512))
+	if err != nil {
+		return wholefile.Explain(file, err)
+	}
+	if len(head) > 0 && !o.signature.Match(head) {
+		return fmt.Errorf("%s was not written by treadlab and would be replaced; move it or choose another folder", file)
+	}
+	return nil
+}
+
+// clearEarlier works through a root, so that no link leads it out of dir.
+func clearEarlier(dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return wholefile.Explain(dir, err)
+	}
+	defer func() { _ = root.Close() }()
+	var own []string
+	// A report that cannot be read lists nothing, and its artifacts stay.
+	if earlier, err := Load(filepath.Join(dir, JSONFile)); err == nil {
+		own = earlier.artifactPaths()
+	}
+	for _, o := range outputs {
+		own = append(own, o.name)
+	}
+	for _, name := range own {
+		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return wholefile.Explain(filepath.Join(dir, name), err)
+		}
+		for parent := path.Dir(name); parent != "." && isFolder(root, parent) && root.Remove(parent) == nil; {
+			parent = path.Dir(parent)
+		}
+	}
+	return nil
+}
+
+func isFolder(root *os.Root, name string) bool {
+	info, err := root.Lstat(name)
+	return err == nil && info.IsDir()
+}
+
+func (r *Report) artifactPaths() []string {
+	var paths []string
+	for i := range r.Tests {
+		for _, a := range r.Tests[i].Artifacts {
+			paths = append(paths, a.Path)
+		}
+	}
+	return paths
+}
+
+// isArtifactPath reports whether p stays within a report's artifacts.
+func isArtifactPath(p string) bool {
+	return fs.ValidPath(p) && strings.HasPrefix(p, ArtifactsDir+"/") && !strings.ContainsAny(p, "\\:\x00")
+}
+
+// Write writes the four files of a summarized report into dir.
+func (r *Report) Write(dir string) error {
+	d, err := newDocument(r, dir)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	for _, o := range outputs {
+		out.Reset()
+		err := o.write(&out, d)
+		if err == nil {
+			err = wholefile.Write(filepath.Join(dir, o.name), out.Bytes())
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write the report: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"bytes"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type junitCounts struct {
+	Name     string    `xml:"name,attr"`
+	Tests    int       `xml:"tests,attr"`
+	Failures int       `xml:"failures,attr"`
+	Errors   int       `xml:"errors,attr"`
+	Skipped  int       `xml:"skipped,attr"`
+	Time     junitTime `xml:"time,attr"`
+}
+
+type junitRun struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suites []*junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitCounts
+	File      string      `xml:"file,attr"`
+	Timestamp string      `xml:"timestamp,attr,omitempty"`
+	Cases     []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name       string          `xml:"name,attr"`
+	Class      string          `xml:"classname,attr"`
+	File       string          `xml:"file,attr"`
+	Line       int             `xml:"line,attr"`
+	Time       junitTime       `xml:"time,attr"`
+	Properties []junitProperty `xml:"properties>property"`
+	Failure    *junitOutcome   `xml:"failure"`
+	Skipped    *junitOutcome   `xml:"skipped"`
+	Output     string          `xml:"system-out,omitempty"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+type junitOutcome struct {
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+type junitTime Seconds
+
+func (t junitTime) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", float64(t)), nil }
+
+func (c *junitCounts) count(t *Test) {
+	c.Tests++
+	c.Time += junitTime(t.WallSeconds)
+	switch t.Status {
+	case Failed:
+		c.Failures++
+	case Skipped:
+		c.Skipped++
+	}
+}
+
+func writeJUnit(out *bytes.Buffer, d *document) error {
+	run := junitRun{junitCounts: junitCounts{Name: generator}}
+	suites := map[string]*junitSuite{}
+	for i := range d.Tests {
+		t := &d.Tests[i]
+		suite := suites[t.File]
+		if suite == nil {
+			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File)}
+			if !d.Run.Started.IsZero() {
+				suite.Timestamp = d.Run.Started.UTC().Format("2006-01-02T15:04:05")
+			}
+			suites[t.File], run.Suites = suite, append(run.Suites, suite)
+		}
+		run.count(t)
+		suite.count(t)
+		suite.Cases = append(suite.Cases, d.junitCase(t))
+	}
+	run.Time = junitTime(d.Summary.WallSeconds)
+	out.WriteString(xml.Header)
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	err := encoder.Encode(run)
+	out.WriteByte('\n')
+	return err
+}
+
+func (d *document) junitCase(t *Test) junitCase {
+	c := junitCase{
+		Name: t.title(d.Run.Selection.Sweep), Class: OneLine(t.File), File: OneLine(t.File), Line: t.Line,
+		Time: junitTime(t.WallSeconds), Output: visible(t.Output),
+		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", OneLine(t.Digest)}},
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {
+		c.Properties = append(c.Properties, junitProperty{"metric." + OneLine(name), fmt.Sprint(t.Metrics[name].Value)})
+	}
+	// Jenkins and GitLab read this form, with a path from where the job ran.
+	for _, a := range t.Artifacts {
+		c.Output += "\n[[ATTACHMENT|" + OneLine(filepath.ToSlash(filepath.Join(d.dir, a.Path))) + "]]\n"
+	}
+	switch t.Status {
+	case Failed:
+		first, _, _ := strings.Cut(t.Error, "\n")
+		c.Failure = &junitOutcome{Message: visible(first), Text: t.explanation(d.dir, plain)}
+	case Skipped:
+		c.Skipped = &junitOutcome{Message: visible(t.SkipReason)}
+	}
+	return c
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	// maxMarkdownBytes, with one more test and the closing lines, fits the
+	// 1 MiB of a GitHub job summary.
+	maxMarkdownBytes = 600 << 10
+	maxMarkdownTest  = 200 << 10
+	maxMarkdownRows  = 200
+)
+
+// markdown writes report.md. Whatever came from a script passes through prose,
+// inline or fenced.
+type markdown struct {
+	*bytes.Buffer
+	*document
+}
+
+func writeMarkdown(out *bytes.Buffer, d *document) error {
+	m := markdown{out, d}
+	m.printf("<!-- treadlab report -->\n# %s\n\n%s.\n", d.Summary, d.Summary.times())
+	if why := d.Run.cutShort(); why != "" {
+		m.printf("\n**The run was %s.**\n", why)
+	}
+	if d.Baseline != nil {
+		m.printf("\nCompared %s.\n", inline(d.Baseline.headline()))
+	}
+	for _, t := range d.tables() {
+		m.table(t)
+	}
+	m.section("Failures", d.failuresToShow(), m.failure)
+	if d.Sweep == nil {
+		m.table(m.resultTable())
+		var told []*Test
+		for i := range d.Tests {
+			if t := &d.Tests[i]; t.Status != Failed && len(t.Story) > 0 {
+				told = append(told, t)
+			}
+		}
+		m.section("Notes", told, m.story)
+	}
+	return nil
+}
+
+func (m markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
+
+func (m markdown) section(title string, tests []*Test, body func(*Test)) {
+	if len(tests) > 0 {
+		m.printf("\n## %s\n", title)
+	}
+	for i, t := range tests {
+		if m.Len() > maxMarkdownBytes {
+			m.printf("\n%s can be read in %s.\n", Count(len(tests)-i, "more test"), PageFile)
+			return
+		}
+		m.printf("\n### %s\n\n%s, seed %d\n", inline(t.title(m.Sweep != nil)), inline(t.place()), t.Seed)
+		body(t)
+	}
+}
+
+func (m markdown) table(t *table) {
+	if len(t.rows) == 0 {
+		return
+	}
+	m.printf("\n## %s\n\n", t.title)
+	if t.head != nil {
+		m.printf("| %s |\n|%s\n", strings.Join(t.head, " | "), strings.Repeat("---|", len(t.head)))
+	}
+	for _, row := range t.rows[:min(len(t.rows), maxMarkdownRows)] {
+		if t.head == nil {
+			m.printf("- %s\n", prose(Clip(row[0], 400)))
+			continue
+		}
+		for _, cell := range row {
+			m.printf("| %s ", inline(Clip(cell, 400)))
+		}
+		m.printf("|\n")
+	}
+	if more := len(t.rows) - maxMarkdownRows; more > 0 {
+		m.printf("\n%s can be read in %s.\n", Count(more, "more row"), PageFile)
+	}
+}
+
+func (m markdown) resultTable() *table {
+	t := &table{title: "Tests", head: []string{"result", "test", "script", "virtual", "wall"}}
+	for _, status := range []Status{Failed, Skipped, Passed} {
+		for i := range m.Tests {
+			if r := &m.Tests[i]; r.Status == status {
+				result := string(status)
+				if r.SkipReason != "" {
+					result += ": " + r.SkipReason
+				}
+				t.add(result, r.Name, r.place(), r.VirtualSeconds.String(), r.WallSeconds.String())
+			}
+		}
+	}
+	return t
+}
+
+func (m markdown) failure(t *Test) {
+	m.fenced("text", t.diagnosis(plain))
+	for _, d := range t.FrameDiffs {
+		if d.Expected == "" {
+			m.printf("\n%s\n", picture(d.Name, d.Actual))
+			continue
+		}
+		m.printf("\n| expected | actual | diff |\n|---|---|---|\n| %s | %s | %s |\n",
+			picture(d.Name+", expected", d.Expected), picture(d.Name+", actual", d.Actual), picture(d.Name+", diff", d.Diff))
+	}
+	if t.Repro != "" {
+		m.printf("\nRepeat it:\n")
+		m.fenced("sh", OneLine(t.Repro))
+	}
+	if t.needsAccept() {
+		m.printf("\nAccept its goldens:\n")
+		m.fenced("sh", OneLine(t.Accept))
+	}
+	m.story(t)
+}
+
+func (m markdown) story(t *Test) {
+	start := m.Len()
+	for i, e := range t.Story {
+		if m.Len()-start > maxMarkdownTest {
+			m.printf("\nThe rest can be read in %s.\n", PageFile)
+			return
+		}
+		switch {
+		case e.Kind == NoteEntry:
+			m.printf("\n%s\n", prose(e.Text))
+		case e.Kind == FrameEntry:
+			m.printf("\n%s\n\n*%s, at %s*\n", picture(e.Text, e.Path), strings.TrimSpace(inline(e.Text)), e.At)
+		case e.Metric != nil:
+			if i == 0 || t.Story[i-1].Kind != MetricEntry {
+				m.printf("\n| metric | value | bounds |\n|---|--:|---|\n")
+			}
+			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(figure(e.Metric.Value), e.Metric.Unit)), e.Metric.bounds())
+		}
+	}
+}
+
+func (m Metric) bounds() string {
+	switch {
+	case m.Min != nil && m.Max != nil:
+		return figure(*m.Min) + " to " + figure(*m.Max)
+	case m.Min != nil:
+		return "at least " + figure(*m.Min)
+	case m.Max != nil:
+		return "at most " + figure(*m.Max)
+	}
+	return ""
+}
+
+// fenced uses a fence that text does not hold.
+func (m markdown) fenced(language, text string) {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	m.printf("\n%s%s\n%s\n%s\n", fence, language, text, fence)
+}
+
+func picture(alt, path string) string {
+	return fmt.Sprintf("![%s](%s)", inline(alt), (&url.URL{Path: path}).EscapedPath())
+}
+
+var (
+	backticks = regexp.MustCompile("`{3,}")
+	// A zero-width space after @ keeps a name in a chat line from notifying anyone.
+	inlineEscaper = strings.NewReplacer(
+		`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "#", `\#`, "$", `\$`,
+		"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;")
+	blockStart = regexp.MustCompile(`^(\d*)([-+=:.)])`)
+)
+
+func inline(s string) string { return inlineEscaper.Replace(OneLine(s)) }
+
+// prose keeps a note's lines, and lets none of them start a list or a heading.
+func prose(s string) string {
+	lines := strings.Split(strings.TrimSpace(visible(s)), "\n")
+	for i, line := range lines {
+		lines[i] = blockStart.ReplaceAllString(inline(strings.TrimSpace(line)), `$1\$2`)
+	}
+	return strings.Join(lines, "\n")
+}

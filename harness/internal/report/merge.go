@@ -1,0 +1,154 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// Shards are the reports that together make one run.
+type Shards []shard
+
+type shard struct {
+	dir string
+	*Report
+}
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// LoadShards reads the reports at paths, and checks that they are all the
+// shards of one run, each once.
+func LoadShards(paths []string) (Shards, error) {
+	var shards Shards
+	for _, path := range paths {
+		r, err := Load(path)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			path = filepath.Dir(path)
+		}
+		if r.Run.Shard == (Shard{}) {
+			r.Run.Shard = Shard{1, 1}
+		}
+		shards = append(shards, shard{path, r})
+	}
+	if len(shards) == 0 {
+		return nil, errors.New("no report to merge")
+	}
+	if err := shards.checkOneRun(); err != nil {
+		return nil, err
+	}
+	return shards, shards.checkComplete()
+}
+
+func (s shard) String() string { return fmt.Sprintf("shard %s in %s", s.Run.Shard, OneLine(s.dir)) }
+
+// identity is what the shards of one run share, in words.
+func (s shard) identity() string {
+	sel := s.Run.Selection
+	return fmt.Sprintf("%s over %s, selection %s, treadlab %s", Count(sel.Results, "result"), Count(s.Run.Shard.Count, "shard"), sel.Digest, s.Run.ToolVersion)
+}
+
+// checkOneRun takes the commonest identity for the run's, to blame the odd one out.
+func (shards Shards) checkOneRun() error {
+	votes, usual := map[string]int{}, shards[0]
+	for _, s := range shards {
+		if votes[s.identity()]++; votes[s.identity()] > votes[usual.identity()] {
+			usual = s
+		}
+	}
+	for _, s := range shards {
+		if s.identity() != usual.identity() {
+			return fmt.Errorf("%s is from another run's selection:\n  it has %s\n  but %s has %s", s, s.selection(), usual, usual.selection())
+		}
+	}
+	return nil
+}
+
+func (s shard) selection() string {
+	return OneLine(strings.TrimSuffix(s.identity()+" ("+s.Run.Selection.Flags+")", " ()"))
+}
+
+func (shards Shards) checkComplete() error {
+	var problems []error
+	seen, results := map[int]shard{}, 0
+	for _, s := range shards {
+		if first, twice := seen[s.Run.Shard.Index]; twice {
+			problems = append(problems, fmt.Errorf("shard %s is repeated: it is in both %s and %s", s.Run.Shard, OneLine(first.dir), OneLine(s.dir)))
+		} else if s.Run.Interrupted {
+			problems = append(problems, fmt.Errorf("%s was %s; run it again", s, s.Run.cutShort()))
+		}
+		seen[s.Run.Shard.Index] = s
+		results += len(s.Tests) + s.Run.NotRun
+	}
+	run := shards[0].Run
+	for i := 1; i <= run.Shard.Count && len(problems) < 20; i++ {
+		if _, ok := seen[i]; !ok {
+			problems = append(problems, fmt.Errorf("shard %s is missing", Shard{i, run.Shard.Count}))
+		}
+	}
+	if len(problems) == 0 && results != run.Selection.Results {
+		return fmt.Errorf("the shards hold %s, but their run selected %d", Count(results, "result"), run.Selection.Results)
+	}
+	return errors.Join(problems...)
+}
+
+// Merge joins the shards into one summarized report, and makes dir ready for it
+// with a copy of their artifacts. Its wall time is the slowest shard's.
+func (shards Shards) Merge(dir string) (*Report, error) {
+	if err := shards.checkApart(dir); err != nil {
+		return nil, err
+	}
+	if err := Prepare(dir); err != nil {
+		return nil, err
+	}
+	first := shards[0].Run
+	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection}}
+	var wall Seconds
+	for _, s := range shards {
+		if err := s.copyArtifacts(dir); err != nil {
+			return nil, fmt.Errorf("%s: %w", s, err)
+		}
+		r.Tests = append(r.Tests, s.Tests...)
+		r.Run.NotRun += s.Run.NotRun
+		if s.Run.Started.Before(r.Run.Started) {
+			r.Run.Started = s.Run.Started
+		}
+		wall = max(wall, s.Summary.WallSeconds)
+	}
+	r.Summarize(wall)
+	return r, nil
+}
+
+func (shards Shards) checkApart(dir string) error {
+	out, _ := os.Stat(dir) // a folder that is not there yet is no shard's
+	for _, s := range shards {
+		if in, err := os.Stat(s.dir); err == nil && out != nil && os.SameFile(in, out) {
+			return fmt.Errorf("the merged report would replace %s; choose another folder for it", s)
+		}
+	}
+	return nil
+}
+
+func (s shard) copyArtifacts(to string) error {
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return wholefile.Explain(s.dir, err)
+	}
+	defer func() { _ = root.Close() }()
+	for _, path := range s.artifactPaths() {
+		f, err := root.Open(path)
+		if err != nil {
+			return fmt.Errorf("%w; merge whole report folders", wholefile.Explain(path, err))
+		}
+		if err := errors.Join(wholefile.Copy(filepath.Join(to, path), f), f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

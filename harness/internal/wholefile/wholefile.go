@@ -1,0 +1,82 @@
+// Package wholefile reads files up to a limit, and writes them whole or not at all.
+package wholefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/natefinch/atomic"
+)
+
+// Read returns the file at path, unless it is longer than limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, Explain(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, Explain(path, err)
+	}
+	var data bytes.Buffer
+	if info.Size() <= limit {
+		data.Grow(int(info.Size()) + bytes.MinRead)
+		// A pipe has no size, so the reader is limited too.
+		if _, err := data.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+			return nil, Explain(path, err)
+		}
+	}
+	if max(info.Size(), int64(data.Len())) > limit {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, limit>>20)
+	}
+	return data.Bytes(), nil
+}
+
+// Write replaces the file at path, and makes its folder if need be.
+func Write(path string, data []byte) error { return Copy(path, bytes.NewReader(data)) }
+
+// Copy is Write for what a reader holds.
+func Copy(path string, from io.Reader) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return Explain(path, err)
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return fmt.Errorf("%s: not a plain file", path)
+	}
+	if err := atomic.WriteFile(path, from); err != nil {
+		return Explain(path, err)
+	}
+	if old == nil {
+		// atomic makes new files private, which would hide them from a CI uploader.
+		return os.Chmod(path, 0o644)
+	}
+	return nil
+}
+
+// Explain words err as "path: cause", and says what to do about a disk that is
+// full or read-only.
+func Explain(path string, err error) error {
+	// atomic flattens its errors to text, so only the text tells the cause.
+	is := func(cause syscall.Errno) bool { return strings.HasSuffix(err.Error(), cause.Error()) }
+	switch {
+	case is(syscall.ENOSPC), is(syscall.EDQUOT):
+		return fmt.Errorf("%s: the disk is full; free some space or choose another folder", path)
+	case is(syscall.EROFS):
+		return fmt.Errorf("%s: the folder is read-only; choose another folder", path)
+	case is(syscall.EACCES):
+		return fmt.Errorf("%s: permission denied; change the permissions or choose another path", path)
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
