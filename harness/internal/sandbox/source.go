@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/parse"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxSource = 4 << 20
+
+// Sources compiles each file once, for all the states that share it. The zero
+// value is ready. It is not safe for concurrent use.
+type Sources struct {
+	compiled map[string]*lua.FunctionProto
+}
+
+func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
+	if proto, ok := s.compiled[path]; ok {
+		return proto, nil
+	}
+	name := filepath.ToSlash(path)
+	text, err := readSource(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s:1: %w", name, err)
+	}
+	proto, err := compile(text, name)
+	if err != nil {
+		return nil, err
+	}
+	if s.compiled == nil {
+		s.compiled = map[string]*lua.FunctionProto{}
+	}
+	s.compiled[path] = proto
+	return proto, nil
+}
+
+func readSource(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxSource+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxSource {
+		return "", fmt.Errorf("the script is over the limit of %d MiB", maxSource>>20)
+	}
+	if len(data) > 0 && data[0] == '#' {
+		return "-- " + string(data), nil
+	}
+	return string(data), nil
+}
+
+// compile gives errors that start with file:line.
+func compile(text, name string) (*lua.FunctionProto, error) {
+	chunk, err := parse.Parse(strings.NewReader(text), name)
+	if err != nil {
+		return nil, syntaxError(err, text, name)
+	}
+	if err := rewrite(chunk); err != nil {
+		return nil, syntaxError(err, text, name)
+	}
+	proto, err := lua.Compile(chunk, name)
+	if err != nil {
+		return nil, syntaxError(err, text, name)
+	}
+	linkConcat(proto)
+	return proto, nil
+}
+
+func syntaxError(err error, text, name string) error {
+	line, message := 1, ""
+	var parsing *parse.Error
+	var compiling *lua.CompileError
+	switch {
+	case errors.As(err, &compiling):
+		line, message = max(compiling.Line, 1), compiling.Message
+	case !errors.As(err, &parsing):
+		message = err.Error()
+	case parsing.Pos.Line == parse.EOF:
+		line = strings.Count(strings.TrimRight(text, " \t\r\n"), "\n") + 1
+		message = parsing.Message + " at the end of the file: is an 'end', a bracket or a quote missing?"
+	default:
+		line = parsing.Pos.Line
+		if parsing.Message == "unterminated string" && parsing.Pos.Column == 0 {
+			line-- // the scanner has read the newline that cut the string off
+		}
+		message = fmt.Sprintf("%s near '%.40s'", parsing.Message, parsing.Token)
+	}
+	return fmt.Errorf("%s:%d: %s", name, line, message)
+}

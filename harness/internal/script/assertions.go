@@ -1,0 +1,169 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// assertion is one of luassert's, without its modifiers.
+type assertion struct {
+	names  []string // the first is the one that the stubs show
+	prefix string   // the modifier that it is usually written with
+	doc    string
+	params Fields
+	judge  func(s *Script, L *lua.LState) verdict
+}
+
+func (a *assertion) usualName() string { return a.prefix + a.names[0] }
+
+// verdict says whether an assertion holds. It is explained only if it fails.
+type verdict struct {
+	holds   bool
+	explain func(negated bool) string
+	result  lua.LValue
+}
+
+var (
+	expected = Req("expected", Any, "")
+	actual   = Req("actual", Any, "")
+	// anyNumber takes NaN too, which then fails as a value and not as a misuse.
+	anyNumber = simple("number", "a number", lua.LTNumber, func(v lua.LValue) (any, error) { return v, nil })
+)
+
+var assertions = []assertion{
+	{names: []string{"equal", "equals"}, doc: "The two are equal by `==`.", params: Fields{expected, actual}, judge: judgeEqual},
+	{names: []string{"same"}, doc: "The two have equal contents, at any depth.", params: Fields{expected, actual}, judge: judgeSame},
+	{
+		names: []string{"near"}, doc: "The two are no more than `tolerance` apart.", judge: judgeNear,
+		params: Fields{Req("expected", anyNumber, ""), Req("actual", anyNumber, ""), Req("tolerance", Number, "")},
+	},
+	{
+		names: []string{"matches", "match"}, doc: "The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.", judge: judgeMatches,
+		params: Fields{Req("pattern", String, ""), Req("actual", String, ""), Opt("init", OneOf(Integer, String), ""), Opt("plain", Bool, "")},
+	},
+	{
+		names: []string{"error", "errors"}, prefix: "has_", judge: judgeError(containsText),
+		doc:    "The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.",
+		params: Fields{Req("fn", Function, ""), Opt("expected", Any, "")},
+	},
+	{
+		names: []string{"error_matches", "error_match"}, doc: "The function raises an error that matches the Lua pattern. Returns the error.",
+		params: Fields{Req("fn", Function, ""), Req("pattern", String, "")}, judge: judgeError(matchesPattern),
+	},
+	property("", "truthy", "a value other than nil or false", lua.LVAsBool),
+	property("", "falsy", "nil or false", lua.LVIsFalse),
+	property("is_", "true", "true", func(v lua.LValue) bool { return v == lua.LTrue }),
+	property("is_", "false", "false", func(v lua.LValue) bool { return v == lua.LFalse }),
+	property("is_", "nil", "nil", func(v lua.LValue) bool { return v == lua.LNil }),
+	ofType(lua.LTBool), ofType(lua.LTNumber), ofType(lua.LTString), ofType(lua.LTTable), ofType(lua.LTFunction),
+}
+
+func property(prefix, name, want string, has func(lua.LValue) bool) assertion {
+	return assertion{
+		names: []string{name}, prefix: prefix, doc: "The value is " + want + ".", params: Fields{actual},
+		judge: func(_ *Script, L *lua.LState) verdict {
+			got := L.Get(1)
+			return verdict{holds: has(got), explain: func(negated bool) string {
+				return fmt.Sprintf("expected %s%s, got %s", when(negated, "anything but "), want, show(got))
+			}}
+		},
+	}
+}
+
+func ofType(kind lua.LValueType) assertion {
+	return property("is_", kind.String(), "a "+kind.String(), func(v lua.LValue) bool { return v.Type() == kind })
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func judgeEqual(_ *Script, L *lua.LState) verdict {
+	want, got := L.Get(1), L.Get(2)
+	return verdict{holds: L.Equal(want, got), explain: func(negated bool) string {
+		if negated {
+			return "expected anything but " + show(want)
+		}
+		tables := want.Type() == lua.LTTable && got.Type() == lua.LTTable
+		return mismatch(want, got) + when(tables, " (equal asks for one and the same table; assert.same compares contents)")
+	}}
+}
+
+func judgeSame(_ *Script, L *lua.LState) verdict {
+	found := differences(L.Get(1), L.Get(2))
+	return verdict{holds: len(found) == 0, explain: func(negated bool) string {
+		if negated {
+			return "expected the two to differ, but both are " + show(L.Get(1))
+		}
+		return listDifferences(found)
+	}}
+}
+
+func judgeNear(s *Script, L *lua.LState) verdict {
+	want, got, tolerance := L.CheckNumber(1), L.CheckNumber(2), L.CheckNumber(3)
+	if tolerance < 0 {
+		s.state.Raise("the tolerance is negative: %s", show(tolerance))
+	}
+	return verdict{holds: got >= want-tolerance && got <= want+tolerance, explain: func(negated bool) string {
+		return fmt.Sprintf("expected %s%s ± %s, got %s (off by %.6g)",
+			when(negated, "anything but "), show(want), show(tolerance), show(got), math.Abs(float64(got-want)))
+	}}
+}
+
+func judgeMatches(s *Script, L *lua.LState) verdict {
+	pattern, text := L.CheckString(1), L.CheckString(2)
+	from := 0
+	switch init := L.Get(3).(type) {
+	case lua.LString: // the message, in the place that it has in other assertions
+		L.SetTop(4)
+		L.Push(init)
+	case lua.LNumber:
+		if from = int(init) - 1; init < 0 {
+			from += len(text) + 1
+		}
+	}
+	rest := text[min(max(from, 0), len(text)):]
+	holds := strings.Contains(rest, pattern)
+	isLiteral := holds
+	if !lua.LVAsBool(L.Get(4)) {
+		holds = s.state.Find(rest, pattern)
+	}
+	return verdict{holds: holds, explain: func(negated bool) string {
+		return fmt.Sprintf("expected %s %sto match %s%s", show(L.Get(2)), when(negated, "not "), show(L.Get(1)),
+			when(isLiteral && !holds, " (it is there as plain text; in a pattern, put % before each of ^$()%.[]*+-?)"))
+	}}
+}
+
+func containsText(_ *Script, want, thrown lua.LValue) bool {
+	if text, ok := want.(lua.LString); ok {
+		return strings.Contains(plain(thrown), string(text))
+	}
+	return want == lua.LNil || len(differences(want, thrown)) == 0
+}
+
+func matchesPattern(s *Script, want, thrown lua.LValue) bool {
+	return s.state.Find(plain(thrown), plain(want))
+}
+
+func judgeError(fits func(s *Script, want, thrown lua.LValue) bool) func(*Script, *lua.LState) verdict {
+	return func(s *Script, L *lua.LState) verdict {
+		want := L.Get(2)
+		wanted := when(want != lua.LNil, " with "+show(want))
+		_, thrown := s.state.Try(L.Get(1))
+		if thrown == nil {
+			return verdict{explain: func(bool) string { return "expected an error" + wanted + ", got none" }}
+		}
+		return verdict{holds: fits(s, want, thrown.Value), result: thrown.Value, explain: func(negated bool) string {
+			if negated {
+				return "expected no error" + wanted + ", got: " + plain(thrown.Value)
+			}
+			return "expected an error" + wanted + ", got: " + plain(thrown.Value)
+		}}
+	}
+}

@@ -1,0 +1,179 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/treadlab/treadlab/harness/internal/sandbox"
+)
+
+// Call is one call of a method, in progress.
+type Call struct {
+	script *Script
+	args   Value
+	where  Pos
+}
+
+// Arg is the argument for the parameter of that name.
+func (c *Call) Arg(name string) Value { return c.args.Get(name) }
+
+// Context ends when the test must stop. A binding that runs for long polls it,
+// and then returns any error.
+func (c *Call) Context() context.Context { return c.script.ctx }
+
+// Where is the line of the test file that made the call, through modules or not.
+func (c *Call) Where() Pos { return c.where }
+
+// Invoke calls a Function argument and gives its first result. The binding
+// returns an error from it, which then goes on as the script threw it.
+func (c *Call) Invoke(fn Value, args ...any) (Value, error) {
+	results, thrown := c.script.state.Call(fn.raw, c.script.allToLua(args)...)
+	if thrown != nil {
+		return Value{}, thrown
+	}
+	if len(results) == 0 {
+		return Value{}, nil
+	}
+	return Value{raw: results[0], data: loosely(results[0])}, nil
+}
+
+func (s *Script) allToLua(values []any) []lua.LValue {
+	converted := make([]lua.LValue, len(values))
+	for i, v := range values {
+		converted[i] = s.toLua(v)
+	}
+	return converted
+}
+
+func (s *Script) newObject(class *Class, value any) *lua.LUserData {
+	if s.metas[class] == nil {
+		s.metas[class] = s.metatable(class)
+	}
+	return &lua.LUserData{Value: value, Env: s.state.Globals(), Metatable: s.metas[class]}
+}
+
+// metatable binds each method on its first use, since most tests use few.
+func (s *Script) metatable(class *Class) *lua.LTable {
+	bound := map[string]lua.LValue{}
+	meta := s.state.NewTable(0, 5)
+	meta.RawSetString("__name", lua.LString(class.variable()))
+	meta.RawSetString("__metatable", lua.LString(class.name))
+	meta.RawSetString("__index", s.state.Func(func(L *lua.LState) int {
+		name := plain(L.Get(2))
+		if bound[name] == nil {
+			m := class.method(name)
+			if m == nil {
+				s.state.Raise("%s has no method %q%s", class.variable(), name, s.api.suggestMethod(class, name))
+			}
+			bound[name] = s.state.Func(func(L *lua.LState) int { return s.dispatch(L, class, m) })
+		}
+		L.Push(bound[name])
+		return 1
+	}))
+	meta.RawSetString("__newindex", s.state.Func(func(L *lua.LState) int {
+		s.state.Raise("cannot set %s%s: it has methods alone", class.variable(), step(L.Get(2)))
+		return 0
+	}))
+	meta.RawSetString("__tostring", s.state.Func(func(L *lua.LState) int {
+		L.Push(lua.LString(show(L.Get(1))))
+		return 1
+	}))
+	return meta
+}
+
+func (a *API) suggestMethod(class *Class, name string) string {
+	for _, other := range a.classes {
+		if other.method(name) != nil {
+			return fmt.Sprintf("; did you mean %s:%s?", other.variable(), name)
+		}
+	}
+	names := make([]string, len(class.methods))
+	for i, m := range class.methods {
+		names[i] = m.Name
+	}
+	return suggest(name, names)
+}
+
+func (s *Script) dispatch(L *lua.LState, class *Class, m *Method[any]) int {
+	self, _ := L.Get(1).(*lua.LUserData)
+	switch {
+	case s.lab.Value == nil:
+		s.state.Raise("%s:%s works only inside it, before_each or after_each", class.variable(), m.Name)
+	case self == nil || reflect.TypeOf(self.Value) != class.goType:
+		s.state.Raise("write %s:%s with a colon, not a dot", class.variable(), m.Name)
+	}
+	args, err := readArguments(L, m.Params)
+	if err != nil {
+		s.state.Raise("%s:%s: %v", class.variable(), m.Name, err)
+	}
+	call := &Call{script: s, args: Value{data: args}, where: s.here(s.state.Stack(), 1)}
+	defer s.inCall.Store(s.inCall.Swap(&call.where))
+	result, err := m.Do(self.Value, call)
+	if err != nil {
+		s.throw(err)
+	}
+	values := s.results(result)
+	if err := checkResults(values, m.Returns); err != nil {
+		s.state.Halt(fmt.Errorf("a bug in %s:%s, which breaks its own declaration: %w", class.variable(), m.Name, err))
+	}
+	for _, v := range values[:min(len(values), len(m.Returns))] {
+		L.Push(v)
+	}
+	return min(len(values), len(m.Returns))
+}
+
+func readArguments(L *lua.LState, params Fields) (record, error) {
+	const first = 2 // after self
+	last := len(params) - 1
+	if last < 0 || !params[last].repeated {
+		for n := first + len(params); n <= L.GetTop(); n++ {
+			if L.Get(n) != lua.LNil {
+				return record{}, fmt.Errorf("too many arguments; it takes %s", params.signature())
+			}
+		}
+		return params.read("", func(i int) lua.LValue { return L.Get(first + i) })
+	}
+	args, err := params[:last].read("", func(i int) lua.LValue { return L.Get(first + i) })
+	var rest []Value
+	for n := first + last; n <= L.GetTop() && err == nil; n++ {
+		var item Value
+		item, err = params[last].Type.check(L.Get(n), fmt.Sprintf("%s[%d]", params[last].Name, len(rest)+1))
+		rest = append(rest, item)
+	}
+	return record{params, append(args.values, Value{raw: lua.LNil, data: rest})}, err
+}
+
+func (s *Script) results(result any) []lua.LValue {
+	if many, ok := result.(Many); ok {
+		return s.allToLua(many)
+	}
+	return []lua.LValue{s.toLua(result)}
+}
+
+// checkResults keeps the stubs and the reference true to what calls return.
+func checkResults(values []lua.LValue, declared Fields) error {
+	if len(values) > len(declared) && values[len(declared)] != lua.LNil {
+		return fmt.Errorf("it returned the undeclared %s", show(values[len(declared)]))
+	}
+	_, err := declared.read("", func(i int) lua.LValue {
+		if i < len(values) {
+			return values[i]
+		}
+		return lua.LNil
+	})
+	return err
+}
+
+func (s *Script) throw(err error) {
+	if thrown, ok := errors.AsType[*sandbox.Error](err); ok {
+		s.state.Rethrow(thrown)
+	}
+	if errors.As(err, new(skip)) || errors.As(err, new(fatal)) {
+		s.state.Halt(err)
+	}
+	s.state.Raise("%v", err)
+}

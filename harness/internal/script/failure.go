@@ -1,0 +1,75 @@
+package script
+
+import (
+	"fmt"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/treadlab/treadlab/harness/internal/sandbox"
+)
+
+// Failure is why a test did not pass.
+type Failure struct {
+	// Skipped says that the test ended early without failing, and that
+	// Message is just the reason.
+	Skipped bool
+	// Message starts with file:line, and Line is that line of the test file.
+	Message string
+	Line    int
+	// Traceback lists the calls in progress, if there was more than one.
+	Traceback string
+	// Cause is the error given to Fatal, or the reason the context ended.
+	Cause error
+}
+
+type skip string
+
+func (s skip) Error() string { return string(s) }
+
+// Skip is the error with which a binding ends the test as skipped.
+func Skip(reason string) error { return skip(reason) }
+
+type fatal struct{ error }
+
+func (f fatal) Unwrap() error { return f.error }
+
+// Fatal marks a binding's error as one that pcall cannot catch. It passes nil through.
+func Fatal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fatal{err}
+}
+
+func (s *Script) failure(thrown *sandbox.Error, fallback int) *Failure {
+	f := &Failure{Message: thrown.Error(), Cause: thrown.Cause}
+	if kind := thrown.Value.Type(); kind != lua.LTString && kind != lua.LTNumber {
+		f.Message = "error: " + s.describeThrown(thrown.Value)
+	}
+	rest, inFile := strings.CutPrefix(f.Message, s.file+":")
+	if _, err := fmt.Sscanf(rest, "%d:", &f.Line); !inFile || err != nil {
+		pos := s.here(thrown.Stack, fallback)
+		f.Line, f.Message = pos.Line, pos.String()+": "+f.Message
+	}
+	if len(thrown.Stack) > 1 {
+		lines := make([]string, len(thrown.Stack))
+		for i, pos := range thrown.Stack {
+			lines[i] = pos.String()
+		}
+		f.Traceback = "at " + strings.Join(lines, "\ncalled from ")
+	}
+	return f
+}
+
+// describeThrown lets an error object speak through its __tostring.
+func (s *Script) describeThrown(v lua.LValue) string {
+	if table, ok := v.(*lua.LTable); ok {
+		if meta, ok := table.Metatable.(*lua.LTable); ok {
+			if text, err := s.state.Call(meta.RawGetString("__tostring"), v); err == nil && len(text) > 0 {
+				return plain(text[0])
+			}
+		}
+	}
+	return show(v)
+}
