@@ -1,0 +1,216 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/netsim"
+	"github.com/treadlab/treadlab/netsim/proxy"
+)
+
+const proxyDescription = `Point the client at --listen in place of its server. Each client gets a link
+of its own, whose settings hold in each direction: --delay 30ms adds 60 ms to
+a round trip. Ctrl-C prints the totals and ends the proxy.
+
+A server on port 9000, as seen over 4G with a slow upload:
+
+   treadlab proxy --listen :9001 --to :9000 --link 4g --up rate=1Mbit
+
+The same server, with a blackout on demand:
+
+   treadlab proxy --listen :9001 --to :9000 --control :9002
+   curl -X PATCH localhost:9002/link -d '{"loss": "100%"}'
+   curl localhost:9002/stats`
+
+// proxySettingUsage has a line of help for each of netsim.SettingNames.
+var proxySettingUsage = map[string]string{
+	"delay":        "delay each datagram by `D`, such as 30ms",
+	"jitter":       "spread the delay by `D`",
+	"distribution": "the jitter's `SHAPE`: uniform, normal or pareto",
+	"loss":         "lose this `SHARE`, such as 2%",
+	"burst":        "lose datagrams in runs of mean length `N`",
+	"duplicate":    "deliver this `SHARE` twice",
+	"reorder":      "deliver this `SHARE` after a later datagram",
+	"corrupt":      "flip one bit in this `SHARE`",
+	"rate":         "carry at most `RATE` of payload, such as 1Mbit",
+	"queue":        "let `BYTES` wait for the rate or trace (default: 64KiB)",
+	"mtu":          "drop payloads of more than `BYTES`",
+	"trace":        "take the rate from a Mahimahi trace `FILE`",
+}
+
+func proxyCommand() *cli.Command {
+	const link = "The link, applied in this order: preset, settings, --up and --down"
+	flags := []cli.Flag{
+		&cli.StringFlag{Name: "listen", Usage: "take datagrams at `ADDR`; with no host, on loopback"},
+		&cli.StringFlag{Name: "to", Usage: "the server's `ADDR`"},
+		&cli.StringFlag{Name: "control", Usage: "serve the JSON API, which has no password, at `ADDR`"},
+		&cli.StringFlag{Name: "pcap", Usage: "write what is delivered to `FILE`, for Wireshark", TakesFile: true},
+		&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "`N` decides which datagrams meet which fault"},
+		&cli.IntFlag{Name: "max-clients", Value: proxy.DefaultMaxClients, Usage: "serve at most `N` clients at once"},
+		&cli.StringFlag{Name: "idle", Value: proxy.DefaultIdle.String(), DefaultText: "1m", Usage: "forget a client after `D` of silence"},
+		&cli.StringFlag{Name: "link", Category: link, Usage: "start from a `PRESET`: " + strings.Join(netsim.PresetNames(), ", ")},
+		&cli.StringSliceFlag{Name: "up", Category: link, Usage: "`NAME=VALUE` towards the server only"},
+		&cli.StringSliceFlag{Name: "down", Category: link, Usage: "`NAME=VALUE` towards the client only"},
+	}
+	for _, name := range netsim.SettingNames() {
+		flags = append(flags, &cli.StringFlag{Name: name, Category: link, Usage: proxySettingUsage[name]})
+	}
+	return &cli.Command{
+		Name:            "proxy",
+		Usage:           "put a slow or lossy link in front of any UDP server",
+		UsageText:       "treadlab proxy --listen ADDR --to ADDR [options]",
+		Description:     proxyDescription,
+		HideHelpCommand: true,
+		Flags:           flags,
+		Action:          runProxy,
+	}
+}
+
+func runProxy(c *cli.Context) error {
+	config, err := proxyConfig(c)
+	if err != nil {
+		return err
+	}
+	var control net.Listener
+	if c.IsSet("control") {
+		if control, err = listenProxyControl(c.String("control")); err != nil {
+			return err
+		}
+		defer func() { _ = control.Close() }() // for the ways out before it is served
+	}
+	var capture *proxyCapture
+	if c.IsSet("pcap") {
+		if capture, err = createProxyCapture(c.String("pcap")); err != nil {
+			return err
+		}
+		defer capture.discard()
+		config.Capture = capture.file
+	}
+	p, err := proxy.Start(config)
+	if err != nil {
+		return adviseOnProxyPort(err, "--listen", config.Listen)
+	}
+	if err := serveProxy(c.Context, p, control, c.App.Writer); err != nil {
+		return err
+	}
+	if capture != nil {
+		if err := capture.keep(); err != nil {
+			return err
+		}
+	}
+	return exitInterrupted
+}
+
+// serveProxy runs until ctx ends, then closes p and prints its totals.
+func serveProxy(ctx context.Context, p *proxy.Proxy, control net.Listener, out io.Writer) error {
+	fmt.Fprintf(out, "listening on %v for the server at %v\nlink: %v\n", p.Addr(), p.Server(), p.Link())
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stopControl := func() error { return nil }
+	if control != nil {
+		fmt.Fprintf(out, "control: http://%v/stats and /link\n", control.Addr())
+		stopControl = serveProxyControl(p, control, cancel)
+	}
+	display := newProxyDisplay(out)
+	display.follow(ctx, p)
+	err := errors.Join(stopControl(), p.Close())
+	display.showTotals(p.Stats())
+	return err
+}
+
+// serveProxyControl calls ended if the server fails, and stop then says why.
+func serveProxyControl(p *proxy.Proxy, listener net.Listener, ended func()) (stop func() error) {
+	const patience = 10 * time.Second
+	server := &http.Server{Handler: p.Handler(), ReadTimeout: patience, WriteTimeout: patience, MaxHeaderBytes: 16 << 10}
+	result := make(chan error, 1)
+	go func() {
+		result <- server.Serve(listener)
+		ended()
+	}()
+	return func() error {
+		closeErr := server.Close()
+		if err := <-result; !errors.Is(err, http.ErrServerClosed) {
+			return fmt.Errorf("--control: %w", err)
+		}
+		return closeErr
+	}
+}
+
+func listenProxyControl(text string) (net.Listener, error) {
+	addr, err := proxy.ResolveAddr(text)
+	if err != nil {
+		return nil, fmt.Errorf("--control: %w", err)
+	}
+	listener, err := net.Listen("tcp", addr.String())
+	return listener, adviseOnProxyPort(err, "--control", text)
+}
+
+func adviseOnProxyPort(err error, flag, addr string) error {
+	const windowsAddrInUse = syscall.Errno(10048)
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
+		return fmt.Errorf("%s %s: the port is in use. Stop the program that has it, or choose another; `%[1]s :0` picks a free one", flag, addr)
+	}
+	return err
+}
+
+func proxyConfig(c *cli.Context) (config proxy.Config, err error) {
+	config = proxy.Config{Listen: c.String("listen"), To: c.String("to"), Seed: c.Uint64("seed"), MaxClients: c.Int("max-clients")}
+	if config.Link, err = proxyLink(c); err != nil {
+		return config, err
+	}
+	switch config.Idle, err = netsim.ParseDuration(c.String("idle")); {
+	case err != nil:
+		err = fmt.Errorf("--idle: %w", err)
+	case config.Idle == 0:
+		err = errors.New("--idle must be more than 0")
+	case config.MaxClients < 1:
+		err = errors.New("--max-clients must be 1 or more")
+	case c.Args().Present():
+		err = fmt.Errorf("proxy takes only flags, and %q is not one. See `treadlab proxy --help`", c.Args().First())
+	case config.Listen == "" || config.To == "":
+		err = errors.New("proxy needs --listen and --to, as in `treadlab proxy --listen :9001 --to :9000 --link 4g`")
+	}
+	return config, err
+}
+
+func proxyLink(c *cli.Context) (link netsim.Link, err error) {
+	if c.IsSet("link") {
+		if link, err = netsim.Preset(c.String("link")); err != nil {
+			return link, fmt.Errorf("--link: %w", err)
+		}
+	}
+	for _, name := range netsim.SettingNames() {
+		if !c.IsSet(name) {
+			continue
+		}
+		if err := link.Set(name, c.String(name)); err != nil {
+			return link, fmt.Errorf("--%w", err) // it begins with the setting's name
+		}
+	}
+	if err := setProxyDirection(c, "up", &link.Up); err != nil {
+		return link, err
+	}
+	return link, setProxyDirection(c, "down", &link.Down)
+}
+
+func setProxyDirection(c *cli.Context, flag string, settings *netsim.Settings) error {
+	for _, pair := range c.StringSlice(flag) {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return fmt.Errorf("--%s takes NAME=VALUE, such as delay=30ms, and not %q", flag, pair)
+		}
+		if err := settings.Set(name, value); err != nil {
+			return fmt.Errorf("--%s %w", flag, err)
+		}
+	}
+	return nil
+}
