@@ -1,0 +1,108 @@
+package filediff
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// sides says which of the two folders hold a file.
+type sides [2]bool
+
+// list finds the files under both folders, less an output folder within them.
+func list(folders [2]string, out string) (map[string]sides, error) {
+	found := map[string]sides{}
+	outInfo, _ := os.Stat(out) // an output that is not there yet holds nothing
+	for side, dir := range folders {
+		err := fs.WalkDir(os.DirFS(dir), ".", func(path string, e fs.DirEntry, err error) error {
+			if err != nil {
+				return wholefile.Explain(filepath.Join(dir, path), err)
+			}
+			if !e.IsDir() {
+				s := found[path]
+				s[side] = true
+				found[path] = s
+			} else if info, err := e.Info(); err == nil && outInfo != nil && os.SameFile(info, outInfo) {
+				return fs.SkipDir
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (kinds Kinds) compareFolders(ctx context.Context, a, b string, o Options) (Result, error) {
+	found, err := list([2]string{a, b}, o.Out)
+	if err != nil {
+		return Result{}, err
+	}
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(name string) bool { return kinds.of(name) == nil })
+	if len(names) == 0 {
+		return Result{}, fmt.Errorf("nothing to compare: neither %s nor %s holds a file ending in %s", a, b, kinds.endings())
+	}
+	r := Result{Kind: "folder", A: a, B: b, Files: make([]Result, len(names))}
+	var work errgroup.Group
+	work.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		work.Go(func() error {
+			if ctx.Err() == nil {
+				r.Files[i] = kinds.of(name).compareIn(a, b, name, found[name], o)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := work.Wait(); err != nil {
+		return Result{}, err
+	}
+	r.sumUp(len(found) - len(names))
+	return r, nil
+}
+
+func (k *Kind) compareIn(a, b, name string, has sides, o Options) Result {
+	switch has {
+	case sides{true, false}:
+		return Result{Kind: k.Name, A: filepath.Join(a, name), Message: "only in " + a}
+	case sides{false, true}:
+		return Result{Kind: k.Name, B: filepath.Join(b, name), Message: "only in " + b}
+	}
+	if o.inFolder = true; o.Out != "" {
+		o.Out = filepath.Join(o.Out, name)
+	}
+	r, err := k.run(filepath.Join(a, name), filepath.Join(b, name), o)
+	if err != nil {
+		r.Equal, r.Message, r.Error = false, "cannot be compared", err.Error()
+	}
+	return r
+}
+
+func (r *Result) sumUp(ignored int) {
+	same, broken := 0, 0
+	for _, f := range r.Files {
+		if f.Equal {
+			same++
+		} else if f.Error != "" {
+			broken++
+		}
+	}
+	r.Equal = same == len(r.Files)
+	r.Message = fmt.Sprintf("%s: %d the same, %d different", report.Count(len(r.Files), "file"), same, len(r.Files)-same-broken)
+	if broken > 0 {
+		r.Message += fmt.Sprintf(", %d unreadable", broken)
+	}
+	if ignored > 0 {
+		r.Message += fmt.Sprintf("; %d of other kinds not compared", ignored)
+	}
+}

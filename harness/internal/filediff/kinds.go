@@ -1,0 +1,86 @@
+package filediff
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// The kinds that need no game.
+var (
+	PNG    = Kind{"png", golden.FrameExt, comparePictures}
+	Hashes = Kind{"hashes", golden.TraceExt, compareTraces}
+)
+
+// Picture is the detail of two PNGs.
+type Picture struct {
+	Pixels    int             `json:"pixels"`
+	Tolerated int             `json:"tolerated"`
+	Regions   []report.Region `json:"regions"`
+	// Text holds the changed lines, when both are goldens with NAME.txt beside them.
+	Text []string `json:"text,omitempty"`
+	// Out is the picture of the difference, if one was written.
+	Out string `json:"out,omitempty"`
+}
+
+func comparePictures(a, b string, o Options) (Result, error) {
+	// Decoding is nearly all of the work, so the two share it out.
+	var was *imagediff.Picture
+	var errA error
+	var decoding sync.WaitGroup
+	decoding.Go(func() { was, _, errA = imagediff.Open(a) })
+	now, _, errB := imagediff.Open(b)
+	decoding.Wait()
+	if a == b {
+		errB = nil
+	}
+	if err := errors.Join(errA, errB); err != nil {
+		return Result{}, err
+	}
+	d := imagediff.Compare(was, now, o.Options)
+	r := Result{Equal: !d.Differs, Message: pictureMessage(d, o), Picture: &Picture{Pixels: d.Pixels, Tolerated: d.Tolerated, Regions: d.Regions()}}
+	// Most pictures have no text of ours beside them, and need none.
+	if changes, err := golden.TextChanges(golden.TextPath(a), golden.TextPath(b)); err == nil {
+		r.Text = golden.Describe(changes)
+	}
+	if o.Out == "" || r.Equal && o.inFolder {
+		return r, nil
+	}
+	data, err := d.Picture().PNG()
+	if err != nil {
+		return r, err
+	}
+	r.Out = o.Out
+	return r, wholefile.Write(o.Out, data)
+}
+
+func pictureMessage(d *imagediff.Result, o Options) string {
+	text := d.String()
+	if !d.Differs {
+		text = "the same: " + text
+	}
+	if !d.Differs && d.Pixels > 0 {
+		text += fmt.Sprintf(", and %d may", o.MaxPixels)
+	}
+	if d.Tolerated > 0 {
+		text += fmt.Sprintf("; the threshold let %d more pass", d.Tolerated)
+	}
+	return text
+}
+
+func compareTraces(a, b string, _ Options) (Result, error) {
+	was, errA := golden.ReadTrace(a)
+	now, errB := golden.ReadTrace(b)
+	if err := errors.Join(errA, errB); err != nil {
+		return Result{}, err
+	}
+	if d := golden.Diverge(was, now); d != nil {
+		return Result{Message: d.Message, Tick: &d.Tick, Sections: d.Sections}, nil
+	}
+	return Result{Equal: true, Message: "the same: " + report.Count(len(was), "checkpoint")}, nil
+}
