@@ -29,20 +29,25 @@ type document struct {
 func newDocument(r *Report, dir string) (*document, error) {
 	d := &document{Report: r, dir: dir}
 	for _, t := range r.Tests {
-		t.Findings, t.Artifacts = orEmpty(t.Findings), orEmpty(t.Artifacts)
-		if t.Metrics == nil {
-			t.Metrics = map[string]Metric{}
-		}
-		if !t.needsAccept() {
-			t.Accept = ""
-		}
-		data, err := json.Marshal(&t)
+		data, err := encodeTest(t)
 		if err != nil {
 			return nil, fmt.Errorf("cannot write the result of %q: %w", t.Name, err)
 		}
 		d.encoded = append(d.encoded, data)
 	}
 	return d, nil
+}
+
+// encodeTest writes empty lists as such, so that no reader meets a null.
+func encodeTest(t Test) ([]byte, error) {
+	t.Findings, t.Artifacts = orEmpty(t.Findings), orEmpty(t.Artifacts)
+	if t.Metrics == nil {
+		t.Metrics = map[string]Metric{}
+	}
+	if !t.needsAccept() {
+		t.Accept = ""
+	}
+	return json.Marshal(&t)
 }
 
 // head is the report without its tests.

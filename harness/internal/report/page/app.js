@@ -1,0 +1,133 @@
+// The page's frame: the filters, the list of tests, and the address, which holds all its state.
+
+const STATUSES = ["failed", "passed", "skipped"];
+const GLYPHS = { failed: "✕", passed: "✓", skipped: "–" };
+
+const report = JSON.parse($("index").textContent);
+const rows = report.rows.map((row, at) => ({ ...row, at })).sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+const rowByIndex = new Map(rows.map((row) => [String(row.index), row]));
+const narrow = matchMedia("(max-width: 860px)");
+
+let resultLines;
+let listed = [];
+let showListUpTo;
+let drawn = {};
+
+function resultOf(row) {
+  resultLines ??= $("results").textContent.split("\n");
+  return JSON.parse(resultLines[row.at]);
+}
+
+function state() {
+  return { q: "", status: "", test: "", ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
+}
+
+function address(changes) {
+  return "#" + new URLSearchParams(Object.entries({ ...state(), ...changes }).filter(([, value]) => value !== ""));
+}
+
+// matcher wants every word, or "quoted phrase", and none that starts with a minus.
+function matcher(query) {
+  const terms = [...query.toLowerCase().matchAll(/(-?)(?:"([^"]+)"|(\S+))/g)].map(([, not, phrase, word]) => ({ not: not !== "", text: phrase ?? word }));
+  return (row) => {
+    row.text ??= [row.name, `${row.file}:${row.line}`, row.error, row.cause, row.kinds?.join(" ")].join("\n").toLowerCase();
+    return terms.every(({ not, text }) => not !== (/^seed:\d+$/.test(text) ? text === "seed:" + row.seed : row.text.includes(text)));
+  };
+}
+
+const glyph = (status) => h(`span.glyph.${status}`, { role: "img", "aria-label": status }, GLYPHS[status]);
+
+function listRow(row) {
+  return h(`a.row.${row.status}`, { href: address({ test: row.index }), "data-test": row.index },
+    glyph(row.status),
+    h("span.name", row.name),
+    h("span.time", row.status !== "skipped" && duration(row.wall)),
+    h("span.where", report.sweep && h("b", `seed ${row.seed} · `), `${row.file}:${row.line}`),
+    row.error && h("span.why", row.error.split("\n")[0]));
+}
+
+function drawList({ q, status }) {
+  const found = rows.filter(matcher(q));
+  listed = found.filter((row) => !status || row.status === status);
+  fill($("statuses"), ["", ...STATUSES].map((s) => {
+    const n = found.filter((row) => !s || row.status === s).length;
+    return h(`a.${s || "all"}`, { href: address({ status: s, test: "" }), "aria-current": s === status, "data-count": n }, s || "all", h("b", figure(n)));
+  }));
+  fill($("list"),
+    h("a.row.summary", { href: address({ test: "summary" }), "data-test": "summary" }, h("span.glyph", "≡"), h("span.name", report.sweep ? "Sweep summary" : "Run summary")),
+    !listed.length && h("p.empty", rows.length ? "No test matches." : "No test ran."));
+  showListUpTo = paged($("list"), listed, listRow);
+  $("list").scrollTop = 0;
+}
+
+// opening is what a reader sees first: the first failure, unless the summary says more.
+function opening({ q, status }) {
+  if (listed.length && (q || status || (!report.sweep && !report.baseline && (listed[0].status === "failed" || listed.length === 1)))) {
+    return String(listed[0].index);
+  }
+  return "summary";
+}
+
+function drawMain(test) {
+  const row = rowByIndex.get(test);
+  hideTip();
+  fill($("main"), h("article",
+    h("a.back", { href: "#", onclick: (e) => (e.currentTarget.href = address({ test: "" })) }, "← All tests"),
+    row ? resultPage(row, resultOf(row)) : summaryPage()));
+  $("main").scrollTop = 0;
+}
+
+function markCurrent(test) {
+  showListUpTo(listed.indexOf(rowByIndex.get(test)) + 1);
+  $("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const link = $("list").querySelector(`[data-test="${CSS.escape(test)}"]`);
+  link?.setAttribute("aria-current", "page");
+  link?.scrollIntoView({ block: "nearest" });
+}
+
+function draw() {
+  const now = state();
+  if ($("search").value !== now.q) $("search").value = now.q;
+  if (now.q !== drawn.q || now.status !== drawn.status) drawList(now);
+  document.body.classList.toggle("reading", now.test !== "");
+  now.test ||= opening(now);
+  if (now.test !== drawn.test) drawMain(now.test);
+  if (!narrow.matches) markCurrent(now.test);
+  drawn = now;
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  const step = { j: 1, k: -1 }[event.key];
+  if (event.key === "/") {
+    event.preventDefault();
+    $("search").focus();
+  } else if (step) {
+    const next = listed[listed.indexOf(rowByIndex.get(drawn.test)) + step];
+    if (next) location.hash = address({ test: next.index });
+  }
+}
+
+function setUpTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const follow = () => (root.dataset.theme = system.matches ? "dark" : "light");
+  follow();
+  system.addEventListener("change", follow);
+  $("theme").addEventListener("click", () => (root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark"));
+}
+
+function start() {
+  const { summary, run } = report;
+  setUpTheme();
+  fill($("times"), run.interrupted && h("span.badge.warn", "interrupted"), ` ${duration(summary.virtual_seconds)} virtual in ${duration(summary.wall_seconds)}`);
+  fill($("tally"), STATUSES.map((s) => summary[s] > 0 && h(`span.${s}`, { style: { "flex-grow": summary[s] } })));
+  $("search").addEventListener("input", (event) => {
+    history.replaceState(null, "", address({ q: event.target.value, test: "" }));
+    draw();
+  });
+  addEventListener("hashchange", draw);
+  addEventListener("keydown", onKey);
+  addEventListener("scroll", hideTip, true);
+  draw();
+}

@@ -1,0 +1,126 @@
+// The page of one result.
+
+function resultPage(row, result) {
+  const parts = [
+    ["Frames that differ", result.frame_diffs?.map(frameDiff)],
+    ["Findings", findingList(result.findings)],
+    ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics))],
+    ...clockSections(result),
+    ["Output", result.output && h("pre.box", result.output)],
+    ["Files", fileList(result)],
+  ].filter(([, content]) => content).map(([title, content]) => [title, section(title, content)]);
+  return [
+    resultHeading(row, result),
+    parts.length > 2 && h("nav.jumps", parts.map(([title, node]) => h("button", { type: "button", onclick: () => node.scrollIntoView() }, title))),
+    result.error && errorBox(result),
+    result.skip_reason && h("p.notice", "Skipped: ", result.skip_reason),
+    report.sweep && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
+    result.repro && command("Repeat", result.repro),
+    result.accept && command("Accept goldens", result.accept),
+    parts.map(([, node]) => node),
+    omissions(result.omitted),
+  ];
+}
+
+function resultHeading(row, result) {
+  const words = row.name.split(/((?<=^|\s)#[\p{L}\p{N}_-]+)/u);
+  return h("header",
+    h("h1", glyph(row.status), h("span", words.map((word, i) => (i % 2 ? h("a.tag", { href: address({ q: word, test: "" }) }, word) : word)))),
+    h("p.facts",
+      h("span", `${row.file}:${row.line}`),
+      h("span", `seed ${row.seed}`),
+      row.status !== "skipped" && h("span", `${duration(row.virtual)} virtual in ${duration(row.wall)}`),
+      result.digest && h("span", "digest ", h("code", result.digest))));
+}
+
+function errorBox({ error, excerpt, traceback }) {
+  return h(".error",
+    h("pre.message", error),
+    excerpt && h(".excerpt", h(".lines", excerpt.lines.map((text, i) =>
+      h(excerpt.first + i === excerpt.line ? ".line.failing" : ".line", h("span.number", excerpt.first + i), h("code", lua(text)))))),
+    traceback && h("details", h("summary", "Traceback"), h("pre", traceback)));
+}
+
+const LUA_TOKENS = /(--.*)|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\b(and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)\b|\b(\d[\w.]*)/;
+
+function lua(line) {
+  const classes = [null, "comment", "string", "keyword", "figure"];
+  return line.split(LUA_TOKENS).map((text, i) => (text && classes[i % 5] ? h(`span.${classes[i % 5]}`, text) : text));
+}
+
+function findingList(findings) {
+  const shown = 5;
+  const cards = [...findings].sort((a, b) => !!a.allowed - !!b.allowed).map((f) =>
+    h(f.allowed ? ".card.finding" : ".card.finding.bad",
+      h(".title",
+        h(f.allowed ? "span.badge" : "span.badge.bad", f.kind),
+        h("b", f.peer),
+        h("span.muted", `tick ${f.tick}`, f.sections && ` · in ${f.sections.join(", ")}`, f.allowed && " · allowed")),
+      f.message && h("p", f.message),
+      f.fields && table(["field", "host", f.peer || "peer"], f.fields.map((d) => [h("code", d.path), h("code", h("del", d.host)), h("code", h("ins", d.peer))]))));
+  return cards.length > 0 && [cards.slice(0, shown), cards.length > shown && h("details", h("summary", count(cards.length - shown, "more finding")), cards.slice(shown))];
+}
+
+// story sets each run of metrics, and of frames, side by side.
+function story(entries) {
+  const runs = [];
+  for (const entry of entries) {
+    if (runs.at(-1)?.[0].kind === entry.kind) runs.at(-1).push(entry);
+    else runs.push([entry]);
+  }
+  const render = {
+    note: (run) => run.map((e) => h("p.note", e.text)),
+    metric: (run) => metricTiles(run.map((e) => [e.text, e.metric])),
+    frame: (run) => h(".gallery", run.map((e) => h("figure",
+      h("a", { href: fileURL(e.path) }, h("img", { src: fileURL(e.path), alt: e.text, width: e.width, height: e.height, loading: "lazy" })),
+      h("figcaption", h("b", e.text), ` at ${duration(e.at)}`)))),
+  };
+  return h(".story", runs.map((run) => render[run[0].kind]?.(run)));
+}
+
+function metricTiles(metrics) {
+  return metrics.length > 0 && h(".tiles", metrics.map(([name, { value, unit, min, max }]) => {
+    const bounds = min != null && max != null ? `${figure(min)} to ${figure(max)}` : min != null ? `at least ${figure(min)}` : max != null && `at most ${figure(max)}`;
+    return tile(name, withUnit(value, unit), bounds, value < min || value > max);
+  }));
+}
+
+function tile(label, value, remark, bad) {
+  return h(bad ? ".tile.bad" : ".tile", h("span.muted", label), h("b", value), remark && h("span.muted", remark));
+}
+
+function electionMatrix({ peers, matrix, scores, winner }) {
+  const worst = Math.max(1, ...matrix.flat().map((probe) => probe?.rtt_ms ?? 0));
+  const cell = (probe, own) => {
+    if (own) return h("span.probe.muted", "·");
+    if (!probe) return h("span.probe.silent", "no answer");
+    return h("span.probe", { style: { "--heat": share(0.4 * probe.rtt_ms, worst) } },
+      withUnit(Math.round(probe.rtt_ms * 10) / 10, "ms"),
+      probe.loss_percent > 0 && h("small", percent(probe.loss_percent / 100), " lost"),
+      probe.relayed && h("small", "relayed"));
+  };
+  const head = ["from ↓ to →", ...peers.map((peer) => ">" + peer), ...(scores ? [" score"] : [])];
+  return h(".matrix",
+    h("p", winner ? [h("b", winner), " was elected host."] : "No host was elected."),
+    table(head, peers.map((peer, i) => [
+      [h("b", peer), peer === winner && h("span.badge.good", "host")],
+      ...peers.map((_, j) => cell(matrix[i]?.[j], i === j)),
+      ...(scores ? [scores[i]] : []),
+    ])));
+}
+
+function fileList({ artifacts, goldens = [] }) {
+  const tone = { differs: ".bad", missing: ".bad", created: ".good", updated: ".good", skipped: ".warn" };
+  const files = [
+    ...artifacts.map((a) => [h("a", { href: fileURL(a.path) }, a.name), a.kind, size(a.bytes)]),
+    ...goldens.map((g) => [[h("code", g.path), g.note && h(".muted", g.note)], ["golden ", h("span.badge" + (tone[g.state] ?? ""), g.state)], ""]),
+  ];
+  return files.length > 0 && table(["file", "kind", ">size"], files);
+}
+
+function omissions(omitted) {
+  if (omitted?.page) return h("p.notice", "To keep this page quick, this result's timeline, plots and logs are only in report.json.");
+  return omitted && h("p.notice", "Left out to bound this result: ",
+    Object.entries(omitted).map(([list, n]) => `${figure(n)} from its ${list.replace("_", " ")}`).join(", "), ".",
+    omitted.logs && " peers.log has the whole log.");
+}
