@@ -1,0 +1,143 @@
+package wire
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/treadlab/treadlab/game/internal/field"
+)
+
+// A Sealing opens every datagram of a connection.
+type Sealing struct {
+	Token Token
+	stamp Stamp
+}
+
+// Walk walks the fields of a Seal message.
+func (s *Sealing) Walk(w *field.Walker) {
+	field.Bits(w, "token", &s.Token)
+	s.stamp.Walk(w)
+}
+
+// A Conn is one end of the talk between a client and its host, over however
+// many links. Kinds from Welcome on arrive once and in order; others may not.
+type Conn struct {
+	Meter Meter
+	// Token goes on all that this end sends.
+	Token Token
+	// Preface goes in every datagram until the other end is heard.
+	Preface Body
+
+	out     [lanes]sender
+	in      [lanes]receiver
+	ackDue  bool
+	loose   Body
+	walker  field.Walker
+	sealing Sealing
+	scratch []byte
+}
+
+// NewConn starts a connection now.
+func NewConn(now time.Duration, token Token) *Conn { return &Conn{Meter: NewMeter(now), Token: token} }
+
+// Send queues a message for the next Flush. One that is not reliable must not
+// be much longer than ChunkSize.
+func (c *Conn) Send(kind Kind, m field.Walkable) {
+	lane, reliable := kind.lane()
+	if !reliable {
+		c.loose = c.loose.with(&c.walker, kind, m)
+		return
+	}
+	c.scratch = c.walker.Append(c.scratch[:0], m)
+	c.out[lane].push(kind, c.scratch)
+}
+
+// Unacked counts the chunks not yet acknowledged on the lane that carries kind.
+func (c *Conn) Unacked(kind Kind) int {
+	lane, _ := kind.lane()
+	return len(c.out[lane].queue)
+}
+
+// Receive takes what followed a datagram's seal, and delivers each message that
+// is ready; its data is valid only in that call. It reports whether this is the
+// newest datagram so far, and the last refusal, if there was one.
+func (c *Conn) Receive(now time.Duration, s Sealing, body Body, deliver func(Message) error) (newest bool, failed error) {
+	c.Preface = nil
+	newest = c.Meter.Hear(now, s.stamp)
+	for m := range body.Messages() {
+		var err error
+		switch lane, reliable := m.Kind.lane(); {
+		case reliable:
+			c.ackDue = true
+			err = c.in[lane].take(m, deliver)
+		case m.Kind != Ack:
+			err = deliver(m)
+		case len(m.Data) < 3 || m.Data[0] >= lanes:
+			err = Malformed
+		default:
+			err = c.out[m.Data[0]].acknowledge(seq(binary.LittleEndian.Uint16(m.Data[1:])), m.Data[3:])
+		}
+		if err != nil {
+			failed = err
+		}
+	}
+	return newest, failed
+}
+
+// Flush packs what is due into bodies for emit, and sends nothing if nothing is.
+func (c *Conn) Flush(now time.Duration, emit func(Body)) {
+	p := packer{conn: c, now: now, emit: emit, body: c.scratch[:0]}
+	// Reliable messages go first, so that a snapshot finds the events of its
+	// tick applied. A path that has gone quiet gets one datagram of them.
+	budget := 8 * MaxBody
+	if c.Meter.Silent(now, 2*time.Second) {
+		budget = ChunkSize / 2
+	}
+	for lane := range c.out {
+		chunks := c.out[lane].inWindow()
+		for i := 0; i < len(chunks) && budget > 0; i++ {
+			if chunk := &chunks[i]; chunk.due(now, &c.Meter) {
+				chunk.tries, chunk.sentAt = chunk.tries+1, now
+				budget -= len(chunk.framed)
+				p.add(chunk.framed)
+			}
+		}
+	}
+	for loose := c.loose; len(loose) > 0; {
+		_, rest := loose.Cut()
+		p.add(loose[:len(loose)-len(rest)])
+		loose = rest
+	}
+	if c.ackDue {
+		p.add(nil)
+	}
+	if len(p.body) > 0 {
+		emit(p.body)
+	}
+	c.loose, c.ackDue, c.scratch = c.loose[:0], false, p.body
+}
+
+// A packer fills datagrams, and starts each with the seal and acknowledgements.
+type packer struct {
+	conn *Conn
+	now  time.Duration
+	emit func(Body)
+	body Body
+}
+
+func (p *packer) add(framed Body) {
+	if len(p.body)+len(framed) > MaxBody {
+		p.emit(p.body)
+		p.body = p.body[:0]
+	}
+	if c := p.conn; len(p.body) == 0 {
+		c.sealing = Sealing{c.Token, c.Meter.Stamp(p.now)}
+		p.body = append(p.body.with(&c.walker, Seal, &c.sealing), c.Preface...)
+		for lane := range c.in {
+			if c.in[lane].used {
+				p.body = c.in[lane].appendAck(p.body, lane)
+			}
+		}
+	}
+	p.body = append(p.body, framed...)
+}

@@ -1,0 +1,148 @@
+package wire
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+// Limits of a reliable stream.
+const (
+	// ChunkSize is the most of one message that a datagram carries.
+	ChunkSize = 960
+	// MaxMessage is the longest reliable message, in bytes.
+	MaxMessage = 1 << 20
+
+	window    = 256 // chunks in flight
+	chunkHead = 3   // a chunk's number, and whether more of its message follows
+)
+
+// seq numbers a stream's chunks, and wraps.
+type seq uint16
+
+// firstSeq is just short of the wrap, so that every match crosses it early
+// and no fault there can hide.
+const firstSeq = seq(1<<16 - 8)
+
+func (s seq) since(earlier seq) int { return int(int16(s - earlier)) }
+
+type outChunk struct {
+	framed Body
+	tries  int
+	sentAt time.Duration
+	acked  bool
+}
+
+// A sender keeps each chunk until it is acknowledged.
+type sender struct {
+	done  seq // chunks acknowledged and let go
+	queue []outChunk
+}
+
+func (s *sender) push(kind Kind, data []byte) {
+	for more := true; more; {
+		n := min(len(data), ChunkSize)
+		more = n < len(data)
+		framed := make(Body, frameSize+chunkHead, frameSize+chunkHead+n)
+		framed[0] = byte(kind)
+		binary.LittleEndian.PutUint16(framed[1:], uint16(chunkHead+n))
+		binary.LittleEndian.PutUint16(framed[frameSize:], uint16(firstSeq+s.done+seq(len(s.queue))))
+		if more {
+			framed[frameSize+2] = 1
+		}
+		s.queue = append(s.queue, outChunk{framed: append(framed, data[:n]...)})
+		data = data[n:]
+	}
+}
+
+func (s *sender) inWindow() []outChunk { return s.queue[:min(len(s.queue), window)] }
+
+// due reports whether the chunk should go out now. After a few tries it waits
+// longer, so that a choked link is not choked further.
+func (c *outChunk) due(now time.Duration, m *Meter) bool {
+	return !c.acked && (c.tries == 0 || now-c.sentAt >= m.patience()*time.Duration(min(1+c.tries/4, 4)))
+}
+
+// acknowledge takes the next chunk that the receiver lacks, and a bit for each
+// of those after it that it has.
+func (s *sender) acknowledge(next seq, have []byte) error {
+	n := next.since(firstSeq + s.done)
+	if n < 0 {
+		return nil // overtaken by a later acknowledgement
+	}
+	if n > len(s.queue) {
+		return Malformed
+	}
+	clear(s.queue[:n])
+	s.queue, s.done = s.queue[n:], s.done+seq(n)
+	for i := range min(len(have)*8, len(s.queue)) {
+		if have[i/8]&(1<<(i%8)) != 0 {
+			s.queue[i].acked = true
+		}
+	}
+	return nil
+}
+
+// A receiver puts chunks back in order, and into messages.
+type receiver struct {
+	used    bool
+	done    seq       // chunks delivered
+	early   []Message // chunks from the next one on; a missing one has no Data
+	partial []byte
+}
+
+func (r *receiver) take(m Message, deliver func(Message) error) error {
+	if len(m.Data) < chunkHead {
+		return Malformed
+	}
+	r.used = true
+	ahead := seq(binary.LittleEndian.Uint16(m.Data)).since(firstSeq + r.done)
+	switch {
+	case ahead < 0:
+		return nil // sent again because our acknowledgement was lost
+	case ahead >= window:
+		return Malformed
+	case ahead == 0 && len(r.early) == 0:
+		return r.next(m, deliver)
+	}
+	for len(r.early) <= ahead {
+		r.early = append(r.early, Message{})
+	}
+	r.early[ahead] = Message{m.Kind, append([]byte(nil), m.Data...)}
+	var failed error
+	for len(r.early) > 0 && r.early[0].Data != nil {
+		m, r.early = r.early[0], r.early[1:]
+		if err := r.next(m, deliver); err != nil {
+			failed = err
+		}
+	}
+	return failed
+}
+
+func (r *receiver) next(chunk Message, deliver func(Message) error) error {
+	r.done++
+	more, data := chunk.Data[2] != 0, chunk.Data[chunkHead:]
+	if more || r.partial != nil {
+		if len(r.partial)+len(data) > MaxMessage {
+			r.partial = nil
+			return Oversize
+		}
+		if r.partial = append(r.partial, data...); more {
+			return nil
+		}
+		data, r.partial = r.partial, nil
+	}
+	return deliver(Message{chunk.Kind, data})
+}
+
+// appendAck adds the message that tells the sender what has come.
+func (r *receiver) appendAck(b Body, lane int) Body {
+	var have [window / 8]byte
+	for i, m := range r.early {
+		if m.Data != nil {
+			have[i/8] |= 1 << (i % 8)
+		}
+	}
+	n := (len(r.early) + 7) / 8
+	b = append(b, byte(Ack), byte(3+n), 0, byte(lane))
+	return append(binary.LittleEndian.AppendUint16(b, uint16(firstSeq+r.done)), have[:n]...)
+}
