@@ -1,0 +1,134 @@
+package hud
+
+import "image"
+
+// The measures of the screen, in the window's pixels.
+const (
+	gutter = 6
+	pad    = 10 // inside a panel
+	line   = 17 // of text
+	row    = 15 // of a table
+	title  = 24 // a panel's heading, with the padding above it
+
+	// Narrower than these, the window drops the right column, and gives the
+	// strips a further line.
+	roomForColumns = 900
+	roomForStrips  = 1100
+	// roomForDetail is the least height at which telemetry shows it all.
+	roomForDetail = 600
+)
+
+type panels []Panel
+
+func (all panels) rect(name string) image.Rectangle {
+	for _, p := range all {
+		if p.Name == name {
+			return p.Rect
+		}
+	}
+	return image.Rectangle{}
+}
+
+// A space is the room that is left. Panels are cut from its sides, so that
+// none can overlap another.
+type space struct{ image.Rectangle }
+
+func (s *space) top(h int) image.Rectangle {
+	cut := s.Rectangle
+	cut.Max.Y, s.Min.Y = s.Min.Y+h, s.Min.Y+h+gutter
+	return cut
+}
+
+func (s *space) bottom(h int) image.Rectangle {
+	cut := s.Rectangle
+	cut.Min.Y, s.Max.Y = s.Max.Y-h, s.Max.Y-h-gutter
+	return cut
+}
+
+func (s *space) left(w int) image.Rectangle {
+	cut := s.Rectangle
+	cut.Max.X, s.Min.X = s.Min.X+w, s.Min.X+w+gutter
+	return cut
+}
+
+func (s *space) right(w int) image.Rectangle {
+	cut := s.Rectangle
+	cut.Min.X, s.Max.X = s.Max.X-w, s.Max.X-w-gutter
+	return cut
+}
+
+// arrange places the panels. Their places depend on the window, the settings
+// and what is open, and never on a counter or on the length of a text.
+func (s *Screen) arrange(st *State) panels {
+	all := make(panels, 0, 8)
+	add := func(name string, r image.Rectangle) {
+		all = append(all, Panel{Name: name, Rect: image.Rect(s.px(r.Min.X), s.px(r.Min.Y), s.px(r.Max.X), s.px(r.Max.Y))})
+	}
+	room := space{image.Rect(0, 0, s.width, s.height).Inset(gutter)}
+	add("net", room.top(s.netLines()*line+8))
+	if !st.inMatch() {
+		add("lobby", room.Rectangle)
+		return all
+	}
+	strip := room.bottom(46)
+	left := space{room.left(clamp(s.width/5, 200, 300))}
+	add("telemetry", left.top(s.telemetryHeight()))
+	add("events", left.Rectangle)
+
+	switch {
+	case s.help:
+		add("help", room.right(clamp(s.width/4, 250, 300)))
+	case st.View.Outcome.Over:
+		add("over", room.right(clamp(s.width/3, 260, 420)))
+	case s.width >= roomForColumns:
+		arrangeRight(space{room.right(clamp(s.width*19/100, 228, 300))}, st, add)
+	}
+	add("map", room.Rectangle)
+	if s.chatting {
+		add("chat", strip)
+	} else {
+		add("orders", strip)
+	}
+	return all
+}
+
+// arrangeRight gives up the minimap first, and then the air panel.
+func arrangeRight(column space, st *State, add func(string, image.Rectangle)) {
+	const leastChart = 128
+	roster := title + int(st.Settings.Seats)*row + rosterLamps
+	air := title + clamp(int(st.Settings.Rules.DronesAloft), 1, 24)*row + 4
+	if !st.seated() || roster+gutter+air > column.Dy() {
+		air = -gutter
+	}
+	if spare := column.Dy() - roster - air - 2*gutter; spare >= leastChart {
+		add("minimap", column.top(min(spare, column.Dx())))
+	}
+	if air < 0 {
+		add("roster", column.Rectangle)
+		return
+	}
+	// What is still spare opens up the roster's rows, and then goes to air.
+	add("roster", column.top(min(column.Dy()-gutter-air, roster+int(st.Settings.Seats)*4)))
+	add("air", column.Rectangle)
+}
+
+func (s *Screen) netLines() int {
+	if s.width < roomForStrips {
+		return 3
+	}
+	return 2
+}
+
+// chart is the square of the minimap panel that the map fills.
+func (s *Screen) chart(panel image.Rectangle) image.Rectangle {
+	side := min(panel.Dx(), panel.Dy()) - s.px(8)
+	if side <= 0 {
+		return image.Rectangle{}
+	}
+	corner := panel.Min.Add(panel.Size().Sub(image.Pt(side, side)).Div(2))
+	return image.Rectangle{Min: corner, Max: corner.Add(image.Pt(side, side))}
+}
+
+func (w *writer) minimap() {
+	w.panel.Marks = append(w.panel.Marks, Mark{Kind: MarkChart, Rect: w.chart(w.panel.Rect)})
+}

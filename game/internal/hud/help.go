@@ -1,0 +1,92 @@
+package hud
+
+import (
+	"image/color"
+	"strings"
+)
+
+var controls = []struct{ keys, does string }{
+	{"LMB", "drive there"},
+	{"RMB", "fire there; hold for ranges"},
+	{"H", "halt"},
+	{"1", "interceptor to the bubble"},
+	{"2 3", "recon, strike to the cursor"},
+	{"R", "recall all drones"},
+	{"[ ]", "shrink, grow the bubble"},
+	{"4", "squad: capture a pillbox"},
+	{"5", "squad: build or repair one"},
+	{"6", "squad: return"},
+	{"7 8 9", "squad: wall, mine, road"},
+	{"0", "squad: harvest forest"},
+	{"W A S D", "scroll"},
+	{"wheel F", "zoom, follow the tank"},
+	{"Enter", "chat"},
+	{"F11 F12", "full screen, screenshot"},
+}
+
+var legend = []struct {
+	ink   color.NRGBA
+	means string
+}{
+	{Blue, "the bubble, where interceptors wait"},
+	{Amber, "the ring where drones are detected"},
+	{Red, "the reach of a hostile pillbox"},
+	{Yellow, "your shell, and where it may land"},
+	{Green, "the nearest forest to harvest"},
+}
+
+var firstMinute = []string{
+	"Press 1 three times. Interceptors guard you from the swarm.",
+	"Point down the road and press 2. Your recon sees far more than you do.",
+	"Right-click what it finds. A spotted round lands close, a blind one may not.",
+	"Left-click to drive. Keep out of the red rings of the pillboxes.",
+	"Go back to your depot for armor, shells, fuel and drones.",
+}
+
+// help drops the advice first, and then the legend.
+func (w *writer) help() {
+	w.heading("HELP", "Tab closes")
+	height := clamp(w.room()/len(controls), line, 19)
+	for _, c := range controls {
+		w.next(height)
+		x := w.left
+		for key := range strings.FieldsSeq(c.keys) {
+			x = w.keycap(x, key, Well, Bright) + w.px(2)
+		}
+		w.text(w.left+w.px(80), table, Dim, c.does)
+	}
+	if w.room() < title+len(legend)*line {
+		return
+	}
+	w.next(4)
+	w.heading("ON THE MAP", "")
+	for _, l := range legend {
+		w.next(line)
+		w.box(w.square(w.left, 10), 5, l.ink)
+		w.text(w.left+w.px(17), table, Dim, l.means)
+	}
+	if w.room() >= title+2*line {
+		w.next(4)
+		w.advice(table, 0)
+	}
+}
+
+// advice writes as many whole steps of the first minute as fit.
+func (w *writer) advice(s style, gap int) {
+	w.heading("THE FIRST MINUTE", "")
+	x := w.left + w.px(17)
+	for i, step := range firstMinute {
+		lines := w.face(s).Wrap(step, w.right-x)
+		if len(lines)*(s.size+4) > w.room() {
+			return
+		}
+		for n, text := range lines {
+			w.next(s.size + 4)
+			if n == 0 {
+				w.text(w.left+w.px(2), heading, Green, string(rune('1'+i)))
+			}
+			w.text(x, s, Dim, text)
+		}
+		w.next(gap)
+	}
+}

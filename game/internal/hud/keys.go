@@ -1,0 +1,85 @@
+package hud
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+// KeyNames has the name of every key and button.
+var KeyNames = strings.Fields(`
+	a b c d e f g h i j k l m n o p q r s t u v w x y z 0 1 2 3 4 5 6 7 8 9
+	[ ] - = , . / ; ' \ space tab enter escape backspace
+	arrowleft arrowright arrowup arrowdown home end
+	f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12 left right`)
+
+var keyAliases = map[string]Key{" ": "space", "esc": "escape", "return": "enter", "up": "arrowup", "down": "arrowdown"}
+
+// ParseKey gives the key or button of that name, in any letter case.
+func ParseKey(name string) (Key, error) {
+	lower := strings.ToLower(name)
+	if slices.Contains(KeyNames, lower) {
+		return Key(lower), nil
+	}
+	if key, ok := keyAliases[lower]; ok {
+		return key, nil
+	}
+	const longest = 24
+	if len(lower) > longest {
+		return "", fmt.Errorf("no key is named %.*q...", longest, name)
+	}
+	best, least := "", min(3, len(lower))
+	for _, known := range KeyNames {
+		if d := levenshtein.ComputeDistance(lower, known); d < least && len(known) > 1 {
+			best, least = known, d
+		}
+	}
+	if best != "" {
+		return "", fmt.Errorf("no key is named %q; did you mean %q?", name, best)
+	}
+	return "", fmt.Errorf(`no key is named %q; names are like "w", "1", "[", "tab", "enter" and "f12"`, name)
+}
+
+// A binding is a key or button that gives an order.
+type binding struct {
+	key   Key
+	cap   string // what the palette prints on the key
+	name  string
+	order sim.OrderKind
+	aimed bool // whether the order goes to the cursor
+}
+
+// bindings is in the palette's order.
+var bindings = []binding{
+	{LeftButton, "LMB", "drive", sim.OrderMove, true},
+	{RightButton, "RMB", "fire", sim.OrderFire, true},
+	{"h", "H", "halt", sim.OrderHalt, false},
+	{"1", "1", "interceptor", sim.OrderInterceptor, false},
+	{"2", "2", "recon", sim.OrderRecon, true},
+	{"3", "3", "strike", sim.OrderStrike, true},
+	{"r", "R", "recall", sim.OrderRecall, false},
+	{"[", "[", "shrink", sim.OrderShrink, false},
+	{"]", "]", "grow", sim.OrderGrow, false},
+	{"4", "4", "capture", sim.OrderCapture, true},
+	{"5", "5", "pillbox", sim.OrderPillbox, true},
+	{"6", "6", "return", sim.OrderReturn, false},
+	{"7", "7", "wall", sim.OrderWall, true},
+	{"8", "8", "mine", sim.OrderMine, true},
+	{"9", "9", "road", sim.OrderRoad, true},
+	{"0", "0", "harvest", sim.OrderHarvest, true},
+}
+
+// KeyFor gives the key or button for a kind of order, and whether that order
+// goes to the cursor. The key is empty if there is none.
+func KeyFor(kind sim.OrderKind) (key Key, aimed bool) {
+	for _, b := range bindings {
+		if b.order == kind {
+			return b.key, b.aimed
+		}
+	}
+	return "", false
+}

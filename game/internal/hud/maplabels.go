@@ -1,0 +1,135 @@
+package hud
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+	"image/color"
+	"slices"
+
+	"github.com/treadlab/treadlab/game/internal/hud/typeface"
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+// Ranging reports whether the gun's range rings show.
+func (s *Screen) Ranging() bool { return s.ranging }
+
+// TankSize is how long a tank is drawn, in device pixels. Zoomed far out it is
+// larger than life, so that it can still be found.
+func (s *Screen) TankSize() int { return max(s.tile()*13/10, s.px(15)) }
+
+// NearestForest gives the eight forest tiles nearest to the own tank, or as
+// many as a squad could sensibly walk to.
+func (st *State) NearestForest() []sim.Tile {
+	const count, furthest = 8, 32
+	at := st.View.Own.Hull.At
+	var found []sim.Tile
+	for reach := int32(4); reach <= furthest && len(found) < count; reach *= 2 {
+		found = found[:0]
+		for y := at.Tile().Y - reach; y <= at.Tile().Y+reach; y++ {
+			for x := at.Tile().X - reach; x <= at.Tile().X+reach; x++ {
+				if t := (sim.Tile{X: x, Y: y}); st.Map.At(t) == sim.Forest && sim.Within(at, t.Centre(), sim.Dist(reach)*sim.OneTile) {
+					found = append(found, t)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b sim.Tile) int {
+		return cmp.Compare(sim.Distance(at, a.Centre()), sim.Distance(at, b.Centre()))
+	})
+	return found[:min(len(found), count)]
+}
+
+// mapLabels writes on the map, what matters most first. A label that would lie
+// on another, or over the edge, is left out.
+func (w *writer) mapLabels() {
+	st, v, r := w.st, w.st.View, w.panel.Rect
+	switch {
+	case w.hint != "":
+		w.toast(r.Min.Y+w.px(10), strong, Amber, w.hint)
+	case st.seated() && !v.Own.Alive && !v.Outcome.Over:
+		w.toast(r.Min.Y+w.px(10), strong, Red, "destroyed: "+w.respawn())
+	case st.seated() && !w.look.follow && w.before == nil:
+		w.toast(r.Min.Y+w.px(10), table, Dim, "F follows your tank")
+	}
+	if at, ok := w.Cursor(st); ok {
+		w.toast(r.Max.Y-w.px(32), table, Bright, w.readout(at))
+	}
+	cam := w.camera(st)
+	if rules := &st.Settings.Rules; w.ranging && v.Own.Alive {
+		for _, ring := range []struct {
+			name   string
+			radius sim.Dist
+			side   int
+		}{{"direct to", rules.DirectRange, -10}, {"indirect from", rules.IndirectMin, 10}, {"indirect to", rules.IndirectMax, -10}} {
+			at := cam.Place(v.Own.Hull.At.Along(sim.FullTurn/8, ring.radius), 1)
+			w.tag(at.Add(image.Pt(3*w.px(ring.side), w.px(ring.side))), Yellow, ring.name+" "+decimal(ring.radius))
+		}
+	}
+	for _, t := range v.Tanks {
+		if !t.Wreck && t.Seat != v.Seat {
+			name := w.face(heading).Shorten(nameOf(t.Seat, v.Roster), w.px(96))
+			w.tag(cam.Place(t.At, 1).Sub(image.Pt(0, w.TankSize()*3/5+w.px(13))), Bright, name)
+		}
+	}
+	for _, d := range v.Drones {
+		if d.Kind == sim.Recon || zooms[w.zoom] >= 16 {
+			ink, text := w.droneLabel(d)
+			w.tag(cam.Place(d.At, 1).Add(image.Pt(0, w.TankSize()/3+w.px(8))), ink, text)
+		}
+	}
+}
+
+func (w *writer) droneLabel(d sim.DroneView) (color.NRGBA, string) {
+	switch me := w.st.View.Seat; {
+	case d.Owner == sim.NoSeat:
+		return Red, "swarm"
+	case !w.st.Settings.Allied(me, d.Owner):
+		return Red, d.Kind.String()
+	case d.Owner == me && d.Link < w.st.Settings.Rules.LinkFloor:
+		return Amber, "no link"
+	}
+	return Bright, d.Kind.String()
+}
+
+// readout says what is under the cursor, and how the gun would reach it.
+func (w *writer) readout(at sim.Point) string {
+	v, rules, t := w.st.View, &w.st.Settings.Rules, at.Tile()
+	text := fmt.Sprintf("%s at %d, %d", w.st.Map.At(t), t.X, t.Y)
+	if !v.Own.Alive {
+		return text
+	}
+	away, shot := sim.Distance(v.Own.Hull.At, at), "indirect, blind"
+	switch {
+	case away <= rules.DirectRange:
+		shot = "direct"
+	case away < rules.IndirectMin:
+		shot = "between ranges"
+	case away > rules.IndirectMax:
+		shot = "out of range"
+	case v.SeesPoint(w.st.Map, at):
+		shot = "indirect, spotted"
+	}
+	return fmt.Sprintf("%s · %s tiles · %s", text, decimal(away), shot)
+}
+
+// toast writes a line on a dark pill, across the middle of the map.
+func (w *writer) toast(top int, s style, ink color.NRGBA, text string) {
+	w.column(image.Rect(w.left, top, w.right, w.bottom))
+	w.next(22)
+	w.centred(s, ink, text)
+	label := w.panel.Labels[len(w.panel.Labels)-1]
+	w.box(image.Rect(label.Pen.X-w.px(10), w.top, label.Pen.X+w.measure(s, label.Text)+w.px(10), w.end), 11, tint(Backdrop, 215))
+}
+
+// tag writes a word centred on a place.
+func (w *writer) tag(at image.Point, ink color.NRGBA, text string) {
+	face := typeface.At(heading.weight, heading.size, w.scale)
+	w.lines++
+	pen := at.Add(image.Pt(-face.Width(text)/2, face.CapHeight()/2))
+	label := Label{Text: text, Face: face, Pen: pen, Colour: ink, Line: w.lines, Shadow: true}
+	room := label.ink().Inset(-w.px(2))
+	if room.In(w.panel.Rect) && !slices.ContainsFunc(w.panel.Labels, func(l Label) bool { return l.ink().Overlaps(room) }) {
+		w.panel.Labels = append(w.panel.Labels, label)
+	}
+}

@@ -1,0 +1,214 @@
+package hud
+
+import (
+	"fmt"
+	"image"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+// The window's sizes, in its own pixels, and its scales, in thousandths.
+const (
+	DefaultWidth, DefaultHeight = 1200, 740
+	MinWidth, MinHeight         = 640, 480
+	MinScale, MaxScale          = 500, 4000
+	// MaxSide bounds the width and the height of a frame, in device pixels.
+	MaxSide = 8192
+)
+
+// CheckSize says why a window cannot have this size and scale.
+func CheckSize(w, h, scale int) error {
+	switch {
+	case scale < MinScale || scale > MaxScale:
+		return fmt.Errorf("a scale of %g is not between %g and %g", float64(scale)/1000, MinScale/1000.0, MaxScale/1000.0)
+	case w < MinWidth || h < MinHeight:
+		return fmt.Errorf("a window of %d x %d is smaller than the least, %d x %d", w, h, MinWidth, MinHeight)
+	case max(w, h) > MaxSide*1000/scale:
+		return fmt.Errorf("a window of %d x %d at scale %g is over the limit of %d device pixels a side",
+			w, h, float64(scale)/1000, MaxSide)
+	}
+	return nil
+}
+
+// A Screen is what belongs to the player and not to the match: the window's
+// size, the camera, the cursor, and the line being typed.
+type Screen struct {
+	width, height, scale int
+
+	zoom int // an index into zooms
+	look look
+	// before is the look to go back to after the next order, once Aim has scrolled.
+	before *look
+	held   [len(scrollKeys)]bool
+	// heldFor is how long scrolling keys have been down.
+	heldFor time.Duration
+
+	mouse    image.Point // in Subpixels
+	hasMouse bool
+	// aimed is Aim's answer, until the next Mouse input. If that goes to the
+	// place that Aim gave, the cursor is pinned to the ground there.
+	aimed, pinned *pin
+
+	ranging  bool // the right button is held
+	help     bool
+	chatting bool
+	draft    string
+	hint     string // why the last key did nothing
+}
+
+// NewScreen gives a screen of the default size that follows the tank.
+func NewScreen() *Screen {
+	return &Screen{width: DefaultWidth, height: DefaultHeight, scale: 1000, zoom: defaultZoom, look: look{follow: true}}
+}
+
+// Size is the window's size in its own pixels, and its scale in thousandths.
+func (s *Screen) Size() (w, h, scale int) { return s.width, s.height, s.scale }
+
+// Chatting reports whether the chat line is open.
+func (s *Screen) Chatting() bool { return s.chatting }
+
+// Action is what an input asks of the peer.
+type Action struct {
+	Order               sim.Order // without its Seat
+	Ordered, Screenshot bool
+}
+
+// Input takes one input, and says what the peer should do about it.
+func (s *Screen) Input(in Input, st *State) Action {
+	switch in.Kind {
+	case Press:
+		return s.press(in.Key, st)
+	case Release:
+		s.release(in.Key)
+	case Typed:
+		s.write(in.Text)
+	case Mouse:
+		s.move(image.Pt(in.X, in.Y), st)
+	case Wheel:
+		s.zoomBy(in.Steps, st)
+	case Resize:
+		s.resize(in)
+	}
+	return Action{}
+}
+
+// resize keeps the scale if the input has none.
+func (s *Screen) resize(in Input) {
+	if in.Scale != 0 {
+		s.scale = clamp(in.Scale, MinScale, MaxScale)
+	}
+	s.width = clamp(in.Width, MinWidth, MaxSide*1000/s.scale)
+	s.height = clamp(in.Height, MinHeight, MaxSide*1000/s.scale)
+}
+
+func (s *Screen) press(key Key, st *State) Action {
+	s.hint = ""
+	switch {
+	case key == "f12":
+		return Action{Screenshot: true}
+	case !st.inMatch():
+		return Action{}
+	case s.chatting && key != LeftButton && key != RightButton:
+		return s.edit(key)
+	}
+	switch key {
+	case "tab":
+		s.help = !s.help
+	case "escape":
+		s.help = false
+	case "enter":
+		s.openChat(st)
+	case "f":
+		s.look, s.before = look{follow: true}, nil
+	case LeftButton:
+		if s.scrollByMinimap(st) {
+			return Action{}
+		}
+	case RightButton:
+		s.ranging = true
+	default:
+		s.startScroll(key, st)
+	}
+	for _, b := range bindings {
+		if b.key == key {
+			return s.give(b, st)
+		}
+	}
+	return Action{}
+}
+
+func (s *Screen) release(key Key) {
+	if key == RightButton {
+		s.ranging = false
+	}
+	s.stopScroll(key)
+}
+
+func (s *Screen) give(b binding, st *State) Action {
+	if !st.seated() {
+		s.hint = "you have no seat, so you can only watch"
+		return Action{}
+	}
+	order := sim.Order{Kind: b.order}
+	if b.aimed {
+		var ok bool
+		if order.At, ok = s.Cursor(st); !ok {
+			s.hint = b.name + ": point at the map first"
+			return Action{}
+		}
+	}
+	if s.before != nil {
+		s.look, s.before = *s.before, nil
+	}
+	return Action{Order: order, Ordered: true}
+}
+
+func (s *Screen) openChat(st *State) {
+	if !st.seated() {
+		s.hint = "you have no seat, so you cannot chat"
+		return
+	}
+	s.chatting = true
+}
+
+func (s *Screen) edit(key Key) Action {
+	switch key {
+	case "backspace":
+		_, n := utf8.DecodeLastRuneInString(s.draft)
+		s.draft = s.draft[:len(s.draft)-n]
+	case "enter", "escape":
+		text := strings.TrimSpace(s.draft)
+		s.chatting, s.draft = false, ""
+		if key == "enter" && text != "" {
+			return Action{Order: sim.Order{Kind: sim.OrderChat, Text: text}, Ordered: true}
+		}
+	}
+	return Action{}
+}
+
+func (s *Screen) write(text string) {
+	if !s.chatting {
+		return
+	}
+	for _, r := range text {
+		if len(s.draft)+utf8.RuneLen(r) > sim.MaxChat {
+			s.hint = fmt.Sprintf("a message holds %d bytes at most", sim.MaxChat)
+			return
+		}
+		if !unicode.IsControl(r) {
+			s.draft += string(r)
+		}
+	}
+}
+
+func (st *State) inMatch() bool {
+	return st != nil && st.Lobby == nil && st.View != nil && st.Map != nil && st.Settings != nil
+}
+
+func (st *State) seated() bool { return st.View.Seat != sim.NoSeat }
+
+func clamp[T ~int | ~int32 | ~int64](v, least, most T) T { return max(least, min(v, most)) }

@@ -1,0 +1,127 @@
+package render
+
+import (
+	"image"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/render/paint"
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+// Effects keep no particles. Each puff's place follows from the clock and a
+// hash, so that any frame can be drawn by itself.
+
+var (
+	flame = hud.RGB(0xFF9A2E)
+	ember = hud.RGB(0xE04E22)
+	spark = hud.RGB(0xFFE9A0)
+	smoke = hud.RGB(0x2E3136)
+	ash   = hud.RGB(0x9A9CA0)
+	earth = hud.RGB(0x5E4E3D)
+	grit  = hud.RGB(0xD8CFAE)
+)
+
+// How long the parts of a blast last, in milliseconds.
+const (
+	flashTime = 260
+	fireTime  = 750
+	smokeTime = 2200
+)
+
+// maxBlast bounds what a snapshot can make a blast cost.
+const maxBlast = 6 * sim.OneTile
+
+func (sc *scene) blast(e sim.Event) {
+	if e.Kind == sim.EventBlast {
+		radius := max(sc.far(min(sim.Dist(e.Amount), maxBlast)), sc.tank/2)
+		sc.fireball(sc.at(e.At), radius, sc.since(e.Tick), int(e.Tick)+int(e.At.X))
+	}
+}
+
+// fireball draws a burst of an age: a flash and a shock wave, fire, then smoke.
+func (sc *scene) fireball(at image.Point, radius, age, luck int) {
+	// A snapshot can be a little ahead of the picture's clock.
+	if age < -2*millis(1) || age >= smokeTime || !sc.Touches(at, 2*radius) {
+		return
+	}
+	age = max(age, 0) + 30
+	// eased is how far along a part is, quick at first, from 0 to 256.
+	eased := func(lasts int) int {
+		left := 256 - min(age*256/lasts, 256)
+		return 256 - left*left*left>>16
+	}
+	const puffs = 9
+	puff := func(i, spread int) (image.Point, int) {
+		h := paint.Hash(luck, i, 1)
+		return paint.Polar(at, radius*(12+h%42)/100*spread/256, i*paint.Turn/puffs+h>>8%600), radius * (20 + h>>18%12) / 100
+	}
+	drift := image.Pt(radius*age/smokeTime/3, -radius*age/smokeTime/2)
+	for i := range puffs {
+		p, r := puff(i, 80+eased(smokeTime))
+		grey := paint.Mix(smoke, ash, age*200/smokeTime+i%3*14)
+		sc.Disc(p.Add(drift), r*(100+eased(smokeTime))/280, paint.Fade(grey, 190*(smokeTime-age)/smokeTime))
+	}
+	if age >= fireTime {
+		return
+	}
+	left := 256 - age*256/fireTime
+	sc.Ring(at, radius*eased(fireTime)/256, radius*left/3000+sc.pen(8), paint.Fade(spark, left*left>>8))
+	sc.Glow(at, radius, paint.Fade(flame, left*3/4))
+	for layer, heat := range [...]int{0, 128, 256} {
+		colour := paint.Mix(paint.Mix(ember, flame, 2*heat), spark, 2*heat-256)
+		for i := range puffs {
+			p, r := puff(i, eased(fireTime)*(4-layer)/4)
+			sc.Disc(p, r*min(left*3/2-layer*62, 256-layer*50)/256, colour)
+		}
+	}
+	for i := range 12 {
+		h := paint.Hash(luck, i, 2)
+		out := radius * (70 + h%50) / 100 * eased(fireTime) / 256
+		sc.Line(sc.pen(15), paint.Fade(spark, 2*left), paint.Polar(at, out, h>>8), paint.Polar(at, out-out*left/1100, h>>8))
+	}
+	sc.Glow(at, radius*3/4, paint.Fade(white, 256-age*256/flashTime))
+}
+
+// plume is smoke that rises and leans with the wind.
+func (sc *scene) plume(at image.Point, size, luck, strength int) {
+	const puffs, life = 11, 2800
+	for i := range puffs {
+		t := sc.now() + i*life/puffs + luck&1023*37
+		age, sway := t%life*256/life, paint.Hash(luck, i, t/life)%64-32
+		p := at.Add(image.Pt(size*age*(age+2*sway+60)>>16, -size*age/130))
+		sc.Disc(p, size*(40+age/3)/256, paint.Fade(paint.Mix(smoke, ash, age*3/4), strength*min(256-age, age*8, 170)>>8))
+	}
+}
+
+// fire is tongues of flame that flicker.
+func (sc *scene) fire(at image.Point, size, luck int) {
+	sc.Glow(at, size*9/10, paint.Fade(flame, 120+paint.Sin(24, sc.now()*17)))
+	for layer, colour := range [...]uint32{0xE04E22, 0xFF9A2E, 0xFFE9A0} {
+		for i := -1; i <= 1; i++ {
+			beat := sc.now()*(11+2*i) + luck&1023*500 + i*2100
+			tongue := paint.Pose{At: at.Add(image.Pt(i*size/8, size/14)), Size: size * (9 - 3*i*i) * (10 - 3*layer) / 90}
+			tongue.Angle = -paint.Turn/4 + 120 + i*200 + paint.Sin(130, beat*2/3)
+			sc.Polygon(hud.RGB(colour), tongue.Mirrored(-12, 5, -5, 14, 7, 17, 22, 12, 52+paint.Sin(10, beat), 0)...)
+		}
+	}
+}
+
+// dust trails a tank at speed.
+func (sc *scene) dust(p paint.Pose, luck int) {
+	const puffs, life = 8, 640
+	for i := range puffs {
+		t := sc.now() + i*life/puffs
+		age := t % life * 256 / life
+		at := p.Point(-48-age/3, (i&1*2-1)*(28+paint.Hash(luck, i, t/life)%10))
+		sc.Disc(at, p.Of(7+age/18), paint.Fade(grit, (256-age)/3))
+	}
+}
+
+// alarm reddens the edge of the map after a hit.
+func (sc *scene) alarm() {
+	const steps = 8
+	strength := 150 - min(max(sc.since(sc.View.Own.HitAt), 0)/30, 90)
+	for i := range steps {
+		sc.Frame(sc.Bounds().Inset(i*sc.pixels(2)), sc.pixels(2), paint.Fade(hud.Red, strength*(steps-i)*(steps-i)/(steps*steps)))
+	}
+}

@@ -1,0 +1,139 @@
+// Package ground draws the terrain and the fog over it. A tile is painted once
+// for each size and set of neighbours, and copied from then on.
+package ground
+
+import (
+	"encoding/binary"
+	"image"
+	"image/color"
+	"sync"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/render/paint"
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+// side is how many tiles across are painted: the map, and the shore round it.
+const side = sim.MapSize + 2
+
+// maxCached is how many bytes of tiles a process keeps before it starts again.
+// A frame that needs more raises it to twice its own size.
+const maxCached = 64 << 20
+
+// A cell is a painted tile.
+type cell struct {
+	hood     hood
+	lit, fog []byte
+}
+
+// A kit is all that has been painted at one size of tile.
+type kit struct {
+	size    int
+	weights [][3]int
+	props   props
+	cells   [side * side]*cell
+}
+
+var cache struct {
+	sync.Mutex
+	kits  map[int]*kit
+	bytes int
+}
+
+func kitFor(size, frameBytes int) *kit {
+	if cache.kits == nil || cache.bytes > maxCached+2*frameBytes {
+		cache.kits, cache.bytes = map[int]*kit{}, 0
+	}
+	k := cache.kits[size]
+	if k == nil {
+		k = &kit{size: size, weights: splineWeights(size), props: newProps(size)}
+		cache.kits[size] = k
+		cache.bytes += len(k.cells)*8 + 64*size*size
+	}
+	return k
+}
+
+func (k *kit) cell(m *sim.Map, t sim.Tile) *cell {
+	slot, h := &k.cells[(t.Y+1)*side+t.X+1], hoodOf(m, t)
+	if *slot == nil {
+		cache.bytes += 8*k.size*k.size + 64
+	}
+	if *slot == nil || (*slot).hood != h {
+		lit := k.paint(t, h)
+		*slot = &cell{h, lit, fogged(lit)}
+	}
+	return *slot
+}
+
+// Draw fills the canvas with the map as the camera has it, in fog wherever
+// no eye of the view sees.
+func Draw(c *paint.Canvas, cam hud.Camera, m *sim.Map, v *sim.View) {
+	cache.Lock()
+	defer cache.Unlock()
+	b := c.Bounds()
+	k := kitFor(cam.Tile, 4*b.Dx()*b.Dy())
+
+	land := cam.Square(sim.Tile{X: -1, Y: -1}).Union(cam.Square(sim.Tile{X: sim.MapSize, Y: sim.MapSize}))
+	if !b.In(land) {
+		c.Rect(b, Fog(deepWater))
+	}
+	if b = b.Intersect(land); b.Empty() {
+		return
+	}
+	from := b.Min.Sub(land.Min).Div(cam.Tile).Sub(image.Pt(1, 1))
+	tiles := image.Rectangle{Min: from, Max: b.Max.Sub(land.Min).Sub(image.Pt(1, 1)).Div(cam.Tile)}
+	sight := survey(tiles, m, v)
+	for y := tiles.Min.Y; y < tiles.Max.Y; y++ {
+		for x := tiles.Min.X; x < tiles.Max.X; x++ {
+			t := sim.Tile{X: int32(x), Y: int32(y)}
+			k.cell(m, t).draw(c, cam.Square(t), sight.corners(x, y))
+		}
+	}
+}
+
+func (cell *cell) draw(c *paint.Canvas, square image.Rectangle, light corners) {
+	r, size := square.Intersect(c.Bounds()), square.Dx()
+	level, even := light.even()
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		row := c.Row(r.Min.X, r.Max.X, y)
+		i := 4 * ((y-square.Min.Y)*size + r.Min.X - square.Min.X)
+		switch {
+		case !even:
+			light.shade(row, cell.fog[i:], cell.lit[i:], r.Min.X-square.Min.X, y-square.Min.Y, size)
+		case level == 0:
+			copy(row, cell.fog[i:])
+		case level == fullLight:
+			copy(row, cell.lit[i:])
+		default:
+			fog, lit := cell.fog[i:][:len(row)], cell.lit[i:][:len(row)]
+			for x := 0; x+4 <= len(row); x += 4 {
+				blend(row[x:x+4], fog[x:x+4], lit[x:x+4], level)
+			}
+		}
+	}
+}
+
+// blend mixes two opaque pixels, two channels at a time.
+func blend(to, fog, lit []byte, level uint32) {
+	const even = 0x00FF00FF
+	a, b := binary.LittleEndian.Uint32(fog), binary.LittleEndian.Uint32(lit)
+	low := (a&even*(fullLight-level) + b&even*level) >> 8 & even
+	high := (a>>8&even*(fullLight-level) + b>>8&even*level) &^ even
+	binary.LittleEndian.PutUint32(to, low|high)
+}
+
+// Fog gives a colour as it looks out of sight: dim, pale and cold.
+func Fog(c color.NRGBA) color.NRGBA {
+	grey := (int(c.R)*77 + int(c.G)*150 + int(c.B)*29) >> 8
+	dim := func(v uint8, keep, haze int) uint8 { return uint8((int(v)*5+grey*3)*keep>>11 + haze) }
+	return color.NRGBA{dim(c.R, 100, 10), dim(c.G, 112, 16), dim(c.B, 122, 28), c.A}
+}
+
+func fogged(lit []byte) []byte {
+	fog := make([]byte, len(lit))
+	for i := 0; i < len(lit); i += 4 {
+		c := Fog(color.NRGBA{R: lit[i], G: lit[i+1], B: lit[i+2]})
+		fog[i], fog[i+1], fog[i+2], fog[i+3] = c.R, c.G, c.B, 255
+	}
+	return fog
+}

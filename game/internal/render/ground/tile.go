@@ -1,0 +1,161 @@
+package ground
+
+import (
+	"image"
+	"image/color"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/render/paint"
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+var (
+	lushGrass    = hud.RGB(0x74A05A)
+	grass        = hud.RGB(0x7EA85E)
+	dryGrass     = hud.RGB(0x8BB064)
+	forestEdge   = hud.RGB(0x5F8F52)
+	forestFloor  = hud.RGB(0x3F6B45)
+	bank         = hud.RGB(0xA9B872)
+	sand         = hud.RGB(0xD9CB98)
+	foam         = hud.RGB(0xCDE9E2)
+	shallowWater = hud.RGB(0x67B2BF)
+	water        = hud.RGB(0x4A97B5)
+	deepWater    = hud.RGB(0x3B7FA8)
+	verge        = hud.RGB(0xB4AE85)
+	kerb         = hud.RGB(0x5D6064)
+	asphalt      = hud.RGB(0x6F7276)
+	wornAsphalt  = hud.RGB(0x787B7E)
+	deck         = hud.RGB(0x9A8668)
+	parapet      = hud.RGB(0xD8CDB4)
+	dirt         = hud.RGB(0x968262)
+	scorched     = hud.RGB(0x6B5B4A)
+	crater       = hud.RGB(0x51463D)
+	concrete     = hud.RGB(0xA9ABA3)
+	concreteEdge = hud.RGB(0x7D817E)
+	shadow       = hud.RGB(0x14222B)
+)
+
+// The fields that shape a tile.
+const (
+	meadow = iota
+	woods
+	ruin
+	wet
+	paved
+	yard
+	fields
+)
+
+// A spot is the value of each field at one pixel.
+type spot struct {
+	field [fields]int
+	grain int
+	size  int // of the tile, which sets how sharp a contour is
+	ink   color.NRGBA
+}
+
+// above lays ink where a value is over a level, with an edge about a pixel wide.
+func (s *spot) above(value, level int, ink color.NRGBA) {
+	switch part := (value-level)*s.size*3/32 + 128; {
+	case part >= 256:
+		s.ink = ink
+	case part > 0:
+		s.ink = paint.Mix(s.ink, ink, part&^31)
+	}
+}
+
+func (k *kit) paint(t sim.Tile, h hood) []byte {
+	img := image.NewRGBA(image.Rect(0, 0, k.size, k.size))
+	all := [fields]field{
+		meadow: meadows(t),
+		woods:  h.field(sim.Forest),
+		ruin:   h.field(sim.Rubble),
+		wet:    h.field(sim.Water, sim.Bridge),
+		paved:  h.field(sim.Road, sim.Bridge, sim.DepotFloor),
+		yard:   h.field(sim.DepotFloor),
+	}
+	present := make([]int, 0, fields)
+	for f := range all {
+		if all[f] != (field{}) {
+			present = append(present, f)
+		}
+	}
+	g, s := grainOf(t), spot{size: k.size}
+	bump := grains << 16 / k.size
+	for y := range k.size {
+		var slices [fields]slice
+		for _, f := range present {
+			slices[f] = all[f].slice(&k.weights[y])
+		}
+		noise, row := g.row((y*bump+bump/2)>>8), img.Pix[y*img.Stride:]
+		for x := range k.size {
+			for _, f := range present {
+				s.field[f] = slices[f].at(&k.weights[x])
+			}
+			at := (x*bump + bump/2) >> 8
+			s.grain = between(noise[at>>8], noise[at>>8+1], at)
+			s.colour()
+			row[4*x], row[4*x+1], row[4*x+2], row[4*x+3] = s.ink.R, s.ink.G, s.ink.B, 255
+		}
+	}
+	k.furnish(paint.On(img, img.Rect), t, h)
+	return img.Pix
+}
+
+// colour builds the ground up in layers.
+func (s *spot) colour() {
+	s.ink = lushGrass
+	patch := 3 * (s.field[meadow] + s.grain/2)
+	s.above(patch, 3*1700, grass)
+	s.above(patch, 3*2500, dryGrass)
+	if v := s.field[woods]; v > 0 {
+		s.above(v+2*s.grain, 1000, forestEdge)
+		s.above(v+2*s.grain, 2100, forestFloor)
+	}
+	if v := s.field[ruin]; v > 0 {
+		s.above(v+3*s.grain, 1000, dirt)
+		s.above(v+3*s.grain, 1700, scorched)
+		s.above(v+5*s.grain, 2700, crater)
+	}
+	if s.field[wet] > 0 {
+		s.shore()
+	}
+	if s.field[paved] > 0 {
+		s.road()
+	}
+	if v := s.field[yard]; v > 0 {
+		s.above(v, 1500, concreteEdge)
+		s.above(v, 1800, concrete)
+	}
+}
+
+func (s *spot) shore() {
+	v := s.field[wet] + s.grain
+	s.above(v+s.grain, 650, bank)
+	s.above(v, 1100, sand)
+	s.above(v, 1850, foam)
+	s.above(v, 2100, shallowWater)
+	s.above(v+s.grain/2, 3100, water)
+	s.above(s.field[wet]+s.grain/4, 3850, deepWater)
+}
+
+// road is a bridge wherever there is water under it.
+func (s *spot) road() {
+	v, under := s.field[paved], s.ink
+	s.above(v+s.grain, 1300, verge)
+	s.above(v, 1750, kerb)
+	s.above(v, 1950, asphalt)
+	s.above(v+s.grain, 2900, wornAsphalt)
+	if s.field[wet] < 1000 {
+		return
+	}
+	road := s.ink
+	s.ink = under
+	s.above(v, 1000, paint.Mix(under, shadow, 70))
+	s.above(v, 1500, parapet)
+	s.above(v, 1850, paint.Mix(deck, shadow, 70))
+	s.above(v, 2050, deck)
+	bridge := s.ink
+	s.ink = road
+	s.above(s.field[wet], 1400, bridge)
+}

@@ -1,0 +1,70 @@
+//go:build !nowindow
+
+package window
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+)
+
+// renamed has the keys that ebiten has another name for.
+var renamed = map[string]string{
+	"bracketleft": "[", "bracketright": "]", "minus": "-", "equal": "=", "comma": ",",
+	"period": ".", "slash": "/", "semicolon": ";", "quote": "'", "backslash": `\`,
+}
+
+// keyNames gives each key's name by its code, or nothing. The keypad's digits
+// and Enter count as the main ones.
+var keyNames = sync.OnceValue(func() (names [ebiten.KeyMax + 1]hud.Key) {
+	for code := range names {
+		name := strings.ToLower(ebiten.Key(code).String())
+		name = strings.TrimPrefix(strings.TrimPrefix(name, "digit"), "numpad")
+		if short, ok := renamed[name]; ok {
+			name = short
+		}
+		names[code], _ = hud.ParseKey(name) // a key with no name is not reported
+	}
+	return names
+})
+
+var buttons = []struct {
+	code ebiten.MouseButton
+	name hud.Key
+}{{ebiten.MouseButtonLeft, hud.LeftButton}, {ebiten.MouseButtonRight, hud.RightButton}}
+
+// poll collects what happened since the last frame, and acts on F11.
+func poll() batch {
+	b := batch{now: time.Now(), text: ebiten.AppendInputChars(nil)}
+	focused := ebiten.IsFocused()
+	for i, name := range keyNames() {
+		code := ebiten.Key(i)
+		k := keyState{name: name, struck: inpututil.IsKeyJustPressed(code), down: focused && ebiten.IsKeyPressed(code)}
+		if name == "" || !k.struck && !k.down {
+			continue
+		}
+		if name == "f11" {
+			if k.struck {
+				ebiten.SetFullscreen(!ebiten.IsFullscreen())
+			}
+			continue
+		}
+		if k.struck {
+			k.prints, k.lifted = ebiten.KeyName(code), inpututil.IsKeyJustReleased(code)
+		}
+		b.keys = append(b.keys, k)
+	}
+	for _, button := range buttons {
+		b.keys = append(b.keys, keyState{
+			name:   button.name,
+			struck: inpututil.IsMouseButtonJustPressed(button.code),
+			down:   focused && ebiten.IsMouseButtonPressed(button.code),
+		})
+	}
+	return b
+}
