@@ -5,8 +5,11 @@ import "github.com/urfave/cli/v2"
 // commands lists every command, in the order that help shows them.
 func commands() []*cli.Command {
 	return []*cli.Command{
+		runCommand(),
 		proxyCommand(),
 		diffCommand(),
 		reportCommand(),
+		completionCommand(),
+		workerCommand(),
 	}
 }

@@ -27,9 +27,12 @@ func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
 		return proto, nil
 	}
 	name := filepath.ToSlash(path)
-	text, err := readSource(path)
+	text, err := ReadSource(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", name, err)
+	}
+	if strings.HasPrefix(text, "#") {
+		text = "-- " + text
 	}
 	proto, err := compile(text, name)
 	if err != nil {
@@ -42,7 +45,8 @@ func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
 	return proto, nil
 }
 
-func readSource(path string) (string, error) {
+// ReadSource gives a script as UTF-8, with no byte order mark.
+func ReadSource(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -55,9 +59,6 @@ func readSource(path string) (string, error) {
 	}
 	if len(data) > maxSource {
 		return "", fmt.Errorf("the script is over the limit of %d MiB", maxSource>>20)
-	}
-	if len(data) > 0 && data[0] == '#' {
-		return "-- " + string(data), nil
 	}
 	return string(data), nil
 }

@@ -111,7 +111,7 @@ func (s *Script) dispatch(L *lua.LState, class *Class, m *Method[any]) int {
 		s.state.Raise("%s:%s: %v", class.variable(), m.Name, err)
 	}
 	call := &Call{script: s, args: Value{data: args}, where: s.here(s.state.Stack(), 1)}
-	defer s.inCall.Store(s.inCall.Swap(&call.where))
+	defer s.inCall.Store(s.inCall.Swap(int64(call.where.Line)))
 	result, err := m.Do(self.Value, call)
 	if err != nil {
 		s.throw(err)

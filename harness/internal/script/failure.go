@@ -1,6 +1,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,6 +30,12 @@ func (s skip) Error() string { return string(s) }
 
 // Skip is the error with which a binding ends the test as skipped.
 func Skip(reason string) error { return skip(reason) }
+
+// SkipReason gives the reason in an error from Skip.
+func SkipReason(err error) (string, bool) {
+	reason, ok := errors.AsType[skip](err)
+	return string(reason), ok
+}
 
 type fatal struct{ error }
 

@@ -17,7 +17,6 @@ package script
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -43,7 +42,7 @@ type Script struct {
 	lab    *lua.LUserData
 	metas  map[*Class]*lua.LTable
 	byGo   map[any]*lua.LUserData
-	inCall atomic.Pointer[Pos]
+	inCall atomic.Int64
 }
 
 // New prepares the script at config.Path. It stops when ctx ends, with ctx's
@@ -111,20 +110,15 @@ func (s *Script) step(fn *lua.LFunction, test Test) *Failure {
 	if thrown == nil {
 		return nil
 	}
-	if reason, ok := errors.AsType[skip](thrown); ok {
-		return &Failure{Skipped: true, Message: string(reason)}
+	if reason, ok := SkipReason(thrown); ok {
+		return &Failure{Skipped: true, Message: reason}
 	}
 	return s.failure(thrown, test.Line)
 }
 
-// InCall is the script's line whose call of the API is in progress, if one is.
+// LineInCall is the script's line whose call of the API is in progress, or 0.
 // It alone may be called from another goroutine: it says where a test hangs.
-func (s *Script) InCall() (Pos, bool) {
-	if pos := s.inCall.Load(); pos != nil {
-		return *pos, true
-	}
-	return Pos{}, false
-}
+func (s *Script) LineInCall() int { return int(s.inCall.Load()) }
 
 // here is the innermost line of the test file itself, not of a module, on stack.
 func (s *Script) here(stack []Pos, fallback int) Pos {

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/harness"
+)
+
+func runCommand() *cli.Command {
+	o := harness.RunOptions{WorkerArgs: []string{workerName}, Version: version}
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run Lua playtests and write a report",
+		ArgsUsage: "[PATH...]",
+		Description: `Each PATH is a script or a folder of scripts; the default is ` + harness.DefaultScripts + `. Folders
+named lib hold modules, not tests. Flags may come before or after the paths.
+
+Exits 0 if all is well, 1 if a test failed, 2 if it could not run the tests, and 130
+if it was interrupted.
+
+Examples:
+  treadlab run                                   every playtest
+  treadlab run a.lua --grep 'elect' --show       watch one in a window
+  treadlab run a.lua --update                    accept its frames and hashes as goldens
+  treadlab run chaos.lua --seeds 1..200 --shrink hunt for a rare failure, and cut it down
+  treadlab run --tags smoke --watch              again whenever a script is saved
+  treadlab run --shard 2/4 --report reports/2    a quarter of the work, for CI`,
+		HideHelpCommand: true,
+		Flags:           slices.Concat(choosingFlags(&o), runningFlags(&o), resultFlags(&o)),
+		Action: func(c *cli.Context) error {
+			o.Paths, o.Command = c.Args().Slice(), append([]string{c.App.Name}, os.Args[1:]...)
+			o.Grep, o.Rules = c.StringSlice("grep"), c.StringSlice("rule")
+			o.Tags, o.ExcludeTags = c.StringSlice("tags"), c.StringSlice("exclude-tags")
+			passed, err := harness.Run(c.Context, c.App.Writer, o)
+			switch {
+			case errors.Is(err, context.Canceled):
+				return exitInterrupted
+			case err == nil && !passed:
+				return exitFailed
+			}
+			return err
+		},
+	}
+}
+
+func choosingFlags(o *harness.RunOptions) []cli.Flag {
+	const group = "Choosing tests"
+	return []cli.Flag{
+		&cli.StringSliceFlag{Category: group, Name: "grep", KeepSpace: true, Usage: "only tests whose full name holds `TEXT`, or matches it as a regular expression"},
+		&cli.StringSliceFlag{Category: group, Name: "tags", Usage: "only tests with one of the #tags `A,B`"},
+		&cli.StringSliceFlag{Category: group, Name: "exclude-tags", Usage: "no tests with any of the #tags `A,B`"},
+		&cli.StringFlag{Category: group, Name: "seed", Destination: &o.Seed, DefaultText: "1", Usage: "run under seed `N`; goldens belong to seed 1"},
+		&cli.StringFlag{Category: group, Name: "seeds", Destination: &o.Seeds, Usage: "run each test under every seed of `A..B`"},
+		&cli.StringFlag{Category: group, Name: "shard", Destination: &o.Shard, Usage: "run part `I/N` of the tests and seeds, counting from 1"},
+		toggle(group, "list", &o.List, "name the tests and run none"),
+	}
+}
+
+func runningFlags(o *harness.RunOptions) []cli.Flag {
+	const group = "Running"
+	return []cli.Flag{
+		&cli.StringSliceFlag{Category: group, Name: "rule", Usage: "change a rule of every match: `NAME=VALUE`"},
+		&cli.IntFlag{Category: group, Name: "jobs", Aliases: []string{"j"}, Destination: &o.Jobs, DefaultText: "one on each core", Usage: "run `N` tests at once"},
+		&cli.DurationFlag{Category: group, Name: "timeout", Destination: &o.Timeout, Value: harness.DefaultTimeout, Usage: "fail a test after the wall time `D`, such as 30s; 0 is never"},
+		toggle(group, "fail-fast", &o.FailFast, "start no more tests once one has failed"),
+		toggle(group, "watch", &o.Watch, "run again when a script or module is saved"),
+		toggle(group, "show", &o.Show, "watch every peer's screen in a window, one test at a time and with no timeout"),
+		toggle(group, "real", &o.Real, "run each peer as a process on loopback UDP, in real time; skips goldens"),
+		toggle(group, "shrink", &o.Shrink, "cut a failing chaos run down to a short script"),
+	}
+}
+
+func resultFlags(o *harness.RunOptions) []cli.Flag {
+	const group = "Goldens and reports"
+	return []cli.Flag{
+		&cli.StringFlag{Category: group, Name: "golden", Destination: &o.Golden, Value: harness.DefaultGolden, TakesFile: true, Usage: "keep goldens in `DIR`"},
+		toggle(group, "update", &o.Update, "write the goldens that are missing or differ"),
+		toggle(group, "prune", &o.Prune, "with --update, remove the goldens that no test used"),
+		&cli.StringFlag{Category: group, Name: "report", Destination: &o.Report, Value: harness.DefaultReport, TakesFile: true, Usage: "write the report into `DIR`"},
+		&cli.StringFlag{Category: group, Name: "baseline", Destination: &o.Baseline, TakesFile: true, Usage: "compare with the earlier report.json in `FILE`"},
+		toggle(group, "pcap", &o.PCAP, "keep each test's datagrams in the report, for Wireshark"),
+	}
+}
+
+func toggle(group, name string, on *bool, usage string) cli.Flag {
+	return &cli.BoolFlag{Category: group, Name: name, Destination: on, Usage: usage, DisableDefaultText: true}
+}

@@ -1,0 +1,176 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/record"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/script"
+)
+
+// shrinkAllowance is on top of a test's own timeout.
+const shrinkAllowance = 2 * time.Minute
+
+// attempt is one run of one job.
+type attempt struct {
+	*worker
+	job      job
+	recorder *record.Recorder
+	start    StartFunc
+
+	tests   []script.Test
+	session Session
+	failure *script.Failure
+
+	// The guard reads these while the attempt runs.
+	script    atomic.Pointer[script.Script]
+	finishing atomic.Bool
+}
+
+func (w *worker) do(ctx context.Context, j job) reply {
+	began := time.Now()
+	a := &attempt{worker: w, job: j, recorder: record.New(w.recording(j)), start: w.fixture.Start}
+	stopped, hung := guard(ctx, w.Timeout, a.finishing.Load, a.run)
+	var r reply
+	if hung {
+		r = a.abandon(stopped)
+	} else {
+		r = a.conclude(ctx, stopped)
+	}
+	r.Result.WallSeconds = report.SecondsOf(time.Since(began))
+	return r
+}
+
+func (w *worker) recording(j job) record.Options {
+	o := record.Options{
+		Name: j.Name, Seed: j.Seed, Index: j.Index, ReportDir: w.Report, Sweep: w.Sweep,
+		Goldens: golden.Store{Dir: w.Golden, Script: j.File, Rival: j.Rival, Update: w.Update},
+	}
+	if w.Real {
+		o.SkipGoldens = "a run with --real is not repeatable"
+	}
+	return o
+}
+
+func (a *attempt) run(ctx context.Context) {
+	s := script.New(ctx, a.fixture.API(), sandbox.Config{Sources: &a.sources, Path: a.job.File, Seed: a.job.Seed, Print: a.recorder.Print})
+	defer s.Close()
+	a.script.Store(s)
+	if a.tests, a.failure = s.Load(); a.failure != nil || a.job.Name == "" {
+		return
+	}
+	i := slices.IndexFunc(a.tests, func(t script.Test) bool { return t.Name == a.job.Name && !t.Pending })
+	if i < 0 {
+		a.fail(errors.New("this test was listed but is gone now: the script has changed, or its names depend on math.random"))
+		return
+	}
+	a.fail(safely(func() (err error) {
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Recorder: a.recorder, Options: a.Options})
+		return err
+	}))
+	if a.failure != nil {
+		a.session = nil
+		return
+	}
+	a.failure = s.Run(a.tests[i], a.session.Lab())
+	a.finishing.Store(true)
+	a.fail(safely(func() error { return a.session.Finish(a.failed()) }))
+}
+
+func (a *attempt) failed() bool {
+	return a.failure != nil && !a.failure.Skipped && !wasInterrupted(a.failure)
+}
+
+// fail adds an error that comes from no line of the script, if it is one.
+func (a *attempt) fail(err error) {
+	if err == nil {
+		return
+	}
+	reason, isSkip := script.SkipReason(err)
+	switch {
+	case isSkip && a.failure == nil:
+		a.failure = &script.Failure{Skipped: true, Message: reason}
+	case isSkip:
+	case a.failure == nil || a.failure.Skipped:
+		a.failure = a.job.failureAt(0, err)
+	case !strings.Contains(a.failure.Message, err.Error()):
+		a.failure.Message += "\nand at the end: " + err.Error()
+	}
+}
+
+func safely(call func() error) (err error) {
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			err = fmt.Errorf("panic: %v\n%s", thrown, debug.Stack())
+		}
+	}()
+	return call()
+}
+
+// abandon reports an attempt that is still running, and so reads nothing that it writes.
+func (a *attempt) abandon(cause error) reply {
+	var line int
+	if s := a.script.Load(); s != nil {
+		line = s.LineInCall()
+	}
+	r := replyOf(a.job.failureAt(line, fmt.Errorf("%w, and would not stop, so its worker was ended", cause)))
+	r.Spent = true
+	return r
+}
+
+// conclude reports an attempt that has returned. stopped is why it was told to, if it was.
+func (a *attempt) conclude(ctx context.Context, stopped error) reply {
+	if stopped != nil && a.failed() && errors.Is(a.failure.Cause, context.Canceled) {
+		a.failure = a.job.failureAt(a.failure.Line, stopped) // the fixture passed on ctx.Err, which does not say why
+	}
+	r := replyOf(a.failure)
+	r.Spent = errors.Is(stopped, errMemory)
+	if a.job.Name == "" {
+		r.Tests = a.tests
+		return r
+	}
+	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
+		stopped, hung := a.shrink(ctx, shrinker)
+		r.Spent = hung || errors.Is(stopped, errMemory)
+		if hung {
+			r.Result.Error += "\n--shrink hung and was abandoned, with this test's artifacts: " + stopped.Error()
+			return r
+		}
+	}
+	if err := safely(func() error { return a.recorder.Finish(&r.Result) }); err != nil {
+		a.fail(err)
+		failed := replyOf(a.failure)
+		r.Result.Status, r.Result.Error, r.Line = report.Failed, failed.Result.Error, failed.Line
+	}
+	return r
+}
+
+func (a *attempt) shrink(ctx context.Context, shrinker Shrinker) (stopped error, hung bool) {
+	return guard(ctx, shrinkAllowance, a.finishing.Load, func(ctx context.Context) {
+		if err := safely(func() error { return shrinker.Shrink(ctx, a.rerun) }); err != nil {
+			a.recorder.Note("Could not shrink this failure: " + err.Error())
+		}
+	})
+}
+
+func (a *attempt) rerun(ctx context.Context, start StartFunc) *script.Failure {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// A passing result of a sweep keeps nothing. The folder is not the real
+	// result's, so that clearing it cannot take that one's files.
+	options := a.recording(a.job)
+	options.Name, options.Sweep, options.SkipGoldens = "rerun "+options.Name, true, "a rerun"
+	again := &attempt{worker: a.worker, job: a.job, recorder: record.New(options), start: start}
+	again.run(ctx)
+	again.fail(again.recorder.Finish(&report.Test{Status: report.Passed}))
+	return again.failure
+}

@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// What a run uses where its Config says nothing.
+const (
+	DefaultScripts = "scripts/lua"
+	DefaultGolden  = "golden"
+	DefaultReport  = "reports/latest"
+	DefaultTimeout = 2 * time.Minute
+)
+
+const (
+	// maxSeed is the largest that Lua and every reader of JSON hold exactly.
+	maxSeed   = 1<<53 - 1
+	maxSeeds  = 1_000_000_000
+	maxShards = 10_000
+	maxJobs   = 1024
+)
+
+// Config is a run as the command line gives it. harness.RunOptions has the same
+// fields, and says what they mean.
+type Config struct {
+	Paths                    []string
+	Grep, Tags, ExcludeTags  []string
+	Seed, Seeds, Shard       string
+	Rules                    []string
+	Golden, Report, Baseline string
+	Jobs                     int
+	Timeout                  time.Duration
+	List, Watch, FailFast    bool
+	Update, Prune            bool
+	PCAP, Shrink, Show, Real bool
+	WorkerArgs               []string
+	Command                  []string
+	Version                  string
+}
+
+// plan is a Config that has been checked, with its defaults filled in.
+type plan struct {
+	Config
+	filter  filter
+	seeds   seedRange
+	shard   report.Shard
+	options Options
+}
+
+type seedRange struct{ first, last uint64 }
+
+func (r seedRange) count() int { return int(r.last-r.first) + 1 }
+
+func newPlan(c Config) (*plan, error) {
+	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink}}
+	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRules()); err != nil {
+		return nil, err
+	}
+	if len(p.Paths) == 0 {
+		p.Paths = []string{DefaultScripts}
+	}
+	p.Golden, p.Report = cmp.Or(p.Golden, DefaultGolden), cmp.Or(p.Report, DefaultReport)
+	p.Jobs = cmp.Or(p.Jobs, runtime.GOMAXPROCS(0))
+	if p.Show {
+		p.Jobs, p.Timeout = 1, 0
+	}
+	p.filter = newFilter(c)
+	return p, nil
+}
+
+func (p *plan) sweep() bool { return p.Seeds != "" }
+
+func (p *plan) checkFlags() error {
+	switch {
+	case p.Jobs < 0 || p.Jobs > maxJobs:
+		return fmt.Errorf("--jobs %d: give 1 to %d, or 0 for one on each core", p.Jobs, maxJobs)
+	case p.Timeout < 0:
+		return fmt.Errorf("--timeout %s: give a time such as 30s, or 0 for none", p.Timeout)
+	case p.Prune && !p.Update:
+		return errors.New("--prune removes goldens, so it needs --update too")
+	case p.Seed != "" && p.sweep():
+		return errors.New("give --seed or --seeds, not both")
+	}
+	return nil
+}
+
+func (p *plan) readSeeds() error {
+	parse := func(text string) (uint64, bool) {
+		seed, err := strconv.ParseUint(strings.TrimSpace(text), 10, 64)
+		return seed, err == nil && seed <= maxSeed
+	}
+	if !p.sweep() {
+		seed, ok := parse(cmp.Or(p.Seed, strconv.Itoa(golden.Seed)))
+		if !ok {
+			return fmt.Errorf("--seed %q: give a whole number from 0 to %d; for a range there is --seeds A..B", p.Seed, uint64(maxSeed))
+		}
+		p.seeds = seedRange{seed, seed}
+		return nil
+	}
+	a, b, _ := strings.Cut(p.Seeds, "..")
+	first, firstOK := parse(a)
+	last, lastOK := parse(b)
+	switch {
+	case !firstOK || !lastOK || first > last:
+		return fmt.Errorf("--seeds %q: give the first and the last seed, such as 1..100", p.Seeds)
+	case last-first >= maxSeeds:
+		return fmt.Errorf("--seeds %s: a sweep may have up to %d seeds", p.Seeds, maxSeeds)
+	}
+	p.seeds = seedRange{first, last}
+	return nil
+}
+
+func (p *plan) readShard() error {
+	if p.Shard == "" {
+		return nil
+	}
+	i, n, _ := strings.Cut(p.Shard, "/")
+	index, indexErr := strconv.Atoi(i)
+	count, countErr := strconv.Atoi(n)
+	if indexErr != nil || countErr != nil || index < 1 || index > count || count > maxShards {
+		return fmt.Errorf("--shard %q: give I/N, such as 1/4, where I counts from 1 to N and N is at most %d", p.Shard, maxShards)
+	}
+	p.shard = report.Shard{Index: index, Count: count}
+	return nil
+}
+
+func (p *plan) readRules() error {
+	for _, rule := range p.Rules {
+		name, value, _ := strings.Cut(rule, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if name == "" || value == "" {
+			return fmt.Errorf("--rule %q: give NAME=VALUE", rule)
+		}
+		p.options.Rules = append(p.options.Rules, Rule{name, value})
+	}
+	return nil
+}

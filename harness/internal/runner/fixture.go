@@ -1,0 +1,79 @@
+// Package runner finds tests, runs them in a pool of worker processes and
+// writes the report. What the tests are about is the business of a [Fixture].
+//
+// The parent process runs no Lua at all, so whatever a script does costs one
+// test and, at worst, one worker.
+package runner
+
+import (
+	"context"
+
+	"github.com/treadlab/treadlab/harness/internal/record"
+	"github.com/treadlab/treadlab/harness/internal/script"
+)
+
+// Fixture is the thing under test. It may also be a [Checker] or a [Shower].
+type Fixture interface {
+	// API is what scripts can call.
+	API() *script.API
+	// Start begins one test, after its script has loaded. ctx ends on a
+	// timeout or an interrupt, and otherwise after Finish. An error from
+	// [script.Skip] skips the test, and any other fails it.
+	Start(ctx context.Context, env Env) (Session, error)
+}
+
+// Session is the fixture's side of one test. It may also be a [Shrinker].
+type Session interface {
+	// Lab is the object behind the scripts' global, of the API's first class.
+	Lab() any
+	// Finish is called after the after_each hooks, however the test ended,
+	// unless the worker dies or a binding never returns. It hands the Recorder
+	// what the session saw. Its error fails the test.
+	Finish(failed bool) error
+}
+
+// Env is what a session knows of its test.
+type Env struct {
+	Script   string // the path, with forward slashes
+	Test     string // the full name
+	Seed     uint64
+	Recorder *record.Recorder
+	Options
+}
+
+// Options are the flags of a run that only the fixture acts on.
+type Options struct {
+	Rules                    []Rule // in the order given
+	PCAP, Show, Real, Shrink bool
+}
+
+// Rule is one --rule NAME=VALUE.
+type Rule struct{ Name, Value string }
+
+// Checker is a Fixture that can refuse a run's options before any test starts.
+type Checker interface {
+	Check(Options) error
+}
+
+// Shower is a Fixture that needs the main goroutine, as a window does.
+type Shower interface {
+	// Main is called on a worker's main goroutine, under --show alone. It calls
+	// serve on another, and returns after serve has. The tests run meanwhile.
+	Main(serve func()) error
+}
+
+// Shrinker is a Session that can make its failure smaller.
+type Shrinker interface {
+	// Shrink is called under --shrink, after Finish, if the test failed. It
+	// adds what it finds to its own Recorder. When ctx ends it should promptly
+	// keep its best so far. An error becomes a note of the test.
+	Shrink(ctx context.Context, rerun Rerun) error
+}
+
+// Rerun runs the same test under the same seed in a fresh Lua state, with the
+// session that start gives, until ctx ends. Its Env has a Recorder that keeps
+// nothing and skips goldens. It returns nil if the test passes.
+type Rerun func(ctx context.Context, start StartFunc) *script.Failure
+
+// StartFunc is as [Fixture.Start].
+type StartFunc func(context.Context, Env) (Session, error)

@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// pool is a run's workers. Each starts when it is first needed, and serves until
+// it is spent or the run is over.
+type pool struct {
+	plan    *plan
+	slots   []*process
+	console *report.Console
+}
+
+// close ends the workers.
+func (p *pool) close() {
+	var closing sync.WaitGroup
+	for _, w := range p.slots {
+		if w != nil {
+			closing.Go(func() { w.close(); p.relay(w) })
+		}
+	}
+	closing.Wait()
+	clear(p.slots)
+}
+
+// each runs the tests and gives their replies to take, in the tests' order
+// however many run at once. It starts no more once ctx has ended or, under
+// failFast, one has failed.
+func (p *pool) each(ctx context.Context, tests iter.Seq[chosen], failFast bool, take func(job, reply)) error {
+	next, stop := iter.Pull(tests)
+	defer stop()
+	q := &queue{next: next, take: take, failFast: failFast, early: map[int]outcome{}}
+	var running errgroup.Group
+	for slot := range p.slots {
+		running.Go(func() error {
+			for ctx.Err() == nil {
+				c, place, ok := q.deal()
+				if !ok {
+					break
+				}
+				r, err := p.do(ctx, slot, c)
+				if err != nil {
+					q.close()
+					return err
+				}
+				q.handIn(place, outcome{c.job, r})
+			}
+			return nil
+		})
+	}
+	return running.Wait()
+}
+
+func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
+	if c.settled != nil {
+		return *c.settled, nil
+	}
+	w := p.slots[slot]
+	if w == nil {
+		var err error
+		if w, err = startProcess(p.plan); err != nil {
+			return reply{}, fmt.Errorf("cannot start a worker process: %w", err)
+		}
+	}
+	r := w.do(ctx, c.job)
+	p.relay(w)
+	if p.slots[slot] = w; r.Spent {
+		p.slots[slot] = nil
+	}
+	return r, nil
+}
+
+// relay passes on what a worker has written to standard error.
+func (p *pool) relay(w *process) {
+	if text := w.stderr.take(); text != "" {
+		p.console.Printf("%s\n", strings.TrimRight(text, "\n"))
+	}
+}

@@ -1,0 +1,67 @@
+package runner
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
+)
+
+// A worker reads its settings and then jobs from standard input, and answers
+// each job on standard output. The end of its input tells it to stop, which
+// also reaches it when its parent is killed.
+//
+// What it reads is gob, which keeps any bytes in a path. What it writes is JSON,
+// which unlike gob keeps a pointer to zero, such as a metric's min.
+
+type settings struct {
+	Options
+	Golden, Report string
+	Update, Sweep  bool
+	Timeout        time.Duration
+}
+
+// job is one test under one seed. With no Name it asks for the file's tests.
+type job struct {
+	File, Name string
+	Line       int
+	Seed       uint64
+	Index      int
+	Rival      string
+}
+
+type reply struct {
+	Tests  []script.Test `json:",omitempty"`
+	Result report.Test
+	// Line is the one that a failure names.
+	Line int
+	// Interrupted says that the job was stopped from outside.
+	Interrupted bool
+	// Spent says that the worker is unfit for another job, and is ending.
+	Spent bool
+}
+
+// failureAt blames a line of j's script, or else the test's first.
+func (j job) failureAt(line int, cause error) *script.Failure {
+	if line == 0 {
+		line = max(j.Line, 1)
+	}
+	return &script.Failure{Message: fmt.Sprintf("%s:%d: %v", j.File, line, cause), Line: line, Cause: cause}
+}
+
+func replyOf(f *script.Failure) reply {
+	switch {
+	case f == nil:
+		return reply{Result: report.Test{Status: report.Passed}}
+	case f.Skipped:
+		return reply{Result: report.Test{Status: report.Skipped, SkipReason: f.Message}}
+	}
+	return reply{
+		Result:      report.Test{Status: report.Failed, Error: report.Clip(f.Message, maxMessage), Traceback: f.Traceback},
+		Line:        f.Line,
+		Interrupted: wasInterrupted(f),
+	}
+}
+
+const maxMessage = 32 << 10

@@ -1,0 +1,178 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/sandbox"
+)
+
+// Run runs the tests that c selects, tells of them on out, and writes the
+// report. If ctx ends it writes the report as far as it got, and returns ctx's error.
+func Run(ctx context.Context, out io.Writer, fixture Fixture, c Config) (passed bool, err error) {
+	p, err := newPlan(c)
+	if err != nil {
+		return false, err
+	}
+	if checker, ok := fixture.(Checker); ok {
+		if err := checker.Check(p.options); err != nil {
+			return false, err
+		}
+	}
+	if p.Watch {
+		return false, p.watch(ctx, out)
+	}
+	return p.runOnce(ctx, out)
+}
+
+// run is one pass over a selection.
+type run struct {
+	*selection
+	pool   *pool
+	report report.Report
+}
+
+func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err error) {
+	began := time.Now()
+	scripts, err := discover(p.Paths)
+	if err != nil {
+		return false, err
+	}
+	var baseline *report.Report
+	if p.Baseline != "" {
+		if baseline, err = report.Load(p.Baseline); err != nil {
+			return false, err
+		}
+	}
+	r := &run{pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
+	defer r.pool.close()
+	if r.selection, err = r.pool.selectFrom(ctx, scripts); err != nil {
+		return false, err
+	}
+	if p.List {
+		return r.list(out), ctx.Err()
+	}
+	if err := report.Prepare(p.Report); err != nil {
+		return false, err
+	}
+	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
+	runErr := r.execute(ctx)
+	r.report.Run = report.Run{
+		Command: report.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
+		Selection: r.describe(), Shard: p.shard,
+		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - len(r.report.Tests),
+	}
+	interrupted := ctx.Err()
+	if err := errors.Join(runErr, r.conclude(began, baseline)); err != nil {
+		return false, err
+	}
+	return r.report.Summary.Failed == 0 && interrupted == nil, interrupted
+}
+
+// selectFrom has workers list the scripts' tests. An interrupt leaves the selection empty.
+func (p *pool) selectFrom(ctx context.Context, scripts []string) (*selection, error) {
+	var listings []reply
+	err := p.each(ctx, func(yield func(chosen) bool) {
+		for _, file := range scripts {
+			if !yield(chosen{job: job{File: file, Seed: p.plan.seeds.first}}) {
+				return
+			}
+		}
+	}, false, func(_ job, r reply) { listings = append(listings, r) })
+	if err != nil || ctx.Err() != nil {
+		return &selection{plan: p.plan}, err
+	}
+	return p.plan.choose(scripts, listings)
+}
+
+// list reports whether every script loaded.
+func (s *selection) list(out io.Writer) bool {
+	loaded, last := true, job{}
+	for c := range s.own() {
+		switch {
+		case c.Name == "":
+			loaded = false
+			fmt.Fprintln(out, report.OneLine(c.settled.Result.Error))
+		case c.File != last.File || c.Name != last.Name:
+			fmt.Fprintf(out, "%s:%d: %s\n", report.OneLine(c.File), c.Line, report.OneLine(c.Name))
+		}
+		last = c.job
+	}
+	return loaded
+}
+
+func (r *run) execute(ctx context.Context) error {
+	console, over := r.pool.console, make(chan struct{})
+	defer close(over)
+	go func() {
+		for tick := time.Tick(time.Second); ; {
+			select {
+			case <-tick:
+				console.Tick()
+			case <-over:
+				return
+			}
+		}
+	}()
+	defer r.pool.close()
+	return r.pool.each(ctx, r.own(), r.FailFast, func(j job, answer reply) {
+		result := r.resultOf(j, answer, ctx.Err() != nil)
+		r.report.Tests = append(r.report.Tests, result)
+		console.Result(&result)
+	})
+}
+
+// resultOf completes a reply with what the parent knows.
+func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
+	t := r.Result
+	t.Name, t.File, t.Line, t.Seed, t.Index, t.Repro = j.Name, j.File, j.Line, j.Seed, j.Index, p.repro(j)
+	if j.Name == "" {
+		t.Name = j.File + " does not load"
+	}
+	// A worker that was stopped by someone else has failed its test.
+	if r.Interrupted && runInterrupted {
+		t.Status, t.SkipReason, t.Error, t.Traceback = report.Skipped, fmt.Sprintf("interrupted at %s:%d", j.File, r.Line), "", ""
+	}
+	if t.Status != report.Failed {
+		return t
+	}
+	if j.Seed == golden.Seed {
+		t.Accept = t.Repro + " --update"
+	}
+	if source, err := sandbox.ReadSource(j.File); err == nil {
+		t.Excerpt = report.ExcerptOf(j.File, source, r.Line)
+	}
+	return t
+}
+
+func (r *run) conclude(began time.Time, baseline *report.Report) error {
+	golden.FailClashes(r.report.Tests)
+	reviewErr := r.reviewGoldens()
+	r.report.Summarize(report.SecondsOf(time.Since(began)))
+	if baseline != nil {
+		r.report.Compare(baseline, r.Baseline)
+	}
+	dir, writeErr := r.Report, r.report.Write(r.Report)
+	if writeErr != nil {
+		dir = "" // the results are still worth showing
+	}
+	r.pool.console.Finish(&r.report, dir)
+	return errors.Join(reviewErr, writeErr)
+}
+
+func (r *run) reviewGoldens() (err error) {
+	reviewed := false
+	if r.filter.isEmpty() {
+		suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(DefaultScripts)
+		reviewed, err = golden.FindUnused(&r.report, golden.Scope{Dir: r.Golden, Scripts: r.scripts, Suite: suite, Prune: r.Prune})
+	}
+	if r.Prune && !reviewed {
+		r.pool.console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d knows which goldens are unused\n", golden.Seed)
+	}
+	return err
+}

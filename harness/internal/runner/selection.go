@@ -1,0 +1,180 @@
+package runner
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// chosen is a test of the selection, or a script that does not load.
+type chosen struct {
+	job
+	// settled is the result of one that needs no run, and so no seeds.
+	settled *reply
+}
+
+// selection is the tests that a run is about, over all its shards.
+type selection struct {
+	*plan
+	scripts []string
+	tests   []chosen
+}
+
+// choose filters the scripts' listings. A script that does not load passes any
+// filter, since it may hold what was asked for.
+func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
+	s, rivals, listed := &selection{plan: p, scripts: scripts}, rivalsOf(scripts), 0
+	for i, file := range scripts {
+		if listing := &listings[i]; listing.Result.Status == report.Failed {
+			s.tests = append(s.tests, chosen{job{File: file, Line: listing.Line}, listing})
+		}
+		for _, test := range listings[i].Tests {
+			if listed++; !p.filter.takes(test.Name) {
+				continue
+			}
+			c := chosen{job: job{File: file, Name: test.Name, Line: test.Line, Rival: rivals[file]}}
+			if test.Pending {
+				c.settled = &reply{Result: report.Test{Status: report.Skipped, SkipReason: "pending"}}
+			}
+			s.tests = append(s.tests, c)
+		}
+	}
+	if len(s.tests) == 0 {
+		return nil, fmt.Errorf("no test matched %s: there are %s in %s", report.Command(p.choosingFlags()...),
+			report.Count(listed, "test"), report.Count(len(scripts), "script"))
+	}
+	return s, nil
+}
+
+// rivalsOf counts in the rest of the suite, so that a script run alone cannot
+// take over another's goldens.
+func rivalsOf(scripts []string) map[string]string {
+	if !slices.ContainsFunc(scripts, func(script string) bool { return within(DefaultScripts, script) }) {
+		return golden.Rivals(scripts)
+	}
+	all, err := discover(append(slices.Clone(scripts), DefaultScripts))
+	if err != nil {
+		all = scripts // what was not asked for need not be readable
+	}
+	return golden.Rivals(all)
+}
+
+func (s *selection) runsOf(c chosen) int {
+	if c.settled != nil {
+		return 1
+	}
+	return s.seeds.count()
+}
+
+// results is how many there are over all shards.
+func (s *selection) results() int {
+	total := 0
+	for _, c := range s.tests {
+		total += s.runsOf(c)
+	}
+	return total
+}
+
+// share says which results are this shard's: every stride-th from first. Dealt
+// in turn, slow tests and the seeds of each spread evenly.
+func (s *selection) share() (first, stride int) {
+	return max(s.shard.Index-1, 0), max(s.shard.Count, 1)
+}
+
+func (s *selection) ownResults() int {
+	first, stride := s.share()
+	return (s.results() - first + stride - 1) / stride
+}
+
+// own gives this shard's tests under each of their seeds, in order.
+func (s *selection) own() iter.Seq[chosen] {
+	return func(yield func(chosen) bool) {
+		index, stride := s.share()
+		base := 0
+		for _, c := range s.tests {
+			for ; index < base+s.runsOf(c); index += stride {
+				c.Index, c.Seed = index, s.seeds.first+uint64(index-base)
+				if !yield(c) {
+					return
+				}
+			}
+			base += s.runsOf(c)
+		}
+	}
+}
+
+func (s *selection) describe() report.Selection {
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%d %q\n", s.seeds, s.outcomeFlags())
+	for _, c := range s.tests {
+		fmt.Fprintf(digest, "%q %q %d\n", c.File, c.Name, s.runsOf(c))
+	}
+	flags := s.choosingFlags()
+	if s.sweep() {
+		flags = append(flags, "--seeds", s.Seeds)
+	} else {
+		flags = append(flags, seedFlag(s.seeds.first)...)
+	}
+	return report.Selection{
+		Flags:   report.Command(append(flags, s.outcomeFlags()...)...),
+		Digest:  fmt.Sprintf("%x", digest.Sum(nil)[:8]),
+		Results: s.results(),
+		Sweep:   s.sweep(),
+	}
+}
+
+func (p *plan) choosingFlags() []string {
+	return slices.Concat(p.Paths, repeated("--grep", p.Grep), repeated("--tags", p.Tags), repeated("--exclude-tags", p.ExcludeTags))
+}
+
+// outcomeFlags are those, other than the seed, that change what a test does.
+func (p *plan) outcomeFlags() []string {
+	flags := repeated("--rule", p.Rules)
+	if p.Real {
+		flags = append(flags, "--real")
+	}
+	return flags
+}
+
+func repeated(flag string, values []string) []string {
+	var args []string
+	for _, value := range values {
+		args = append(args, flag, value)
+	}
+	return args
+}
+
+func seedFlag(seed uint64) []string {
+	if seed == golden.Seed {
+		return nil
+	}
+	return []string{"--seed", strconv.FormatUint(seed, 10)}
+}
+
+// repro is the command that runs j alone.
+func (p *plan) repro(j job) string {
+	args := []string{"treadlab", "run", j.File}
+	if strings.HasPrefix(j.File, "-") {
+		args[2] = "./" + j.File
+	}
+	if j.Name != "" {
+		args = append(args, "--grep", exactGrep(j.Name))
+	}
+	args = slices.Concat(args, seedFlag(j.Seed), p.outcomeFlags())
+	if p.Golden != DefaultGolden {
+		args = append(args, "--golden", p.Golden)
+	}
+	if p.Timeout != DefaultTimeout && !p.Show {
+		args = append(args, "--timeout", p.Timeout.String())
+	}
+	if p.PCAP {
+		args = append(args, "--pcap")
+	}
+	return report.Command(args...)
+}

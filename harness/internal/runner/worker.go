@@ -1,0 +1,80 @@
+package runner
+
+import (
+	"context"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+
+	"github.com/treadlab/treadlab/harness/internal/sandbox"
+)
+
+// ballast counts as live heap but is never touched. Tests hold little and
+// allocate much, and without it the collector would run every few megabytes.
+const ballast = 16 << 20
+
+type worker struct {
+	settings
+	fixture Fixture
+	sources sandbox.Sources
+}
+
+// Serve is the whole life of a worker process, and is called on its main
+// goroutine. The process must exit when it returns, since a test may be hung.
+func Serve(ctx context.Context, fixture Fixture) error {
+	jobs, replies := gob.NewDecoder(os.Stdin), os.Stdout
+	os.Stdout = os.Stderr // a stray print must not pass for a reply
+	w := &worker{fixture: fixture}
+	if err := jobs.Decode(&w.settings); err != nil {
+		return fmt.Errorf("a worker takes its jobs from `treadlab run`: %w", err)
+	}
+	defer runtime.KeepAlive(make([]byte, ballast))
+	shower, ok := fixture.(Shower)
+	if !ok || !w.Show {
+		return w.serve(ctx, jobs, replies)
+	}
+	var served error
+	if err := shower.Main(func() { served = w.serve(ctx, jobs, replies) }); err != nil {
+		return err
+	}
+	return served
+}
+
+func (w *worker) serve(outer context.Context, in *gob.Decoder, out io.Writer) error {
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(outer))
+	interrupt := func() { cancel(errInterrupted) }
+	defer context.AfterFunc(outer, interrupt)()
+	jobs := make(chan job, 1)
+	go func() {
+		defer interrupt()
+		for j := (job{}); in.Decode(&j) == nil; j = (job{}) {
+			jobs <- j
+		}
+	}()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case j := <-jobs:
+			r := w.do(ctx, j)
+			r.Spent = r.Spent || ctx.Err() != nil
+			if err := send(out, j, r); err != nil || r.Spent {
+				return err
+			}
+		}
+	}
+}
+
+func send(out io.Writer, j job, r reply) error {
+	err := json.NewEncoder(out).Encode(r)
+	if errors.As(err, new(*json.UnsupportedValueError)) {
+		failed := replyOf(j.failureAt(0, fmt.Errorf("the result cannot be reported: %w", err)))
+		failed.Spent = r.Spent
+		return send(out, j, failed)
+	}
+	return err
+}
