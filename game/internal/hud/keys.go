@@ -50,36 +50,34 @@ type binding struct {
 	cap   string // what the palette prints on the key
 	name  string
 	order sim.OrderKind
-	aimed bool // whether the order goes to the cursor
 }
 
 // bindings is in the palette's order.
 var bindings = []binding{
-	{LeftButton, "LMB", "drive", sim.OrderMove, true},
-	{RightButton, "RMB", "fire", sim.OrderFire, true},
-	{"h", "H", "halt", sim.OrderHalt, false},
-	{"1", "1", "interceptor", sim.OrderInterceptor, false},
-	{"2", "2", "recon", sim.OrderRecon, true},
-	{"3", "3", "strike", sim.OrderStrike, true},
-	{"r", "R", "recall", sim.OrderRecall, false},
-	{"[", "[", "shrink", sim.OrderShrink, false},
-	{"]", "]", "grow", sim.OrderGrow, false},
-	{"4", "4", "capture", sim.OrderCapture, true},
-	{"5", "5", "pillbox", sim.OrderPillbox, true},
-	{"6", "6", "return", sim.OrderReturn, false},
-	{"7", "7", "wall", sim.OrderWall, true},
-	{"8", "8", "mine", sim.OrderMine, true},
-	{"9", "9", "road", sim.OrderRoad, true},
-	{"0", "0", "harvest", sim.OrderHarvest, true},
+	{LeftButton, "LMB", "drive", sim.OrderMove},
+	{RightButton, "RMB", "fire", sim.OrderFire},
+	{"h", "H", "halt", sim.OrderHalt},
+	{"1", "1", "interceptor", sim.OrderInterceptor},
+	{"2", "2", "recon", sim.OrderRecon},
+	{"3", "3", "strike", sim.OrderStrike},
+	{"r", "R", "recall", sim.OrderRecall},
+	{"[", "[", "shrink", sim.OrderShrink},
+	{"]", "]", "grow", sim.OrderGrow},
+	{"4", "4", "capture", sim.OrderCapture},
+	{"5", "5", "pillbox", sim.OrderPillbox},
+	{"6", "6", "return", sim.OrderReturn},
+	{"7", "7", "wall", sim.OrderWall},
+	{"8", "8", "mine", sim.OrderMine},
+	{"9", "9", "road", sim.OrderRoad},
+	{"0", "0", "harvest", sim.OrderHarvest},
 }
 
-// KeyFor gives the key or button for a kind of order, and whether that order
-// goes to the cursor. The key is empty if there is none.
-func KeyFor(kind sim.OrderKind) (key Key, aimed bool) {
+// KeyFor gives the key or button for a kind of order, or nothing if it has none.
+func KeyFor(kind sim.OrderKind) Key {
 	for _, b := range bindings {
 		if b.order == kind {
-			return b.key, b.aimed
+			return b.key
 		}
 	}
-	return "", false
+	return ""
 }

@@ -77,7 +77,7 @@ func (w *writer) possible(b binding) bool {
 	taken := func(at sim.Point) bool {
 		return sim.Allowed(sim.Order{Seat: st.View.Seat, Kind: b.order, At: at}, st.View, st.Map, st.Settings)
 	}
-	if at, ok := w.Cursor(st); ok || !b.aimed {
+	if at, ok := w.Cursor(st); ok || !b.order.Placed() {
 		return taken(at)
 	}
 	for _, at := range likelyAims(b.order, st) {

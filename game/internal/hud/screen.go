@@ -154,7 +154,7 @@ func (s *Screen) give(b binding, st *State) Action {
 		return Action{}
 	}
 	order := sim.Order{Kind: b.order}
-	if b.aimed {
+	if b.order.Placed() {
 		var ok bool
 		if order.At, ok = s.Cursor(st); !ok {
 			s.hint = b.name + ": point at the map first"

@@ -62,10 +62,7 @@ func (sc *scene) job() {
 	at, radius := sc.at(own.JobAt.Centre()), sc.tank*55/100
 	sc.DashedRing(at, radius, sc.pen(14), sc.pen(70), white)
 	if own.JobDoneAt > 0 {
-		takes := map[sim.Job]sim.Tick{
-			sim.JobHarvest: r.HarvestTime, sim.JobWall: r.WallTime, sim.JobRoad: r.RoadTime, sim.JobMine: r.MineTime,
-			sim.JobBuild: r.BuildTime, sim.JobRepair: r.RepairTime, sim.JobCapture: r.CaptureTime,
-		}[own.Job]
+		takes, _ := r.Terms(own.Job)
 		sc.Arc(at, radius, sc.pen(30), -paint.Turn/4, paint.Turn*sc.progress(takes, own.JobDoneAt)/256, hud.Green)
 	}
 }
