@@ -190,19 +190,20 @@ func (m *Map) clearSites() {
 // layRoads makes the ring and its spokes, wide enough that each of their tiles
 // shares a side with the next. They alone join every start, depot and pad.
 func (m *Map) layRoads() {
-	pave := func(t Terrain) Terrain {
-		if t == Water || t == Bridge {
-			return Bridge
-		}
-		return Road
-	}
 	for i := range m {
 		t := Tile{int32(i % MapSize), int32(i / MapSize)}
 		if Within(t.Centre(), mapCentre, ringRadius+OneTile) && !Within(t.Centre(), mapCentre, ringRadius-OneTile) {
-			m.Set(t, pave(m.At(t)))
+			m.Set(t, paved(m.At(t)))
 		}
 	}
 	for spoke := range int32(spokes) {
-		m.stroke(mapCentre, polar(10*spoke, ringRadius), 760, pave)
+		m.stroke(mapCentre, polar(10*spoke, ringRadius), 760, paved)
 	}
+}
+
+func paved(t Terrain) Terrain {
+	if t == Water || t == Bridge {
+		return Bridge
+	}
+	return Road
 }

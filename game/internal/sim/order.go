@@ -11,8 +11,8 @@ const (
 	OrderMove        OrderKind = iota // drive to the tile of At
 	OrderFire                         // fire at At
 	OrderInterceptor                  // an interceptor to the bubble
-	OrderRecon                        // a recon to At
-	OrderStrike                       // a strike toward At
+	OrderRecon                        // a recon to At; a Value names the one in the air that is to go
+	OrderStrike                       // a strike toward At, likewise
 	OrderRecall                       // all drones home
 	OrderHalt
 	OrderShrink  // the bubble, by a tile
@@ -47,7 +47,7 @@ var OrderNames = []string{
 func (k OrderKind) String() string { return OrderNames[k] }
 
 // ByPilot reports whether a pilot may give this kind of order.
-func (k OrderKind) ByPilot() bool { return k <= OrderChat }
+func (k OrderKind) ByPilot() bool { return k >= 0 && k <= OrderChat }
 
 // NoPad is the Arg of a drop onto open ground.
 const NoPad = -1

@@ -1,0 +1,108 @@
+package sim
+
+// airspace sorts the drones for one tick of interception, as indexes into the
+// world's list.
+type airspace struct {
+	guards  [MaxSeats][]int // each seat's interceptors on duty
+	threats []int           // everything but interceptors
+}
+
+// guardTanks raises warnings, and flies each interceptor at a threat or to its
+// station. Nothing is kept from tick to tick, so the nearest one always goes.
+func (w *World) guardTanks() {
+	air := &w.airspace
+	air.threats = air.threats[:0]
+	for seat := range air.guards {
+		air.guards[seat] = air.guards[seat][:0]
+	}
+	var rings [blockCount]SeatSet
+	for i := range w.seated() {
+		if t := &w.tanks[i]; t.Alive {
+			markBlocks(&rings, t.At, t.Bubble+w.rules.DetectionMargin, Only(t.Seat))
+		}
+	}
+	var warned SeatSet
+	for i := range w.drones {
+		d := &w.drones[i]
+		if d.Task == taskGone {
+			continue
+		}
+		if d.Kind != Interceptor {
+			air.threats = append(air.threats, i)
+		} else if d.Owner != NoSeat && d.Task != TaskHome {
+			air.guards[d.Owner] = append(air.guards[d.Owner], i)
+		}
+		for near := rings[blockOf(d.At)] &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
+			if t := &w.tanks[near.first()]; w.detects(t, d) {
+				warned |= Only(t.Seat)
+				w.warn(t, d)
+			}
+		}
+	}
+	for i := range w.seated() {
+		t := &w.tanks[i]
+		t.Warning = warned.Has(t.Seat)
+		w.guard(t, air.guards[i])
+	}
+}
+
+func (w *World) detects(t *tank, d *drone) bool {
+	return Within(t.At, d.At, t.Bubble+w.rules.DetectionMargin)
+}
+
+func (w *World) warn(t *tank, d *drone) {
+	if !t.Warning {
+		w.tellAt(Only(t.Seat), d.At, inAir, Event{Kind: EventWarning, By: NoSeat, Target: t.Seat})
+	}
+}
+
+// guard flies one tank's interceptors. Stations are evenly spaced, from the north.
+func (w *World) guard(t *tank, guards []int) {
+	const busy = -1
+	for i := 0; t.Warning && i < len(w.airspace.threats); i++ {
+		threat := &w.drones[w.airspace.threats[i]]
+		if threat.Task == taskGone || w.allied(t.Seat, threat.Owner) || !w.detects(t, threat) {
+			continue
+		}
+		nearest, least := busy, int64(0)
+		for slot, index := range guards {
+			if index == busy || !w.linked(&w.drones[index]) {
+				continue
+			}
+			if d := squared(w.drones[index].At, threat.At); nearest == busy || d < least {
+				nearest, least = slot, d
+			}
+		}
+		if nearest != busy {
+			w.chase(&w.drones[guards[nearest]], threat)
+			guards[nearest] = busy
+		}
+	}
+	for slot, index := range guards {
+		if index == busy {
+			continue
+		}
+		d, bearing := &w.drones[index], Angle(slot)*FullTurn/Angle(len(guards))+FullTurn-quarterTurn
+		if w.fly(d, t.At.Along(bearing, t.Bubble).Clamp()) {
+			d.Task = TaskStation
+		} else if d.Task != TaskStation {
+			d.Task = TaskOut
+		}
+	}
+}
+
+// chase flies an interceptor at a threat. A ram spends it, hit or miss.
+func (w *World) chase(d, threat *drone) {
+	if !w.dive(d, threat.At, WeaponInterceptor) {
+		return
+	}
+	if w.rng.Below(1000) >= w.rules.RamChance+share(w.rules.RamLinkChance, w.link(d)) {
+		w.loseDrone(d, threat.Owner, WeaponInterceptor)
+		return
+	}
+	threat.Task = taskGone
+	w.scores[d.Owner].Score += w.rules.ScoreIntercept
+	w.tellAt(Only(d.Owner)|seatOnly(threat.Owner), threat.At, inAir, Event{
+		Kind: EventIntercept, By: d.Owner, Target: threat.Owner, Weapon: WeaponInterceptor, What: threat.Kind.String(),
+	})
+}

@@ -1,0 +1,83 @@
+package sim
+
+// topUp adds to a store, up to a limit. It takes nothing from one that was
+// staged above it.
+func topUp(store *int32, by, most int32) { *store = max(*store, min(*store+by, most)) }
+
+// tanksWithin lists the living tanks near a point.
+func (w *World) tanksWithin(near *[blockCount]SeatSet, at Point, radius Dist) (found SeatSet) {
+	for seats := near[blockOf(at)]; seats != 0; seats &= seats - 1 {
+		if seat := seats.first(); Within(w.tanks[seat].At, at, radius) {
+			found |= Only(seat)
+		}
+	}
+	return found
+}
+
+// markTanks indexes the living tanks for tanksWithin, up to that radius.
+func (w *World) markTanks(near *[blockCount]SeatSet, radius Dist) {
+	for i := range w.seated() {
+		if t := &w.tanks[i]; t.Alive {
+			markBlocks(near, t.At, radius, Only(t.Seat))
+		}
+	}
+}
+
+func (w *World) holdDepots() {
+	var near [blockCount]SeatSet
+	w.markTanks(&near, w.rules.DepotRadius)
+	var supplied SeatSet
+	for i := range w.depots {
+		d := &w.depots[i]
+		present := w.tanksWithin(&near, d.At.Centre(), w.rules.DepotRadius)
+		supplied |= present & w.team(d.Owner)
+		w.contest(i, present)
+	}
+	if w.match.Tick%w.rules.SupplyEvery != 0 {
+		return
+	}
+	for ; supplied != 0; supplied &= supplied - 1 {
+		w.supply(&w.tanks[supplied.first()])
+	}
+}
+
+// contest runs a depot's capture clock while one hostile side is alone in it.
+func (w *World) contest(i int, present SeatSet) {
+	d := &w.depots[i]
+	if present == 0 || present&^w.team(present.first()) != 0 || present&w.team(d.Owner) != 0 {
+		d.Taker, d.TakenAt = NoSeat, 0
+		return
+	}
+	if !w.allied(present.first(), d.Taker) {
+		d.TakenAt = w.match.Tick + w.rules.DepotCapture
+	}
+	if !present.Has(d.Taker) {
+		d.Taker = present.first()
+	}
+	if w.match.Tick >= d.TakenAt {
+		told := w.announceCapture("depot", d.At, d.Taker, d.Owner)
+		w.remember(&w.sightings.Depots, sighting{Index: int32(i), At: d.At, Owner: d.Owner}, told)
+		d.Owner, d.Taker, d.TakenAt = d.Taker, NoSeat, 0
+	}
+}
+
+func (w *World) supply(t *tank) {
+	r := w.rules
+	topUp(&t.Shells, r.SupplyShells, r.TankShells)
+	topUp(&t.Armor, r.SupplyArmor, r.TankArmor)
+	topUp(&t.Fuel, r.SupplyFuel, r.TankFuel)
+	if s := &w.squads[t.Seat]; s.Job == JobAboard {
+		topUp(&s.Men, r.SupplyMen, r.SquadMen)
+	}
+	owned := t.Bay
+	for i := range w.drones {
+		if d := &w.drones[i]; d.Owner == t.Seat {
+			owned[d.Kind]++
+		}
+	}
+	left := r.SupplyDrones
+	for kind := range owned {
+		given := min(max(r.Drones[kind].Bay-owned[kind], 0), left)
+		t.Bay[kind], left = t.Bay[kind]+given, left-given
+	}
+}

@@ -1,0 +1,199 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/treadlab/treadlab/game/internal/field"
+)
+
+// What a seat knows is stored as where it is wrong. That is small, since seats
+// that missed the same change share one entry, and it lists just what there is
+// to learn.
+
+// A memory says that some seats take a tile for what it no longer is. From the
+// low bits up it holds the tile's place in its block (6), that terrain (3), and
+// the seats (16).
+type memory int32
+
+func newMemory(cell int32, was Terrain, seats SeatSet) memory {
+	return memory(cell | int32(was)<<6 | int32(seats)>>1<<9)
+}
+
+func (m memory) cell() int32      { return int32(m) & 63 }
+func (m memory) terrain() Terrain { return Terrain(m >> 6 & 7) }
+func (m memory) seats() SeatSet   { return SeatSet(m >> 9 << 1) }
+
+func (m memory) tile(block int) Tile {
+	return Tile{
+		int32(block%blocksWide)*blockSide + m.cell()%blockSide,
+		int32(block/blocksWide)*blockSide + m.cell()/blockSide,
+	}
+}
+
+func (m *memory) walk(w *field.Walker) { field.Range(w, "bits", m, 0, 1<<25-1) }
+
+// knowledge has the memories of each block.
+type knowledge [blockCount][]memory
+
+func walkMemories(block *[]memory, w *field.Walker) {
+	field.List(w, "memories", block, blockSide*blockSide*MaxSeats, (*memory).walk)
+}
+
+// Known is the map as a seat knows it: the starting map, changed by each
+// terrain event that the seat was told. It must not be changed.
+func (w *World) Known(seat Seat) *Map {
+	if w.settings.HasSeat(seat) {
+		return w.known[w.sides[seat]]
+	}
+	if w.start == nil {
+		w.start = NewMap(&w.settings)
+	}
+	return w.start
+}
+
+func (w *World) rebuildKnown() {
+	for seat := range Seat(w.settings.Seats) {
+		if w.sides[seat] != seat {
+			continue
+		}
+		if w.known[seat] == nil {
+			w.known[seat] = new(Map)
+		}
+		*w.known[seat] = w.terrain
+	}
+	for block, memories := range &w.knowledge {
+		w.tidyBlock(block)
+		for _, m := range memories {
+			w.imprint(m.seats(), m.tile(block), m.terrain())
+		}
+	}
+}
+
+func (w *World) imprint(seats SeatSet, t Tile, as Terrain) {
+	for seats &= w.seats; seats != 0; seats &^= w.allies[seats.first()] {
+		w.Known(seats.first()).Set(t, as)
+	}
+}
+
+func (w *World) tidyBlock(block int) {
+	w.stale[block] = 0
+	for _, m := range w.knowledge[block] {
+		w.stale[block] |= m.seats()
+	}
+	w.hashes.knowledgeChanged = true
+}
+
+// setTerrain changes a tile. Nobody knows until they see it.
+func (w *World) setTerrain(t Tile, to Terrain) {
+	was := w.terrain.At(t)
+	if was == to || !t.OnMap() {
+		return
+	}
+	w.terrain.Set(t, to)
+	w.hashes.terrainChanged = true
+	block, cell := blockOf(t.Centre()), t.Y%blockSide*blockSide+t.X%blockSide
+	right := w.seats
+	w.knowledge[block] = slices.DeleteFunc(w.knowledge[block], func(m memory) bool {
+		if m.cell() == cell {
+			right &^= m.seats()
+		}
+		return m.cell() == cell && m.terrain() == to
+	})
+	if right != 0 {
+		w.knowledge[block] = append(w.knowledge[block], newMemory(cell, was, right))
+	}
+	w.tidyBlock(block)
+}
+
+// learn brings every seat up to date with what it sees. It returns the seats
+// that learnt of a new obstacle.
+func (w *World) learn() (blocked SeatSet) {
+	for block := range w.stale {
+		if among := w.stale[block] & w.sight.watched[block]; among != 0 {
+			blocked |= w.learnBlock(block, among)
+		}
+	}
+	w.learnSightings(&w.sightings.Pillboxes)
+	w.learnSightings(&w.sightings.Depots)
+	w.learnMines()
+	return blocked
+}
+
+func (w *World) learnBlock(block int, among SeatSet) (blocked SeatSet) {
+	memories, learnt := w.knowledge[block], false
+	for i, m := range memories {
+		if m.seats()&among == 0 {
+			continue
+		}
+		t := m.tile(block)
+		seers := w.look(t.Centre(), onGround, m.seats()&among)
+		if seers == 0 {
+			continue
+		}
+		is := w.terrain.At(t)
+		memories[i], learnt = newMemory(m.cell(), m.terrain(), m.seats()&^seers), true
+		w.imprint(seers, t, is)
+		w.tell(seers, Event{Kind: EventTerrain, By: NoSeat, Target: NoSeat, Amount: int32(is), Placed: true, At: t.Centre()})
+		if !is.Passable() {
+			blocked |= seers
+		}
+	}
+	if learnt {
+		w.knowledge[block] = slices.DeleteFunc(memories, func(m memory) bool { return m.seats() == 0 })
+		w.tidyBlock(block)
+	}
+	return blocked
+}
+
+// A sighting is a pillbox or depot as some seats last saw it, before it changed.
+type sighting struct {
+	Seats  SeatSet
+	Index  int32
+	At     Tile
+	Owner  Seat
+	Health int32 // neverSeen for a pillbox that they do not know of
+}
+
+const neverSeen = -1
+
+func (s *sighting) walk(w *field.Walker) {
+	field.Range(w, "seats", &s.Seats, 0, Everyone)
+	field.Range(w, "index", &s.Index, 0, MaxPillboxes-1)
+	s.At.Walk(w)
+	WalkSeat(w, "owner", &s.Owner)
+	field.Range(w, "health", &s.Health, neverSeen, maxAmount)
+}
+
+type sightings struct{ Pillboxes, Depots []sighting }
+
+func (s *sightings) Walk(w *field.Walker) {
+	field.List(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
+	field.List(w, "depots", &s.Depots, DepotCount*(MaxSeats+1), (*sighting).walk)
+}
+
+// remember keeps a thing's old state for all who knew it, as it is about to
+// change. Those who are told of the change know it from now on.
+func (w *World) remember(list *[]sighting, was sighting, told SeatSet) {
+	was.Seats = (w.seats | Only(NoSeat)) &^ told
+	for i := range *list {
+		if s := &(*list)[i]; s.Index == was.Index {
+			was.Seats &^= s.Seats
+			s.Seats &^= told
+		}
+	}
+	*list = slices.DeleteFunc(append(*list, was), sighting.forgotten)
+}
+
+func (s sighting) forgotten() bool { return s.Seats == 0 }
+
+func (w *World) learnSightings(list *[]sighting) {
+	emptied := false
+	for i := range *list {
+		s := &(*list)[i]
+		s.Seats &^= w.seers(s.At.Centre(), onGround, s.Seats)
+		emptied = emptied || s.Seats == 0
+	}
+	if emptied {
+		*list = slices.DeleteFunc(*list, sighting.forgotten)
+	}
+}

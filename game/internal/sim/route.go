@@ -1,0 +1,280 @@
+package sim
+
+import "slices"
+
+// A Planner finds routes. The zero value is ready, and keeps its buffers from
+// one search to the next.
+type Planner struct {
+	nodes  *[MapSize * MapSize]node
+	search uint16 // a node of another search is as good as cleared
+	open   []uint64
+	path   []Tile
+	route  []Tile
+
+	m       *Map
+	cost    [8]int32 // of crossing each terrain; 0 if impassable
+	mined   tileSet
+	covered tileSet // by a hostile pillbox
+}
+
+type node struct {
+	cost   int32
+	search uint16
+	step   uint8 // the index in steps by which it was reached
+	closed bool
+}
+
+// The extra cost of a tile, in tiles of grass.
+const (
+	coveredCost = 3
+	minedCost   = 60
+)
+
+var steps = [8]Tile{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}
+
+type tileSet [MapSize * MapSize / 64]uint64
+
+func (t Tile) index() uint16 { return uint16(t.Y*MapSize+t.X) % (MapSize * MapSize) }
+
+func tileAt(index uint16) Tile { return Tile{int32(index % MapSize), int32(index / MapSize)} }
+
+func (s *tileSet) add(t Tile)      { s[t.index()/64] |= 1 << (t.index() % 64) }
+func (s *tileSet) has(t Tile) bool { return s[t.index()/64]>>(t.index()%64)&1 != 0 }
+
+func (s *tileSet) addDisc(centre Tile, radius Dist) {
+	half := int32(radius / OneTile)
+	for dy := int32(0); half >= 0; dy++ {
+		for half >= 0 && !Within(Point{}, Point{Dist(half) * OneTile, Dist(dy) * OneTile}, radius) {
+			half--
+		}
+		s.addRow(centre.Y-dy, centre.X-half, centre.X+half)
+		s.addRow(centre.Y+dy, centre.X-half, centre.X+half)
+	}
+}
+
+func (s *tileSet) addRow(y, west, east int32) {
+	if y < 0 || y >= MapSize {
+		return
+	}
+	for word := range int32(MapSize / 64) {
+		if from, to := max(west-64*word, 0), min(east-64*word, 63); from <= to {
+			s[y*(MapSize/64)+word] |= ^uint64(0) >> (63 - (to - from)) << from
+		}
+	}
+}
+
+// Steer does to a hull what a move or halt order would, from what its seat
+// knows, and returns "" or why the order is refused. Other orders do nothing.
+func (p *Planner) Steer(h *Hull, o Order, v *View, m *Map, s *Settings) string {
+	if o.Kind != OrderMove && o.Kind != OrderHalt {
+		return ""
+	}
+	why := objection(&o, v, m, s)
+	switch {
+	case why != "":
+	case o.Kind == OrderHalt:
+		h.stop()
+	default:
+		why = p.plan(h, o.At.Tile(), v, m, s)
+	}
+	return explain(&o, v, m, why)
+}
+
+func (p *Planner) plan(h *Hull, goal Tile, v *View, m *Map, s *Settings) string {
+	start := h.At.Clamp().Tile()
+	p.survey(goal, v, m, s)
+	if !p.find(start, goal) {
+		return noRoute
+	}
+	p.trace(start, goal)
+	p.straighten(h.At.Clamp())
+	if len(p.route) > MaxRoute {
+		return "the way there winds too much; go part of it first"
+	}
+	h.Route = slices.Clone(p.route)
+	return ""
+}
+
+// survey prices the map. A pillbox that covers the goal cannot be avoided, and
+// is left out so that the search does not try.
+func (p *Planner) survey(goal Tile, v *View, m *Map, s *Settings) {
+	p.m, p.mined, p.covered = m, tileSet{}, tileSet{}
+	for t := range p.cost {
+		if p.cost[t] = 0; Terrain(t).Passable() {
+			p.cost[t] = 400_000 / int32(s.Rules.TopSpeed(Terrain(t)))
+		}
+	}
+	for _, mine := range v.Mines {
+		if !s.Allied(v.Seat, mine.Owner) {
+			p.mined.add(mine.At)
+		}
+	}
+	ring := s.Rules.PillboxRange + OneTile/2
+	for _, box := range v.Pillboxes {
+		if box.Health > 0 && !s.Allied(v.Seat, box.Owner) && !Within(box.At.Centre(), goal.Centre(), s.Rules.PillboxRange) {
+			p.covered.addDisc(box.At, ring)
+		}
+	}
+}
+
+// price is the cost of crossing a tile, or 0 if a tank cannot.
+func (p *Planner) price(t Tile) int32 {
+	cost := p.cost[p.m.At(t)&7]
+	if cost != 0 && p.covered.has(t) {
+		cost += coveredCost * p.cost[Grass]
+	}
+	if cost != 0 && p.mined.has(t) {
+		cost += minedCost * p.cost[Grass]
+	}
+	return cost
+}
+
+// find is A*. It closes each tile at most once, and guesses that the rest of
+// the way is grass, which gives up a little road for a far smaller search.
+func (p *Planner) find(start, goal Tile) bool {
+	if p.search++; p.nodes == nil || p.search == 0 {
+		p.nodes, p.search = new([MapSize * MapSize]node), 1
+	}
+	p.nodes[start.index()] = node{search: p.search}
+	p.open = append(p.open[:0], uint64(start.index()))
+	for len(p.open) > 0 {
+		at := tileAt(uint16(p.pop()))
+		if at == goal {
+			return true
+		}
+		if n := &p.nodes[at.index()]; !n.closed {
+			n.closed = true
+			p.expand(at, n.cost, goal)
+		}
+	}
+	return false
+}
+
+func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
+	var open [4]bool
+	for i, d := range &steps {
+		// A diagonal step needs both of the tiles that it passes between.
+		if i >= 4 && (!open[i-4] || !open[(i-3)%4]) {
+			continue
+		}
+		to := Tile{at.X + d.X, at.Y + d.Y}
+		cost := p.price(to)
+		if cost == 0 {
+			continue
+		}
+		if i < 4 {
+			open[i] = true
+		} else {
+			cost = diagonal(cost)
+		}
+		n := &p.nodes[to.index()]
+		if n.search == p.search && (n.closed || n.cost <= sofar+cost) {
+			continue
+		}
+		*n = node{cost: sofar + cost, search: p.search, step: uint8(i)}
+		dx, dy := abs(goal.X-to.X), abs(goal.Y-to.Y)
+		rest := min(dx, dy)*diagonal(p.cost[Grass]) + abs(dx-dy)*p.cost[Grass]
+		p.push(uint64(n.cost+rest)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
+	}
+}
+
+func diagonal(cost int32) int32 { return cost * 181 >> 7 }
+
+// push and pop keep a binary heap of bare keys: container/heap would allocate
+// for each one.
+func (p *Planner) push(key uint64) {
+	p.open = append(p.open, key)
+	i := len(p.open) - 1
+	for ; i > 0 && p.open[(i-1)/2] > key; i = (i - 1) / 2 {
+		p.open[i] = p.open[(i-1)/2]
+	}
+	p.open[i] = key
+}
+
+func (p *Planner) pop() uint64 {
+	heap := p.open
+	least, last, i := heap[0], len(heap)-1, 0
+	for child := 1; child < last; child = 2*i + 1 {
+		if child+1 < last && heap[child+1] < heap[child] {
+			child++
+		}
+		if heap[last] <= heap[child] {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i], p.open = heap[last], heap[:last]
+	return least
+}
+
+// trace lists the first step of the path found, its bends and its end.
+func (p *Planner) trace(start, goal Tile) {
+	p.path = append(p.path[:0], goal)
+	for at := goal; at != start; {
+		step := p.nodes[at.index()].step
+		before := Tile{at.X - steps[step].X, at.Y - steps[step].Y}
+		switch {
+		case before == start && at != p.path[len(p.path)-1]:
+			p.path = append(p.path, at)
+		case before != start && p.nodes[before.index()].step != step:
+			p.path = append(p.path, before)
+		}
+		at = before
+	}
+	slices.Reverse(p.path)
+}
+
+// straighten leaves out each bend that a straight line passes at no more cost.
+func (p *Planner) straighten(from Point) {
+	p.route = p.route[:0]
+	spent := int32(0)
+	for i, bend := range p.path {
+		if i+1 < len(p.path) && p.shortcut(from, p.path[i+1].Centre(), p.nodes[p.path[i+1].index()].cost-spent) {
+			continue
+		}
+		p.route = append(p.route, bend)
+		from, spent = bend.Centre(), p.nodes[bend.index()].cost
+	}
+}
+
+// shortcut reports whether a line is clear on both sides and within a budget.
+func (p *Planner) shortcut(from, to Point, budget int32) bool {
+	const stride, clearance = OneTile / 2, 400
+	length, heading := Distance(from, to), Bearing(from, to)
+	side := Point{}.Along(heading+quarterTurn, clearance)
+	clear := func(t Tile) bool { return p.m.At(t).Passable() && !p.mined.has(t) }
+	left := int64(budget+p.cost[Grass]) * int64(OneTile)
+	for gone := stride / 2; gone < length; gone += stride {
+		at := from.Along(heading, gone)
+		left -= int64(p.price(at.Tile())) * int64(stride)
+		if left < 0 || !clear(at.Tile()) ||
+			!clear(Point{at.X + side.X, at.Y + side.Y}.Tile()) || !clear(Point{at.X - side.X, at.Y - side.Y}.Tile()) {
+			return false
+		}
+	}
+	return true
+}
+
+// reachable reports whether any route joins two tiles, for far less than it
+// costs to find the best. It searches from the goal, as a place that is cut off
+// is most often small.
+func reachable(m *Map, start, goal Tile) bool {
+	var seen tileSet
+	stack := append(make([]uint16, 0, 1024), goal.index())
+	for len(stack) > 0 {
+		at := tileAt(stack[len(stack)-1])
+		stack = stack[:len(stack)-1]
+		if abs(at.X-start.X)+abs(at.Y-start.Y) <= 1 {
+			return true
+		}
+		toward := int(Bearing(at.Centre(), start.Centre())+quarterTurn/2) / int(quarterTurn)
+		for _, turn := range [...]int{2, 1, 3, 0} {
+			d := steps[(toward+turn)%4]
+			if to := (Tile{at.X + d.X, at.Y + d.Y}); m.At(to).Passable() && !seen.has(to) {
+				seen.add(to)
+				stack = append(stack, to.index())
+			}
+		}
+	}
+	return false
+}

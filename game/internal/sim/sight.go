@@ -1,0 +1,121 @@
+package sim
+
+import "math/bits"
+
+// The map is cut into blocks, so that most questions of sight end at one lookup.
+const (
+	blockSide  = 8
+	blocksWide = MapSize / blockSide
+	blockCount = blocksWide * blocksWide
+)
+
+func blockAlong(d Dist) int { return min(max(int(d)/int(blockSide*OneTile), 0), blocksWide-1) }
+
+func blockOf(p Point) int { return blockAlong(p.Y)*blocksWide + blockAlong(p.X) }
+
+// sight is what every side sees with.
+type sight struct {
+	eyes    [MaxSeats][]Eye     // by side
+	watched [blockCount]SeatSet // the seats that have an eye near enough to matter
+}
+
+// cover says how the terrain hides a thing.
+type cover uint8
+
+const (
+	noCover  cover = iota
+	inAir          // not at all
+	onGround       // forest shortens sight
+	asTank         // and a block of forest hides it
+)
+
+// openEyes gathers the eyes where things now are.
+func (w *World) openEyes() {
+	for side := range w.sight.eyes {
+		w.sight.eyes[side] = w.sight.eyes[side][:0]
+	}
+	clear(w.sight.watched[:])
+	for i := range w.seated() {
+		if t := &w.tanks[i]; w.standing(t) {
+			w.addEye(t.Seat, Eye{At: t.At, Range: w.rules.TankSight})
+		}
+		if s := &w.squads[i]; s.Job != JobAboard {
+			w.addEye(s.Seat, Eye{At: s.At, Range: w.rules.SquadSight})
+		}
+	}
+	for i := range w.drones {
+		if d := &w.drones[i]; d.Owner != NoSeat && w.linked(d) {
+			w.addEye(d.Owner, Eye{At: d.At, Range: w.rules.Drones[d.Kind].Sight, Drone: true})
+		}
+	}
+}
+
+func (w *World) addEye(seat Seat, e Eye) {
+	side := w.sides[seat]
+	w.sight.eyes[side] = append(w.sight.eyes[side], e)
+	markBlocks(&w.sight.watched, e.At, e.Range, w.allies[seat])
+}
+
+// markBlocks adds seats to every block that a disc may touch.
+func markBlocks(blocks *[blockCount]SeatSet, centre Point, radius Dist, seats SeatSet) {
+	west, east := blockAlong(centre.X-radius), blockAlong(centre.X+radius)
+	for y, south := blockAlong(centre.Y-radius), blockAlong(centre.Y+radius); y <= south; y++ {
+		for x := west; x <= east; x++ {
+			blocks[uint8(y*blocksWide+x)] |= seats
+		}
+	}
+}
+
+// first is the lowest seat of a set that is not empty.
+func (set SeatSet) first() Seat { return Seat(bits.TrailingZeros32(uint32(set))) - 1 }
+
+// seers are those among some seats who see a point.
+func (w *World) seers(p Point, c cover, among SeatSet) SeatSet {
+	if among &= w.sight.watched[blockOf(p)]; among == 0 {
+		return 0
+	}
+	return w.look(p, c, among)
+}
+
+func (w *World) sees(seat Seat, p Point, c cover) bool { return w.seers(p, c, Only(seat)) != 0 }
+
+func (w *World) look(p Point, c cover, among SeatSet) (seers SeatSet) {
+	part, most := w.dimming(p, c)
+	for among != 0 {
+		seat := among.first()
+		for _, e := range w.sight.eyes[w.sides[seat]] {
+			if part != 1000 {
+				e.Range = share(e.Range, part)
+			}
+			if Within(e.At, p, min(e.Range, most)) {
+				seers |= among & w.allies[seat]
+				break
+			}
+		}
+		among &^= w.allies[seat]
+	}
+	return seers
+}
+
+// dimming gives the share of an eye's range that reaches a point, and the most
+// that any eye does.
+func (w *World) dimming(p Point, c cover) (part int32, most Dist) {
+	if c == inAir || w.terrain.At(p.Tile()) != Forest {
+		return 1000, reach
+	}
+	if c == asTank && w.terrain.thicket(p.Tile()) {
+		return w.rules.ForestSight, w.rules.HideRange
+	}
+	return w.rules.ForestSight, reach
+}
+
+// thicket reports whether a forest tile is part of a 2 x 2 block of forest.
+func (m *Map) thicket(t Tile) bool {
+	for _, d := range [...]Tile{{-1, -1}, {1, -1}, {-1, 1}, {1, 1}} {
+		if m.At(Tile{t.X + d.X, t.Y}) == Forest && m.At(Tile{t.X, t.Y + d.Y}) == Forest &&
+			m.At(Tile{t.X + d.X, t.Y + d.Y}) == Forest {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,192 @@
+package sim
+
+import "github.com/treadlab/treadlab/game/internal/field"
+
+// A World is the whole truth of a match at one tick. It is not safe for
+// concurrent use, not even by readers, which share its scratch space.
+type World struct {
+	settings  Settings
+	match     match
+	rng       Rand
+	terrain   Map
+	tanks     [MaxSeats]tank
+	wrecks    []TankView
+	drones    []drone
+	shells    []shell
+	squads    [MaxSeats]squad
+	pillboxes []pillbox
+	mines     []mine
+	depots    [DepotCount]DepotView
+	pads      [PadCount]pad
+	scores    [MaxSeats]score
+	knowledge knowledge
+	sightings sightings
+
+	derived
+}
+
+// derived is what can be worked out again from a world's saved fields, or
+// lasts no longer than a step.
+type derived struct {
+	rules     *Rules
+	seats     SeatSet           // all that the match has
+	allies    [MaxSeats]SeatSet // each seat with its team
+	sides     [MaxSeats]Seat
+	sight     sight
+	known     [MaxSeats]*Map // by side
+	start     *Map
+	stale     [blockCount]SeatSet // who has something to learn in each block
+	hashes    hashCache
+	news      []report
+	step      Step
+	planner   Planner
+	scratch   View
+	padView   [PadCount]PadState
+	airspace  airspace
+	auditEyes []Eye
+}
+
+type match struct {
+	Tick    Tick
+	Outcome Outcome
+	LastID  ID
+}
+
+func (m *match) Walk(w *field.Walker) {
+	field.Range(w, "tick", &m.Tick, 0, 1<<31-1)
+	m.Outcome.Walk(w)
+	field.Int(w, "last_id", &m.LastID)
+}
+
+// NewWorld makes a match at tick 0, with a bot in every seat. It panics unless
+// the settings pass Validate.
+func NewWorld(s Settings) *World {
+	if err := s.Validate(); err != nil {
+		panic("sim.NewWorld: " + err.Error())
+	}
+	w := blankWorld()
+	w.settings = s
+	w.match.Outcome.Winner = NoSeat
+	w.rng = NewRand(s.Seed, worldStream)
+	w.start = NewMap(&s)
+	w.terrain = *w.start
+	for i, at := range depotTiles() {
+		w.depots[i] = DepotView{At: at, Owner: NoSeat, Taker: NoSeat}
+	}
+	for i, at := range padPoints() {
+		w.pads[i] = pad{At: at, User: NoSeat, Parked: NoSeat}
+	}
+	for seat := range Seat(s.Seats) {
+		w.depots[seat].Owner = seat
+		w.scores[seat].Name = callsigns[seat]
+		w.tanks[seat].Bubble = min(max(s.Rules.BubbleStart, s.Rules.BubbleMin), s.Rules.BubbleMax)
+		w.newTank(seat, Start(seat).Centre())
+	}
+	if s.Pillboxes {
+		for _, at := range neutralPillboxTiles() {
+			w.pillboxes = append(w.pillboxes, w.newPillbox(at, NoSeat))
+		}
+	}
+	w.refresh()
+	w.watchPads()
+	return w
+}
+
+func blankWorld() *World {
+	w := new(World)
+	w.rules = &w.settings.Rules
+	for seat := range Seat(MaxSeats) {
+		w.tanks[seat].Seat, w.squads[seat].Seat, w.scores[seat].Seat = seat, seat, seat
+	}
+	return w
+}
+
+// refresh works out everything derived from the saved fields.
+func (w *World) refresh() {
+	w.seats, w.allies = 0, [MaxSeats]SeatSet{}
+	for seat := range Seat(MaxSeats) {
+		w.sides[seat] = w.settings.Side(seat)
+		for other := range Seat(w.settings.Seats) {
+			if w.settings.Allied(seat, other) {
+				w.allies[seat] |= Only(other)
+			}
+			w.seats |= Only(other)
+		}
+	}
+	w.rebuildKnown()
+	w.openEyes()
+	w.hashes.valid = false
+}
+
+// Tick is the number of steps taken.
+func (w *World) Tick() Tick { return w.match.Tick }
+
+// Settings are the match's own. They must not be changed.
+func (w *World) Settings() *Settings { return &w.settings }
+
+// Outcome says whether the match is over, and who won.
+func (w *World) Outcome() Outcome { return w.match.Outcome }
+
+// Life says whether a seat's tank lives, when it last died, and how often.
+func (w *World) Life(seat Seat) (alive bool, diedAt Tick, deaths int32) {
+	if !w.settings.HasSeat(seat) {
+		return false, 0, 0
+	}
+	t := &w.tanks[seat]
+	return t.Alive, t.DiedAt, t.Deaths
+}
+
+// team is a seat with its team mates, and empty for NoSeat.
+func (w *World) team(seat Seat) SeatSet {
+	if seat < 0 {
+		return 0
+	}
+	return w.allies[seat]
+}
+
+func (w *World) allied(a, b Seat) bool { return w.team(a).Has(b) }
+
+func (w *World) seated() []tank { return w.tanks[:w.settings.Seats] }
+
+func (w *World) newID() ID {
+	w.match.LastID++
+	return w.match.LastID
+}
+
+// A Step is what one step gave out. Its slices last until the next step.
+type Step struct {
+	Events   []Event
+	Refusals []string // for each order, why it was refused, or ""
+}
+
+// Step makes the next tick: it applies the orders as they are listed, and then
+// moves everything. A match that is over only counts ticks and takes chat and
+// seat orders.
+func (w *World) Step(orders []Order) Step {
+	w.match.Tick++
+	w.news, w.step.Events, w.step.Refusals = w.news[:0], w.step.Events[:0], w.step.Refusals[:0]
+	for i := range orders {
+		why := w.apply(&orders[i])
+		if why != "" {
+			w.refuse(&orders[i], why)
+		}
+		w.step.Refusals = append(w.step.Refusals, why)
+	}
+	var drives [MaxSeats]drive
+	if !w.match.Outcome.Over {
+		w.driveTanks(&drives)
+		w.tripMines()
+		w.flyDrones()
+		w.flyShells()
+		w.workSquads()
+		w.firePillboxes()
+		w.holdDepots()
+		w.buryWrecks()
+		w.watchPads()
+		w.judge()
+	}
+	w.openEyes()
+	w.mendRoutes(&drives, w.learn())
+	w.publish()
+	return w.step
+}
