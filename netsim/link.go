@@ -17,7 +17,9 @@ func (l *Link) Set(name, value string) error {
 	if err := changed.Up.Set(name, value); err != nil {
 		return err
 	}
-	if err := changed.Down.Set(name, value); err != nil {
+	if read := changed.Up.Trace; read != nil && read != l.Up.Trace {
+		changed.Down.Trace = read // the path may be a pipe, which reads only once
+	} else if err := changed.Down.Set(name, value); err != nil {
 		return err
 	}
 	*l = changed

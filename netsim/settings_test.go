@@ -71,6 +71,16 @@ func TestSetRefuses(t *testing.T) {
 	}
 }
 
+func TestLinkSetChangesBothDirections(t *testing.T) {
+	var link Link
+	ok(t, link.Set("trace", "testdata/tunnel.trace"))
+	ok(t, link.Set("delay", "5ms"))
+	equal(t, "link", link.String(), "delay 5ms, trace testdata/tunnel.trace each way")
+	equal(t, "one reading of the trace", link.Up.Trace, link.Down.Trace)
+	ok(t, link.Set("trace", "none"))
+	equal(t, "link", link.String(), "delay 5ms each way")
+}
+
 func TestValidate(t *testing.T) {
 	both := func(s Settings) Link { return Link{s, s} }
 	for want, link := range map[string]Link{

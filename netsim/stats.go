@@ -34,8 +34,8 @@ type Drops struct {
 	// NoListener counts under Up what was sent to an address that no host has,
 	// and under Down what came for a port that is not open.
 	NoListener uint64 `json:"no_listener"`
-	// Socket counts, for a [Conn], what the real socket would not send and
-	// what was still on its way when it closed.
+	// Socket counts what was sent on a closed [Socket]. For a [Conn] it counts
+	// what the real socket would not send, and what was on its way at the close.
 	Socket uint64 `json:"socket"`
 }
 
