@@ -28,7 +28,8 @@ type Session interface {
 	Lab() any
 	// Finish is called after the after_each hooks, however the test ended,
 	// unless the worker dies or a binding never returns. It hands the Recorder
-	// what the session saw. Its error fails the test.
+	// what the session saw. Its error fails the test, at the file:line that it
+	// starts with or else at the test's first line.
 	Finish(failed bool) error
 }
 

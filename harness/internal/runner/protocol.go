@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -42,12 +42,11 @@ type reply struct {
 	Spent bool
 }
 
-// failureAt blames a line of j's script, or else the test's first.
+// failureAt blames a line of j's script, or for 0 the test's first.
 func (j job) failureAt(line int, cause error) *script.Failure {
-	if line == 0 {
-		line = max(j.Line, 1)
-	}
-	return &script.Failure{Message: fmt.Sprintf("%s:%d: %v", j.File, line, cause), Line: line, Cause: cause}
+	f := script.FailureAt(script.Pos{File: j.File, Line: cmp.Or(line, j.Line, 1)}, cause.Error())
+	f.Cause = cause
+	return f
 }
 
 func replyOf(f *script.Failure) reply {

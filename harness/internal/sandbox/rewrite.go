@@ -13,9 +13,6 @@ import (
 
 const maxSyntaxDepth = 1000
 
-// concatMark stands for concat in a syntax tree, which cannot hold a function.
-const concatMark = "\x00sandbox concat\x00"
-
 // rewrite replaces the constructs that gopher-lua compiles or runs differently
 // from Lua 5.1 with ones that it gets right.
 func rewrite(chunk []ast.Stmt) error { return walk(reflect.ValueOf(chunk), 0) }
@@ -54,6 +51,8 @@ func mend(node ast.PositionHolder) ast.PositionHolder {
 	switch node := node.(type) {
 	case *ast.StringConcatOpExpr:
 		return concatCall(node)
+	case *ast.UnaryLenOpExpr:
+		return operatorCall(node, lengthMark, node.Expr)
 	case *ast.NumberExpr:
 		// Go's parser would read 010 as octal.
 		if n, ok := parseNumber(node.Value); ok && strings.HasPrefix(node.Value, "0") {
@@ -73,60 +72,24 @@ func at[N ast.PositionHolder](model ast.PositionHolder, node N) N {
 	return node
 }
 
-// concatCall turns a .. b .. c into a call of concat, which spells numbers as
-// Lua does and bounds the length.
+// concatCall turns a .. b .. c into one call.
 func concatCall(chain *ast.StringConcatOpExpr) ast.Expr {
-	call := at(chain, &ast.FuncCallExpr{Func: at(chain, &ast.StringExpr{Value: concatMark}), AdjustRet: true})
+	var operands []ast.Expr
 	var rest ast.Expr = chain
 	for link, ok := chain, true; ok; link, ok = rest.(*ast.StringConcatOpExpr) {
-		call.Args, rest = append(call.Args, link.Lhs), link.Rhs
+		operands, rest = append(operands, link.Lhs), link.Rhs
 	}
-	switch last := rest.(type) {
+	return operatorCall(chain, concatMark, append(operands, rest)...)
+}
+
+func operatorCall(operation ast.Expr, mark string, operands ...ast.Expr) ast.Expr {
+	switch last := operands[len(operands)-1].(type) {
 	case *ast.FuncCallExpr:
 		last.AdjustRet = true
 	case *ast.Comma3Expr:
 		last.AdjustRet = true
 	}
-	call.Args = append(call.Args, rest)
-	return call
-}
-
-var concatFunction = &lua.LFunction{IsG: true, GFunction: concat}
-
-func linkConcat(proto *lua.FunctionProto) {
-	if i := slices.Index(proto.Constants, lua.LValue(lua.LString(concatMark))); i >= 0 {
-		proto.Constants[i] = concatFunction
-	}
-	for _, inner := range proto.FunctionPrototypes {
-		linkConcat(inner)
-	}
-}
-
-func concat(L *lua.LState) int {
-	right := L.Get(-1)
-	for i := L.GetTop() - 1; i >= 1; i-- {
-		right = concatPair(L, L.Get(i), right)
-	}
-	return push(L, right)
-}
-
-func concatPair(L *lua.LState, left, right lua.LValue) lua.LValue {
-	a, leftOK := asString(left)
-	b, rightOK := asString(right)
-	if leftOK && rightOK {
-		checkLength(L, float64(len(a)+len(b)))
-		return lua.LString(a + b)
-	}
-	for _, operand := range []lua.LValue{left, right} {
-		if method := L.GetMetaField(operand, "__concat"); method != lua.LNil {
-			return callOne(L, method, left, right)
-		}
-	}
-	if leftOK {
-		left = right
-	}
-	L.RaiseError("attempt to concatenate a %s value", left.Type())
-	return nil
+	return at(operation, &ast.FuncCallExpr{Func: at(operation, &ast.StringExpr{Value: mark}), Args: operands, AdjustRet: true})
 }
 
 // assignInSteps evaluates every part of a multiple assignment before it stores

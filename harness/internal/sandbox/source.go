@@ -76,7 +76,7 @@ func compile(text, name string) (*lua.FunctionProto, error) {
 	if err != nil {
 		return nil, syntaxError(err, text, name)
 	}
-	linkConcat(proto)
+	linkOperators(proto)
 	return proto, nil
 }
 

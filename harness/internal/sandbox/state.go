@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime/debug"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -21,12 +22,12 @@ const (
 	maxRegisters = 1 << 18
 	maxNesting   = 200 // of protected calls and running coroutines
 	maxString    = 64 << 20
-	maxList      = 1 << 22
+	maxList      = 4_000_000
 )
 
 func init() {
-	// gopher-lua fills a list up to any index below this one.
-	lua.MaxArrayIndex = maxList
+	// gopher-lua fills a list up to any index below this one, and counts no further.
+	lua.MaxArrayIndex = maxList + 2
 }
 
 // Config says what a state may see of the world.
@@ -200,7 +201,7 @@ func (s *State) Rethrow(failure *Error) { panic(failure) }
 
 func (s *State) errorHere(message string) *Error {
 	stack := s.Stack()
-	if len(stack) > 0 {
+	if len(stack) > 0 && !strings.HasPrefix(message, stack[0].String()+": ") {
 		message = stack[0].String() + ": " + message
 	}
 	return &Error{Value: lua.LString(message), Stack: stack}

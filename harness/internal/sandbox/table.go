@@ -40,10 +40,7 @@ func tableConcat(L *lua.LState) int {
 
 func tableInsert(L *lua.LState) int {
 	list := L.CheckTable(1)
-	length := list.Len()
-	if length+1 >= maxList {
-		L.RaiseError("not enough memory: a list may hold up to %d items", maxList-1)
-	}
+	length := listLength(L, list)
 	switch L.GetTop() {
 	case 2:
 		list.RawSetInt(length+1, L.Get(2))
@@ -77,7 +74,7 @@ func tableRemove(L *lua.LState) int {
 // tableSort is stable, so that the order of equal items is defined.
 func tableSort(L *lua.LState) int {
 	list, less := L.CheckTable(1), L.OptFunction(2, nil)
-	items := make([]lua.LValue, list.Len())
+	items := make([]lua.LValue, listLength(L, list))
 	for i := range items {
 		items[i] = list.RawGetInt(i + 1)
 	}

@@ -49,16 +49,23 @@ func Fatal(err error) error {
 	return fatal{err}
 }
 
-func (s *Script) failure(thrown *sandbox.Error, fallback int) *Failure {
-	f := &Failure{Message: thrown.Error(), Cause: thrown.Cause}
-	if kind := thrown.Value.Type(); kind != lua.LTString && kind != lua.LTNumber {
-		f.Message = "error: " + s.describeThrown(thrown.Value)
-	}
-	rest, inFile := strings.CutPrefix(f.Message, s.file+":")
+// FailureAt starts message with pos, unless it starts with a line of that file already.
+func FailureAt(pos Pos, message string) *Failure {
+	f := &Failure{Message: message}
+	rest, inFile := strings.CutPrefix(message, pos.File+":")
 	if _, err := fmt.Sscanf(rest, "%d:", &f.Line); !inFile || err != nil {
-		pos := s.here(thrown.Stack, fallback)
-		f.Line, f.Message = pos.Line, pos.String()+": "+f.Message
+		f.Line, f.Message = pos.Line, pos.String()+": "+message
 	}
+	return f
+}
+
+func (s *Script) failure(thrown *sandbox.Error, fallback int) *Failure {
+	message := thrown.Error()
+	if !lua.LVCanConvToString(thrown.Value) {
+		message = "error: " + s.describeThrown(thrown.Value)
+	}
+	f := FailureAt(s.here(thrown.Stack, fallback), message)
+	f.Cause = thrown.Cause
 	if len(thrown.Stack) > 1 {
 		lines := make([]string, len(thrown.Stack))
 		for i, pos := range thrown.Stack {

@@ -42,6 +42,7 @@ print("sort", table.concat(list, ","), table.remove(list), table.remove(list, 1)
 list = { 1, 2, 3 }
 list[3] = nil
 print("tables", table.remove(list), table.maxn { [1.5] = 1, [9e9] = 1 }, table.concat({ 1 / 3, "a" }, 0), fails(table.concat, { 1 }, "", 1, 2), unpack({ [0] = "z", "a" }, 0, 2))
+print("length", #"abc", #(function() return "ab", "c" end)(), #setmetatable({ 1 }, { __len = three }), -#list + 1, #list > 0 and #list)
 local sparse = {}
 sparse[6e7] = 1
 print("sparse", sparse[6e7], next(sparse))
