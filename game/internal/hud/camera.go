@@ -9,7 +9,7 @@ import (
 )
 
 // zooms is the side of a tile at each zoom, in the window's pixels.
-var zooms = [...]int{3, 5, 8, 12, 16, 22, 30, 40, 52, 68}
+var zooms = [...]int{3, 4, 6, 9, 13, 19, 26, 36, 48, 64}
 
 const (
 	defaultZoom = 6

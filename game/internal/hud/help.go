@@ -74,6 +74,7 @@ func (w *writer) help() {
 // advice writes as many whole steps of the first minute as fit.
 func (w *writer) advice(s style, gap int) {
 	w.heading("THE FIRST MINUTE", "")
+	w.next(gap)
 	x := w.left + w.px(17)
 	for i, step := range firstMinute {
 		lines := w.face(s).Wrap(step, w.right-x)

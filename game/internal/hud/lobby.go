@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game/internal/hud/typeface"
+	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
 var wordmark = style{typeface.Bold, 52}
@@ -17,7 +18,9 @@ func (w *writer) lobby() {
 		lobby = &Lobby{Status: "joining the match"}
 	}
 	r := w.panel.Rect
-	if height := clamp(w.height-480, 0, w.height*2/5); height >= 110 {
+	// The picture has the height that a full lobby would leave.
+	rows := clamp(max(lobby.Want, len(lobby.Peers)), 8, sim.MaxSeats)
+	if height := min(w.room()-84-rows*22, w.height/2); height >= 130 {
 		r.Min.Y = w.diorama(height)
 	}
 	margin := max(w.px(min(w.width/40, 32)), (r.Dx()-w.px(1200))/2)
@@ -36,7 +39,7 @@ func (w *writer) lobby() {
 		w.next(8)
 	}
 	if w.room() >= title+2*line {
-		w.advice(body, 8)
+		w.advice(body, clamp(w.room()/24, 2, 12))
 	}
 }
 
@@ -69,7 +72,7 @@ func (w *writer) peers(lobby *Lobby) {
 		w.text(w.left, large, Bright, text)
 	}
 	w.next(6)
-	height := clamp(w.room()/max(len(lobby.Peers), 1), line, 30)
+	height := clamp(w.room()/max(len(lobby.Peers), min(lobby.Want, sim.MaxSeats), 1), line, 30)
 	for i, p := range lobby.Peers {
 		if left := len(lobby.Peers) - i; left > 1 && w.room() < 2*height {
 			w.next(height)
@@ -81,6 +84,11 @@ func (w *writer) peers(lobby *Lobby) {
 			w.box(image.Rect(w.left-w.px(6), w.top, w.right+w.px(6), w.end), 3, tint(Well, 150))
 		}
 		w.peer(p)
+	}
+	for i := len(lobby.Peers); i < lobby.Want && w.room() >= height; i++ {
+		w.next(height)
+		w.box(w.square(w.left, 8), 4, Well)
+		w.text(w.left+w.px(16), body, Faint, "waiting for a player")
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"strings"
 
-	"github.com/treadlab/treadlab/game/internal/hud/typeface"
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
@@ -16,7 +16,7 @@ func (s *Screen) Ranging() bool { return s.ranging }
 
 // TankSize is how long a tank is drawn, in device pixels. Zoomed far out it is
 // larger than life, so that it can still be found.
-func (s *Screen) TankSize() int { return max(s.tile()*13/10, s.px(15)) }
+func (s *Screen) TankSize() int { return max(s.tile()*29/20, s.px(14)) }
 
 // NearestForest gives the eight forest tiles nearest to the own tank, or as
 // many as a squad could sensibly walk to.
@@ -63,7 +63,7 @@ func (w *writer) mapLabels() {
 			side   int
 		}{{"direct to", rules.DirectRange, -10}, {"indirect from", rules.IndirectMin, 10}, {"indirect to", rules.IndirectMax, -10}} {
 			at := cam.Place(v.Own.Hull.At.Along(sim.FullTurn/8, ring.radius), 1)
-			w.tag(at.Add(image.Pt(3*w.px(ring.side), w.px(ring.side))), Yellow, ring.name+" "+decimal(ring.radius))
+			w.tag(at.Add(image.Pt(3*w.px(ring.side), w.px(ring.side))), Yellow, ring.name+" "+strings.TrimSuffix(decimal(ring.radius), ".0"))
 		}
 	}
 	for _, t := range v.Tanks {
@@ -73,19 +73,23 @@ func (w *writer) mapLabels() {
 		}
 	}
 	for _, d := range v.Drones {
-		if d.Kind == sim.Recon || zooms[w.zoom] >= 16 {
+		// A ring of interceptors on station speaks for itself.
+		if least := [...]int{sim.Recon: 9, sim.Interceptor: 19, sim.Strike: 19}[d.Kind]; zooms[w.zoom] >= least && d.Task != sim.TaskStation {
 			ink, text := w.droneLabel(d)
 			w.tag(cam.Place(d.At, 1).Add(image.Pt(0, w.TankSize()/3+w.px(8))), ink, text)
 		}
 	}
 }
 
+// hostileLabel is a red that is pale enough to read on grass.
+var hostileLabel = RGB(0xFFB4A8)
+
 func (w *writer) droneLabel(d sim.DroneView) (color.NRGBA, string) {
 	switch me := w.st.View.Seat; {
 	case d.Owner == sim.NoSeat:
-		return Red, "swarm"
+		return hostileLabel, "swarm"
 	case !w.st.Settings.Allied(me, d.Owner):
-		return Red, d.Kind.String()
+		return hostileLabel, d.Kind.String()
 	case d.Owner == me && d.Link < w.st.Settings.Rules.LinkFloor:
 		return Amber, "no link"
 	}
@@ -124,7 +128,7 @@ func (w *writer) toast(top int, s style, ink color.NRGBA, text string) {
 
 // tag writes a word centred on a place.
 func (w *writer) tag(at image.Point, ink color.NRGBA, text string) {
-	face := typeface.At(heading.weight, heading.size, w.scale)
+	face := w.face(heading)
 	w.lines++
 	pen := at.Add(image.Pt(-face.Width(text)/2, face.CapHeight()/2))
 	label := Label{Text: text, Face: face, Pen: pen, Colour: ink, Line: w.lines, Shadow: true}

@@ -48,7 +48,7 @@ func (w *writer) identity() int {
 		role = "relayed " + role
 	}
 	if st.Net.HostName != "" && (st.Net.Role == "client" || st.Net.Role == "witness") {
-		role += ", host " + st.Net.HostName
+		role += ", hosted by " + st.Net.HostName
 	}
 	return w.between(x, min(x+w.px(260), w.right), body, Dim, role) + gap
 }

@@ -21,7 +21,7 @@ func (s *Screen) telemetryHeight() int {
 // UnderFire reports whether the own tank was hit a moment ago.
 func (st *State) UnderFire() bool {
 	own := &st.View.Own
-	return own.Alive && own.HitAt > 0 && st.View.Tick-own.HitAt < underFire
+	return own.Alive && !st.View.Outcome.Over && own.HitAt > 0 && st.View.Tick-own.HitAt < underFire
 }
 
 func (w *writer) telemetry() {
@@ -79,7 +79,7 @@ func (w *writer) banner() {
 func (w *writer) situation() (ink color.NRGBA, headline, note string) {
 	v := w.st.View
 	if left := v.Own.GraceUntil - v.Tick; left > 0 {
-		note = "grace " + seconds(left) + ", or until you fire"
+		note = "grace " + seconds(left)
 	}
 	switch {
 	case v.Outcome.Over:
@@ -95,7 +95,7 @@ func (w *writer) situation() (ink color.NRGBA, headline, note string) {
 	case v.Own.Fuel == 0:
 		return Amber, "out of fuel", note
 	case note != "":
-		return Blue, "left in peace", note
+		return Blue, note, "left alone, unless you fire"
 	}
 	return Green, "all quiet", ""
 }
@@ -116,7 +116,8 @@ func (w *writer) respawn() string {
 // gauge writes an amount, over a bar of so many pieces.
 func (w *writer) gauge(name string, have, most, pieces int32) {
 	w.pair(name, Bright, fmt.Sprintf("%d of %d", have, most))
-	w.next(5)
+	w.next(1)
+	w.next(4)
 	ink, width := gaugeColour(int(have), int(most)), w.right-w.left
 	if n := int(pieces); n > 1 && n <= 40 {
 		for i := range n {
@@ -129,7 +130,7 @@ func (w *writer) gauge(name string, have, most, pieces int32) {
 		w.box(image.Rect(w.left, w.top, w.right, w.end), 2, Well)
 		w.box(image.Rect(w.left, w.top, w.left+width*int(clamp(have, 0, most))/int(max(most, 1)), w.end), 2, ink)
 	}
-	w.next(2)
+	w.next(4)
 }
 
 func (w *writer) bay(detailed bool) {
@@ -149,7 +150,7 @@ func (w *writer) bay(detailed bool) {
 			if i < bay[kind] {
 				ink = w.st.Livery(w.st.View.Seat).Colour
 			}
-			w.drone(w.right-w.px(36+14*int(i)), kind, ink)
+			w.drone(w.right-w.px(36+16*int(i)), kind, ink)
 		}
 	}
 	w.next(2)

@@ -27,37 +27,53 @@ func airframe(c *paint.Canvas, p paint.Pose, kind sim.DroneKind, coat color.NRGB
 }
 
 func (sc *scene) drone(d sim.DroneView) {
-	size := 58
-	if d.Kind == sim.Recon {
-		size = 80
-	}
-	p, coat := sc.pose(d.At, size, d.Heading), sc.Livery(d.Owner).Colour
+	p, livery := sc.pose(d.At, [...]int{sim.Recon: 84, sim.Interceptor: 60, sim.Strike: 56}[d.Kind], d.Heading), sc.Livery(d.Owner)
 	if !sc.shows(p) {
 		return
 	}
+	coat := livery.Colour
 	if d.Owner == sim.NoSeat {
 		coat = swarmPaint
 	}
-	airframe(sc.Canvas, p.Moved(34, 52), d.Kind, paint.Fade(ink, 60))
-	if d.Kind == sim.Strike {
-		sc.Polygon(paint.Fade(white, 90), p.Mirrored(-130, 0, -24, 6)...)
-		sc.Glow(p.Point(-32, 0), p.Of(26), flame)
+	airframe(sc.Canvas, p.Moved(34, 52), d.Kind, paint.Fade(ink, 50))
+	if d.Kind == sim.Interceptor {
+		sc.quadcopter(p, coat)
+	} else {
+		sc.plane(p, d.Kind, coat)
+	}
+	if livery.Striped {
+		sc.Polygon(ink, p.Box(-6, -12, 4, 12)...)
+	}
+}
+
+func (sc *scene) plane(p paint.Pose, kind sim.DroneKind, coat color.NRGBA) {
+	if kind == sim.Strike {
+		sc.Polygon(paint.Fade(white, 90), p.Mirrored(-150, 0, -24, 6)...)
+		sc.Glow(p.Point(-32, 0), p.Of(30), flame)
 	}
 	for i := range 4 {
 		edge := p
-		edge.At = paint.Polar(p.At, sc.pen(11), paint.Turn/8+i*paint.Turn/4)
-		airframe(sc.Canvas, edge, d.Kind, ink)
+		edge.At = paint.Polar(p.At, sc.pen(12), paint.Turn/8+i*paint.Turn/4)
+		airframe(sc.Canvas, edge, kind, ink)
 	}
-	airframe(sc.Canvas, p, d.Kind, lighter(coat, 30))
-	for i := 0; i < 4 && d.Kind == sim.Interceptor; i++ {
-		rotor := paint.Pose{At: p.Point(i&1*52-26, i>>1*52-26), Size: p.Size, Angle: sc.now()*25 + i*900}
-		sc.Line(p.Of(6), darker(coat, 150), rotor.Point(-14, 0), rotor.Point(14, 0))
+	airframe(sc.Canvas, p, kind, coat)
+	sc.Polygon(lighter(coat, 170), p.Mirrored(-22, 2, 8, 6, 30, 5, 42, 0)...)
+	for side := -1; side <= 1 && kind == sim.Recon; side += 2 {
+		sc.Polygon(lighter(coat, 170), p.Box(0, side*42, 14, side*54)...)
 	}
-	if sc.Livery(d.Owner).Striped {
-		sc.Polygon(ink, p.Box(-4, -14, 8, 14)...)
-	} else {
-		sc.Disc(p.Point(8, 0), p.Of(7), white)
+}
+
+func (sc *scene) quadcopter(p paint.Pose, coat color.NRGBA) {
+	sc.Line(p.Of(11), ink, p.Point(-28, -28), p.Point(28, 28))
+	sc.Line(p.Of(11), ink, p.Point(-28, 28), p.Point(28, -28))
+	for i := range 4 {
+		rotor := paint.Pose{At: p.Point(i&1*58-29, i>>1*58-29), Size: p.Size, Angle: sc.now()*25 + i*900}
+		sc.Disc(rotor.At, p.Of(23), paint.Fade(ink, 190))
+		sc.Disc(rotor.At, p.Of(18), paint.Fade(lighter(coat, 150), 210))
+		sc.Line(p.Of(6), darker(coat, 130), rotor.Point(-17, 0), rotor.Point(17, 0))
 	}
+	sc.Polygon(ink, p.Mirrored(-22, 9, -14, 17, 14, 17, 28, 6)...)
+	sc.Polygon(coat, p.Mirrored(-18, 7, -12, 12, 12, 12, 23, 4)...)
 }
 
 // links ties the own drones to the tank, more faintly as their link fails.

@@ -20,6 +20,7 @@ func inDiorama(x, y sim.Dist) sim.Point {
 // dioramaState is a spotted round on its way to a pillbox across a river.
 var dioramaState = sync.OnceValue(func() *hud.State {
 	settings, m := sim.DefaultSettings(), new(sim.Map)
+	settings.Map = sim.MapFlat
 	for y := range int32(sim.MapSize) {
 		for x := range int32(sim.MapSize) {
 			m.Set(sim.Tile{X: x, Y: y}, dioramaTerrain(int(x)-dioramaX, int(y)-dioramaY))
@@ -65,9 +66,9 @@ func dioramaTerrain(x, y int) sim.Terrain {
 // diorama draws the lobby's picture, with the same art as a match.
 func diorama(c *paint.Canvas, scale int) {
 	st, b := dioramaState(), c.Bounds()
-	tile := max(min(b.Dy()*2/15, b.Dx()/32), b.Dx()/100, 1)
+	tile := max(min(b.Dy()/7, b.Dx()/32), b.Dx()/100, 1)
 	sc := &scene{Canvas: c, State: st, cam: hud.CameraOn(inDiorama(0, 0), b, tile), scale: scale, tank: tile * paint.Px * 3 / 2}
-	ground.Draw(c, sc.cam, st.Map, st.View)
+	ground.Draw(c, sc.cam, st)
 	sc.works()
 	sc.units()
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"image"
+	"image/color"
 
 	"github.com/treadlab/treadlab/game/internal/hud"
 	"github.com/treadlab/treadlab/game/internal/render/paint"
@@ -50,36 +51,54 @@ func (sc *scene) fireball(at image.Point, radius, age, luck int) {
 		left := 256 - min(age*256/lasts, 256)
 		return 256 - left*left*left>>16
 	}
-	const puffs = 9
+	const puffs = 11
+	// puff gives the middle and radius of one billow, when they have spread so far.
 	puff := func(i, spread int) (image.Point, int) {
 		h := paint.Hash(luck, i, 1)
-		return paint.Polar(at, radius*(12+h%42)/100*spread/256, i*paint.Turn/puffs+h>>8%600), radius * (20 + h>>18%12) / 100
+		out := 8 + i%3*20 + h%16
+		return paint.Polar(at, radius*out/100*spread/256, i*2400+h>>8%500), radius * (36 - out/3 + h>>18%8) / 100
 	}
 	drift := image.Pt(radius*age/smokeTime/3, -radius*age/smokeTime/2)
 	for i := range puffs {
-		p, r := puff(i, 80+eased(smokeTime))
-		grey := paint.Mix(smoke, ash, age*200/smokeTime+i%3*14)
-		sc.Disc(p.Add(drift), r*(100+eased(smokeTime))/280, paint.Fade(grey, 190*(smokeTime-age)/smokeTime))
+		p, r := puff(i, 150+eased(smokeTime)*3/4)
+		grey := paint.Mix(smoke, ash, age*220/smokeTime+i%3*16)
+		strength := min(230*(smokeTime-age)*(smokeTime-age)/(smokeTime*smokeTime), age*2)
+		sc.Disc(p.Add(drift), r*(190+eased(smokeTime)/2)/256, paint.Fade(grey, strength))
 	}
 	if age >= fireTime {
 		return
 	}
 	left := 256 - age*256/fireTime
-	sc.Ring(at, radius*eased(fireTime)/256, radius*left/3000+sc.pen(8), paint.Fade(spark, left*left>>8))
-	sc.Glow(at, radius, paint.Fade(flame, left*3/4))
-	for layer, heat := range [...]int{0, 128, 256} {
-		colour := paint.Mix(paint.Mix(ember, flame, 2*heat), spark, 2*heat-256)
+	sc.Ring(at, radius*(100+eased(fireTime)*156/256)/256, radius*left/5000+sc.pen(6), paint.Fade(white, left*left>>9))
+	sc.Glow(at, radius, paint.Fade(flame, left/2))
+	if age < flashTime {
+		sc.star(at, radius*(2*flashTime-age)/(2*flashTime), luck, paint.Fade(spark, 512-512*age/flashTime))
+	}
+	for layer, colour := range [...]color.NRGBA{ember, flame, spark} {
 		for i := range puffs {
-			p, r := puff(i, eased(fireTime)*(4-layer)/4)
-			sc.Disc(p, r*min(left*3/2-layer*62, 256-layer*50)/256, colour)
+			p, r := puff(i, (130+eased(fireTime)/2)*(5-layer)/5)
+			r = r * min(left*2-layer*110-i%4*25, 240-layer*62) / 256
+			sc.Disc(p.Sub(image.Pt(0, layer*r/6)), r, colour)
 		}
 	}
-	for i := range 12 {
+	for i := range 10 {
 		h := paint.Hash(luck, i, 2)
-		out := radius * (70 + h%50) / 100 * eased(fireTime) / 256
-		sc.Line(sc.pen(15), paint.Fade(spark, 2*left), paint.Polar(at, out, h>>8), paint.Polar(at, out-out*left/1100, h>>8))
+		out := radius * (70 + h%50) / 100 * (70 + eased(fireTime)) / 326
+		sc.Line(sc.pen(15), paint.Fade(spark, 2*left), paint.Polar(at, out, h>>8), paint.Polar(at, out-out*left/1400, h>>8))
 	}
-	sc.Glow(at, radius*3/4, paint.Fade(white, 256-age*256/flashTime))
+}
+
+// star is the ragged flash of a burst.
+func (sc *scene) star(at image.Point, radius, luck int, colour color.NRGBA) {
+	var points [18]image.Point
+	for i := range points {
+		reach := 30
+		if i%2 == 0 {
+			reach = 60 + paint.Hash(luck, i, 3)%40
+		}
+		points[i] = paint.Polar(at, radius*reach/100, luck%paint.Turn+i*paint.Turn/len(points))
+	}
+	sc.Polygon(colour, points[:]...)
 }
 
 // plume is smoke that rises and leans with the wind.
@@ -95,13 +114,13 @@ func (sc *scene) plume(at image.Point, size, luck, strength int) {
 
 // fire is tongues of flame that flicker.
 func (sc *scene) fire(at image.Point, size, luck int) {
-	sc.Glow(at, size*9/10, paint.Fade(flame, 120+paint.Sin(24, sc.now()*17)))
-	for layer, colour := range [...]uint32{0xE04E22, 0xFF9A2E, 0xFFE9A0} {
+	sc.Glow(at, size*7/10, paint.Fade(flame, 110+paint.Sin(24, sc.now()*17)))
+	for layer, colour := range [...]color.NRGBA{ember, flame, spark} {
 		for i := -1; i <= 1; i++ {
 			beat := sc.now()*(11+2*i) + luck&1023*500 + i*2100
 			tongue := paint.Pose{At: at.Add(image.Pt(i*size/8, size/14)), Size: size * (9 - 3*i*i) * (10 - 3*layer) / 90}
 			tongue.Angle = -paint.Turn/4 + 120 + i*200 + paint.Sin(130, beat*2/3)
-			sc.Polygon(hud.RGB(colour), tongue.Mirrored(-12, 5, -5, 14, 7, 17, 22, 12, 52+paint.Sin(10, beat), 0)...)
+			sc.Polygon(colour, tongue.Mirrored(-12, 5, -5, 14, 7, 17, 22, 12, 52+paint.Sin(10, beat), 0)...)
 		}
 	}
 }

@@ -73,6 +73,8 @@ func gallery() []picture {
 		s.Kills, s.Deaths = int32(i*7%15), int32(i*3%5)
 		s.Score = 100*s.Kills + 25*s.Deaths
 	}
+	waiting := hudtest.Lobby(crew...)
+	waiting.Lobby.Want = 6
 	stuck := hudtest.Lobby(hudtest.LongNames[:]...)
 	stuck.Lobby.Problem = "The introducer has not answered for 10 s. Check its address, or name a peer with --peer."
 
@@ -81,7 +83,7 @@ func gallery() []picture {
 		{"start", start.State, nil},
 		{"busy", busy, in{mouse(760, 560)}},
 		{"close", busy, in{wheel(3)}},
-		{"far", busy, in{wheel(-3), mouse(700, 500), press(hud.RightButton)}},
+		{"far", busy, in{wheel(-2), mouse(700, 500), press(hud.RightButton)}},
 		{"whole", busy, in{wheel(-5)}},
 		{"dense", busy, in{resize(1001, 667, 1500)}},
 		{"small", long, in{resize(640, 480, 1000)}},
@@ -91,7 +93,7 @@ func gallery() []picture {
 		{"dead", dead.State, in{wheel(1)}},
 		{"watching", watching.State, nil},
 		{"over", over.State, in{wheel(-2)}},
-		{"lobby", hudtest.Lobby(crew...), nil},
+		{"lobby", waiting, nil},
 		{"small-lobby", stuck, in{resize(640, 480, 1000)}},
 	}
 }

@@ -16,7 +16,7 @@ func (sc *scene) groundOverlays() {
 		if b.Health > 0 && sc.hostile(b.Owner) {
 			at, radius, band := sc.at(b.At.Centre()), sc.far(rules.PillboxRange), min(sc.far(300), sc.pen(70))
 			sc.Ring(at, radius-band/2, band, paint.Fade(hud.Red, 30))
-			sc.Ring(at, radius, sc.pen(12), paint.Fade(hud.Red, 170))
+			sc.Ring(at, radius, sc.pen(12), paint.Fade(hud.Red, min(70+radius/sc.pen(15), 180)))
 		}
 	}
 	if !v.Own.Alive {

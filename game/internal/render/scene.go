@@ -30,7 +30,7 @@ type scene struct {
 
 // world draws the map panel, from the ground up.
 func (sc *scene) world(s *hud.Screen) {
-	ground.Draw(sc.Canvas, sc.cam, sc.Map, sc.View)
+	ground.Draw(sc.Canvas, sc.cam, sc.State)
 	sc.works()
 	sc.groundOverlays()
 	if s.Ranging() {

@@ -101,11 +101,11 @@ func (sc *scene) wreck(t sim.TankView) {
 		return
 	}
 	left := min(256, 4*(256-sunk))
-	sc.Glow(p.At, p.Of(125), paint.Fade(ink, left*3/4))
+	sc.Glow(p.At, p.Of(100), paint.Fade(ink, left*2/3))
 	if age >= millis(rules.WreckDelay) {
 		body := p
 		body.Size, body.Angle = p.Size*(512-sunk)/512, p.Angle+sunk
-		charred(sc.Canvas, body, paint.Mix(darker(sc.Livery(t.Seat).Colour, 150), earth, sunk), int(t.Turret)+700, left)
+		charred(sc.Canvas, body, paint.Mix(paint.Mix(sc.Livery(t.Seat).Colour, steel, 190), earth, sunk), int(t.Turret)+700, left)
 		for i := range 12 {
 			clod := paint.Polar(p.At, p.Of(66-sunk*46/256), i*paint.Turn/12+luck)
 			sc.Disc(clod, p.Of(9+paint.Hash(luck, i, 0)%9)*min(sunk*3, 256)/256, paint.Fade(darker(earth, i%3*25), left))
@@ -113,7 +113,7 @@ func (sc *scene) wreck(t sim.TankView) {
 		sc.plume(p.At, p.Size, luck, 256-sunk)
 		sc.fire(p.Point(-8, 0), p.Size*(256-sunk)/256, luck)
 	}
-	sc.fireball(p.At, p.Of(170), age, luck)
+	sc.fireball(p.At, p.Of(150), age, luck)
 }
 
 func charred(c *paint.Canvas, p paint.Pose, coat color.NRGBA, turretAngle, strength int) {

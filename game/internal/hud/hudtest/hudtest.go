@@ -44,9 +44,9 @@ func New(settings sim.Settings, seat sim.Seat, names ...string) *Match {
 	settings.Staging = true
 	m := &Match{world: sim.NewWorld(settings), seat: seat}
 	m.State = &hud.State{Name: "watcher", Settings: &settings, View: new(sim.View), Net: hud.Net{
-		Role: "client", HostName: "host", RTT: 60 * time.Millisecond, Sent: 412, Received: 398,
-		Lead: 2, Checked: 174, Hash: 0x9f2c41d07be3a655, HashTick: 180,
-	}}
+		Role: "client", HostName: "bob", RTT: 60 * time.Millisecond, Sent: 412, Received: 398,
+		Lead: 2, Checked: 174, Hash: 0x9f2c41d07be3a655, HashTick: 160,
+	}, HostSeat: 1}
 	var orders []sim.Order
 	for i, name := range names {
 		orders = append(orders, sim.Order{Seat: sim.Seat(i), Kind: sim.OrderSeat, Arg: int32(sim.PilotPerson), Text: name})

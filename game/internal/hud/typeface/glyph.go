@@ -113,7 +113,8 @@ func (g *glyph) rasterize(shift fixed.Int26_6) *image.Alpha {
 	for i, a := range mask.Pix {
 		// Light strokes on a dark ground look thin without some weight in
 		// the half tones.
-		mask.Pix[i] = a + uint8(int(a)*int(255-a)/512)
+		// Sixteen levels are plenty, and pack better in a PNG.
+		mask.Pix[i] = uint8((int(a) + int(a)*int(255-a)/512 + 8) / 17 * 17)
 	}
 	return mask
 }

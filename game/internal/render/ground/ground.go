@@ -23,6 +23,7 @@ const maxCached = 64 << 20
 // A cell is a painted tile.
 type cell struct {
 	hood     hood
+	ringMap  bool
 	lit, fog []byte
 }
 
@@ -53,21 +54,21 @@ func kitFor(size, frameBytes int) *kit {
 	return k
 }
 
-func (k *kit) cell(m *sim.Map, t sim.Tile) *cell {
+func (k *kit) cell(m *sim.Map, t sim.Tile, ringMap bool) *cell {
 	slot, h := &k.cells[(t.Y+1)*side+t.X+1], hoodOf(m, t)
 	if *slot == nil {
 		cache.bytes += 8*k.size*k.size + 64
 	}
-	if *slot == nil || (*slot).hood != h {
-		lit := k.paint(t, h)
-		*slot = &cell{h, lit, fogged(lit)}
+	if *slot == nil || (*slot).hood != h || (*slot).ringMap != ringMap {
+		lit := k.paint(t, h, ringMap)
+		*slot = &cell{h, ringMap, lit, fogged(lit)}
 	}
 	return *slot
 }
 
 // Draw fills the canvas with the map as the camera has it, in fog wherever
 // no eye of the view sees.
-func Draw(c *paint.Canvas, cam hud.Camera, m *sim.Map, v *sim.View) {
+func Draw(c *paint.Canvas, cam hud.Camera, st *hud.State) {
 	cache.Lock()
 	defer cache.Unlock()
 	b := c.Bounds()
@@ -82,11 +83,11 @@ func Draw(c *paint.Canvas, cam hud.Camera, m *sim.Map, v *sim.View) {
 	}
 	from := b.Min.Sub(land.Min).Div(cam.Tile).Sub(image.Pt(1, 1))
 	tiles := image.Rectangle{Min: from, Max: b.Max.Sub(land.Min).Sub(image.Pt(1, 1)).Div(cam.Tile)}
-	sight := survey(tiles, m, v)
+	sight := survey(tiles, st.Map, st.View)
 	for y := tiles.Min.Y; y < tiles.Max.Y; y++ {
 		for x := tiles.Min.X; x < tiles.Max.X; x++ {
 			t := sim.Tile{X: int32(x), Y: int32(y)}
-			k.cell(m, t).draw(c, cam.Square(t), sight.corners(x, y))
+			k.cell(st.Map, t, st.Settings.Map == sim.MapRing).draw(c, cam.Square(t), sight.corners(x, y))
 		}
 	}
 }
@@ -125,8 +126,8 @@ func blend(to, fog, lit []byte, level uint32) {
 // Fog gives a colour as it looks out of sight: dim, pale and cold.
 func Fog(c color.NRGBA) color.NRGBA {
 	grey := (int(c.R)*77 + int(c.G)*150 + int(c.B)*29) >> 8
-	dim := func(v uint8, keep, haze int) uint8 { return uint8((int(v)*5+grey*3)*keep>>11 + haze) }
-	return color.NRGBA{dim(c.R, 100, 10), dim(c.G, 112, 16), dim(c.B, 122, 28), c.A}
+	dim := func(v uint8, keep, haze int) uint8 { return uint8((int(v)*11+grey*5)/2*keep>>11 + haze) }
+	return color.NRGBA{dim(c.R, 118, 7), dim(c.G, 124, 12), dim(c.B, 122, 20), c.A}
 }
 
 func fogged(lit []byte) []byte {

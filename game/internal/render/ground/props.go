@@ -130,7 +130,7 @@ func (k *kit) detail(c *paint.Canvas, t sim.Tile, h hood) {
 	}
 	switch line := max(1, k.size/30); h.at(0, 0) {
 	case sim.Grass:
-		if h.field(sim.Water, sim.Road, sim.Bridge, sim.DepotFloor) == (field{}) {
+		if h.field(sim.Water, sim.Road, sim.Bridge, sim.DepotFloor, sim.Rubble) == (field{}) {
 			scatter(k.props.tufts, 2, 24)
 		}
 	case sim.Rubble:

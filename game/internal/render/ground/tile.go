@@ -21,12 +21,6 @@ var (
 	shallowWater = hud.RGB(0x67B2BF)
 	water        = hud.RGB(0x4A97B5)
 	deepWater    = hud.RGB(0x3B7FA8)
-	verge        = hud.RGB(0xB4AE85)
-	kerb         = hud.RGB(0x5D6064)
-	asphalt      = hud.RGB(0x6F7276)
-	wornAsphalt  = hud.RGB(0x787B7E)
-	deck         = hud.RGB(0x9A8668)
-	parapet      = hud.RGB(0xD8CDB4)
 	dirt         = hud.RGB(0x968262)
 	scorched     = hud.RGB(0x6B5B4A)
 	crater       = hud.RGB(0x51463D)
@@ -43,6 +37,11 @@ const (
 	wet
 	paved
 	yard
+	unpaved // planned as a road, and one no longer
+	offRing
+	roundRing
+	offSpokeA
+	offSpokeB
 	fields
 )
 
@@ -52,6 +51,8 @@ type spot struct {
 	grain int
 	size  int // of the tile, which sets how sharp a contour is
 	ink   color.NRGBA
+	// planned is whether the fields from unpaved on are set.
+	planned bool
 }
 
 // above lays ink where a value is over a level, with an edge about a pixel wide.
@@ -60,11 +61,11 @@ func (s *spot) above(value, level int, ink color.NRGBA) {
 	case part >= 256:
 		s.ink = ink
 	case part > 0:
-		s.ink = paint.Mix(s.ink, ink, part&^31)
+		s.ink = paint.Mix(s.ink, ink, part&^63)
 	}
 }
 
-func (k *kit) paint(t sim.Tile, h hood) []byte {
+func (k *kit) paint(t sim.Tile, h hood, ringMap bool) []byte {
 	img := image.NewRGBA(image.Rect(0, 0, k.size, k.size))
 	all := [fields]field{
 		meadow: meadows(t),
@@ -74,13 +75,14 @@ func (k *kit) paint(t sim.Tile, h hood) []byte {
 		paved:  h.field(sim.Road, sim.Bridge, sim.DepotFloor),
 		yard:   h.field(sim.DepotFloor),
 	}
+	s := spot{size: k.size, planned: ringMap && followPlan(&all, t, h)}
 	present := make([]int, 0, fields)
 	for f := range all {
 		if all[f] != (field{}) {
 			present = append(present, f)
 		}
 	}
-	g, s := grainOf(t), spot{size: k.size}
+	g := grainOf(t)
 	bump := grains << 16 / k.size
 	for y := range k.size {
 		var slices [fields]slice
@@ -105,57 +107,40 @@ func (k *kit) paint(t sim.Tile, h hood) []byte {
 // colour builds the ground up in layers.
 func (s *spot) colour() {
 	s.ink = lushGrass
-	patch := 3 * (s.field[meadow] + s.grain/2)
-	s.above(patch, 3*1700, grass)
-	s.above(patch, 3*2500, dryGrass)
+	if patch := s.field[meadow] + s.grain/2; patch > 2500 {
+		s.ink = dryGrass
+	} else if patch > 1700 {
+		s.ink = grass
+	}
 	if v := s.field[woods]; v > 0 {
 		s.above(v+2*s.grain, 1000, forestEdge)
 		s.above(v+2*s.grain, 2100, forestFloor)
 	}
-	if v := s.field[ruin]; v > 0 {
-		s.above(v+3*s.grain, 1000, dirt)
-		s.above(v+3*s.grain, 1700, scorched)
-		s.above(v+5*s.grain, 2700, crater)
-	}
 	if s.field[wet] > 0 {
 		s.shore()
 	}
-	if s.field[paved] > 0 {
+	if s.field[paved] > 0 || s.planned {
 		s.road()
 	}
 	if v := s.field[yard]; v > 0 {
 		s.above(v, 1500, concreteEdge)
 		s.above(v, 1800, concrete)
 	}
+	if v := s.field[ruin]; v > 0 {
+		s.above(v+3*s.grain, 1000, dirt)
+		s.above(v+3*s.grain, 1550, scorched)
+		s.above(v+2*s.grain, 2050, crater)
+	}
 }
 
 func (s *spot) shore() {
-	v := s.field[wet] + s.grain
+	// The shore wanders with the meadows, but only where there is a shore.
+	v := s.field[wet]
+	v += (s.grain + (s.field[meadow]-whole/2)*2/3) * min(v, whole-v, 1024) / 1024
 	s.above(v+s.grain, 650, bank)
 	s.above(v, 1100, sand)
 	s.above(v, 1850, foam)
 	s.above(v, 2100, shallowWater)
-	s.above(v+s.grain/2, 3100, water)
-	s.above(s.field[wet]+s.grain/4, 3850, deepWater)
-}
-
-// road is a bridge wherever there is water under it.
-func (s *spot) road() {
-	v, under := s.field[paved], s.ink
-	s.above(v+s.grain, 1300, verge)
-	s.above(v, 1750, kerb)
-	s.above(v, 1950, asphalt)
-	s.above(v+s.grain, 2900, wornAsphalt)
-	if s.field[wet] < 1000 {
-		return
-	}
-	road := s.ink
-	s.ink = under
-	s.above(v, 1000, paint.Mix(under, shadow, 70))
-	s.above(v, 1500, parapet)
-	s.above(v, 1850, paint.Mix(deck, shadow, 70))
-	s.above(v, 2050, deck)
-	bridge := s.ink
-	s.ink = road
-	s.above(s.field[wet], 1400, bridge)
+	s.above(v, 3100, water)
+	s.above(v, 3850, deepWater)
 }

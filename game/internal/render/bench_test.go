@@ -1,0 +1,44 @@
+package render_test
+
+import (
+	"image"
+	"testing"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/hud/hudtest"
+	"github.com/treadlab/treadlab/game/internal/render"
+)
+
+// Each frame is laid out and drawn.
+func BenchmarkBusyFrame(b *testing.B) {
+	st := hudtest.Busy(crew...).State
+	for _, c := range []struct {
+		name string
+		in   hud.Input
+	}{{"default", mouse(760, 560)}, {"close", wheel(3)}, {"far", wheel(-3)}, {"whole", wheel(-5)}, {"dense", resize(1200, 740, 2000)}} {
+		b.Run(c.name, func(b *testing.B) {
+			s, r := after(st, c.in), render.New()
+			r.Draw(s, s.Layout(st), st)
+			b.ReportAllocs()
+			for b.Loop() {
+				r.Draw(s, s.Layout(st), st)
+			}
+		})
+	}
+}
+
+// Only with -benchtime 1x, in a process of its own, are the caches cold.
+func BenchmarkFirstFrame(b *testing.B) {
+	st := hudtest.Busy(crew...).State
+	for b.Loop() {
+		draw(hud.NewScreen(), st)
+	}
+}
+
+func BenchmarkSheetOfFour(b *testing.B) {
+	cell := render.Cell{Caption: "alice", Frame: draw(hud.NewScreen(), hudtest.Busy(crew...).State)}
+	var sheet render.Sheet
+	for b.Loop() {
+		sheet.Draw(image.Pt(1200, 740), 1000, []render.Cell{cell, cell, cell, cell}, "paused")
+	}
+}
