@@ -75,7 +75,7 @@ func (c *Conn) Receive(now time.Duration, s Sealing, body Body, deliver func(Mes
 		case len(m.Data) < 3 || m.Data[0] >= lanes:
 			err = Malformed
 		default:
-			err = c.out[m.Data[0]].acknowledge(seq(binary.LittleEndian.Uint16(m.Data[1:])), m.Data[3:])
+			err = c.out[m.Data[0]].acknowledge(now, seq(binary.LittleEndian.Uint16(m.Data[1:])), m.Data[3:])
 		}
 		if err != nil {
 			failed = err
@@ -94,14 +94,7 @@ func (c *Conn) Flush(now time.Duration, emit func(Body)) {
 		budget = ChunkSize / 2
 	}
 	for lane := range c.out {
-		chunks := c.out[lane].inWindow()
-		for i := 0; i < len(chunks) && budget > 0; i++ {
-			if chunk := &chunks[i]; chunk.due(now, &c.Meter) {
-				chunk.tries, chunk.sentAt = chunk.tries+1, now
-				budget -= len(chunk.framed)
-				p.add(chunk.framed)
-			}
-		}
+		budget = c.out[lane].flush(now, &c.Meter, budget, p.add)
 	}
 	for loose := c.loose; len(loose) > 0; {
 		_, rest := loose.Cut()

@@ -14,6 +14,9 @@ const (
 
 	window    = 256 // chunks in flight
 	chunkHead = 3   // a chunk's number, and whether more of its message follows
+	// maxUnacked is the most bytes of a lane on their way at once. More would
+	// only wait at a narrow link, and hold up the snapshots behind them.
+	maxUnacked = 24 * ChunkSize
 )
 
 // seq numbers a stream's chunks, and wraps.
@@ -29,6 +32,7 @@ type outChunk struct {
 	framed Body
 	tries  int
 	sentAt time.Duration
+	turn   int // its place among all the sender's sends
 	acked  bool
 }
 
@@ -36,6 +40,10 @@ type outChunk struct {
 type sender struct {
 	done  seq // chunks acknowledged and let go
 	queue []outChunk
+
+	turns   int           // sends so far
+	arrived int           // the latest turn that is known to have arrived
+	movedAt time.Duration // when a chunk was last acknowledged
 }
 
 func (s *sender) push(kind Kind, data []byte) {
@@ -54,17 +62,39 @@ func (s *sender) push(kind Kind, data []byte) {
 	}
 }
 
-func (s *sender) inWindow() []outChunk { return s.queue[:min(len(s.queue), window)] }
+// flush gives add the chunks that are due, until the budget of bytes is spent,
+// and returns what is left of it.
+func (s *sender) flush(now time.Duration, m *Meter, budget int, add func(Body)) int {
+	for i, room := 0, maxUnacked; i < min(len(s.queue), window) && budget > 0 && room > 0; i++ {
+		c := &s.queue[i]
+		if c.acked {
+			continue
+		}
+		room -= len(c.framed)
+		if c.tries == 0 || s.overdue(c, now, m) {
+			s.turns++
+			c.tries, c.sentAt, c.turn = c.tries+1, now, s.turns
+			budget -= len(c.framed)
+			add(c.framed)
+		}
+	}
+	return budget
+}
 
-// due reports whether the chunk should go out now. After a few tries it waits
+// overdue reports whether a chunk counts as lost. While those sent before it are
+// still arriving, it is only queued behind them. After a few tries it waits
 // longer, so that a choked link is not choked further.
-func (c *outChunk) due(now time.Duration, m *Meter) bool {
-	return !c.acked && (c.tries == 0 || now-c.sentAt >= m.patience()*time.Duration(min(1+c.tries/4, 4)))
+func (s *sender) overdue(c *outChunk, now time.Duration, m *Meter) bool {
+	since := c.sentAt
+	if c.turn > s.arrived {
+		since = max(since, s.movedAt)
+	}
+	return now-since >= m.patience()*time.Duration(min(1+c.tries/4, 4))
 }
 
 // acknowledge takes the next chunk that the receiver lacks, and a bit for each
 // of those after it that it has.
-func (s *sender) acknowledge(next seq, have []byte) error {
+func (s *sender) acknowledge(now time.Duration, next seq, have []byte) error {
 	n := next.since(firstSeq + s.done)
 	if n < 0 {
 		return nil // overtaken by a later acknowledgement
@@ -72,13 +102,16 @@ func (s *sender) acknowledge(next seq, have []byte) error {
 	if n > len(s.queue) {
 		return Malformed
 	}
-	clear(s.queue[:n])
-	s.queue, s.done = s.queue[n:], s.done+seq(n)
-	for i := range min(len(have)*8, len(s.queue)) {
-		if have[i/8]&(1<<(i%8)) != 0 {
-			s.queue[i].acked = true
+	for i := range min(n+len(have)*8, len(s.queue)) {
+		if c, bit := &s.queue[i], i-n; !c.acked && (bit < 0 || have[bit/8]&(1<<(bit%8)) != 0) {
+			c.acked, s.movedAt = true, now
+			if c.tries == 1 { // of several tries, nobody knows which one arrived
+				s.arrived = max(s.arrived, c.turn)
+			}
 		}
 	}
+	clear(s.queue[:n])
+	s.queue, s.done = s.queue[n:], s.done+seq(n)
 	return nil
 }
 
@@ -88,6 +121,7 @@ type receiver struct {
 	done    seq       // chunks delivered
 	early   []Message // chunks from the next one on; a missing one has no Data
 	partial []byte
+	tooLong bool // the chunks that come are the rest of a refused message
 }
 
 func (r *receiver) take(m Message, deliver func(Message) error) error {
@@ -121,9 +155,13 @@ func (r *receiver) take(m Message, deliver func(Message) error) error {
 func (r *receiver) next(chunk Message, deliver func(Message) error) error {
 	r.done++
 	more, data := chunk.Data[2] != 0, chunk.Data[chunkHead:]
+	if r.tooLong {
+		r.tooLong = more
+		return nil
+	}
 	if more || r.partial != nil {
 		if len(r.partial)+len(data) > MaxMessage {
-			r.partial = nil
+			r.partial, r.tooLong = nil, more
 			return Oversize
 		}
 		if r.partial = append(r.partial, data...); more {
