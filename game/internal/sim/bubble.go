@@ -15,10 +15,10 @@ func (w *World) guardTanks() {
 	for seat := range air.guards {
 		air.guards[seat] = air.guards[seat][:0]
 	}
-	var rings [blockCount]SeatSet
+	var rings tankIndex
 	for i := range w.seated() {
 		if t := &w.tanks[i]; t.Alive {
-			markBlocks(&rings, t.At, t.Bubble+w.rules.DetectionMargin, Only(t.Seat))
+			rings.mark(t.At, t.Bubble+w.rules.DetectionMargin, t.Seat)
 		}
 	}
 	var warned SeatSet
@@ -32,7 +32,7 @@ func (w *World) guardTanks() {
 		} else if d.Owner != NoSeat && d.Task != TaskHome {
 			air.guards[d.Owner] = append(air.guards[d.Owner], i)
 		}
-		for near := rings[blockOf(d.At)] &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
+		for near := rings.near(d.At) &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
 			if t := &w.tanks[near.first()]; w.detects(t, d) {
 				warned |= Only(t.Seat)
 				w.warn(t, d)

@@ -5,8 +5,8 @@ package sim
 func topUp(store *int32, by, most int32) { *store = max(*store, min(*store+by, most)) }
 
 // tanksWithin lists the living tanks near a point.
-func (w *World) tanksWithin(near *[blockCount]SeatSet, at Point, radius Dist) (found SeatSet) {
-	for seats := near[blockOf(at)]; seats != 0; seats &= seats - 1 {
+func (w *World) tanksWithin(index *tankIndex, at Point, radius Dist) (found SeatSet) {
+	for seats := index.near(at); seats != 0; seats &= seats - 1 {
 		if seat := seats.first(); Within(w.tanks[seat].At, at, radius) {
 			found |= Only(seat)
 		}
@@ -15,21 +15,21 @@ func (w *World) tanksWithin(near *[blockCount]SeatSet, at Point, radius Dist) (f
 }
 
 // markTanks indexes the living tanks for tanksWithin, up to that radius.
-func (w *World) markTanks(near *[blockCount]SeatSet, radius Dist) {
+func (w *World) markTanks(index *tankIndex, radius Dist) {
 	for i := range w.seated() {
 		if t := &w.tanks[i]; t.Alive {
-			markBlocks(near, t.At, radius, Only(t.Seat))
+			index.mark(t.At, radius, t.Seat)
 		}
 	}
 }
 
 func (w *World) holdDepots() {
-	var near [blockCount]SeatSet
-	w.markTanks(&near, w.rules.DepotRadius)
+	var index tankIndex
+	w.markTanks(&index, w.rules.DepotRadius)
 	var supplied SeatSet
 	for i := range w.depots {
 		d := &w.depots[i]
-		present := w.tanksWithin(&near, d.At.Centre(), w.rules.DepotRadius)
+		present := w.tanksWithin(&index, d.At.Centre(), w.rules.DepotRadius)
 		supplied |= present & w.team(d.Owner)
 		w.contest(i, present)
 	}

@@ -80,7 +80,7 @@ func (w *World) tidyBlock(block int) {
 	for _, m := range w.knowledge[block] {
 		w.stale[block] |= m.seats()
 	}
-	w.hashes.knowledgeChanged = true
+	w.encoded.changedRows |= 1 << (block / blocksWide)
 }
 
 // setTerrain changes a tile. Nobody knows until they see it.
@@ -90,8 +90,8 @@ func (w *World) setTerrain(t Tile, to Terrain) {
 		return
 	}
 	w.terrain.Set(t, to)
-	w.hashes.terrainChanged = true
-	block, cell := blockOf(t.Centre()), t.Y%blockSide*blockSide+t.X%blockSide
+	w.encoded.terrainChanged = true
+	block, cell := t.block(), t.Y%blockSide*blockSide+t.X%blockSide
 	right := w.seats
 	w.knowledge[block] = slices.DeleteFunc(w.knowledge[block], func(m memory) bool {
 		if m.cell() == cell {
@@ -133,6 +133,10 @@ func (w *World) learnBlock(block int, among SeatSet) (blocked SeatSet) {
 		is := w.terrain.At(t)
 		memories[i], learnt = newMemory(m.cell(), m.terrain(), m.seats()&^seers), true
 		w.imprint(seers, t, is)
+		// Between two views with equal nudges, a pilot's map is then one and the same.
+		for told := seers; told != 0; told &= told - 1 {
+			w.tanks[told.first()].Nudges++
+		}
 		w.tell(seers, Event{Kind: EventTerrain, By: NoSeat, Target: NoSeat, Amount: int32(is), Placed: true, At: t.Centre()})
 		if !is.Passable() {
 			blocked |= seers
@@ -190,7 +194,9 @@ func (w *World) learnSightings(list *[]sighting) {
 	emptied := false
 	for i := range *list {
 		s := &(*list)[i]
-		s.Seats &^= w.seers(s.At.Centre(), onGround, s.Seats)
+		if among := s.Seats & w.sight.watched[s.At.block()]; among != 0 {
+			s.Seats &^= w.look(s.At.Centre(), onGround, among)
+		}
 		emptied = emptied || s.Seats == 0
 	}
 	if emptied {

@@ -80,11 +80,11 @@ func (w *World) learnMines() {
 	if len(w.mines) == 0 {
 		return
 	}
-	var near [blockCount]SeatSet
+	var index tankIndex
 	for i := range w.seated() {
-		markBlocks(&near, w.tanks[i].At, w.rules.MineSight, Only(Seat(i)))
+		index.mark(w.tanks[i].At, w.rules.MineSight, Seat(i))
 		if s := &w.squads[i]; s.Job != JobAboard {
-			markBlocks(&near, s.At, w.rules.MineSight, Only(s.Seat))
+			index.mark(s.At, w.rules.MineSight, s.Seat)
 		}
 	}
 	forgotten := false
@@ -95,7 +95,7 @@ func (w *World) learnMines() {
 			forgotten = forgotten || m.Known == 0
 			continue
 		}
-		for seats := near[blockOf(at)] &^ m.Known; seats != 0; seats &= seats - 1 {
+		for seats := index.near(at) &^ m.Known; seats != 0; seats &= seats - 1 {
 			t, s := &w.tanks[seats.first()], &w.squads[seats.first()]
 			if t.Alive && Within(t.At, at, w.rules.MineSight) || s.Job != JobAboard && Within(s.At, at, w.rules.MineSight) {
 				m.Known |= w.team(t.Seat)

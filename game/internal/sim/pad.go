@@ -48,11 +48,11 @@ func (w *World) Pads() []PadState {
 }
 
 func (w *World) watchPads() {
-	var near [blockCount]SeatSet
-	w.markTanks(&near, w.rules.PadBlock)
+	var index tankIndex
+	w.markTanks(&index, w.rules.PadBlock)
 	for i := range w.pads {
 		p := &w.pads[i]
-		if parked := w.tanksWithin(&near, p.At, w.rules.PadBlock); parked == 0 {
+		if parked := w.tanksWithin(&index, p.At, w.rules.PadBlock); parked == 0 {
 			p.Parked, p.ParkedAt = NoSeat, 0
 		} else if !parked.Has(p.Parked) {
 			p.Parked, p.ParkedAt = parked.first(), w.match.Tick

@@ -2,12 +2,9 @@ package sim
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/game/internal/field"
 )
@@ -17,60 +14,60 @@ type section struct {
 	name string
 	walk func(w *World, f *field.Walker, name string)
 	// changed says whether it may differ since the last call; nil means always.
-	changed func(w *World, c *hashCache) bool
+	changed func(w *World, c *encoding) bool
 }
 
 // SectionCount is the number of sections.
-const SectionCount = len(sections)
+const SectionCount = 16
 
 // The settings come first, since they say how long the lists by seat are.
-var sections = [...]section{
+var sections = [SectionCount]section{
 	{"settings",
 		func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.settings) },
-		func(*World, *hashCache) bool { return false }},
+		func(*World, *encoding) bool { return false }},
 	{"match", func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.match) }, nil},
 	{"rng", func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.rng) }, nil},
 	{"terrain",
 		func(w *World, f *field.Walker, _ string) { w.terrain.Walk(f) },
-		func(_ *World, c *hashCache) bool { return take(&c.terrainChanged) }},
+		func(_ *World, c *encoding) bool { return take(&c.terrainChanged) }},
 	{"tanks", func(w *World, f *field.Walker, name string) { field.Each(f, name, w.seated(), (*tank).Walk) }, nil},
 	{"wrecks",
 		func(w *World, f *field.Walker, name string) {
 			field.List(f, name, &w.wrecks, maxWrecks, (*TankView).Walk)
 		},
-		func(w *World, c *hashCache) bool { return differs(&c.wrecks, w.wrecks) }},
+		func(w *World, c *encoding) bool { return differs(&c.wrecks, w.wrecks) }},
 	{"drones", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.drones, MaxDrones, (*drone).Walk) }, nil},
 	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, MaxShells, (*shell).Walk) }, nil},
 	{"squads",
 		func(w *World, f *field.Walker, name string) {
 			field.Each(f, name, w.squads[:w.settings.Seats], (*squad).Walk)
 		},
-		func(w *World, c *hashCache) bool { return differs(&c.squads, w.squads[:]) }},
+		func(w *World, c *encoding) bool { return differs(&c.squads, w.squads[:]) }},
 	{"pillboxes",
 		func(w *World, f *field.Walker, name string) {
 			field.List(f, name, &w.pillboxes, MaxPillboxes, (*pillbox).Walk)
 		},
-		func(w *World, c *hashCache) bool { return differs(&c.pillboxes, w.pillboxes) }},
+		func(w *World, c *encoding) bool { return differs(&c.pillboxes, w.pillboxes) }},
 	{"mines",
 		func(w *World, f *field.Walker, name string) { field.List(f, name, &w.mines, MaxMines, (*mine).Walk) },
-		func(w *World, c *hashCache) bool { return differs(&c.mines, w.mines) }},
+		func(w *World, c *encoding) bool { return differs(&c.mines, w.mines) }},
 	{"depots",
 		func(w *World, f *field.Walker, name string) { field.Each(f, name, w.depots[:], (*DepotView).Walk) },
-		func(w *World, c *hashCache) bool { return differs(&c.depots, w.depots[:]) }},
+		func(w *World, c *encoding) bool { return differs(&c.depots, w.depots[:]) }},
 	{"pads",
 		func(w *World, f *field.Walker, name string) { field.Each(f, name, w.pads[:], (*pad).Walk) },
-		func(w *World, c *hashCache) bool { return differs(&c.pads, w.pads[:]) }},
+		func(w *World, c *encoding) bool { return differs(&c.pads, w.pads[:]) }},
 	{"scores",
 		func(w *World, f *field.Walker, name string) {
 			field.Each(f, name, w.scores[:w.settings.Seats], (*score).Walk)
 		},
-		func(w *World, c *hashCache) bool { return differs(&c.scores, w.scores[:]) }},
+		func(w *World, c *encoding) bool { return differs(&c.scores, w.scores[:]) }},
 	{"knowledge",
-		func(w *World, f *field.Walker, name string) { field.Each(f, name, w.knowledge[:], walkMemories) },
-		func(_ *World, c *hashCache) bool { return take(&c.knowledgeChanged) }},
+		func(w *World, f *field.Walker, name string) { w.walkKnowledge(f, name) },
+		func(_ *World, c *encoding) bool { return c.changedRows != 0 }},
 	{"sightings",
 		func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.sightings) },
-		func(w *World, c *hashCache) bool {
+		func(w *World, c *encoding) bool {
 			pillboxes := differs(&c.sightings.Pillboxes, w.sightings.Pillboxes)
 			return differs(&c.sightings.Depots, w.sightings.Depots) || pillboxes
 		}},
@@ -83,72 +80,6 @@ var SectionNames = func() (names []string) {
 	}
 	return names
 }()
-
-// Hashes has a hash for each section.
-type Hashes [SectionCount]uint64
-
-// World folds the sections' hashes into one.
-func (h Hashes) World() uint64 {
-	var buf [8 * SectionCount]byte
-	for i, v := range h {
-		binary.LittleEndian.PutUint64(buf[8*i:], v)
-	}
-	return xxhash.Sum64(buf[:])
-}
-
-// hashCache keeps the last hashes. Small sections are compared with a copy, so
-// no change can slip by; the two big ones are flagged where they are changed.
-type hashCache struct {
-	valid  bool
-	hashes []uint64
-	walker field.Walker
-	buf    []byte
-
-	terrainChanged, knowledgeChanged bool
-
-	wrecks    []TankView
-	squads    []squad
-	pillboxes []pillbox
-	mines     []mine
-	depots    []DepotView
-	pads      []pad
-	scores    []score
-	sightings sightings
-
-	world   *World
-	section *section
-}
-
-func (c *hashCache) Walk(f *field.Walker) { c.section.walk(c.world, f, c.section.name) }
-
-func take(flag *bool) bool {
-	was := *flag
-	*flag = false
-	return was
-}
-
-func differs[T comparable](last *[]T, now []T) bool {
-	if slices.Equal(*last, now) {
-		return false
-	}
-	*last = append((*last)[:0], now...)
-	return true
-}
-
-// Hash hashes, for each section, the bytes that Save writes for it.
-func (w *World) Hash() Hashes {
-	c := &w.hashes
-	c.world, c.hashes = w, resized(c.hashes, SectionCount)
-	for i := range sections {
-		c.section = &sections[i]
-		if c.section.changed == nil || c.section.changed(w, c) || !c.valid {
-			c.buf = c.walker.Append(c.buf[:0], c)
-			c.hashes[i] = xxhash.Sum64(c.buf)
-		}
-	}
-	c.valid = true
-	return Hashes(c.hashes)
-}
 
 func (w *World) walk(f *field.Walker) {
 	for _, s := range &sections {
@@ -166,9 +97,21 @@ const (
 )
 
 // Save writes the whole world, settings included.
-func (w *World) Save() []byte {
-	buf := append(make([]byte, 0, 2*len(w.terrain)), saveMagic...)
-	return field.Append(append(buf, saveVersion), field.Func(w.walk))
+func (w *World) Save() []byte { return w.AppendSave(nil) }
+
+// AppendSave adds what Save gives to buf. It shares its work with Hash, so after
+// that it is one copy of each section.
+func (w *World) AppendSave(buf []byte) []byte {
+	w.encode()
+	size := len(saveMagic) + 1
+	for _, part := range &w.encoded.sections {
+		size += len(part)
+	}
+	buf = append(append(slices.Grow(buf, size), saveMagic...), saveVersion)
+	for _, part := range &w.encoded.sections {
+		buf = append(buf, part...)
+	}
+	return buf
 }
 
 // Load reads what Save wrote. It is safe on any bytes, and keeps none of them.
@@ -205,6 +148,7 @@ func (w *World) Edit(change func(*field.Node) error) error {
 	if invalid := w.settings.Validate(); invalid != nil {
 		w.settings, err = before, errors.Join(err, invalid)
 	}
+	w.start = nil // the seed may have changed
 	w.refresh()
 	return err
 }

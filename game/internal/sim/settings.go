@@ -35,7 +35,7 @@ type Settings struct {
 	Swarm     bool
 	Pillboxes bool // whether the map starts with its neutral ones
 	Map       MapKind
-	Staging   bool // whether staging orders are taken
+	Staging   bool // whether staging orders are taken; saved, but not hashed
 	Rules     Rules
 }
 

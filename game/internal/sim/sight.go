@@ -9,9 +9,32 @@ const (
 	blockCount = blocksWide * blocksWide
 )
 
-func blockAlong(d Dist) int { return min(max(int(d)/int(blockSide*OneTile), 0), blocksWide-1) }
+func blockAlong(d Dist) uint32 { return min(uint32(max(d, 0))/uint32(blockSide*OneTile), blocksWide-1) }
 
-func blockOf(p Point) int { return blockAlong(p.Y)*blocksWide + blockAlong(p.X) }
+func blockOf(p Point) uint8 { return uint8(blockAlong(p.Y)*blocksWide + blockAlong(p.X)) }
+
+// block is blockOf for a tile of the map.
+func (t Tile) block() int {
+	return int(uint8(uint32(t.Y)/blockSide*blocksWide + uint32(t.X)/blockSide))
+}
+
+// A tankIndex says which seats may be near a point: those that marked both its
+// column and its row. Its cells are a power of two wide, to save a division.
+type tankIndex struct{ columns, rows [32]SeatSet }
+
+func cellAlong(d Dist) Dist { return min(max(d>>12, 0), 31) }
+
+func (x *tankIndex) mark(centre Point, radius Dist, seat Seat) {
+	set := Only(seat)
+	for i, last := cellAlong(centre.X-radius), cellAlong(centre.X+radius); i <= last; i++ {
+		x.columns[i&31] |= set
+	}
+	for i, last := cellAlong(centre.Y-radius), cellAlong(centre.Y+radius); i <= last; i++ {
+		x.rows[i&31] |= set
+	}
+}
+
+func (x *tankIndex) near(p Point) SeatSet { return x.columns[cellAlong(p.X)] & x.rows[cellAlong(p.Y)] }
 
 // sight is what every side sees with.
 type sight struct {
@@ -53,15 +76,10 @@ func (w *World) openEyes() {
 func (w *World) addEye(seat Seat, e Eye) {
 	side := w.sides[seat]
 	w.sight.eyes[side] = append(w.sight.eyes[side], e)
-	markBlocks(&w.sight.watched, e.At, e.Range, w.allies[seat])
-}
-
-// markBlocks adds seats to every block that a disc may touch.
-func markBlocks(blocks *[blockCount]SeatSet, centre Point, radius Dist, seats SeatSet) {
-	west, east := blockAlong(centre.X-radius), blockAlong(centre.X+radius)
-	for y, south := blockAlong(centre.Y-radius), blockAlong(centre.Y+radius); y <= south; y++ {
+	team, west, east := w.allies[seat], blockAlong(e.At.X-e.Range), blockAlong(e.At.X+e.Range)
+	for y, south := blockAlong(e.At.Y-e.Range), blockAlong(e.At.Y+e.Range); y <= south; y++ {
 		for x := west; x <= east; x++ {
-			blocks[uint8(y*blocksWide+x)] |= seats
+			w.sight.watched[uint8(y*blocksWide+x)] |= team
 		}
 	}
 }

@@ -41,7 +41,7 @@ type SeatSet int32
 const Everyone SeatSet = 1<<(MaxSeats+1) - 1
 
 // Only is the set of one seat.
-func Only(s Seat) SeatSet { return 1 << (s + 1) }
+func Only(s Seat) SeatSet { return 1 << uint32(s+1) }
 
 // Has reports whether s is in the set.
 func (set SeatSet) Has(s Seat) bool { return set&Only(s) != 0 }

@@ -45,7 +45,7 @@ type Hull struct {
 // OwnTank is what a pilot knows of its own tank.
 type OwnTank struct {
 	Hull   Hull
-	Nudges int32 // counts the times that the hull changed by anything but Drive
+	Nudges int32 // counts the times that the known map changed, or the hull by anything but Drive over it
 
 	Alive    bool
 	DiedAt   Tick

@@ -36,7 +36,7 @@ type derived struct {
 	known     [MaxSeats]*Map // by side
 	start     *Map
 	stale     [blockCount]SeatSet // who has something to learn in each block
-	hashes    hashCache
+	encoded   encoding
 	news      []report
 	step      Step
 	planner   Planner
@@ -53,7 +53,7 @@ type match struct {
 }
 
 func (m *match) Walk(w *field.Walker) {
-	field.Range(w, "tick", &m.Tick, 0, 1<<31-1)
+	field.Range(w, "tick", &m.Tick, 0, 1<<30)
 	m.Outcome.Walk(w)
 	field.Int(w, "last_id", &m.LastID)
 }
@@ -115,7 +115,7 @@ func (w *World) refresh() {
 	}
 	w.rebuildKnown()
 	w.openEyes()
-	w.hashes.valid = false
+	w.encoded.valid, w.encoded.current = false, false
 }
 
 // Tick is the number of steps taken.
@@ -164,6 +164,7 @@ type Step struct {
 // seat orders.
 func (w *World) Step(orders []Order) Step {
 	w.match.Tick++
+	w.encoded.current = false
 	w.news, w.step.Events, w.step.Refusals = w.news[:0], w.step.Events[:0], w.step.Refusals[:0]
 	for i := range orders {
 		why := w.apply(&orders[i])
@@ -172,9 +173,9 @@ func (w *World) Step(orders []Order) Step {
 		}
 		w.step.Refusals = append(w.step.Refusals, why)
 	}
-	var drives [MaxSeats]drive
+	var lost lostWays
 	if !w.match.Outcome.Over {
-		w.driveTanks(&drives)
+		w.driveTanks(&lost)
 		w.tripMines()
 		w.flyDrones()
 		w.flyShells()
@@ -186,7 +187,7 @@ func (w *World) Step(orders []Order) Step {
 		w.judge()
 	}
 	w.openEyes()
-	w.mendRoutes(&drives, w.learn())
+	w.mendRoutes(&lost, w.learn())
 	w.publish()
 	return w.step
 }
