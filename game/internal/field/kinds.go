@@ -117,7 +117,7 @@ func Array(w *Walker, name string, v []byte) {
 	case writing:
 		w.buf = append(w.buf, v...)
 	case reading:
-		copy(v, w.take(name, len(v)))
+		clear(v[copy(v, w.take(name, len(v))):])
 	case describing:
 		w.add(&Node{Name: name, Kind: KindText, Text: fmt.Sprintf("%x", v)})
 	}

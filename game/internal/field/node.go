@@ -114,6 +114,9 @@ func (n *Node) String() string {
 	case KindMilli:
 		return FormatMilli(n.Int)
 	case KindEnum:
+		if n.Int < 0 || n.Int >= int64(len(n.Names)) {
+			return strconv.FormatInt(n.Int, 10)
+		}
 		return n.Names[n.Int]
 	case KindBool:
 		return strconv.FormatBool(n.Int == 1)
