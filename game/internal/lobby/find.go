@@ -20,12 +20,16 @@ type finder struct {
 	announceAt, greetPeersAt, gossipAt time.Duration
 
 	introducerTicket wire.Token
-	introducerAt     time.Duration // when it was last heard
+	introducerAt     time.Duration // when it was last heard, or else first asked
+	introducerHeard  bool
 	introducerLost   bool
 	list             peerList
 }
 
 func (m *Mesh) search() {
+	if m.announceAt == 0 {
+		m.introducerAt = m.now
+	}
 	if m.now >= m.announceAt {
 		m.announceAt = m.now + announceEvery
 		if m.cfg.Beacon.IsValid() {
@@ -53,7 +57,7 @@ func (m *Mesh) search() {
 }
 
 func (m *Mesh) register() {
-	if m.introducerAt == 0 && m.now < introducerPatience {
+	if !m.introducerHeard && m.now-m.introducerAt < introducerPatience {
 		m.announceAt = m.now + greetEvery // a lost first try must not cost a second
 	}
 	if m.now-m.introducerAt >= introducerPatience && !m.introducerLost {
@@ -87,7 +91,7 @@ func (m *Mesh) hearIntroducer(h wire.Header, body wire.Body) error {
 				m.register()
 			}
 		case wire.Peers:
-			m.introducerAt, m.introducerLost = m.now, false
+			m.introducerAt, m.introducerHeard, m.introducerLost = m.now, true, false
 			if err := m.hearPeers(msg); err != nil {
 				return err
 			}

@@ -174,6 +174,13 @@ func (l *Lobby) elect(want int) {
 	}
 	host := l.result.Peers[l.result.Ranked[0]]
 	l.own.Elected, l.status = host.Session, host.Name+" is elected host"
+	// A peer that wants more players has no result, and the match waits for it.
+	for _, c := range []*contact{l.known[0], l.known[l.result.Ranked[0]]} {
+		if l.rowOf(c).Elected == 0 {
+			l.status += "; waiting for " + l.who(c).Name + " to be ready"
+			break
+		}
+	}
 }
 
 // matrix joins the rows, and reports whether each is whole or past hoping for.

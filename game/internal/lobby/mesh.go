@@ -38,7 +38,7 @@ type Mesh struct {
 	sessions []wire.Session // of contacts, for a quick search
 
 	finder
-	otherVersion int // the last that was heard, or 0
+	otherVersion int // the first that was heard, or ours
 
 	reader  wire.Reader
 	hello   hello
@@ -47,7 +47,9 @@ type Mesh struct {
 }
 
 // NewMesh makes a mesh that knows nobody yet.
-func NewMesh(cfg Config) *Mesh { return &Mesh{cfg: cfg, lobby: keyOf(cfg.Lobby)} }
+func NewMesh(cfg Config) *Mesh {
+	return &Mesh{cfg: cfg, lobby: keyOf(cfg.Lobby), otherVersion: wire.Version}
+}
 
 // Mail is a body for the match, with the way back to its sender.
 type Mail struct {
@@ -60,7 +62,7 @@ type Mail struct {
 func (m *Mesh) Receive(now time.Duration, from netip.AddrPort, data []byte) (Mail, error) {
 	m.now = now
 	h, body, err := m.Open(from, data)
-	if errors.Is(err, wire.OtherVersion) && m.otherVersion == 0 {
+	if errors.Is(err, wire.OtherVersion) && m.otherVersion == wire.Version {
 		m.otherVersion = wire.VersionOf(data)
 		m.cfg.Log.Warn("a peer speaks another version of the protocol", "addr", from, "theirs", m.otherVersion, "ours", wire.Version)
 	}

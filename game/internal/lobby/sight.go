@@ -39,10 +39,15 @@ func (l *Lobby) Sight() Sight {
 
 // Problem says why the lobby cannot go on by itself, or "".
 func (l *Lobby) Problem() string {
+	for _, c := range l.mesh.contacts {
+		if c.ID == l.own.Who.ID && c.speaking(l.mesh.now) {
+			return c.Name + " has the same identity as this peer. Give each player a file of their own with --identity."
+		}
+	}
 	switch m := l.mesh; {
 	case l.problem != "" || len(l.known) > 1:
 		return l.problem
-	case m.otherVersion != 0:
+	case m.otherVersion != wire.Version:
 		return fmt.Sprintf("Another peer speaks version %d of the protocol, and this one version %d. "+
 			"All players need the same release.", m.otherVersion, wire.Version)
 	case m.introducerLost:
