@@ -45,9 +45,12 @@ func helpOrSuggest(c *cli.Context) error {
 	if !c.Args().Present() {
 		return cli.ShowSubcommandHelp(c)
 	}
-	name := c.Args().First()
-	shown := c.Command.VisibleCommands()
-	return fmt.Errorf("no command %q. %s See `%s --help`", name, cli.SuggestCommand(shown, name), c.Command.HelpName)
+	name, hint := c.Args().First(), ""
+	// With nothing near, cli suggests the empty name.
+	if near := cli.SuggestCommand(c.Command.VisibleCommands(), name); !strings.Contains(near, `""`) {
+		hint = " " + near
+	}
+	return fmt.Errorf("no command %q.%s See `%s --help`", name, hint, c.Command.HelpName)
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {

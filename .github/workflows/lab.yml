@@ -1,0 +1,67 @@
+name: lab
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  shard:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: go install ./cmd/treadlab
+        env:
+          CGO_ENABLED: "0"
+      # A failed test, exit 1, is left for the merge to report with all the others.
+      - name: Run the shard
+        run: treadlab run --shard "$SHARD" --report reports/shard || [ $? -eq 1 ]
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: reports/shard
+          overwrite: true
+          retention-days: 1
+
+  merge:
+    needs: shard
+    # A shard that did not finish makes the merge fail, by its name.
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: go install ./cmd/treadlab
+        env:
+          CGO_ENABLED: "0"
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: reports
+      - name: Merge the shards
+        run: treadlab report merge --out reports/all reports/shard-*
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('reports/all/report.md') != '' }}
+        run: cat reports/all/report.md >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: lab-report
+          path: reports/all
+          overwrite: true
