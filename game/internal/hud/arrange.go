@@ -16,6 +16,8 @@ const (
 	roomForStrips  = 1100
 	// roomForDetail is the least height at which telemetry shows it all.
 	roomForDetail = 600
+	// roomForTips is the least height of the events panel that shares with the tips.
+	roomForTips = 290
 )
 
 type panels []Panel
@@ -57,7 +59,7 @@ func (s *space) right(w int) image.Rectangle {
 	return cut
 }
 
-// arrange places the panels. Their places depend on the window, the settings
+// arrange places the panels. The map's place depends on the window, the settings
 // and what is open, and never on a counter or on the length of a text.
 func (s *Screen) arrange(st *State) panels {
 	all := make(panels, 0, 8)
@@ -73,13 +75,16 @@ func (s *Screen) arrange(st *State) panels {
 	strip := room.bottom(46)
 	left := space{room.left(clamp(s.width/5, 200, 300))}
 	add("telemetry", left.top(s.telemetryHeight()))
+	if steps := len(s.stepsAhead(st)); steps > 0 && left.Dy() >= roomForTips && s.width >= roomForStrips {
+		add("tips", left.bottom(title+7+35*steps))
+	}
 	add("events", left.Rectangle)
 
 	switch {
 	case s.help:
 		add("help", room.right(clamp(s.width/4, 250, 300)))
 	case st.View.Outcome.Over:
-		add("over", room.right(clamp(s.width/3, 260, 420)))
+		add("over", room.right(clamp(s.width/3, 250, 420)))
 	case s.width >= roomForColumns:
 		arrangeRight(space{room.right(clamp(s.width*19/100, 228, 300))}, st, add)
 	}

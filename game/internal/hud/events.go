@@ -95,6 +95,8 @@ func (r reader) whose(seat sim.Seat, thing string) string {
 	switch {
 	case r.is(seat):
 		return "your " + thing
+	case seat == sim.NoSeat && thing == sim.Strike.String():
+		return "a swarm drone"
 	case seat == sim.NoSeat:
 		return "a neutral " + thing
 	}
@@ -179,8 +181,10 @@ func fired(e sim.Event) string {
 
 func (r reader) lost(e sim.Event) string {
 	text := "lost " + e.What
-	if e.Amount > 1 || e.What == "men" {
+	if e.Amount > 1 {
 		text = fmt.Sprintf("lost %d %s", e.Amount, e.What)
+	} else if e.What == "men" {
+		text = "lost 1 man"
 	}
 	if !r.is(e.Target) {
 		text = r.name(e.Target) + " " + text

@@ -1,8 +1,12 @@
 package hud
 
 import (
+	"fmt"
 	"image/color"
+	"slices"
 	"strings"
+
+	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
 var controls = []struct{ keys, does string }{
@@ -37,10 +41,10 @@ var legend = []struct {
 
 var firstMinute = []string{
 	"Press 1 three times. Interceptors guard you from the swarm.",
-	"Point down the road and press 2. Your recon sees far more than you do.",
-	"Right-click what it finds. A spotted round lands close, a blind one may not.",
-	"Left-click to drive. Keep out of the red rings of the pillboxes.",
-	"Go back to your depot for armor, shells, fuel and drones.",
+	"Point ahead and press 2. A recon sees far more than you do.",
+	"Right-click what it finds. Only a spotted round lands close.",
+	"Left-click to drive. Keep out of the pillboxes' red rings.",
+	"Your depot has armor, shells, fuel and drones for you.",
 }
 
 // help drops the advice first, and then the legend.
@@ -67,16 +71,36 @@ func (w *writer) help() {
 	}
 	if w.room() >= title+2*line {
 		w.next(4)
-		w.advice(table, 0)
+		w.advice(firstMinute, table, 0)
 	}
 }
 
-// advice writes as many whole steps of the first minute as fit.
-func (w *writer) advice(s style, gap int) {
+// stepsAhead gives the steps of the first minute that the pilot has yet to take.
+// They show while the grace lasts, since a solo player has seen no lobby.
+func (s *Screen) stepsAhead(st *State) []string {
+	v := st.View
+	flies := func(kind sim.DroneKind) bool {
+		return slices.ContainsFunc(v.Drones, func(d sim.DroneView) bool { return d.Owner == v.Seat && d.Kind == kind })
+	}
+	switch {
+	case s.help || !v.Own.Alive || v.Own.GraceUntil <= v.Tick || v.Outcome.Over:
+		return nil
+	case flies(sim.Recon):
+		return firstMinute[2:]
+	case flies(sim.Interceptor):
+		return firstMinute[1:]
+	}
+	return firstMinute
+}
+
+func (w *writer) tips() { w.advice(w.stepsAhead(w.st), table, 3) }
+
+// advice writes the last steps of the first minute, as many as fit whole.
+func (w *writer) advice(steps []string, s style, gap int) {
 	w.heading("THE FIRST MINUTE", "")
 	w.next(gap)
 	x := w.left + w.px(17)
-	for i, step := range firstMinute {
+	for i, step := range steps {
 		lines := w.face(s).Wrap(step, w.right-x)
 		if len(lines)*(s.size+4) > w.room() {
 			return
@@ -84,7 +108,7 @@ func (w *writer) advice(s style, gap int) {
 		for n, text := range lines {
 			w.next(s.size + 4)
 			if n == 0 {
-				w.text(w.left+w.px(2), heading, Green, string(rune('1'+i)))
+				w.text(w.left+w.px(2), heading, Green, fmt.Sprint(len(firstMinute)-len(steps)+i+1))
 			}
 			w.text(x, s, Dim, text)
 		}

@@ -46,6 +46,7 @@ const (
 	MarkDrone                   // the symbol of Drone
 	MarkChart                   // the minimap
 	MarkDiorama                 // the lobby's picture
+	MarkPointer                 // an arrow along Heading, to a tank that is out of the picture
 )
 
 // A Mark is whatever a panel shows that is not text.
@@ -53,8 +54,9 @@ type Mark struct {
 	Kind MarkKind
 	Rect image.Rectangle
 	Livery
-	Radius int
-	Drone  sim.DroneKind
+	Radius  int
+	Drone   sim.DroneKind
+	Heading sim.Angle
 }
 
 // contents has what fills each panel.
@@ -62,7 +64,7 @@ var contents = map[string]func(*writer){
 	"net": (*writer).net, "telemetry": (*writer).telemetry, "events": (*writer).events,
 	"map": (*writer).mapLabels, "minimap": (*writer).minimap, "roster": (*writer).roster,
 	"air": (*writer).air, "orders": (*writer).orders, "chat": (*writer).chat,
-	"help": (*writer).help, "over": (*writer).over, "lobby": (*writer).lobby,
+	"help": (*writer).help, "over": (*writer).over, "lobby": (*writer).lobby, "tips": (*writer).tips,
 }
 
 // Layout lays the state out. It changes neither the screen nor the state.

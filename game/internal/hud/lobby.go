@@ -39,7 +39,7 @@ func (w *writer) lobby() {
 		w.next(8)
 	}
 	if w.room() >= title+2*line {
-		w.advice(body, clamp(w.room()/24, 2, 12))
+		w.advice(firstMinute, body, clamp(w.room()/24, 2, 12))
 	}
 }
 

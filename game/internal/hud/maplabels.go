@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
@@ -53,7 +54,12 @@ func (w *writer) mapLabels() {
 		w.toast(r.Min.Y+w.px(10), table, Dim, "F follows your tank")
 	}
 	if at, ok := w.Cursor(st); ok {
-		w.toast(r.Max.Y-w.px(32), table, Bright, w.readout(at))
+		// A narrow map drops the readout's last parts.
+		parts := w.readout(at)
+		for len(parts) > 1 && w.measure(table, strings.Join(parts, " · ")) > w.toastWidth() {
+			parts = parts[:len(parts)-1]
+		}
+		w.toast(r.Max.Y-w.px(32), table, Bright, strings.Join(parts, " · "))
 	}
 	cam := w.camera(st)
 	if rules := &st.Settings.Rules; w.ranging && v.Own.Alive {
@@ -62,15 +68,17 @@ func (w *writer) mapLabels() {
 			radius sim.Dist
 			side   int
 		}{{"direct to", rules.DirectRange, -10}, {"indirect from", rules.IndirectMin, 10}, {"indirect to", rules.IndirectMax, -10}} {
-			at := cam.Place(v.Own.Hull.At.Along(sim.FullTurn/8, ring.radius), 1)
-			w.tag(at.Add(image.Pt(3*w.px(ring.side), w.px(ring.side))), Yellow, ring.name+" "+strings.TrimSuffix(decimal(ring.radius), ".0"))
+			at := cam.Place(v.Own.Hull.At.Along(-sim.FullTurn/4, ring.radius), 1)
+			w.tag(at.Sub(image.Pt(0, w.px(ring.side))), Yellow, ring.name+" "+strings.TrimSuffix(decimal(ring.radius), ".0"))
 		}
 	}
 	for _, t := range v.Tanks {
-		if !t.Wreck && t.Seat != v.Seat {
-			name := w.face(heading).Shorten(nameOf(t.Seat, v.Roster), w.px(96))
-			w.tag(cam.Place(t.At, 1).Sub(image.Pt(0, w.TankSize()*3/5+w.px(13))), Bright, name)
+		if !t.Wreck {
+			w.tankLabel(t, cam)
 		}
+	}
+	for _, e := range st.News {
+		w.damage(e, cam)
 	}
 	for _, d := range v.Drones {
 		// A ring of interceptors on station speaks for itself.
@@ -79,6 +87,51 @@ func (w *writer) mapLabels() {
 			w.tag(cam.Place(d.At, 1).Add(image.Pt(0, w.TankSize()/3+w.px(8))), ink, text)
 		}
 	}
+}
+
+// tankLabel names a tank. The gun reaches much further than the picture, so one
+// that is seen beyond it gets an arrow at the edge.
+func (w *writer) tankLabel(t sim.TankView, cam Camera) {
+	v, at := w.st.View, cam.Place(t.At, 1)
+	name := w.face(heading).Shorten(nameOf(t.Seat, v.Roster), w.px(96))
+	if at.In(cam.Rect) {
+		if t.Seat != v.Seat {
+			w.tag(at.Sub(image.Pt(0, w.TankSize()*3/5+w.px(13))), Bright, name)
+		}
+		return
+	}
+	middle, half := cam.Rect.Min.Add(cam.Rect.Size().Div(2)), cam.Rect.Size().Div(2).Sub(image.Pt(w.px(20), w.px(20)))
+	d := at.Sub(middle)
+	// inward is the way from the edge to the name, which stands clear of the arrow.
+	var edge, inward image.Point
+	if abs(d.X)*half.Y > abs(d.Y)*half.X {
+		edge, inward = d.Mul(half.X).Div(abs(d.X)), image.Pt(-cmp.Compare(d.X, 0)*(w.measure(heading, name)/2+w.px(14)), 0)
+	} else {
+		edge, inward = d.Mul(half.Y).Div(abs(d.Y)), image.Pt(0, -cmp.Compare(d.Y, 0)*w.px(19))
+	}
+	edge = edge.Add(middle)
+	w.panel.Marks = append(w.panel.Marks, Mark{
+		Kind: MarkPointer, Rect: image.Rectangle{Min: edge, Max: edge}.Inset(-w.px(10)),
+		Livery: w.st.Livery(t.Seat), Heading: sim.Bearing(cam.centre(), t.At),
+	})
+	w.tag(edge.Add(inward), Bright, name)
+}
+
+func abs(n int) int { return max(n, -n) }
+
+// damage floats the armor that a hit took beside the tank, for a moment.
+func (w *writer) damage(e sim.Event, cam Camera) {
+	const lasts = 1500 * time.Millisecond
+	age := w.st.Clock - e.Tick.Duration()
+	if e.Kind != sim.EventHit || !e.Placed || age < 0 || age >= lasts {
+		return
+	}
+	ink := Yellow
+	if e.Target == w.st.View.Seat {
+		ink = hostileLabel
+	}
+	rise := int(age.Milliseconds()) * w.px(24) / int(lasts.Milliseconds())
+	w.tagIn(large, cam.Place(e.At, 1).Add(image.Pt(w.TankSize()*3/4+w.px(14), -rise)), ink, fmt.Sprint(-e.Amount))
 }
 
 // hostileLabel is a red that is pale enough to read on grass.
@@ -97,11 +150,11 @@ func (w *writer) droneLabel(d sim.DroneView) (color.NRGBA, string) {
 }
 
 // readout says what is under the cursor, and how the gun would reach it.
-func (w *writer) readout(at sim.Point) string {
+func (w *writer) readout(at sim.Point) []string {
 	v, rules, t := w.st.View, &w.st.Settings.Rules, at.Tile()
 	text := fmt.Sprintf("%s at %d, %d", w.st.Map.At(t), t.X, t.Y)
 	if !v.Own.Alive {
-		return text
+		return []string{text}
 	}
 	away, shot := sim.Distance(v.Own.Hull.At, at), "indirect, blind"
 	switch {
@@ -114,21 +167,31 @@ func (w *writer) readout(at sim.Point) string {
 	case v.SeesPoint(w.st.Map, at):
 		shot = "indirect, spotted"
 	}
-	return fmt.Sprintf("%s · %s tiles · %s", text, decimal(away), shot)
+	return []string{text, decimal(away) + " tiles", shot}
 }
 
-// toast writes a line on a dark pill, across the middle of the map.
+func (w *writer) toastWidth() int { return w.right - w.left - w.px(16) }
+
+// toast writes a few lines on a dark pill, across the middle of the map.
 func (w *writer) toast(top int, s style, ink color.NRGBA, text string) {
 	w.column(image.Rect(w.left, top, w.right, w.bottom))
-	w.next(22)
-	w.centred(s, ink, text)
-	label := w.panel.Labels[len(w.panel.Labels)-1]
-	w.box(image.Rect(label.Pen.X-w.px(10), w.top, label.Pen.X+w.measure(s, label.Text)+w.px(10), w.end), 11, tint(Backdrop, 215))
+	w.next(3)
+	half := 0
+	for _, l := range w.wrap(s, text, w.toastWidth(), 4) {
+		w.next(16)
+		w.centred(s, ink, l)
+		half = max(half, w.measure(s, l)/2+w.px(10))
+	}
+	w.next(3)
+	middle := (w.left + w.right) / 2
+	w.box(image.Rect(middle-half, top, middle+half, w.end), 11, tint(Backdrop, 215))
 }
 
 // tag writes a word centred on a place.
-func (w *writer) tag(at image.Point, ink color.NRGBA, text string) {
-	face := w.face(heading)
+func (w *writer) tag(at image.Point, ink color.NRGBA, text string) { w.tagIn(heading, at, ink, text) }
+
+func (w *writer) tagIn(s style, at image.Point, ink color.NRGBA, text string) {
+	face := w.face(s)
 	w.lines++
 	pen := at.Add(image.Pt(-face.Width(text)/2, face.CapHeight()/2))
 	label := Label{Text: text, Face: face, Pen: pen, Colour: ink, Line: w.lines, Shadow: true}

@@ -9,7 +9,8 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
-var swarmPaint = hud.RGB(0xB8322E)
+// neutralPaint is for the swarm and the pillboxes, which are against everyone.
+var neutralPaint = hud.RGB(0xB8322E)
 
 // airframe draws a drone's silhouette: a long wing, four rotors or a dart.
 func airframe(c *paint.Canvas, p paint.Pose, kind sim.DroneKind, coat color.NRGBA) {
@@ -33,7 +34,7 @@ func (sc *scene) drone(d sim.DroneView) {
 	}
 	coat := livery.Colour
 	if d.Owner == sim.NoSeat {
-		coat = swarmPaint
+		coat = neutralPaint
 	}
 	airframe(sc.Canvas, p.Moved(34, 52), d.Kind, paint.Fade(ink, 50))
 	if d.Kind == sim.Interceptor {

@@ -11,7 +11,7 @@ import (
 
 // Each frame is laid out and drawn.
 func BenchmarkBusyFrame(b *testing.B) {
-	st := hudtest.Busy(crew...).State
+	st := hudtest.Busy(crew...)
 	for _, c := range []struct {
 		name string
 		in   hud.Input
@@ -29,14 +29,14 @@ func BenchmarkBusyFrame(b *testing.B) {
 
 // Only with -benchtime 1x, in a process of its own, are the caches cold.
 func BenchmarkFirstFrame(b *testing.B) {
-	st := hudtest.Busy(crew...).State
+	st := hudtest.Busy(crew...)
 	for b.Loop() {
 		draw(hud.NewScreen(), st)
 	}
 }
 
 func BenchmarkSheetOfFour(b *testing.B) {
-	cell := render.Cell{Caption: "alice", Frame: draw(hud.NewScreen(), hudtest.Busy(crew...).State)}
+	cell := render.Cell{Caption: "alice", Frame: draw(hud.NewScreen(), hudtest.Busy(crew...))}
 	var sheet render.Sheet
 	for b.Loop() {
 		sheet.Draw(image.Pt(1200, 740), 1000, []render.Cell{cell, cell, cell, cell}, "paused")

@@ -136,6 +136,22 @@ func (sc *scene) dust(p paint.Pose, luck int) {
 	}
 }
 
+// landing is the ring of dust that a tank raises as it drops in.
+func (sc *scene) landing(e sim.Event) {
+	const puffs, lasts = 14, 900
+	age := sc.since(e.Tick)
+	if e.Kind != sim.EventRespawned || !e.Placed || age < 0 || age >= lasts {
+		return
+	}
+	p, left := sc.pose(e.At, 100, 0), 256-age*256/lasts
+	out := 150 - 100*left*left>>16
+	sc.Ring(p.At, p.Of(out+30), sc.pen(20), paint.Fade(sc.Livery(e.Target).Colour, left))
+	for i := range puffs {
+		at := paint.Polar(p.At, p.Of(out-paint.Hash(i, 0, 0)%20), i*paint.Turn/puffs)
+		sc.Disc(at, p.Of(10+out/8), paint.Fade(grit, left*2/3))
+	}
+}
+
 // alarm reddens the edge of the map after a hit.
 func (sc *scene) alarm() {
 	const steps = 8

@@ -8,9 +8,9 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/google/go-cmp/cmp"
@@ -18,7 +18,6 @@ import (
 	"github.com/treadlab/treadlab/game/internal/hud"
 	"github.com/treadlab/treadlab/game/internal/hud/hudtest"
 	"github.com/treadlab/treadlab/game/internal/render"
-	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
 var (
@@ -30,24 +29,13 @@ var crew = []string{"alice", "bob", "Ζωή", "Дмитрий", "さくら"}
 
 func draw(s *hud.Screen, st *hud.State) *image.RGBA { return render.New().Draw(s, s.Layout(st), st) }
 
-// after gives the screen that these inputs leave.
-func after(st *hud.State, inputs ...hud.Input) *hud.Screen {
-	s := hud.NewScreen()
-	for _, in := range inputs {
-		s.Input(in, st)
-	}
-	return s
-}
-
-func press(key hud.Key) hud.Input { return hud.Input{Kind: hud.Press, Key: key} }
-func wheel(steps int) hud.Input   { return hud.Input{Kind: hud.Wheel, Steps: steps} }
-func mouse(x, y int) hud.Input {
-	return hud.Input{Kind: hud.Mouse, X: x * hud.Subpixels, Y: y * hud.Subpixels}
-}
-
-func resize(w, h, scale int) hud.Input {
-	return hud.Input{Kind: hud.Resize, Width: w, Height: h, Scale: scale}
-}
+var (
+	after  = hudtest.After
+	press  = hudtest.Press
+	wheel  = hudtest.Wheel
+	mouse  = hudtest.Mouse
+	resize = hudtest.Resize
+)
 
 type picture struct {
 	name   string
@@ -56,23 +44,9 @@ type picture struct {
 }
 
 func gallery() []picture {
-	busy, long := hudtest.Busy(crew...).State, hudtest.Busy(hudtest.LongNames[:]...).State
+	busy, long := hudtest.Busy(crew...), hudtest.Busy(hudtest.LongNames[:]...)
 	long.Net.Notice = "desync at tick 120: the host's tanks and drones differ from ours"
 
-	settings := sim.DefaultSettings()
-	start := hudtest.New(settings, 0, "alice")
-	dead := hudtest.New(settings, 1, crew...)
-	dead.Step(sim.Order{Seat: 1, Kind: sim.OrderDestroy})
-	dead.Wait(2 * time.Second)
-	watching := hudtest.New(settings, sim.NoSeat, crew...)
-
-	over := hudtest.Busy(crew...)
-	over.View.Outcome = sim.Outcome{Over: true, Winner: 2}
-	for i := range over.View.Roster {
-		s := &over.View.Roster[i]
-		s.Kills, s.Deaths = int32(i*7%15), int32(i*3%5)
-		s.Score = 100*s.Kills + 25*s.Deaths
-	}
 	waiting := hudtest.Lobby(crew...)
 	waiting.Lobby.Want = 6
 	stuck := hudtest.Lobby(hudtest.LongNames[:]...)
@@ -80,34 +54,37 @@ func gallery() []picture {
 
 	type in = []hud.Input
 	return []picture{
-		{"start", start.State, nil},
+		{"start", hudtest.Start(8, "alice"), nil},
 		{"busy", busy, in{mouse(760, 560)}},
 		{"close", busy, in{wheel(3)}},
 		{"far", busy, in{wheel(-2), mouse(700, 500), press(hud.RightButton)}},
 		{"whole", busy, in{wheel(-5)}},
 		{"dense", busy, in{resize(1001, 667, 1500)}},
+		{"wide", busy, in{resize(1920, 1080, 1000)}},
 		{"small", long, in{resize(640, 480, 1000)}},
 		{"small-help", long, in{resize(640, 480, 1083), press("tab"), press("2")}},
-		{"help-chat", long, in{press("tab"), press("enter"), {Kind: hud.Typed, Text: "привет, καλημέρα, こんにちは"}}},
+		{"help-chat", long, in{press("tab"), press("enter"), hudtest.Typed("привет, καλημέρα, こんにちは")}},
 		{"names", long, in{wheel(-1), press("s")}},
-		{"dead", dead.State, in{wheel(1)}},
-		{"watching", watching.State, nil},
-		{"over", over.State, in{wheel(-2)}},
+		{"dead", hudtest.Dead(crew...), in{wheel(1)}},
+		{"watching", hudtest.Watching(crew...), nil},
+		{"over", hudtest.Over(crew...), in{wheel(-2)}},
 		{"lobby", waiting, nil},
 		{"small-lobby", stuck, in{resize(640, 480, 1000)}},
 	}
 }
 
-// The hashes hold on every CPU. After a change to the art or the rules, look at
-// the frames that -frames DIR saves, and then run with -update.
+// The hashes hold on every CPU. After a change to the art, look at the frames
+// that -frames DIR saves, and then run with -update.
 func TestGallery(t *testing.T) {
-	var got strings.Builder
+	got := map[string]string{}
+	var lines strings.Builder
 	var cells []render.Cell
 	note := func(name string, img *image.RGBA) {
 		if !img.Opaque() {
 			t.Errorf("%s is not opaque", name)
 		}
-		fmt.Fprintf(&got, "%s %016x\n", name, xxhash.Sum64(img.Pix))
+		fmt.Fprintln(&lines, name, hash(img))
+		got[name] = hash(img)
 		save(t, name, img)
 	}
 	for _, p := range gallery() {
@@ -118,19 +95,30 @@ func TestGallery(t *testing.T) {
 	cells[3].Frame = nil
 	note("sheet", new(render.Sheet).Draw(image.Pt(1200, 740), 1000, cells[:4], "tick 165, paused"))
 
-	const path = "testdata/gallery.txt"
 	if *update {
-		if err := os.WriteFile(path, []byte(got.String()), 0o644); err != nil {
+		if err := os.WriteFile(galleryFile, []byte(lines.String()), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	want, err := os.ReadFile(path)
+	if diff := cmp.Diff(galleryHashes(t), got); diff != "" {
+		t.Errorf("frames changed; see them with -frames DIR, and accept them with -update:\n%s", diff)
+	}
+}
+
+const galleryFile = "testdata/gallery.txt"
+
+func hash(img *image.RGBA) string { return fmt.Sprintf("%016x", xxhash.Sum64(img.Pix)) }
+
+func galleryHashes(t *testing.T) map[string]string {
+	text, err := os.ReadFile(galleryFile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(strings.Fields(string(want)), strings.Fields(got.String())); diff != "" {
-		t.Errorf("frames changed; see them with -frames DIR, and accept them with -update:\n%s", diff)
+	hashes := map[string]string{}
+	for pair := range slices.Chunk(strings.Fields(string(text)), 2) {
+		hashes[pair[0]] = pair[1]
 	}
+	return hashes
 }
 
 func save(t *testing.T, name string, img *image.RGBA) {

@@ -19,11 +19,11 @@ func (sc *scene) groundOverlays() {
 			sc.Ring(at, radius, sc.pen(12), paint.Fade(hud.Red, min(70+radius/sc.pen(15), 180)))
 		}
 	}
-	if !v.Own.Alive {
+	if !v.Own.Alive || v.Outcome.Over {
 		return
 	}
 	for _, t := range sc.NearestForest() {
-		sc.Frame(sc.cam.Square(t).Inset(sc.cam.Tile/16), sc.pixels(1), paint.Fade(hud.Green, 140))
+		sc.Frame(sc.cam.Square(t).Inset(sc.cam.Tile/16), sc.pixels(1), paint.Fade(hud.Green, 170))
 	}
 	at := sc.at(v.Own.Hull.At)
 	sc.Ring(at, sc.far(v.Own.Bubble), sc.pen(60), paint.Fade(hud.Blue, 50))
@@ -87,6 +87,6 @@ func (sc *scene) cursor(at sim.Point) {
 	sc.Frame(square.Inset(-sc.pixels(1)), sc.pixels(1), paint.Fade(ink, 130))
 	sc.Frame(square, sc.pixels(1), white)
 	if square.Dx() >= sc.pixels(16) {
-		sc.Disc(sc.at(at), sc.pen(15), white)
+		sc.Within(square).Disc(sc.at(at), sc.pen(15), white)
 	}
 }

@@ -11,7 +11,10 @@ import (
 )
 
 // A Renderer owns the memory of a frame.
-type Renderer struct{ frame *image.RGBA }
+type Renderer struct {
+	frame *image.RGBA
+	whole *paint.Canvas
+}
 
 // New gives a renderer, which allocates nothing until it draws.
 func New() *Renderer { return &Renderer{} }
@@ -21,12 +24,12 @@ func New() *Renderer { return &Renderer{} }
 func (r *Renderer) Draw(s *hud.Screen, l *hud.Layout, st *hud.State) *image.RGBA {
 	if r.frame == nil || r.frame.Rect != l.Bounds {
 		r.frame = image.NewRGBA(l.Bounds)
+		r.whole = paint.On(r.frame, l.Bounds)
 	}
-	whole := paint.On(r.frame, l.Bounds)
-	whole.Rect(l.Bounds, hud.Backdrop)
+	r.whole.Rect(l.Bounds, hud.Backdrop)
 	_, _, scale := s.Size()
 	for _, p := range l.Panels {
-		sc := &scene{Canvas: whole.Within(p.Rect), State: st, cam: l.Camera, scale: scale, tank: s.TankSize() * paint.Px}
+		sc := &scene{Canvas: r.whole.Within(p.Rect), State: st, cam: l.Camera, scale: scale, tank: s.TankSize() * paint.Px}
 		radius := sc.pixels(6)
 		if p.Name == "map" {
 			sc.world(s)
@@ -56,6 +59,16 @@ func (sc *scene) mark(m hud.Mark) {
 		}
 	case hud.MarkDrone:
 		airframe(sc.Canvas, paint.Pose{At: middle, Size: m.Rect.Dx() * paint.Px, Angle: -paint.Turn / 4}, m.Drone, m.Colour)
+	case hud.MarkPointer:
+		p := paint.Pose{At: middle, Size: m.Rect.Dx() * paint.Px, Angle: int(m.Heading)}
+		sc.Polygon(ink, p.Mirrored(10, 46, 84, 0)...)
+		sc.Disc(p.At, p.Of(48), ink)
+		sc.Polygon(white, p.Mirrored(16, 32, 68, 0)...)
+		sc.Disc(p.At, p.Of(38), white)
+		sc.Disc(p.At, p.Of(29), m.Colour)
+		if p.Angle = 0; m.Striped {
+			sc.Polygon(ink, p.Box(-28, -7, 28, 7)...)
+		}
 	case hud.MarkChart:
 		sc.minimap(m.Rect)
 	case hud.MarkDiorama:

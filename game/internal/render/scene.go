@@ -56,6 +56,9 @@ func (sc *scene) units() {
 			sc.wreck(t)
 		}
 	}
+	for _, e := range sc.News {
+		sc.landing(e)
+	}
 	for _, s := range v.Squads {
 		sc.squad(s)
 	}

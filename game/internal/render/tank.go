@@ -139,10 +139,13 @@ func (sc *scene) squad(s sim.SquadView) {
 		stride = 6
 	}
 	for i := range men {
-		at := paint.Polar(p.At, p.Of(22)+paint.Sin(p.Of(stride), sc.now()*12+i*2000), 600+i*paint.Turn/men)
-		sc.Disc(at.Add(image.Pt(p.Of(3), p.Of(4))), p.Of(11), paint.Fade(ink, 80))
-		sc.Disc(at, p.Of(11), ink)
-		sc.Disc(at, p.Of(8), darker(coat, 40))
-		sc.Disc(at.Sub(image.Pt(p.Of(1), p.Of(2))), p.Of(5), lighter(coat, 110))
+		step := paint.Sin(p.Of(stride), sc.now()*12+i*2000)
+		around := 600 + i*paint.Turn/men
+		man := paint.Pose{At: paint.Polar(p.At, p.Of(26)+step, around), Size: p.Size, Angle: around + paint.Turn/2}
+		sc.Disc(man.Moved(3, 4).At, p.Of(13), paint.Fade(ink, 70))
+		sc.Polygon(ink, man.Mirrored(-9, 10, -3, 17, 7, 17, 13, 10)...)
+		sc.Polygon(darker(coat, 50), man.Mirrored(-6, 9, -2, 14, 6, 14, 10, 9)...)
+		sc.Disc(man.At, p.Of(9), ink)
+		sc.Disc(man.At, p.Of(7), lighter(coat, 130))
 	}
 }

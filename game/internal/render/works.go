@@ -10,7 +10,10 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
-var masonry = hud.RGB(0xBDBBB0)
+var (
+	masonry = hud.RGB(0xBDBBB0)
+	sandbag = hud.RGB(0xCDBB88)
+)
 
 // works draws what is built on the map, as it was last seen.
 func (sc *scene) works() {
@@ -60,9 +63,9 @@ func (sc *scene) depot(d sim.DepotView) {
 	coat := sc.lit(at, livery.Colour)
 	sc.Ring(p.At, radius-p.Of(11), p.Of(22), paint.Fade(coat, 90))
 	if livery.Striped {
-		sc.DashedRing(p.At, radius, sc.pen(24), sc.pen(120), coat)
+		sc.DashedRing(p.At, radius, sc.pen(24), sc.pen(120), livery.Colour)
 	} else {
-		sc.Ring(p.At, radius, sc.pen(20), coat)
+		sc.Ring(p.At, radius, sc.pen(20), livery.Colour)
 	}
 	sc.Polygon(paint.Fade(coat, 210), p.Mirrored(-52, 15, -15, 15, -15, 52, 15, 52, 15, 15, 52, 15)...)
 	if p.Size >= finelyFrom/2 {
@@ -115,7 +118,7 @@ func (sc *scene) mine(m sim.MineView) {
 
 func (sc *scene) pillbox(b sim.PillboxView) {
 	at, most := b.At.Centre(), sc.Settings.Rules.PillboxHealth
-	p := paint.Pose{At: sc.at(at), Size: max(sc.far(1150), sc.pen(90))}
+	p := paint.Pose{At: sc.at(at), Size: max(sc.far(1300), sc.pen(100))}
 	if !sc.shows(p) {
 		return
 	}
@@ -123,6 +126,11 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 	wall, livery := sc.lit(at, masonry), sc.Livery(b.Owner)
 	if b.Health <= 0 {
 		wall = darker(wall, 110)
+	}
+	for i := 0; i < 14 && p.Size >= finelyFrom; i++ {
+		bag := paint.Polar(p.At, p.Of(53), i*paint.Turn/14)
+		sc.Disc(bag, p.Of(14), paint.Fade(ink, 150))
+		sc.Disc(bag, p.Of(11), darker(sc.lit(at, sandbag), i%2*24))
 	}
 	sc.Polygon(paint.Fade(ink, 80), octagon(p.Moved(7, 10), 47)...)
 	sc.Polygon(ink, octagon(p, 48)...)
@@ -135,11 +143,10 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 	p.Angle = sc.aimOf(b)
 	coat := livery.Colour
 	if b.Owner == sim.NoSeat {
-		coat = hud.RGB(0x8C5F5A)
+		coat = neutralPaint
 	}
-	coat = sc.lit(at, coat)
-	sc.Polygon(ink, p.Box(0, -12, 58, -3)...)
-	sc.Polygon(ink, p.Box(0, 3, 58, 12)...)
+	sc.Polygon(ink, p.Box(0, -12, 66, -3)...)
+	sc.Polygon(ink, p.Box(0, 3, 66, 12)...)
 	sc.Disc(p.At, p.Of(26), ink)
 	sc.Disc(p.At, p.Of(22), coat)
 	sc.Disc(p.Moved(-5, -6).At, p.Of(10), lighter(coat, 70))

@@ -32,7 +32,7 @@ func parsed(ttf []byte) func() *truetype.Font {
 }
 
 // phases is how many places within a pixel a glyph can start at.
-const phases = 4
+const phases = 2
 
 type glyph struct {
 	advance  fixed.Int26_6
@@ -112,9 +112,8 @@ func (g *glyph) rasterize(shift fixed.Int26_6) *image.Alpha {
 	mask.Rect = box
 	for i, a := range mask.Pix {
 		// Light strokes on a dark ground look thin without some weight in
-		// the half tones.
-		// Sixteen levels are plenty, and pack better in a PNG.
-		mask.Pix[i] = uint8((int(a) + int(a)*int(255-a)/512 + 8) / 17 * 17)
+		// the half tones. Eight levels are plenty, and pack better in a PNG.
+		mask.Pix[i] = uint8((int(a) + int(a)*int(255-a)/512 + 18) * 7 / 255 * 255 / 7)
 	}
 	return mask
 }

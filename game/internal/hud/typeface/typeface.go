@@ -143,13 +143,14 @@ func (f *Face) fit(text string, width int) int {
 }
 
 // Clean makes someone's text fit to draw on one line: accents are joined to
-// their letters, line breaks become spaces, and unseen marks go.
+// their letters, line breaks become spaces, and unseen marks go, as do accents
+// that join no letter, which the fonts cannot place.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r) || unicode.IsControl(r):
 			return ' '
-		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Cf, unicode.M):
 			return -1
 		}
 		return r

@@ -22,9 +22,11 @@ const maxCached = 64 << 20
 
 // A cell is a painted tile.
 type cell struct {
-	hood     hood
-	ringMap  bool
-	lit, fog []byte
+	hood    hood
+	ringMap bool
+	lit     []byte
+	// fog and scouted are the tile unseen and under a drone, once they are needed.
+	fog, scouted []byte
 }
 
 // A kit is all that has been painted at one size of tile.
@@ -57,11 +59,10 @@ func kitFor(size, frameBytes int) *kit {
 func (k *kit) cell(m *sim.Map, t sim.Tile, ringMap bool) *cell {
 	slot, h := &k.cells[(t.Y+1)*side+t.X+1], hoodOf(m, t)
 	if *slot == nil {
-		cache.bytes += 8*k.size*k.size + 64
+		cache.bytes += 12*k.size*k.size + 64
 	}
 	if *slot == nil || (*slot).hood != h || (*slot).ringMap != ringMap {
-		lit := k.paint(t, h, ringMap)
-		*slot = &cell{h, ringMap, lit, fogged(lit)}
+		*slot = &cell{hood: h, ringMap: ringMap, lit: k.paint(t, h, ringMap)}
 	}
 	return *slot
 }
@@ -94,40 +95,51 @@ func Draw(c *paint.Canvas, cam hud.Camera, st *hud.State) {
 
 func (cell *cell) draw(c *paint.Canvas, square image.Rectangle, light corners) {
 	r, size := square.Intersect(c.Bounds()), square.Dx()
-	level, even := light.even()
+	var ready []byte
+	if level, even := light.even(); even {
+		ready = cell.under(level)
+	}
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		row := c.Row(r.Min.X, r.Max.X, y)
-		i := 4 * ((y-square.Min.Y)*size + r.Min.X - square.Min.X)
-		switch {
-		case !even:
-			light.shade(row, cell.fog[i:], cell.lit[i:], r.Min.X-square.Min.X, y-square.Min.Y, size)
-		case level == 0:
-			copy(row, cell.fog[i:])
-		case level == fullLight:
-			copy(row, cell.lit[i:])
-		default:
-			fog, lit := cell.fog[i:][:len(row)], cell.lit[i:][:len(row)]
-			for x := 0; x+4 <= len(row); x += 4 {
-				blend(row[x:x+4], fog[x:x+4], lit[x:x+4], level)
-			}
+		if i := 4 * ((y-square.Min.Y)*size + r.Min.X - square.Min.X); ready != nil {
+			copy(row, ready[i:])
+		} else {
+			light.shade(row, cell.under(0)[i:], cell.lit[i:], r.Min.X-square.Min.X, y-square.Min.Y, size)
 		}
 	}
 }
 
-// blend mixes two opaque pixels, two channels at a time.
+// under gives the tile in an even light, if that is one of the three that are kept.
+func (cell *cell) under(level uint32) []byte {
+	switch level {
+	case fullLight:
+		return cell.lit
+	case 0:
+		if cell.fog == nil {
+			cell.fog = fogged(cell.lit)
+		}
+		return cell.fog
+	case droneLight:
+		if cell.scouted == nil {
+			cell.scouted = make([]byte, len(cell.lit))
+			for i, fog := 0, cell.under(0); i < len(fog); i += 4 {
+				blend(cell.scouted[i:], fog[i:], cell.lit[i:], level)
+			}
+		}
+		return cell.scouted
+	}
+	return nil
+}
+
 func blend(to, fog, lit []byte, level uint32) {
-	const even = 0x00FF00FF
-	a, b := binary.LittleEndian.Uint32(fog), binary.LittleEndian.Uint32(lit)
-	low := (a&even*(fullLight-level) + b&even*level) >> 8 & even
-	high := (a>>8&even*(fullLight-level) + b>>8&even*level) &^ even
-	binary.LittleEndian.PutUint32(to, low|high)
+	binary.LittleEndian.PutUint32(to, paint.Blend(binary.LittleEndian.Uint32(fog), binary.LittleEndian.Uint32(lit), level))
 }
 
 // Fog gives a colour as it looks out of sight: dim, pale and cold.
 func Fog(c color.NRGBA) color.NRGBA {
 	grey := (int(c.R)*77 + int(c.G)*150 + int(c.B)*29) >> 8
-	dim := func(v uint8, keep, haze int) uint8 { return uint8((int(v)*11+grey*5)/2*keep>>11 + haze) }
-	return color.NRGBA{dim(c.R, 118, 7), dim(c.G, 124, 12), dim(c.B, 122, 20), c.A}
+	dim := func(v uint8, keep, haze int) uint8 { return uint8((int(v)*12+grey*4)/2*keep>>11 + haze) }
+	return color.NRGBA{dim(c.R, 128, 2), dim(c.G, 140, 7), dim(c.B, 142, 18), c.A}
 }
 
 func fogged(lit []byte) []byte {

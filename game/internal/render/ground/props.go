@@ -39,6 +39,7 @@ func newProps(size int) (p props) {
 	}
 	for n := range p.trees {
 		p.trees[n] = sprite(62, tree, n)
+		posterize(p.trees[n], leaves[n%len(leaves)])
 	}
 	for n := range p.tufts {
 		p.tufts[n], p.stones[n], p.ripples[n] = sprite(14, tuft, n), sprite(18, stones, n), sprite(20, ripple, n)
@@ -61,6 +62,20 @@ func tree(c *paint.Canvas, p paint.Pose, n int) {
 	crown(p, 43, shades[0])
 	crown(p.Moved(-4, -5), 34, shades[1])
 	crown(p.Moved(-10, -12), 19, shades[2])
+}
+
+// posterize keeps a tree to its shades, the tones half way between them and its
+// shadow. Woods are the bulk of a frame's PNG, and this makes them pack.
+func posterize(img *image.RGBA, shades [3]color.NRGBA) {
+	tones := color.Palette{
+		color.Transparent, paint.Fade(shadow, 80), paint.Fade(paint.Mix(shades[0], shadow, 50), 165),
+		shades[0], paint.Mix(shades[0], shades[1], 128), shades[1], paint.Mix(shades[1], shades[2], 128), shades[2],
+	}
+	for y := img.Rect.Min.Y; y < img.Rect.Max.Y; y++ {
+		for x := img.Rect.Min.X; x < img.Rect.Max.X; x++ {
+			img.Set(x, y, tones.Convert(img.At(x, y)))
+		}
+	}
 }
 
 // tuft is some blades of grass or, for one in four, flowers.
@@ -131,7 +146,7 @@ func (k *kit) detail(c *paint.Canvas, t sim.Tile, h hood) {
 	switch line := max(1, k.size/30); h.at(0, 0) {
 	case sim.Grass:
 		if h.field(sim.Water, sim.Road, sim.Bridge, sim.DepotFloor, sim.Rubble) == (field{}) {
-			scatter(k.props.tufts, 2, 24)
+			scatter(k.props.tufts, 2, 30)
 		}
 	case sim.Rubble:
 		scatter(k.props.stones, 3, 75)

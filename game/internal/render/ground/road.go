@@ -13,7 +13,8 @@ var (
 	kerb    = hud.RGB(0x63625F)
 	asphalt = hud.RGB(0x7A7874)
 	marking = hud.RGB(0xCBC5AC)
-	deck    = hud.RGB(0x8C877E)
+	track   = hud.RGB(0xBDB498)
+	girder  = hud.RGB(0x9C5540)
 	parapet = hud.RGB(0xDDD3BB)
 )
 
@@ -92,7 +93,7 @@ func followPlan(all *[fields]field, t sim.Tile, h hood) bool {
 	return true
 }
 
-// road is a bridge wherever there is water under it.
+// road has a bridge wherever there is water under it.
 func (s *spot) road() {
 	v, onSpoke := s.field[paved], -whole
 	if s.planned {
@@ -104,15 +105,16 @@ func (s *spot) road() {
 		}
 		v = rounded(plan, v)
 	}
-	if v < 900 {
+	switch {
+	case v < 200:
 		return
-	}
-	if s.field[wet] > 700 {
-		s.ink = paint.Mix(s.ink, shadow, min((v-900)/3, 70)&^15)
-		s.above(v, 1400, parapet)
-		s.above(v, 1850, kerb)
-		s.above(v, 2100, deck)
-	} else {
+	case s.size < leastForTrees:
+		// From this far, a road is a pale line, as on a chart.
+		s.above(v, roadEdge, track)
+		return
+	case s.field[wet] > 900:
+		s.bridge(v)
+	default:
 		s.above(v+s.grain, 1300, verge)
 		s.above(v, roadEdge, kerb)
 		s.above(v, 1980, asphalt)
@@ -123,6 +125,27 @@ func (s *spot) road() {
 		dash := period/4 - abs(s.field[roundRing]%period-period/2)
 		s.above(min(170-abs(s.field[offRing]), dash), 0, marking)
 	}
+}
+
+// bridge lines the road with girders between stone piers, over their shadow.
+func (s *spot) bridge(v int) {
+	along := s.across
+	if s.planned {
+		along = s.field[roundRing]
+		if abs(s.field[offRing]) > 1500*perDist {
+			along = s.field[offRing]
+		}
+	}
+	const bay = 1000 * perDist
+	pier := 620 - abs(abs(along)%bay-bay/2)
+	s.above(v, 200, paint.Mix(s.ink, shadow, 60))
+	s.above(v, 1050, paint.Mix(girder, shadow, 130))
+	s.above(v, 1220, girder)
+	s.above(v, 1650, paint.Mix(girder, parapet, 90))
+	s.above(v, 1900, paint.Mix(kerb, shadow, 60))
+	s.above(v, 2200, asphalt)
+	s.above(min(v-620, 2150-v, pier), 0, paint.Mix(parapet, shadow, 150))
+	s.above(min(v-620, 2150-v, pier), 170, parapet)
 }
 
 // rounded is the greater of two depths, with a fillet where they are close.

@@ -10,12 +10,12 @@ import (
 // How much of the fog an eye lifts.
 const (
 	fullLight  = 256
-	droneLight = 192
+	droneLight = 208
 )
 
 const (
 	// softEdge is how far to each side of an eye's range the light fades.
-	softEdge = 400
+	softEdge = 384
 	// far is as much depth as matters: more than a tile's diagonal past the fade.
 	far = 2000
 )
@@ -78,10 +78,12 @@ func (s sight) corners(x, y int) corners {
 	return corners{*s.at(x, y), *s.at(x+1, y), *s.at(x, y+1), *s.at(x+1, y+1)}
 }
 
-// light comes in steps of 16, which the eye misses and a PNG does not.
+// light adds a tank's to a drone's, so that there is no crease where they meet.
+// It comes in steps of 16, which the eye misses and a PNG does not.
 func (d depth) light() uint32 {
-	ramp := func(v, most int) int { return max(0, min(v+softEdge, 2*softEdge)) * most / (2 * softEdge) }
-	return uint32(max(ramp(d.tank, fullLight), ramp(d.drone, droneLight))) &^ 15
+	ramp := func(v int) uint32 { return uint32(max(0, min(v+softEdge, 2*softEdge))) * 256 / (2 * softEdge) }
+	drone := ramp(d.drone) * droneLight >> 8
+	return (drone + ramp(d.tank)*(fullLight-drone)>>8) &^ 15
 }
 
 // even gives the light, if it is the same all over the tile.

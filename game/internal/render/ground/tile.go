@@ -49,8 +49,10 @@ const (
 type spot struct {
 	field [fields]int
 	grain int
-	size  int // of the tile, which sets how sharp a contour is
-	ink   color.NRGBA
+	// across runs along a road that has no plan, in the plan's units.
+	across int
+	size   int // of the tile, which sets how sharp a contour is
+	ink    color.NRGBA
 	// planned is whether the fields from unpaved on are set.
 	planned bool
 }
@@ -83,6 +85,9 @@ func (k *kit) paint(t sim.Tile, h hood, ringMap bool) []byte {
 		}
 	}
 	g := grainOf(t)
+	// A road's edge runs north and south where the road falls off to a side.
+	road := &all[paved]
+	pitch, upright := 1000*perDist/k.size, abs(road[3]-road[5]) > abs(road[1]-road[7])
 	bump := grains << 16 / k.size
 	for y := range k.size {
 		var slices [fields]slice
@@ -96,6 +101,9 @@ func (k *kit) paint(t sim.Tile, h hood, ringMap bool) []byte {
 			}
 			at := (x*bump + bump/2) >> 8
 			s.grain = between(noise[at>>8], noise[at>>8+1], at)
+			if s.across = x * pitch; upright {
+				s.across = y * pitch
+			}
 			s.colour()
 			row[4*x], row[4*x+1], row[4*x+2], row[4*x+3] = s.ink.R, s.ink.G, s.ink.B, 255
 		}
@@ -134,8 +142,12 @@ func (s *spot) colour() {
 }
 
 func (s *spot) shore() {
-	// The shore wanders with the meadows, but only where there is a shore.
 	v := s.field[wet]
+	if v == whole { // however soft the contours are, this must match the open sea
+		s.ink = deepWater
+		return
+	}
+	// The shore wanders with the meadows, but only where there is a shore.
 	v += (s.grain + (s.field[meadow]-whole/2)*2/3) * min(v, whole-v, 1024) / 1024
 	s.above(v+s.grain, 650, bank)
 	s.above(v, 1100, sand)

@@ -5,10 +5,9 @@
 package paint
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
-
-	"github.com/fogleman/gg"
 
 	"github.com/treadlab/treadlab/game/internal/hud/typeface"
 )
@@ -18,18 +17,20 @@ const Px = 64
 
 // A Canvas draws into one rectangle of an image, in that image's coordinates.
 type Canvas struct {
-	img  *image.RGBA
-	clip image.Rectangle
-	gg   *gg.Context
+	img    *image.RGBA
+	clip   image.Rectangle
+	filler *filler
 }
 
 // On gives a canvas that draws only within clip.
 func On(img *image.RGBA, clip image.Rectangle) *Canvas {
-	return &Canvas{img: img, clip: clip.Intersect(img.Rect)}
+	return &Canvas{img: img, clip: clip.Intersect(img.Rect), filler: new(filler)}
 }
 
 // Within gives a canvas for a part of this one.
-func (c *Canvas) Within(clip image.Rectangle) *Canvas { return On(c.img, clip.Intersect(c.clip)) }
+func (c *Canvas) Within(clip image.Rectangle) *Canvas {
+	return &Canvas{img: c.img, clip: clip.Intersect(c.clip), filler: c.filler}
+}
 
 // Row gives the bytes of the pixels from x0 up to x1 on a row.
 func (c *Canvas) Row(x0, x1, y int) []byte {
@@ -50,10 +51,8 @@ func (c *Canvas) Rect(r image.Rectangle, ink color.NRGBA) {
 		row := c.Row(r.Min.X, r.Max.X, y)
 		if ink.A == 255 && y > r.Min.Y {
 			copy(row, first)
-			continue
-		}
-		for i := 0; i < len(row); i += 4 {
-			over(row[i:], ink, uint32(ink.A))
+		} else {
+			span(row, ink)
 		}
 	}
 }
@@ -67,19 +66,41 @@ func (c *Canvas) Frame(r image.Rectangle, width int, ink color.NRGBA) {
 	c.Rect(image.Rect(in.Max.X, in.Min.Y, r.Max.X, in.Max.Y), ink)
 }
 
-// over lays ink on one pixel, with a cover from 0 to 255.
-func over(px []byte, ink color.NRGBA, cover uint32) {
-	px, rest := px[:4], 255-cover
-	px[0] = div255(uint32(px[0])*rest + uint32(ink.R)*cover)
-	px[1] = div255(uint32(px[1])*rest + uint32(ink.G)*cover)
-	px[2] = div255(uint32(px[2])*rest + uint32(ink.B)*cover)
-	px[3] = div255(uint32(px[3])*rest + 255*cover)
+// word gives the pixel that is ink at full strength.
+func word(ink color.NRGBA) uint32 {
+	return uint32(ink.R) | uint32(ink.G)<<8 | uint32(ink.B)<<16 | 0xFF<<24
+}
+
+// Blend goes from the pixel a to b as part goes from 0 to 256, two channels at a time.
+func Blend(a, b, part uint32) uint32 {
+	const even = 0x00FF00FF
+	low := (a&even*(256-part) + b&even*part) >> 8 & even
+	return low | (a>>8&even*(256-part)+b>>8&even*part)&^even
+}
+
+// over lays a colour on one pixel, with a cover from 0 to 255.
+func over(px []byte, colour, cover uint32) {
+	binary.LittleEndian.PutUint32(px, Blend(binary.LittleEndian.Uint32(px), colour, cover+cover>>7))
+}
+
+// span lays ink on a run of pixels.
+func span(row []byte, ink color.NRGBA) {
+	colour := word(ink)
+	if ink.A == 255 {
+		for ; len(row) >= 4; row = row[4:] {
+			binary.LittleEndian.PutUint32(row, colour)
+		}
+	}
+	for ; len(row) >= 4; row = row[4:] {
+		over(row, colour, uint32(ink.A))
+	}
 }
 
 func div255(v uint32) uint8 { return uint8((v + 127) * 32897 >> 23) }
 
 // Text draws a line of text from a pen on its baseline.
 func (c *Canvas) Text(face *typeface.Face, pen image.Point, text string, ink color.NRGBA) {
+	colour := word(ink)
 	face.Draw(text, func(mask *image.Alpha, x int) {
 		at := pen.Add(image.Pt(x, 0))
 		r := mask.Rect.Add(at).Intersect(c.clip)
@@ -87,7 +108,7 @@ func (c *Canvas) Text(face *typeface.Face, pen image.Point, text string, ink col
 			row := c.Row(r.Min.X, r.Max.X, y)
 			for i, a := range mask.Pix[mask.PixOffset(r.Min.X-at.X, y-at.Y):][:r.Dx()] {
 				if a != 0 {
-					over(row[4*i:], ink, uint32(div255(uint32(a)*uint32(ink.A))))
+					over(row[4*i:], colour, uint32(div255(uint32(a)*uint32(ink.A))))
 				}
 			}
 		}
@@ -107,25 +128,6 @@ func (c *Canvas) Sprite(sprite *image.RGBA, at image.Point) {
 				for k := range 4 {
 					d[k] = s[k] + div255(uint32(d[k])*rest)
 				}
-			}
-		}
-	}
-}
-
-// Glow draws a soft spot that has ink's strength in the middle and none at its rim.
-func (c *Canvas) Glow(centre image.Point, radius int, ink color.NRGBA) {
-	if radius <= 0 {
-		return
-	}
-	r, r2 := around(centre, radius).Intersect(c.clip), radius*radius
-	per := 1 << 48 / r2
-	for y := r.Min.Y; y < r.Max.Y; y++ {
-		row, dy := c.Row(r.Min.X, r.Max.X, y), y*Px+Px/2-centre.Y
-		for x := r.Min.X; x < r.Max.X; x++ {
-			dx := x*Px + Px/2 - centre.X
-			if left := r2 - dx*dx - dy*dy; left > 0 {
-				k := uint32(left * per >> 40)
-				over(row[4*(x-r.Min.X):], ink, k*k*uint32(ink.A)>>16)
 			}
 		}
 	}

@@ -2,7 +2,7 @@ package paint
 
 import (
 	"image"
-	"math/bits"
+	"math"
 
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
@@ -24,20 +24,9 @@ func Polar(centre image.Point, radius, angle int) image.Point {
 	return image.Pt(centre.X+Cos(radius, angle), centre.Y+Sin(radius, angle))
 }
 
-// Root is the square root of n, rounded down.
-func Root(n int) int {
-	if n <= 0 {
-		return 0
-	}
-	x := 1 << ((bits.Len(uint(n)) + 1) / 2)
-	for {
-		next := (x + n/x) / 2
-		if next >= x {
-			return x
-		}
-		x = next
-	}
-}
+// Root is the square root of n, rounded down. Unlike the rest of package math,
+// Sqrt is exactly rounded on every CPU.
+func Root(n int) int { return int(math.Sqrt(float64(max(n, 0)))) }
 
 // Length is the distance from the origin to d.
 func Length(d image.Point) int { return Root(d.X*d.X + d.Y*d.Y) }

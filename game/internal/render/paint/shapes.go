@@ -3,48 +3,7 @@ package paint
 import (
 	"image"
 	"image/color"
-
-	"github.com/fogleman/gg"
 )
-
-// outline adds a closed outline to the shape that fill draws next.
-func (c *Canvas) outline(points ...image.Point) {
-	least, most := points[0], points[0]
-	for _, p := range points[1:] {
-		least = image.Pt(min(least.X, p.X), min(least.Y, p.Y))
-		most = image.Pt(max(most.X, p.X), max(most.Y, p.Y))
-	}
-	if !image.Rect(least.X>>6, least.Y>>6, most.X>>6+1, most.Y>>6+1).Overlaps(c.clip) {
-		return
-	}
-	if c.gg == nil {
-		// A view of the clip's pixels alone clips at no cost; gg's own clip is a mask.
-		c.gg = gg.NewContextForRGBA(&image.RGBA{
-			Pix:    c.img.Pix[c.img.PixOffset(c.clip.Min.X, c.clip.Min.Y):],
-			Stride: c.img.Stride,
-			Rect:   image.Rectangle{Max: c.clip.Size()},
-		})
-	}
-	origin := c.clip.Min.Mul(Px)
-	for i, p := range points {
-		p = p.Sub(origin)
-		if x, y := float64(p.X)/Px, float64(p.Y)/Px; i == 0 {
-			c.gg.MoveTo(x, y)
-		} else {
-			c.gg.LineTo(x, y)
-		}
-	}
-}
-
-func (c *Canvas) fill(ink color.NRGBA) {
-	if c.gg == nil {
-		return
-	}
-	if _, begun := c.gg.GetCurrentPoint(); begun {
-		c.gg.SetColor(ink)
-		c.gg.Fill()
-	}
-}
 
 // Polygon fills the outline through points.
 func (c *Canvas) Polygon(ink color.NRGBA, points ...image.Point) {
@@ -54,14 +13,6 @@ func (c *Canvas) Polygon(ink color.NRGBA, points ...image.Point) {
 
 // sides is how many straight pieces make a turn look round at a radius.
 func sides(radius int) int { return min(8+Root(max(radius, 0))*3/4, 240) }
-
-// Disc fills a circle.
-func (c *Canvas) Disc(centre image.Point, radius int, ink color.NRGBA) {
-	if radius > 0 && c.Touches(centre, radius) {
-		var room [48]image.Point
-		c.Polygon(ink, curve(room[:0], centre, radius, 0, Turn)...)
-	}
-}
 
 // curve appends the points of an arc, with both its ends.
 func curve(to []image.Point, centre image.Point, radius, from, sweep int) []image.Point {
@@ -84,11 +35,6 @@ func (c *Canvas) Arc(centre image.Point, radius, width, from, sweep int, ink col
 		c.band(centre, radius, width, from, min(sweep, Turn))
 		c.fill(ink)
 	}
-}
-
-// Ring draws a circle's rim.
-func (c *Canvas) Ring(centre image.Point, radius, width int, ink color.NRGBA) {
-	c.Arc(centre, radius, width, 0, Turn, ink)
 }
 
 // DashedRing draws a circle's rim in dashes that start about pitch apart.
@@ -156,6 +102,7 @@ func (c *Canvas) RoundRect(r image.Rectangle, radius int, ink color.NRGBA) {
 		c.outline(curve(curve(room[:0], a, radius*Px, from, Turn/4), b, radius*Px, from+Turn/4, Turn/4)...)
 	}
 	edge(image.Pt(left, top), image.Pt(right, top), Turn/2)
+	c.fill(ink)
 	edge(image.Pt(right, bottom), image.Pt(left, bottom), 0)
 	c.fill(ink)
 }
@@ -169,6 +116,6 @@ func (c *Canvas) Corners(radius int, ink color.NRGBA) {
 	} {
 		var room [48]image.Point
 		c.outline(curve(append(room[:0], at[1].Mul(Px)), at[0].Mul(Px), radius*Px, i*Turn/4, Turn/4)...)
+		c.fill(ink)
 	}
-	c.fill(ink)
 }
