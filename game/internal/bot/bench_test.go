@@ -25,6 +25,16 @@ func BenchmarkTick(b *testing.B) { playTicks(b, func(*match) {}) }
 // The hash is measured with its tick, since what it costs depends on what changed.
 func BenchmarkTickAndHash(b *testing.B) { playTicks(b, func(m *match) { m.Hash() }) }
 
+// A host saves every tick as well.
+func BenchmarkTickHashAndSave(b *testing.B) {
+	var ring [10 * second][]byte
+	playTicks(b, func(m *match) {
+		m.Hash()
+		slot := &ring[int(m.Tick())%len(ring)]
+		*slot = m.AppendSave((*slot)[:0])
+	})
+}
+
 func midMatch() *match {
 	m := newMatch(settings(1, nil))
 	for range 300 * second {
@@ -64,6 +74,12 @@ func BenchmarkWriteView(b *testing.B) {
 func BenchmarkNewWorld(b *testing.B) {
 	for b.Loop() {
 		sim.NewWorld(settings(1, nil))
+	}
+}
+
+func BenchmarkNewMap(b *testing.B) {
+	for s := settings(1, nil); b.Loop(); s.Seed++ {
+		sim.NewMap(&s)
 	}
 }
 

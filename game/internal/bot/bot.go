@@ -14,6 +14,13 @@ const (
 	// A bot does not repeat one sooner.
 	settle sim.Tick = second
 
+	// warmUp is the time from a new tank to its first recon, in which it puts
+	// its interceptors up.
+	warmUp sim.Tick = 5 * second
+
+	// A bot spends the opening, and up to a quarter more, at its home depot.
+	opening sim.Tick = 16 * second
+
 	firstStream = 100 // of the seed's random streams, one for each seat
 )
 
@@ -37,12 +44,16 @@ type Bot struct {
 
 // memory is what a bot forgets with each tank.
 type memory struct {
-	deaths   int32
+	life     int32                   // which tank this is, counted from 1
 	quiet    [sim.OrderChat]sim.Tick // no order of that kind before this tick
 	squadAt  sim.Tick                // nor any to the squad
 	contact  contact
+	aim      aim
 	lookouts int32 // how many places its recons have been sent to
 	errand   errand
+	camp     contact // where its tank has been, since when
+	armor    int32   // when it last thought
+	held     uint32  // a bit for each depot that its side then had
 }
 
 // New makes the bot that the settings give a seat.
@@ -72,8 +83,8 @@ func (b *Bot) Think(v *sim.View, m *sim.Map) []sim.Order {
 	if !v.Own.Alive || v.Outcome.Over || len(v.Depots) < sim.DepotCount {
 		return nil
 	}
-	if v.Own.Deaths != b.deaths {
-		b.memory = memory{deaths: v.Own.Deaths}
+	if v.Own.Deaths+1 != b.life {
+		b.wake(v)
 	}
 	b.v, b.m = v, m
 	target := b.pickTarget()
@@ -86,6 +97,17 @@ func (b *Bot) Think(v *sim.View, m *sim.Map) []sim.Order {
 	}
 	b.v, b.m = nil, nil
 	return b.orders
+}
+
+// wake starts on a new tank.
+func (b *Bot) wake(v *sim.View) {
+	b.memory = memory{life: v.Own.Deaths + 1}
+	b.quiet[sim.OrderRecon] = v.Tick + warmUp
+	if v.Tick < opening && v.Own.Deaths == 0 {
+		end := opening + sim.Tick(b.rng.Below(int32(opening/4)))
+		b.errand = errand{purpose: prepare, at: v.Depots[b.seat].At, until: end}
+		b.quiet[sim.OrderRecon] = end
+	}
 }
 
 func (b *Bot) ready(kind sim.OrderKind) bool { return b.v.Tick >= b.quiet[kind] }
@@ -121,3 +143,8 @@ func (b *Bot) graced(seat sim.Seat) bool {
 }
 
 func (b *Bot) fairGame(seat sim.Seat) bool { return !b.friend(seat) && !b.graced(seat) }
+
+// manned reports whether a seat still has a tank, or will have one again.
+func (b *Bot) manned(seat sim.Seat) bool {
+	return seat >= 0 && int(seat) < len(b.v.Roster) && (b.settings.Respawn || b.v.Roster[seat].Alive)
+}

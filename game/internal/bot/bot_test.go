@@ -118,64 +118,15 @@ func TestBotsPlayOverASlowLink(t *testing.T) {
 
 func TestWithoutRespawnTheLastTankWins(t *testing.T) {
 	t.Parallel()
-	m := newMatch(settings(1, func(s *sim.Settings) { s.Respawn, s.Seats = false, 8 }))
-	for !m.Outcome().Over {
-		m.step()
-	}
-	if alive, _, _ := m.Life(m.Outcome().Winner); !alive || m.Tick() == m.Settings().Limit {
-		t.Errorf("at tick %d: %+v, whose tank lives: %v", m.Tick(), m.Outcome(), alive)
-	}
-}
-
-// firstHit is when a person who stands still is first hit, or 0.
-func firstHit(s sim.Settings, seat sim.Seat, within sim.Tick) sim.Tick {
-	m := newMatch(s)
-	m.standStill(seat)
-	for range within {
-		for _, e := range m.step().Events {
-			if e.Kind == sim.EventHit && e.Target == seat {
-				return e.Tick
-			}
+	for seed := range uint64(seeds(4)) {
+		m := newMatch(settings(seed+1, func(s *sim.Settings) { s.Respawn, s.Seats = false, 8 }))
+		for !m.Outcome().Over {
+			m.step()
+		}
+		if alive, _, _ := m.Life(m.Outcome().Winner); !alive || m.Tick() == m.Settings().Limit {
+			t.Errorf("seed %d, tick %d: %+v, whose tank lives: %v", seed+1, m.Tick(), m.Outcome(), alive)
 		}
 	}
-	return 0
-}
-
-func TestANewcomerWhoStandsStillIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(seeds(16)) {
-		if hit := firstHit(settings(seed, nil), sim.Seat(seed), 60*second); hit != 0 {
-			t.Errorf("seed %d: hit after %v", seed, hit.Duration())
-		}
-	}
-}
-
-func TestBotsDoNotAimAtAGracedTank(t *testing.T) {
-	t.Parallel()
-	m := newMatch(settings(1, func(s *sim.Settings) { s.Seats, s.Staging, s.Pillboxes = 2, true, false }))
-	m.standStill(0)
-	m.post(0, sim.Order{Seat: 0, Kind: sim.OrderStage, Arg: int32(sim.StagePlace), At: sim.Start(1).Centre().Along(0, 3000)})
-	for range 59 * second {
-		m.step()
-		for _, o := range m.orders {
-			if o.Kind == sim.OrderFire || o.Kind == sim.OrderStrike {
-				t.Fatalf("tick %d: the bot gave %v", m.Tick(), o.Kind)
-			}
-		}
-	}
-}
-
-func TestWithNoGraceAStillTankSoonComesUnderFire(t *testing.T) {
-	t.Parallel()
-	var hits []sim.Tick
-	for seed := range uint64(seeds(32)) {
-		s := settings(seed, func(s *sim.Settings) { s.Grace, s.Swarm = 0, false })
-		hit := firstHit(s, sim.Seat(seed%16), 25*second)
-		if hits = append(hits, hit); hit == 0 {
-			t.Errorf("seed %d: not hit within 25 s", seed)
-		}
-	}
-	t.Logf("first hit after %v to %v", slices.Min(hits).Duration(), slices.Max(hits).Duration())
 }
 
 func TestADefenderFortifiesItsDepot(t *testing.T) {

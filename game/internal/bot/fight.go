@@ -10,7 +10,8 @@ type contact struct {
 
 func (c contact) fresher(now, than sim.Tick) bool { return c.tick != 0 && now-c.tick < than }
 
-// pickTarget chooses among the hostile tanks in sight: near, slow and weak first.
+// pickTarget chooses among the hostile tanks in sight: near, slow and weak first,
+// and the one that it is aiming at before all but a much better one.
 func (b *Bot) pickTarget() (best *sim.TankView) {
 	var least sim.Dist
 	for i := range b.v.Tanks {
@@ -18,7 +19,11 @@ func (b *Bot) pickTarget() (best *sim.TankView) {
 		if t.Wreck || !b.fairGame(t.Seat) {
 			continue
 		}
-		if cost := sim.Distance(b.at(), t.At) + 4*t.Speed + sim.Dist(t.Armor)*tile/20; best == nil || cost < least {
+		cost := sim.Distance(b.at(), t.At) + 4*t.Speed + sim.Dist(t.Armor)*tile/20
+		if t.Seat == b.aim.seat && b.aim.seen != 0 {
+			cost /= 2
+		}
+		if best == nil || cost < least {
 			best, least = t, cost
 		}
 	}
@@ -28,12 +33,43 @@ func (b *Bot) pickTarget() (best *sim.TankView) {
 	return best
 }
 
+// aim is how far a bot has got with one target. Like a person it takes a moment
+// to react, and its first round is rougher than those that follow.
+type aim struct {
+	seat   sim.Seat
+	since  sim.Tick // when it took up this target
+	seen   sim.Tick // when it last saw it; 0 for no target
+	rounds int32
+}
+
+const (
+	reaction sim.Tick = second / 2
+	patience sim.Tick = 6 * second // out of sight for this long, a target is new again
+
+	// A round is aimed up to one tile off for this many tiles of distance.
+	firstSpread = 7
+	laterSpread = 16
+)
+
 func (b *Bot) shoot(target *sim.TankView) {
+	a, now := &b.aim, b.v.Tick
+	if target != nil {
+		if a.seen == 0 || a.seat != target.Seat || now-a.seen > patience {
+			*a = aim{seat: target.Seat, since: now}
+		}
+		a.seen = now
+	}
 	switch {
-	case b.v.Tick < b.v.Own.LoadedAt:
+	case now < b.v.Own.LoadedAt || now-a.since < reaction:
 	case target != nil:
-		b.fireAt(b.lead(target))
-	case b.contact.fresher(b.v.Tick, 2*second):
+		spread := sim.Dist(laterSpread)
+		if a.rounds == 0 {
+			spread = firstSpread
+		}
+		if b.fireAt(b.rng.Near(b.lead(target), sim.Distance(b.at(), target.At)/spread).Clamp()) {
+			a.rounds++
+		}
+	case b.contact.fresher(now, 2*second):
 		b.fireAt(b.contact.at)
 	}
 }
@@ -90,7 +126,7 @@ func (b *Bot) flyDrones(target *sim.TankView) {
 		}
 	}
 	// One launch at a time, since each changes whether the next is allowed.
-	if !b.scout(recon) && !b.strike(target) && guards < b.guardsWanted() {
+	if !b.scout(recon) && !b.strike(target) && guards < b.guardsWanted() && b.v.Own.Bay[sim.Interceptor] > 0 {
 		b.try(sim.Order{Kind: sim.OrderInterceptor})
 	}
 }
@@ -136,15 +172,18 @@ func (b *Bot) scout(recon sim.ID) bool {
 func (b *Bot) lookout() sim.Point {
 	b.lookouts++
 	centre := b.v.Depots[sim.MaxSeats].At.Centre()
-	best, least := centre, sim.Dist(1<<30)
+	best, least := b.at(), sim.Dist(1<<30)
 	for _, d := range b.v.Depots {
 		at := d.At.Centre()
-		if d.Owner == sim.NoSeat || !b.fairGame(d.Owner) || sim.Within(b.at(), at, 2*b.rules.TankSight) {
+		if at == centre || !b.fairGame(d.Owner) || sim.Within(b.at(), at, 2*b.rules.TankSight) {
 			continue
 		}
 		cost := sim.Distance(b.at(), at)
 		if clockwise := sim.Bearing(centre, b.at()).TurnTo(sim.Bearing(centre, at)) > 0; clockwise != (b.lookouts%2 == 1) {
 			cost *= 2
+		}
+		if !b.manned(d.Owner) {
+			cost *= 5
 		}
 		if cost < least {
 			best, least = at, cost

@@ -6,6 +6,8 @@ type purpose uint8
 
 const (
 	idle purpose = iota
+	prepare
+	evade
 	resupply
 	takeDepot
 	takePillbox
@@ -22,12 +24,28 @@ type errand struct {
 	damage  int32    // done to it so far, by the bot's own count
 }
 
-const errandTime sim.Tick = 40 * second
+const (
+	errandTime sim.Tick = 40 * second
+	evadeTime  sim.Tick = 4 * second
+	campTime   sim.Tick = 45 * second // over several errands, before it moves on whatever they are
+
+	answerRange = 30 * tile // within which it goes to take back a depot
+)
 
 // roam is the RuleBot's driving.
 func (b *Bot) roam() {
 	e := &b.errand
-	if e.purpose != resupply && b.needy() {
+	b.react()
+	if b.camp.tick == 0 || !sim.Within(b.at(), b.camp.at, 4*tile) {
+		b.camp = contact{b.at(), b.v.Tick}
+	}
+	if b.v.Tick-b.camp.tick >= campTime && b.v.Own.Fuel > 0 {
+		if e.purpose != patrol || !b.pursue() {
+			b.beginPatrol()
+		}
+		return
+	}
+	if e.purpose != resupply && e.purpose != evade && b.needy() {
 		if depot := b.nearestOwnDepot(); depot != nil && depot.At != e.at {
 			b.begin(resupply, depot.At)
 		}
@@ -40,9 +58,31 @@ func (b *Bot) roam() {
 	}
 }
 
+// react drops the errand for a heavy hit on a standing tank, or for a depot that
+// is lost. Without respawn no depot is too far, as that is where a foe is.
+func (b *Bot) react() {
+	own, was := &b.v.Own, b.held
+	b.held = 0
+	for i, d := range b.v.Depots {
+		if b.friend(d.Owner) {
+			b.held |= 1 << i
+		} else if was>>i&1 != 0 && !b.needy() && !b.graced(d.Owner) &&
+			(!b.settings.Respawn || !b.squadOut() && sim.Within(b.at(), d.At.Centre(), answerRange)) {
+			b.begin(takeDepot, d.At)
+		}
+	}
+	if b.armor-own.Armor > b.rules.TankArmor/4 && len(own.Hull.Route) == 0 {
+		b.beginPatrol()
+		b.errand.purpose, b.errand.until = evade, b.v.Tick+evadeTime
+	}
+	b.armor = own.Armor
+}
+
 func (b *Bot) begin(p purpose, at sim.Tile) {
 	b.errand = errand{purpose: p, at: at, until: b.v.Tick + errandTime}
 }
+
+func (b *Bot) beginPatrol() { b.begin(patrol, b.at().Along(b.rng.Angle(), 10*tile).Clamp().Tile()) }
 
 func (b *Bot) needy() bool {
 	own, r := &b.v.Own, b.rules
@@ -57,6 +97,11 @@ func (b *Bot) stocked() bool {
 // pursue works at the errand, and reports whether there is more to do.
 func (b *Bot) pursue() bool {
 	switch e := &b.errand; e.purpose {
+	case prepare:
+		if b.v.Tick < opening/2 && b.at().Tile() == e.at {
+			b.leaveDefence(e.at)
+		}
+		return b.visit(e.at)
 	case resupply:
 		return b.friend(b.depotAt(e.at).Owner) && (!b.stocked() || b.squadOut()) && b.visit(e.at)
 	case takeDepot:
@@ -69,7 +114,7 @@ func (b *Bot) pursue() bool {
 		return !b.graced(owner) && b.driveTo(e.at)
 	case takePillbox:
 		return b.besiege()
-	case patrol:
+	case patrol, evade:
 		return !sim.Within(b.at(), e.at.Centre(), 2*tile) && b.driveTo(e.at)
 	}
 	return false
@@ -105,7 +150,7 @@ func (b *Bot) nearestOwnDepot() (nearest *sim.DepotView) {
 // that bots differ. It never picks the last errand's place again.
 func (b *Bot) chooseErrand() {
 	last, least := b.errand.at, sim.Dist(1<<30)
-	b.begin(patrol, b.rng.Near(b.at(), 15*tile).Clamp().Tile())
+	b.beginPatrol()
 	consider := func(p purpose, at sim.Tile, extra sim.Dist) {
 		cost := extra + sim.Dist(b.rng.Below(int32(20*tile)))
 		if at == last || cost >= least || !sim.Within(b.at(), at.Centre(), min(least-cost, 200*tile)) {
@@ -119,13 +164,13 @@ func (b *Bot) chooseErrand() {
 			continue
 		}
 		extra := sim.Dist(b.gunsOver(d.At.Centre())) * 12 * tile
-		if d.Owner == sim.NoSeat {
+		if !b.manned(d.Owner) {
 			extra += 4 * tile
 		}
 		consider(takeDepot, d.At, extra)
 	}
 	for _, p := range b.v.Pillboxes {
-		if b.fairGame(p.Owner) && b.v.Own.Men > 0 && (b.v.Own.Shells > 3 || p.Owner == sim.NoSeat) {
+		if b.fairGame(p.Owner) && b.v.Own.Men > 0 && !b.needy() && (b.v.Own.Shells > 3 || p.Owner == sim.NoSeat) {
 			consider(takePillbox, p.At, 6*tile)
 		}
 	}

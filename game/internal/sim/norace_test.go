@@ -1,0 +1,5 @@
+//go:build !race
+
+package sim
+
+func many(n int) int { return n }
