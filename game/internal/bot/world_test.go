@@ -120,7 +120,7 @@ func TestBotsPlayUnderAnyMixOfExtremeRules(t *testing.T) {
 	}
 }
 
-func TestTheSteadyStateAllocatesOnlyForRoutesAndRefusals(t *testing.T) {
+func TestTheSteadyStateAllocatesNextToNothing(t *testing.T) {
 	m := midMatch()
 	var save []byte
 	perTick := testing.AllocsPerRun(1, func() {
@@ -134,7 +134,7 @@ func TestTheSteadyStateAllocatesOnlyForRoutesAndRefusals(t *testing.T) {
 			}
 		}
 	}) / (60 * second)
-	if t.Logf("%.2f allocations a tick", perTick); perTick > 0.3 {
-		t.Error("want 0.3 or fewer")
+	if t.Logf("%.3f allocations a tick", perTick); perTick > 0.05 {
+		t.Error("want 0.05 or fewer, for refusals and lists that grow")
 	}
 }

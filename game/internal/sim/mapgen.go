@@ -90,9 +90,13 @@ func (m *Map) paint(centre Point, radius Dist, with func(Terrain) Terrain) {
 func (m *Map) growWoods(rng *Rand) {
 	broad, middle, fine := newNoise(rng, 4), newNoise(rng, 3), newNoise(rng, 1)
 	for y := range int32(MapSize) {
-		for x := range int32(MapSize) {
-			if 3*broad.at(x, y)+4*middle.at(x, y)+fine.at(x, y) > 8*152 {
-				m.Set(Tile{x, y}, Forest)
+		var heights [MapSize]int32
+		broad.addRow(&heights, y, 3)
+		middle.addRow(&heights, y, 4)
+		fine.addRow(&heights, y, 1)
+		for x, height := range &heights {
+			if height > 8*152 {
+				m.Set(Tile{int32(x), y}, Forest)
 			}
 		}
 	}
@@ -119,12 +123,18 @@ func newNoise(rng *Rand, shift int32) noise {
 	return n
 }
 
-func (n *noise) at(x, y int32) int32 {
+// addRow adds the noise along a row of tiles, times a weight.
+func (n *noise) addRow(sums *[MapSize]int32, y, weight int32) {
 	size := int32(1) << n.shift
-	i, fx, fy := y>>n.shift*n.side+x>>n.shift, x&(size-1), y&(size-1)
-	north := int32(n.heights[i])*(size-fx) + int32(n.heights[i+1])*fx
-	south := int32(n.heights[i+n.side])*(size-fx) + int32(n.heights[i+n.side+1])*fx
-	return (north*(size-fy) + south*fy) >> (2 * n.shift)
+	north, south, fy := n.heights[y>>n.shift*n.side:], n.heights[(y>>n.shift+1)*n.side:], y&(size-1)
+	east, shift := int32(north[0])*(size-fy)+int32(south[0])*fy, uint(2*n.shift)%32
+	for i := range n.side - 1 {
+		west := east
+		east = int32(north[i+1])*(size-fy) + int32(south[i+1])*fy
+		for fx := range size {
+			sums[i*size+fx] += weight * ((west*size + (east-west)*fx) >> shift)
+		}
+	}
 }
 
 // digRiver runs in between two spokes, bends round the centre and leaves on
@@ -190,10 +200,12 @@ func (m *Map) clearSites() {
 // layRoads makes the ring and its spokes, wide enough that each of their tiles
 // shares a side with the next. They alone join every start, depot and pad.
 func (m *Map) layRoads() {
-	for i := range m {
-		t := Tile{int32(i % MapSize), int32(i / MapSize)}
-		if Within(t.Centre(), mapCentre, ringRadius+OneTile) && !Within(t.Centre(), mapCentre, ringRadius-OneTile) {
-			m.Set(t, paved(m.At(t)))
+	const inner, outer = int32(ringRadius/OneTile - 1), int32(ringRadius/OneTile + 1)
+	for y := -outer; y <= outer; y++ {
+		for x := -outer; x <= outer; x++ {
+			if t := (Tile{MapSize/2 + x, MapSize/2 + y}); x*x+y*y <= outer*outer && x*x+y*y > inner*inner {
+				m.Set(t, paved(m.At(t)))
+			}
 		}
 	}
 	for spoke := range int32(spokes) {

@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A Planner finds routes. The zero value is ready, and keeps its buffers from
 // one search to the next.
@@ -10,6 +13,7 @@ type Planner struct {
 	open   []uint64
 	path   []Tile
 	route  []Tile
+	spare  []Tile // room for routes to come, so that one allocation serves many
 
 	m       *Map
 	cost    [8]int32 // of crossing each terrain; 0 if impassable
@@ -31,37 +35,6 @@ const (
 )
 
 var steps = [8]Tile{{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}, {-1, -1}, {1, -1}}
-
-type tileSet [MapSize * MapSize / 64]uint64
-
-func (t Tile) index() uint16 { return uint16(t.Y*MapSize+t.X) % (MapSize * MapSize) }
-
-func tileAt(index uint16) Tile { return Tile{int32(index % MapSize), int32(index / MapSize)} }
-
-func (s *tileSet) add(t Tile)      { s[t.index()/64] |= 1 << (t.index() % 64) }
-func (s *tileSet) has(t Tile) bool { return s[t.index()/64]>>(t.index()%64)&1 != 0 }
-
-func (s *tileSet) addDisc(centre Tile, radius Dist) {
-	half := int32(radius / OneTile)
-	for dy := int32(0); half >= 0; dy++ {
-		for half >= 0 && !Within(Point{}, Point{Dist(half) * OneTile, Dist(dy) * OneTile}, radius) {
-			half--
-		}
-		s.addRow(centre.Y-dy, centre.X-half, centre.X+half)
-		s.addRow(centre.Y+dy, centre.X-half, centre.X+half)
-	}
-}
-
-func (s *tileSet) addRow(y, west, east int32) {
-	if y < 0 || y >= MapSize {
-		return
-	}
-	for word := range int32(MapSize / 64) {
-		if from, to := max(west-64*word, 0), min(east-64*word, 63); from <= to {
-			s[y*(MapSize/64)+word] |= ^uint64(0) >> (63 - (to - from)) << from
-		}
-	}
-}
 
 // Steer does to a hull what a move or halt order would, from what its seat
 // knows, and returns "" or why the order is refused. Other orders do nothing.
@@ -91,7 +64,11 @@ func (p *Planner) plan(h *Hull, goal Tile, v *View, m *Map, s *Settings) string 
 	if len(p.route) > MaxRoute {
 		return "the way there winds too much; go part of it first"
 	}
-	h.Route = slices.Clone(p.route)
+	if len(p.spare) < len(p.route) {
+		p.spare = make([]Tile, 16*MaxRoute)
+	}
+	n := copy(p.spare, p.route)
+	h.Route, p.spare = p.spare[:n:n], p.spare[n:]
 	return ""
 }
 
@@ -129,8 +106,9 @@ func (p *Planner) price(t Tile) int32 {
 	return cost
 }
 
-// find is A*. It closes each tile at most once, and guesses that the rest of
-// the way is grass, which gives up a little road for a far smaller search.
+// find is A*. It closes each tile at most once, and guesses that the rest of the
+// way is a quarter slower than grass, which gives up a little road for a far
+// smaller search.
 func (p *Planner) find(start, goal Tile) bool {
 	if p.search++; p.nodes == nil || p.search == 0 {
 		p.nodes, p.search = new([MapSize * MapSize]node), 1
@@ -174,7 +152,7 @@ func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
 		*n = node{cost: sofar + cost, search: p.search, step: uint8(i)}
 		dx, dy := abs(goal.X-to.X), abs(goal.Y-to.Y)
 		rest := min(dx, dy)*diagonal(p.cost[Grass]) + abs(dx-dy)*p.cost[Grass]
-		p.push(uint64(n.cost+rest)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
+		p.push(uint64(n.cost+rest+rest/4)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
 	}
 }
 
@@ -195,9 +173,10 @@ func (p *Planner) pop() uint64 {
 	heap := p.open
 	least, last, i := heap[0], len(heap)-1, 0
 	for child := 1; child < last; child = 2*i + 1 {
-		if child+1 < last && heap[child+1] < heap[child] {
-			child++
-		}
+		// The lesser child is a coin toss, so it is chosen without a branch. The
+		// last key stands in for a missing one, and then ends the loop.
+		_, right := bits.Sub64(heap[child+1], heap[child], 0)
+		child += int(right)
 		if heap[last] <= heap[child] {
 			break
 		}
