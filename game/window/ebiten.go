@@ -67,6 +67,9 @@ func (s *shell) Update() error {
 	if s.ctx.Err() != nil || s.app.Done() {
 		return ebiten.Termination
 	}
+	if s.told.Scale == 0 {
+		fitMonitor()
+	}
 	if s.size != s.told {
 		s.told = s.size
 		s.app.Input(s.size)
@@ -75,6 +78,17 @@ func (s *shell) Update() error {
 	s.turnWheel()
 	s.keys.report(poll())
 	return nil
+}
+
+// fitMonitor shrinks a new window that is larger than its monitor, with some
+// room for a title and a task bar.
+func fitMonitor() {
+	const spare = 80
+	if w, h := ebiten.Monitor().Size(); w > 0 && (w < hud.DefaultWidth || h < hud.DefaultHeight) {
+		w, h = max(min(w-spare, hud.DefaultWidth), hud.MinWidth), max(min(h-spare, hud.DefaultHeight), hud.MinHeight)
+		ebiten.SetWindowSize(w, h)
+		ebiten.SetWindowPosition(spare/2, spare/2)
+	}
 }
 
 // point reports the middle of the device pixel that the cursor is on.
@@ -106,7 +120,7 @@ func (s *shell) Draw(screen *ebiten.Image) {
 	}
 	if s.picture != nil {
 		s.shownOn = screen
-		screen.Clear()
+		screen.Fill(hud.Backdrop)
 		screen.DrawImage(s.picture, nil)
 	}
 }
@@ -132,7 +146,9 @@ func (s *shell) upload(img *image.RGBA) {
 
 // DrawFinalScreen copies pixel for pixel. At a scale such as 1.083 the two
 // sizes can differ by one, and ebiten's own would then blur the whole frame.
+// The odd pixel gets the colour of the frame's own margin, so it is no seam.
 func (s *shell) DrawFinalScreen(screen ebiten.FinalScreen, offscreen *ebiten.Image, _ ebiten.GeoM) {
+	screen.Fill(hud.Backdrop)
 	screen.DrawImage(offscreen, nil)
 }
 

@@ -12,35 +12,6 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
-// Ranging reports whether the gun's range rings show.
-func (s *Screen) Ranging() bool { return s.ranging }
-
-// TankSize is how long a tank is drawn, in device pixels. Zoomed far out it is
-// larger than life, so that it can still be found.
-func (s *Screen) TankSize() int { return max(s.tile()*29/20, s.px(14)) }
-
-// NearestForest gives the eight forest tiles nearest to the own tank, or as
-// many as a squad could sensibly walk to.
-func (st *State) NearestForest() []sim.Tile {
-	const count, furthest = 8, 32
-	at := st.View.Own.Hull.At
-	var found []sim.Tile
-	for reach := int32(4); reach <= furthest && len(found) < count; reach *= 2 {
-		found = found[:0]
-		for y := at.Tile().Y - reach; y <= at.Tile().Y+reach; y++ {
-			for x := at.Tile().X - reach; x <= at.Tile().X+reach; x++ {
-				if t := (sim.Tile{X: x, Y: y}); st.Map.At(t) == sim.Forest && sim.Within(at, t.Centre(), sim.Dist(reach)*sim.OneTile) {
-					found = append(found, t)
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b sim.Tile) int {
-		return cmp.Compare(sim.Distance(at, a.Centre()), sim.Distance(at, b.Centre()))
-	})
-	return found[:min(len(found), count)]
-}
-
 // mapLabels writes on the map, what matters most first. A label that would lie
 // on another, or over the edge, is left out.
 func (w *writer) mapLabels() {
@@ -94,7 +65,7 @@ func (w *writer) mapLabels() {
 func (w *writer) tankLabel(t sim.TankView, cam Camera) {
 	v, at := w.st.View, cam.Place(t.At, 1)
 	name := w.face(heading).Shorten(nameOf(t.Seat, v.Roster), w.px(96))
-	if at.In(cam.Rect) {
+	if at.In(cam.Rect.Inset(-w.TankSize() / 3)) {
 		if t.Seat != v.Seat {
 			w.tag(at.Sub(image.Pt(0, w.TankSize()*3/5+w.px(13))), Bright, name)
 		}
@@ -110,9 +81,14 @@ func (w *writer) tankLabel(t sim.TankView, cam Camera) {
 		edge, inward = d.Mul(half.Y).Div(abs(d.Y)), image.Pt(0, -cmp.Compare(d.Y, 0)*w.px(19))
 	}
 	edge = edge.Add(middle)
+	place := func() image.Rectangle { return image.Rectangle{Min: edge, Max: edge}.Inset(-w.px(10)) }
+	for _, toast := range w.panel.Marks {
+		if toast.Kind == MarkBox && toast.Rect.Overlaps(place()) {
+			edge.Y -= cmp.Compare(d.Y, 0) * (toast.Rect.Dy() + w.px(10))
+		}
+	}
 	w.panel.Marks = append(w.panel.Marks, Mark{
-		Kind: MarkPointer, Rect: image.Rectangle{Min: edge, Max: edge}.Inset(-w.px(10)),
-		Livery: w.st.Livery(t.Seat), Heading: sim.Bearing(cam.centre(), t.At),
+		Kind: MarkPointer, Rect: place(), Livery: w.st.Livery(t.Seat), Heading: sim.Bearing(cam.centre(), t.At),
 	})
 	w.tag(edge.Add(inward), Bright, name)
 }

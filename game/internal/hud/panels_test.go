@@ -49,6 +49,27 @@ func TestCountdowns(t *testing.T) {
 	says(t, layout(st), "telemetry", "no respawn in this match")
 }
 
+func TestTheBannerTellsWhatMattersMost(t *testing.T) {
+	st := hudtest.Start(8)
+	v := st.View
+	for _, step := range []struct {
+		banner string
+		change func()
+	}{
+		{"all quiet", func() { v.Own.GraceUntil = 0 }},
+		{"at your depot", func() { v.Own.Hull.At = v.Depots[0].At.Centre() }},
+		{"taking depot, 5s", func() { v.Depots[0].Owner, v.Depots[0].Taker, v.Depots[0].TakenAt = 1, 0, v.Tick+100 }},
+		{"enemy in sight", func() { v.Tanks = append(v.Tanks, sim.TankView{Seat: 1}) }},
+		{"in a pillbox's reach", func() { v.Pillboxes[0].At = v.Depots[0].At }},
+		{"out of fuel", func() { v.Own.Fuel = 0 }},
+		{"hostile drone near", func() { v.Own.Warning = true }},
+		{"!! UNDER FIRE !!", func() { v.Own.HitAt = v.Tick }},
+	} {
+		step.change()
+		says(t, layout(st, resize(640, 480, 1000)), "telemetry", step.banner)
+	}
+}
+
 func TestTipsFollowTheNewcomer(t *testing.T) {
 	st := hudtest.Start(8)
 	says(t, layout(st), "tips", "1 Press 1", "5 Your depot")

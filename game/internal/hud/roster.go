@@ -88,7 +88,7 @@ func (w *writer) air() {
 		}
 	}
 	w.heading("AIR", fmt.Sprintf("%d of %d", len(own), rules.DronesAloft))
-	if len(own) == 0 {
+	if len(own) == 0 && v.Own.Alive {
 		w.paragraph(w.left, table, Faint, "No drone is up. Launch one with 1, 2 or 3.")
 	}
 	height := clamp(w.room()/max(len(own), 1), row, line+1)

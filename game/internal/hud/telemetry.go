@@ -97,7 +97,33 @@ func (w *writer) situation() (ink color.NRGBA, headline, note string) {
 	case note != "":
 		return Blue, note, "left alone, unless you fire"
 	}
-	return Green, "all quiet", ""
+	ink, headline = w.st.surroundings()
+	return ink, headline, ""
+}
+
+// surroundings is what matters most of all that is near, when nothing is urgent.
+func (st *State) surroundings() (color.NRGBA, string) {
+	v, rules := st.View, &st.Settings.Rules
+	hostile := func(seat sim.Seat) bool { return !st.Settings.Allied(v.Seat, seat) }
+	for _, b := range v.Pillboxes {
+		if b.Health > 0 && hostile(b.Owner) && sim.Within(v.Own.Hull.At, b.At.Centre(), rules.PillboxRange) {
+			return Amber, "in a pillbox's reach"
+		}
+	}
+	for _, t := range v.Tanks {
+		if !t.Wreck && hostile(t.Seat) {
+			return Yellow, "enemy in sight"
+		}
+	}
+	for _, d := range v.Depots {
+		switch {
+		case d.Taker == v.Seat && d.TakenAt > 0:
+			return Blue, "taking depot, " + seconds(d.TakenAt-v.Tick)
+		case !hostile(d.Owner) && sim.Within(v.Own.Hull.At, d.At.Centre(), rules.DepotRadius):
+			return Green, "at your depot"
+		}
+	}
+	return Green, "all quiet"
 }
 
 func (w *writer) respawn() string {

@@ -9,7 +9,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/render"
 )
 
-// Each frame is laid out and drawn.
+// Each frame is laid out and drawn, with its tiles and glyphs already painted.
 func BenchmarkBusyFrame(b *testing.B) {
 	st := hudtest.Busy(crew...)
 	for _, c := range []struct {

@@ -156,7 +156,7 @@ func TestEachThingShowsOnTheMap(t *testing.T) {
 
 // Goldens are committed, so a frame's size as a PNG is worth holding down.
 func TestFramesPack(t *testing.T) {
-	for most, st := range map[int]*hud.State{220_000: hudtest.Start(8), 350_000: hudtest.Busy()} {
+	for most, st := range map[int]*hud.State{200_000: hudtest.Start(8), 335_000: hudtest.Busy()} {
 		var b bytes.Buffer
 		if err := png.Encode(&b, draw(hud.NewScreen(), st)); err != nil || b.Len() > most {
 			t.Errorf("a PNG of %d bytes, want %d at most: %v", b.Len(), most, err)

@@ -123,8 +123,13 @@ func (k *kit) furnish(c *paint.Canvas, t sim.Tile, h hood) {
 	}
 }
 
+// woodsRepeat is how many tiles apart a row's trees repeat. The ragged edges of
+// the woods hide it from the eye, and a PNG gains by it.
+const woodsRepeat = 4
+
 // plant draws the two trees of the tile x, y, whose corner is at a pixel.
 func (k *kit) plant(c *paint.Canvas, x, y int, corner image.Point) {
+	x = (x + woodsRepeat) % woodsRepeat
 	flip := paint.Hash(x, y, 4) & 1
 	for i := range 2 {
 		luck := paint.Hash(x, y, 5+i)

@@ -10,7 +10,7 @@ import (
 // How much of the fog an eye lifts.
 const (
 	fullLight  = 256
-	droneLight = 208
+	droneLight = 192
 )
 
 const (
@@ -79,11 +79,11 @@ func (s sight) corners(x, y int) corners {
 }
 
 // light adds a tank's to a drone's, so that there is no crease where they meet.
-// It comes in steps of 16, which the eye misses and a PNG does not.
+// It comes in steps of 32, which suit the flat colours and pack well in a PNG.
 func (d depth) light() uint32 {
 	ramp := func(v int) uint32 { return uint32(max(0, min(v+softEdge, 2*softEdge))) * 256 / (2 * softEdge) }
 	drone := ramp(d.drone) * droneLight >> 8
-	return (drone + ramp(d.tank)*(fullLight-drone)>>8) &^ 15
+	return (drone + ramp(d.tank)*(fullLight-drone)>>8) &^ 31
 }
 
 // even gives the light, if it is the same all over the tile.
