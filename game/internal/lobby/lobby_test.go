@@ -92,7 +92,7 @@ func TestEveryPairOfNATsConnects(t *testing.T) {
 	for _, first := range kinds {
 		for _, second := range kinds {
 			t.Run(fmt.Sprint(first, " and ", second), func(t *testing.T) {
-				punches := !(first == netsim.Symmetric && slices.Contains(strict, second) || second == netsim.Symmetric && slices.Contains(strict, first))
+				punches := (first != netsim.Symmetric || !slices.Contains(strict, second)) && (second != netsim.Symmetric || !slices.Contains(strict, first))
 				w := newTown(t, 1, 3)
 				a := w.add(netsim.HostConfig{Link: lagged(30 * ms).Link, NAT: first})
 				b := w.add(netsim.HostConfig{Link: lagged(20 * ms).Link, NAT: second})

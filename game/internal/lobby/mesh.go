@@ -216,7 +216,7 @@ func (m *Mesh) hearHello(c *contact, msg wire.Message) error {
 type Offer struct {
 	Claim  Claim
 	Route  wire.Route
-	millis int32
+	Millis int32 // the route's round trip
 }
 
 // Offers lists each host that a neighbour is or can reach, by the best route:
@@ -235,7 +235,7 @@ neighbours:
 		o := Offer{s.Claim, s.Route.After(c.Session), s.Millis + int32(c.link.meter.RTT().Milliseconds())}
 		for i, known := range into {
 			if known.Route.Target() == o.Route.Target() {
-				if s.hosting() || known.Route.Len() > 1 && o.millis < known.millis {
+				if s.hosting() || known.Route.Len() > 1 && o.Millis < known.Millis {
 					into[i] = o
 				}
 				continue neighbours

@@ -119,7 +119,7 @@ func (w *town) start(host *netsim.Host, id wire.PeerID, options ...func(*Config)
 func (n *node) step(now time.Duration) {
 	if !n.status.InTouch {
 		if offers := n.Offers(now, nil); len(offers) > 0 {
-			n.status = Status{Claim: offers[0].Claim, InTouch: true, Route: offers[0].Route, Millis: offers[0].millis}
+			n.status = Status{Claim: offers[0].Claim, InTouch: true, Route: offers[0].Route, Millis: offers[0].Millis}
 		} else if n.visit.Poll(now, n.want) {
 			n.status = Status{Claim: Claim{Match: wire.MatchID(n.session()), Host: n.cfg.Self.ID}, InTouch: true, Holds: true}
 		}
