@@ -27,40 +27,40 @@ type coroutine struct {
 
 func (s *State) coroutineLibrary() functions {
 	return functions{
-		"create": func(L *lua.LState) int { return push(L, s.newCoroutine(L).handle) },
-		"resume": func(L *lua.LState) int {
-			results, failure := s.resume(s.coroutines[L.CheckThread(1)], arguments(L, 2))
+		"create": func(ls *lua.LState) int { return push(ls, s.newCoroutine(ls).handle) },
+		"resume": func(ls *lua.LState) int {
+			results, failure := s.resume(s.coroutines[ls.CheckThread(1)], arguments(ls, 2))
 			if failure != nil {
-				return push(L, lua.LFalse, failure.Value)
+				return push(ls, lua.LFalse, failure.Value)
 			}
-			return push(L, lua.LTrue) + push(L, results...)
+			return push(ls, lua.LTrue) + push(ls, results...)
 		},
-		"running": func(L *lua.LState) int {
+		"running": func(ls *lua.LState) int {
 			if s.running == nil {
-				return push(L, lua.LNil)
+				return push(ls, lua.LNil)
 			}
-			return push(L, s.running.handle)
+			return push(ls, s.running.handle)
 		},
-		"status": func(L *lua.LState) int { return push(L, lua.LString(s.coroutines[L.CheckThread(1)].status)) },
+		"status": func(ls *lua.LState) int { return push(ls, lua.LString(s.coroutines[ls.CheckThread(1)].status)) },
 		"wrap":   s.wrap,
 		"yield":  s.yield,
 	}
 }
 
-func (s *State) newCoroutine(L *lua.LState) *coroutine {
-	co := &coroutine{handle: &lua.LState{}, body: L.CheckFunction(1), status: "suspended"}
+func (s *State) newCoroutine(ls *lua.LState) *coroutine {
+	co := &coroutine{handle: &lua.LState{}, body: ls.CheckFunction(1), status: "suspended"}
 	s.coroutines[co.handle] = co
 	return co
 }
 
-func (s *State) wrap(L *lua.LState) int {
-	co := s.newCoroutine(L)
-	return push(L, s.Func(func(L *lua.LState) int {
-		results, failure := s.resume(co, arguments(L, 1))
+func (s *State) wrap(ls *lua.LState) int {
+	co := s.newCoroutine(ls)
+	return push(ls, s.Func(func(ls *lua.LState) int {
+		results, failure := s.resume(co, arguments(ls, 1))
 		if failure != nil {
 			panic(failure)
 		}
-		return push(L, results...)
+		return push(ls, results...)
 	}))
 }
 
@@ -93,17 +93,17 @@ func (s *State) resume(co *coroutine, args []lua.LValue) ([]lua.LValue, *Error) 
 	return co.transfer, co.failure
 }
 
-func (s *State) yield(L *lua.LState) int {
+func (s *State) yield(ls *lua.LState) int {
 	co := s.running
 	if co == nil {
 		s.Raise("attempt to yield from outside a coroutine")
 	}
 	own := slices.Clone(s.active[co.base:])
-	s.active, co.transfer = s.active[:co.base], arguments(L, 1)
+	s.active, co.transfer = s.active[:co.base], arguments(ls, 1)
 	resumed := co.suspend(struct{}{})
 	s.active = append(s.active, own...)
 	if !resumed {
 		s.Halt(errClosed)
 	}
-	return push(L, co.transfer...)
+	return push(ls, co.transfer...)
 }

@@ -19,14 +19,14 @@ var (
 // conversion is one directive of string.format, as written.
 type conversion struct{ flags, width, precision, verb string }
 
-func (s *State) format(L *lua.LState) int {
+func (s *State) format(ls *lua.LState) int {
 	var out strings.Builder
-	template, arg := stringArg(L, 1), 1
+	template, arg := stringArg(ls, 1), 1
 	for {
 		before, after, found := strings.Cut(template, "%")
 		out.WriteString(before)
 		if !found {
-			return push(L, lua.LString(out.String()))
+			return push(ls, lua.LString(out.String()))
 		}
 		parts := directive.FindStringSubmatch(after)
 		template = after[len(parts[0]):]
@@ -35,32 +35,32 @@ func (s *State) format(L *lua.LState) int {
 			continue
 		}
 		arg++
-		out.WriteString(s.convert(L, arg, conversion{parts[1], parts[2], parts[3], parts[4]}))
-		checkLength(L, float64(out.Len()))
+		out.WriteString(s.convert(ls, arg, conversion{parts[1], parts[2], parts[3], parts[4]}))
+		checkLength(ls, float64(out.Len()))
 	}
 }
 
-func (s *State) convert(L *lua.LState, arg int, c conversion) string {
+func (s *State) convert(ls *lua.LState, arg int, c conversion) string {
 	switch c.verb {
 	case "d", "i":
-		return c.sprintf("d", wholeArg(L, arg))
+		return c.sprintf("d", wholeArg(ls, arg))
 	case "u":
-		return c.sprintf("d", uint64(wholeArg(L, arg)))
+		return c.sprintf("d", uint64(wholeArg(ls, arg)))
 	case "o", "x", "X":
-		return c.sprintf(c.verb, uint64(wholeArg(L, arg)))
+		return c.sprintf(c.verb, uint64(wholeArg(ls, arg)))
 	case "e", "E", "f", "g", "G":
-		n := float64(L.CheckNumber(arg))
+		n := float64(ls.CheckNumber(arg))
 		if math.IsNaN(n) || math.IsInf(n, 0) {
 			return c.pad(FormatNumber(n))
 		}
 		c.precision = cmp.Or(c.precision, ".6")
 		return c.sprintf(c.verb, n)
 	case "c":
-		return c.pad(string([]byte{byte(intArg(L, arg))}))
+		return c.pad(string([]byte{byte(intArg(ls, arg))}))
 	case "q":
-		return `"` + quoting.Replace(stringArg(L, arg)) + `"`
+		return `"` + quoting.Replace(stringArg(ls, arg)) + `"`
 	case "s":
-		text := s.ToString(L, L.CheckAny(arg))
+		text := s.ToString(ls, ls.CheckAny(arg))
 		if c.precision != "" {
 			limit, _ := strconv.Atoi(c.precision[1:]) // no digits is 0
 			text = text[:min(limit, len(text))]
@@ -71,10 +71,10 @@ func (s *State) convert(L *lua.LState, arg int, c conversion) string {
 	return ""
 }
 
-func wholeArg(L *lua.LState, arg int) int64 {
-	n := float64(L.CheckNumber(arg))
+func wholeArg(ls *lua.LState, arg int) int64 {
+	n := float64(ls.CheckNumber(arg))
 	if !(math.Abs(n) < 1<<63) {
-		L.ArgError(arg, "number has no integer representation")
+		ls.ArgError(arg, "number has no integer representation")
 	}
 	return int64(n)
 }

@@ -10,38 +10,38 @@ import (
 func (s *State) mathLibrary() functions {
 	return functions{
 		"random": s.mathRandom,
-		"randomseed": func(L *lua.LState) int {
-			s.random.Seed(uint64(intArg(L, 1)), 0)
+		"randomseed": func(ls *lua.LState) int {
+			s.random.Seed(uint64(intArg(ls, 1)), 0)
 			return 0
 		},
-		"modf": func(L *lua.LState) int {
-			n := float64(L.CheckNumber(1))
+		"modf": func(ls *lua.LState) int {
+			n := float64(ls.CheckNumber(1))
 			whole, fraction := math.Modf(n)
 			if math.IsInf(n, 0) {
 				fraction = math.Copysign(0, n)
 			}
-			return push(L, lua.LNumber(whole), lua.LNumber(fraction))
+			return push(ls, lua.LNumber(whole), lua.LNumber(fraction))
 		},
 	}.with("math", "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min pow rad sin sinh sqrt tan tanh")
 }
 
 // mathRandom maps the generator's bits itself, so that a seed's draws do not
 // rest on how a release of Go does it.
-func (s *State) mathRandom(L *lua.LState) int {
+func (s *State) mathRandom(ls *lua.LState) int {
 	low, high := 1, 0
-	switch L.GetTop() {
+	switch ls.GetTop() {
 	case 0:
-		return push(L, lua.LNumber(s.random.Uint64()>>11)/(1<<53))
+		return push(ls, lua.LNumber(s.random.Uint64()>>11)/(1<<53))
 	case 1:
-		high = intArg(L, 1)
+		high = intArg(ls, 1)
 	case 2:
-		low, high = intArg(L, 1), intArg(L, 2)
+		low, high = intArg(ls, 1), intArg(ls, 2)
 	default:
-		L.RaiseError("wrong number of arguments")
+		ls.RaiseError("wrong number of arguments")
 	}
 	if low > high {
-		L.ArgError(L.GetTop(), "interval is empty")
+		ls.ArgError(ls.GetTop(), "interval is empty")
 	}
 	offset, _ := bits.Mul64(s.random.Uint64(), uint64(high-low+1))
-	return push(L, lua.LNumber(low+int(offset)))
+	return push(ls, lua.LNumber(low+int(offset)))
 }

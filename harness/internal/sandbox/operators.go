@@ -25,50 +25,50 @@ func linkOperators(proto *lua.FunctionProto) {
 	}
 }
 
-func length(L *lua.LState) int {
-	switch v := L.Get(1).(type) {
+func length(ls *lua.LState) int {
+	switch v := ls.Get(1).(type) {
 	case lua.LString:
-		return push(L, lua.LNumber(len(v)))
+		return push(ls, lua.LNumber(len(v)))
 	case *lua.LTable:
-		return push(L, lua.LNumber(listLength(L, v)))
+		return push(ls, lua.LNumber(listLength(ls, v)))
 	}
-	L.RaiseError("attempt to get length of a %s value", L.Get(1).Type())
+	ls.RaiseError("attempt to get length of a %s value", ls.Get(1).Type())
 	return 0
 }
 
 // listLength refuses a list so long that gopher-lua has stopped counting.
-func listLength(L *lua.LState, list *lua.LTable) int {
+func listLength(ls *lua.LState, list *lua.LTable) int {
 	length := list.Len()
 	if length > maxList {
-		L.RaiseError("not enough memory: a list may hold up to %d items", maxList)
+		ls.RaiseError("not enough memory: a list may hold up to %d items", maxList)
 	}
 	return length
 }
 
 // concat spells numbers as Lua does, and bounds the length.
-func concat(L *lua.LState) int {
-	right := L.Get(-1)
-	for i := L.GetTop() - 1; i >= 1; i-- {
-		right = concatPair(L, L.Get(i), right)
+func concat(ls *lua.LState) int {
+	right := ls.Get(-1)
+	for i := ls.GetTop() - 1; i >= 1; i-- {
+		right = concatPair(ls, ls.Get(i), right)
 	}
-	return push(L, right)
+	return push(ls, right)
 }
 
-func concatPair(L *lua.LState, left, right lua.LValue) lua.LValue {
+func concatPair(ls *lua.LState, left, right lua.LValue) lua.LValue {
 	a, leftOK := asString(left)
 	b, rightOK := asString(right)
 	if leftOK && rightOK {
-		checkLength(L, float64(len(a)+len(b)))
+		checkLength(ls, float64(len(a)+len(b)))
 		return lua.LString(a + b)
 	}
 	for _, operand := range []lua.LValue{left, right} {
-		if method := L.GetMetaField(operand, "__concat"); method != lua.LNil {
-			return callOne(L, method, left, right)
+		if method := ls.GetMetaField(operand, "__concat"); method != lua.LNil {
+			return callOne(ls, method, left, right)
 		}
 	}
 	if leftOK {
 		left = right
 	}
-	L.RaiseError("attempt to concatenate a %s value", left.Type())
+	ls.RaiseError("attempt to concatenate a %s value", left.Type())
 	return nil
 }

@@ -47,10 +47,10 @@ func (s *State) findModule(name string) string {
 
 func (s *State) requireInto(loaded *lua.LTable) lua.LGFunction {
 	loading := map[string]bool{}
-	return func(L *lua.LState) int {
-		name := stringArg(L, 1)
+	return func(ls *lua.LState) int {
+		name := stringArg(ls, 1)
 		if module := loaded.RawGetString(name); lua.LVAsBool(module) {
-			return push(L, module)
+			return push(ls, module)
 		}
 		if loading[name] {
 			s.Raise("module '%s' requires itself, directly or through others", name)
@@ -61,11 +61,11 @@ func (s *State) requireInto(loaded *lua.LTable) lua.LGFunction {
 		}
 		loading[name] = true
 		defer delete(loading, name)
-		if module := callOne(L, s.root.NewFunctionFromProto(proto), lua.LString(name)); module != lua.LNil {
+		if module := callOne(ls, s.root.NewFunctionFromProto(proto), lua.LString(name)); module != lua.LNil {
 			loaded.RawSetString(name, module)
 		} else if loaded.RawGetString(name) == lua.LNil {
 			loaded.RawSetString(name, lua.LTrue)
 		}
-		return push(L, loaded.RawGetString(name))
+		return push(ls, loaded.RawGetString(name))
 	}
 }

@@ -81,7 +81,8 @@ func compile(text, name string) (*lua.FunctionProto, error) {
 }
 
 func syntaxError(err error, text, name string) error {
-	line, message := 1, ""
+	line := 1
+	var message string
 	var parsing *parse.Error
 	var compiling *lua.CompileError
 	switch {

@@ -38,9 +38,9 @@ func (f frame) pos() (Pos, bool) {
 // framesOf reads a thread's calls, innermost first. It reads gopher-lua's own
 // fields, because GetStack gives the wrong frame past a tail call and keeps
 // the program counter to itself.
-func framesOf(L *lua.LState) iter.Seq[frame] {
+func framesOf(ls *lua.LState) iter.Seq[frame] {
 	return func(yield func(frame) bool) {
-		at := reflect.ValueOf(L).Elem().FieldByName("currentFrame")
+		at := reflect.ValueOf(ls).Elem().FieldByName("currentFrame")
 		for ; !at.IsNil(); at = at.Elem().FieldByName("Parent") {
 			fn := (*lua.LFunction)(at.Elem().FieldByName("Fn").UnsafePointer())
 			if !yield(frame{fn, int(at.Elem().FieldByName("Pc").Int()) - 1}) {
@@ -51,8 +51,8 @@ func framesOf(L *lua.LState) iter.Seq[frame] {
 }
 
 func (s *State) frames(yield func(frame) bool) {
-	for _, L := range slices.Backward(s.active) {
-		for f := range framesOf(L) {
+	for _, ls := range slices.Backward(s.active) {
+		for f := range framesOf(ls) {
 			if !yield(f) {
 				return
 			}
@@ -85,7 +85,7 @@ func (s *State) Stack() []Pos {
 }
 
 // reword puts the virtual machine's least helpful messages in a user's terms.
-func reword(L *lua.LState, thrown lua.LValue) lua.LValue {
+func reword(ls *lua.LState, thrown lua.LValue) lua.LValue {
 	text, ok := thrown.(lua.LString)
 	if !ok {
 		return thrown
@@ -95,17 +95,17 @@ func reword(L *lua.LState, thrown lua.LValue) lua.LValue {
 		message = where + "stack overflow"
 	}
 	if where, ok := strings.CutSuffix(message, "a non-function object"); ok {
-		message = where + calleeName(L) + ", which is not a function" + absenceNote(L)
+		message = where + calleeName(ls) + ", which is not a function" + absenceNote(ls)
 	}
 	if where, rest, ok := strings.Cut(message, "a non-table object("); ok {
-		message = where + "a " + strings.Replace(rest, ")", " value", 1) + absenceNote(L)
+		message = where + "a " + strings.Replace(rest, ")", " value", 1) + absenceNote(ls)
 	}
 	return lua.LString(message)
 }
 
 // calleeName is the name by which the innermost Lua function is calling.
-func calleeName(L *lua.LState) string {
-	for f := range framesOf(L) {
+func calleeName(ls *lua.LState) string {
+	for f := range framesOf(ls) {
 		if f.fn.IsG {
 			continue
 		}
@@ -123,9 +123,9 @@ func calleeName(L *lua.LState) string {
 var absent = []string{"io", "os", "dofile", "loadfile", "module"}
 
 // absenceNote explains an error on a line that reads one of those globals.
-func absenceNote(L *lua.LState) string {
+func absenceNote(ls *lua.LState) string {
 	const opcodeShift, constantMask = 26, 1<<18 - 1
-	for f := range framesOf(L) {
+	for f := range framesOf(ls) {
 		pos, ok := f.pos()
 		if !ok {
 			break

@@ -114,8 +114,8 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, f
 	if s.halted != nil {
 		return nil, s.halted
 	}
-	L := s.thread()
-	s.active = append(s.active, L)
+	ls := s.thread()
+	s.active = append(s.active, ls)
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			failure = s.caught(thrown)
@@ -125,15 +125,15 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, f
 			s.halted = nil
 		}
 	}()
-	L.Push(fn)
-	push(L, args...)
-	L.Call(len(args), lua.MultRet)
+	ls.Push(fn)
+	push(ls, args...)
+	ls.Call(len(args), lua.MultRet)
 	if s.halted != nil {
 		return nil, s.halted
 	}
-	results = arguments(L, 1)
-	L.SetTop(0)
-	s.idle = append(s.idle, L)
+	results = arguments(ls, 1)
+	ls.SetTop(0)
+	s.idle = append(s.idle, ls)
 	return results, nil
 }
 
@@ -148,16 +148,16 @@ func (s *State) Try(fn lua.LValue, args ...lua.LValue) ([]lua.LValue, *Error) {
 
 func (s *State) thread() *lua.LState {
 	if last := len(s.idle) - 1; last >= 0 {
-		L := s.idle[last]
+		ls := s.idle[last]
 		s.idle = s.idle[:last]
-		return L
+		return ls
 	}
-	L, _ := s.root.NewThread() // root has no context, so there is nothing to cancel
-	L.SetContext(s.ctx)
-	L.Panic = func(L *lua.LState) {
-		panic(&Error{Value: reword(L, L.Get(-1)), Stack: s.Stack()})
+	ls, _ := s.root.NewThread() // root has no context, so there is nothing to cancel
+	ls.SetContext(s.ctx)
+	ls.Panic = func(ls *lua.LState) {
+		panic(&Error{Value: reword(ls, ls.Get(-1)), Stack: s.Stack()})
 	}
-	return L
+	return ls
 }
 
 // caught sorts out what a call panicked with, while its frames still stand.
@@ -185,7 +185,7 @@ func (s *State) Raise(format string, args ...any) {
 // outermost Call.
 func (s *State) Halt(cause error) {
 	if s.halted == nil {
-		s.halt(cause)
+		panic(s.halt(cause))
 	}
 	panic(s.halted)
 }

@@ -64,9 +64,9 @@ func asString(v lua.LValue) (string, bool) {
 
 // ToString is Lua's tostring. In place of an address it numbers each table or
 // function when it first meets it.
-func (s *State) ToString(L *lua.LState, v lua.LValue) string {
-	if method := L.GetMetaField(v, "__tostring"); method != lua.LNil {
-		text, ok := asString(callOne(L, method, v))
+func (s *State) ToString(ls *lua.LState, v lua.LValue) string {
+	if method := ls.GetMetaField(v, "__tostring"); method != lua.LNil {
+		text, ok := asString(callOne(ls, method, v))
 		if !ok {
 			s.Raise("'__tostring' must return a string")
 		}
@@ -84,56 +84,56 @@ func (s *State) ToString(L *lua.LState, v lua.LValue) string {
 	return fmt.Sprintf("%s: 0x%08x", v.Type(), s.identities[v])
 }
 
-func checkLength(L *lua.LState, length float64) {
+func checkLength(ls *lua.LState, length float64) {
 	if length > maxString {
-		L.RaiseError("not enough memory: a string may be up to %d MiB long", maxString>>20)
+		ls.RaiseError("not enough memory: a string may be up to %d MiB long", maxString>>20)
 	}
 }
 
 // push returns the count, as a function's result wants it.
-func push(L *lua.LState, values ...lua.LValue) int {
+func push(ls *lua.LState, values ...lua.LValue) int {
 	for _, v := range values {
-		L.Push(v)
+		ls.Push(v)
 	}
 	return len(values)
 }
 
-func callOne(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
-	L.Push(fn)
-	L.Call(push(L, args...), 1)
-	defer L.Pop(1)
-	return L.Get(-1)
+func callOne(ls *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	ls.Push(fn)
+	ls.Call(push(ls, args...), 1)
+	defer ls.Pop(1)
+	return ls.Get(-1)
 }
 
-func arguments(L *lua.LState, from int) []lua.LValue {
-	values := make([]lua.LValue, 0, L.GetTop())
-	for i := from; i <= L.GetTop(); i++ {
-		values = append(values, L.Get(i))
+func arguments(ls *lua.LState, from int) []lua.LValue {
+	values := make([]lua.LValue, 0, ls.GetTop())
+	for i := from; i <= ls.GetTop(); i++ {
+		values = append(values, ls.Get(i))
 	}
 	return values
 }
 
-func stringArg(L *lua.LState, n int) string {
-	text, ok := asString(L.Get(n))
+func stringArg(ls *lua.LState, n int) string {
+	text, ok := asString(ls.Get(n))
 	if !ok {
-		L.TypeError(n, lua.LTString)
+		ls.TypeError(n, lua.LTString)
 	}
 	return text
 }
 
 // intArg clamps, since a conversion out of range differs between CPUs.
-func intArg(L *lua.LState, n int) int {
+func intArg(ls *lua.LState, n int) int {
 	const limit = 1 << 53
-	number := float64(L.CheckNumber(n))
+	number := float64(ls.CheckNumber(n))
 	if math.IsNaN(number) {
 		return 0
 	}
 	return int(max(-limit, min(number, limit)))
 }
 
-func optionalInt(L *lua.LState, n, fallback int) int {
-	if L.Get(n) == lua.LNil {
+func optionalInt(ls *lua.LState, n, fallback int) int {
+	if ls.Get(n) == lua.LNil {
 		return fallback
 	}
-	return intArg(L, n)
+	return intArg(ls, n)
 }

@@ -41,33 +41,33 @@ func (c chain) then(words string) (next chain, unknown string) {
 // assertChain is the Lua value of a chain that the script spelt that way.
 func (s *Script) assertChain(spelt string, c chain) lua.LValue {
 	if c.assertion != nil {
-		return s.state.Func(func(L *lua.LState) int { return s.check(L, spelt, c) })
+		return s.state.Func(func(ls *lua.LState) int { return s.check(ls, spelt, c) })
 	}
 	table, meta := s.state.NewTable(0, 0), s.state.NewTable(0, 2)
 	table.Metatable = meta
-	meta.RawSetString("__index", s.state.Func(func(L *lua.LState) int {
-		words := plain(L.Get(2))
+	meta.RawSetString("__index", s.state.Func(func(ls *lua.LState) int {
+		words := plain(ls.Get(2))
 		next, unknown := c.then(words)
 		if unknown != "" {
 			s.state.Raise("there is no assertion %s.%s%s", spelt, words, suggest(strings.ToLower(words), assertionNames(words, unknown)))
 		}
 		value := s.assertChain(spelt+"."+words, next)
 		table.RawSetString(words, value)
-		L.Push(value)
+		ls.Push(value)
 		return 1
 	}))
-	meta.RawSetString("__call", s.state.Func(func(L *lua.LState) int {
-		L.Remove(1)
+	meta.RawSetString("__call", s.state.Func(func(ls *lua.LState) int {
+		ls.Remove(1)
 		switch {
 		case c.worded:
 			s.state.Raise("%s is not a whole assertion; one is %s.equal(expected, actual)", spelt, spelt)
-		case lua.LVAsBool(L.Get(1)):
-		case L.Get(2) != lua.LNil:
-			s.state.Raise("%s", plain(L.Get(2)))
+		case lua.LVAsBool(ls.Get(1)):
+		case ls.Get(2) != lua.LNil:
+			s.state.Raise("%s", plain(ls.Get(2)))
 		default:
-			s.state.Raise("assertion failed: got %s", show(L.Get(1)))
+			s.state.Raise("assertion failed: got %s", show(ls.Get(1)))
 		}
-		return L.GetTop()
+		return ls.GetTop()
 	}))
 	return table
 }
@@ -86,27 +86,27 @@ func assertionNames(words, unknown string) []string {
 	return names
 }
 
-// check runs an assertion on the arguments in L.
-func (s *Script) check(L *lua.LState, spelt string, c chain) int {
+// check runs an assertion on the arguments in ls.
+func (s *Script) check(ls *lua.LState, spelt string, c chain) int {
 	a := c.assertion
-	if L.Get(1) == s.state.Globals().RawGetString("assert") {
+	if ls.Get(1) == s.state.Globals().RawGetString("assert") {
 		s.state.Raise("write %s with a dot, not a colon", spelt)
 	}
 	for i, param := range a.params {
-		if v := L.Get(i + 1); param.Type != Any && (!param.optional || v != lua.LNil) {
+		if v := ls.Get(i + 1); param.Type != Any && (!param.optional || v != lua.LNil) {
 			if _, err := param.Type.check(v, param.Name); err != nil {
 				s.state.Raise("%s: %v", spelt, err)
 			}
 		}
 	}
 	// A call that returns nothing may stand for a lone nil, but one value is no comparison.
-	if needed := a.params.required(); needed > 1 && L.GetTop() < needed {
+	if needed := a.params.required(); needed > 1 && ls.GetTop() < needed {
 		s.state.Raise("%s wants %s", spelt, a.params.signature())
 	}
-	v := a.judge(s, L)
+	v := a.judge(s, ls)
 	if v.holds == c.negated {
 		why := v.explain(c.negated)
-		if message, ok := L.Get(len(a.params) + 1).(lua.LString); ok {
+		if message, ok := ls.Get(len(a.params) + 1).(lua.LString); ok {
 			why = string(message) + ": " + why
 		}
 		s.state.Raise("%s", why)
@@ -114,6 +114,6 @@ func (s *Script) check(L *lua.LState, spelt string, c chain) int {
 	if v.result == nil {
 		return 0
 	}
-	L.Push(v.result)
+	ls.Push(v.result)
 	return 1
 }

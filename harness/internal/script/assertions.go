@@ -14,7 +14,7 @@ type assertion struct {
 	prefix string   // the modifier that it is usually written with
 	doc    string
 	params Fields
-	judge  func(s *Script, L *lua.LState) verdict
+	judge  func(s *Script, ls *lua.LState) verdict
 }
 
 func (a *assertion) usualName() string { return a.prefix + a.names[0] }
@@ -64,8 +64,8 @@ var assertions = []assertion{
 func property(prefix, name, want string, has func(lua.LValue) bool) assertion {
 	return assertion{
 		names: []string{name}, prefix: prefix, doc: "The value is " + want + ".", params: Fields{actual},
-		judge: func(_ *Script, L *lua.LState) verdict {
-			got := L.Get(1)
+		judge: func(_ *Script, ls *lua.LState) verdict {
+			got := ls.Get(1)
 			return verdict{holds: has(got), explain: func(negated bool) string {
 				return fmt.Sprintf("expected %s%s, got %s", when(negated, "anything but "), want, show(got))
 			}}
@@ -84,9 +84,9 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-func judgeEqual(_ *Script, L *lua.LState) verdict {
-	want, got := L.Get(1), L.Get(2)
-	return verdict{holds: L.Equal(want, got), explain: func(negated bool) string {
+func judgeEqual(_ *Script, ls *lua.LState) verdict {
+	want, got := ls.Get(1), ls.Get(2)
+	return verdict{holds: ls.Equal(want, got), explain: func(negated bool) string {
 		if negated {
 			return "expected anything but " + show(want)
 		}
@@ -95,18 +95,18 @@ func judgeEqual(_ *Script, L *lua.LState) verdict {
 	}}
 }
 
-func judgeSame(_ *Script, L *lua.LState) verdict {
-	found := differences(L.Get(1), L.Get(2))
+func judgeSame(_ *Script, ls *lua.LState) verdict {
+	found := differences(ls.Get(1), ls.Get(2))
 	return verdict{holds: len(found) == 0, explain: func(negated bool) string {
 		if negated {
-			return "expected the two to differ, but both are " + show(L.Get(1))
+			return "expected the two to differ, but both are " + show(ls.Get(1))
 		}
 		return listDifferences(found)
 	}}
 }
 
-func judgeNear(s *Script, L *lua.LState) verdict {
-	want, got, tolerance := L.CheckNumber(1), L.CheckNumber(2), L.CheckNumber(3)
+func judgeNear(s *Script, ls *lua.LState) verdict {
+	want, got, tolerance := ls.CheckNumber(1), ls.CheckNumber(2), ls.CheckNumber(3)
 	if tolerance < 0 {
 		s.state.Raise("the tolerance is negative: %s", show(tolerance))
 	}
@@ -116,13 +116,13 @@ func judgeNear(s *Script, L *lua.LState) verdict {
 	}}
 }
 
-func judgeMatches(s *Script, L *lua.LState) verdict {
-	pattern, text := L.CheckString(1), L.CheckString(2)
+func judgeMatches(s *Script, ls *lua.LState) verdict {
+	pattern, text := ls.CheckString(1), ls.CheckString(2)
 	from := 0
-	switch init := L.Get(3).(type) {
+	switch init := ls.Get(3).(type) {
 	case lua.LString: // the message, in the place that it has in other assertions
-		L.SetTop(4)
-		L.Push(init)
+		ls.SetTop(4)
+		ls.Push(init)
 	case lua.LNumber:
 		if from = int(init) - 1; init < 0 {
 			from += len(text) + 1
@@ -131,11 +131,11 @@ func judgeMatches(s *Script, L *lua.LState) verdict {
 	rest := text[min(max(from, 0), len(text)):]
 	holds := strings.Contains(rest, pattern)
 	isLiteral := holds
-	if !lua.LVAsBool(L.Get(4)) {
+	if !lua.LVAsBool(ls.Get(4)) {
 		holds = s.state.Find(rest, pattern)
 	}
 	return verdict{holds: holds, explain: func(negated bool) string {
-		return fmt.Sprintf("expected %s %sto match %s%s", show(L.Get(2)), when(negated, "not "), show(L.Get(1)),
+		return fmt.Sprintf("expected %s %sto match %s%s", show(ls.Get(2)), when(negated, "not "), show(ls.Get(1)),
 			when(isLiteral && !holds, " (it is there as plain text; in a pattern, put % before each of ^$()%.[]*+-?)"))
 	}}
 }
@@ -152,10 +152,10 @@ func matchesPattern(s *Script, want, thrown lua.LValue) bool {
 }
 
 func judgeError(fits func(s *Script, want, thrown lua.LValue) bool) func(*Script, *lua.LState) verdict {
-	return func(s *Script, L *lua.LState) verdict {
-		want := L.Get(2)
+	return func(s *Script, ls *lua.LState) verdict {
+		want := ls.Get(2)
 		wanted := when(want != lua.LNil, " with "+show(want))
-		_, thrown := s.state.Try(L.Get(1))
+		_, thrown := s.state.Try(ls.Get(1))
 		if thrown == nil {
 			return verdict{explain: func(bool) string { return "expected an error" + wanted + ", got none" }}
 		}

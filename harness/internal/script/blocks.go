@@ -44,13 +44,13 @@ type block struct {
 }
 
 func (s *Script) openBlocks() {
-	declare := func(name string, fn func(L *lua.LState, name string)) {
-		s.state.Globals().RawSetString(name, s.state.Func(func(L *lua.LState) int {
+	declare := func(name string, fn func(ls *lua.LState, name string)) {
+		s.state.Globals().RawSetString(name, s.state.Func(func(ls *lua.LState) int {
 			switch {
 			case s.block != nil:
-				fn(L, name)
+				fn(ls, name)
 			case name == "pending":
-				s.state.Halt(skip(L.OptString(1, "pending")))
+				s.state.Halt(skip(ls.OptString(1, "pending")))
 			default:
 				s.state.Raise("%s cannot be used inside a test or a hook", name)
 			}
@@ -58,22 +58,22 @@ func (s *Script) openBlocks() {
 		}))
 	}
 	declare("describe", s.describe)
-	declare("it", func(L *lua.LState, word string) {
-		if L.GetTop() == 1 {
-			s.addTest(s.nameArg(L, word), nil)
+	declare("it", func(ls *lua.LState, word string) {
+		if ls.GetTop() == 1 {
+			s.addTest(s.nameArg(ls, word), nil)
 		} else {
-			s.addTest(s.nameArg(L, word), s.bodyArg(L, 2, word))
+			s.addTest(s.nameArg(ls, word), s.bodyArg(ls, 2, word))
 		}
 	})
-	declare("pending", func(L *lua.LState, word string) { s.addTest(s.nameArg(L, word), nil) })
-	declare("before_each", func(L *lua.LState, word string) { s.block.before = append(s.block.before, s.bodyArg(L, 1, word)) })
-	declare("after_each", func(L *lua.LState, word string) { s.block.after = append(s.block.after, s.bodyArg(L, 1, word)) })
+	declare("pending", func(ls *lua.LState, word string) { s.addTest(s.nameArg(ls, word), nil) })
+	declare("before_each", func(ls *lua.LState, word string) { s.block.before = append(s.block.before, s.bodyArg(ls, 1, word)) })
+	declare("after_each", func(ls *lua.LState, word string) { s.block.after = append(s.block.after, s.bodyArg(ls, 1, word)) })
 }
 
-func (s *Script) nameArg(L *lua.LState, word string) string {
-	name, ok := L.Get(1).(lua.LString)
+func (s *Script) nameArg(ls *lua.LState, word string) string {
+	name, ok := ls.Get(1).(lua.LString)
 	if !ok || name == "" {
-		s.state.Raise("%s wants a name first, got %s", word, show(L.Get(1)))
+		s.state.Raise("%s wants a name first, got %s", word, show(ls.Get(1)))
 	}
 	if len(name) > maxName {
 		s.state.Raise("a name may be up to %d bytes long", maxName)
@@ -81,20 +81,20 @@ func (s *Script) nameArg(L *lua.LState, word string) string {
 	return strings.ToValidUTF8(string(name), "\uFFFD")
 }
 
-func (s *Script) bodyArg(L *lua.LState, n int, word string) *lua.LFunction {
-	body, ok := L.Get(n).(*lua.LFunction)
+func (s *Script) bodyArg(ls *lua.LState, n int, word string) *lua.LFunction {
+	body, ok := ls.Get(n).(*lua.LFunction)
 	if !ok {
-		s.state.Raise("%s wants a function, got %s", word, show(L.Get(n)))
+		s.state.Raise("%s wants a function, got %s", word, show(ls.Get(n)))
 	}
 	return body
 }
 
-func (s *Script) describe(L *lua.LState, word string) {
-	name, body, outer := s.nameArg(L, word), s.bodyArg(L, 2, word), s.block
+func (s *Script) describe(ls *lua.LState, word string) {
+	name, body, outer := s.nameArg(ls, word), s.bodyArg(ls, 2, word), s.block
 	s.block = &block{parent: outer, names: append(slices.Clone(outer.names), name)}
 	defer func() { s.block = outer }()
-	L.Push(body)
-	L.Call(0, 0)
+	ls.Push(body)
+	ls.Call(0, 0)
 }
 
 func (s *Script) addTest(name string, body *lua.LFunction) {

@@ -62,24 +62,24 @@ func (s *Script) metatable(class *Class) *lua.LTable {
 	meta := s.state.NewTable(0, 5)
 	meta.RawSetString("__name", lua.LString(class.variable()))
 	meta.RawSetString("__metatable", lua.LString(class.name))
-	meta.RawSetString("__index", s.state.Func(func(L *lua.LState) int {
-		name := plain(L.Get(2))
+	meta.RawSetString("__index", s.state.Func(func(ls *lua.LState) int {
+		name := plain(ls.Get(2))
 		if bound[name] == nil {
 			m := class.method(name)
 			if m == nil {
 				s.state.Raise("%s has no method %q%s", class.variable(), name, s.api.suggestMethod(class, name))
 			}
-			bound[name] = s.state.Func(func(L *lua.LState) int { return s.dispatch(L, class, m) })
+			bound[name] = s.state.Func(func(ls *lua.LState) int { return s.dispatch(ls, class, m) })
 		}
-		L.Push(bound[name])
+		ls.Push(bound[name])
 		return 1
 	}))
-	meta.RawSetString("__newindex", s.state.Func(func(L *lua.LState) int {
-		s.state.Raise("cannot set %s%s: it has methods alone", class.variable(), step(L.Get(2)))
+	meta.RawSetString("__newindex", s.state.Func(func(ls *lua.LState) int {
+		s.state.Raise("cannot set %s%s: it has methods alone", class.variable(), step(ls.Get(2)))
 		return 0
 	}))
-	meta.RawSetString("__tostring", s.state.Func(func(L *lua.LState) int {
-		L.Push(lua.LString(show(L.Get(1))))
+	meta.RawSetString("__tostring", s.state.Func(func(ls *lua.LState) int {
+		ls.Push(lua.LString(show(ls.Get(1))))
 		return 1
 	}))
 	return meta
@@ -98,15 +98,15 @@ func (a *API) suggestMethod(class *Class, name string) string {
 	return suggest(name, names)
 }
 
-func (s *Script) dispatch(L *lua.LState, class *Class, m *Method[any]) int {
-	self, _ := L.Get(1).(*lua.LUserData)
+func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
+	self, _ := ls.Get(1).(*lua.LUserData)
 	switch {
 	case s.lab.Value == nil:
 		s.state.Raise("%s:%s works only inside it, before_each or after_each", class.variable(), m.Name)
 	case self == nil || reflect.TypeOf(self.Value) != class.goType:
 		s.state.Raise("write %s:%s with a colon, not a dot", class.variable(), m.Name)
 	}
-	args, err := readArguments(L, m.Params)
+	args, err := readArguments(ls, m.Params)
 	if err != nil {
 		s.state.Raise("%s:%s: %v", class.variable(), m.Name, err)
 	}
@@ -121,27 +121,27 @@ func (s *Script) dispatch(L *lua.LState, class *Class, m *Method[any]) int {
 		s.state.Halt(fmt.Errorf("a bug in %s:%s, which breaks its own declaration: %w", class.variable(), m.Name, err))
 	}
 	for _, v := range values[:min(len(values), len(m.Returns))] {
-		L.Push(v)
+		ls.Push(v)
 	}
 	return min(len(values), len(m.Returns))
 }
 
-func readArguments(L *lua.LState, params Fields) (record, error) {
+func readArguments(ls *lua.LState, params Fields) (record, error) {
 	const first = 2 // after self
 	last := len(params) - 1
 	if last < 0 || !params[last].repeated {
-		for n := first + len(params); n <= L.GetTop(); n++ {
-			if L.Get(n) != lua.LNil {
+		for n := first + len(params); n <= ls.GetTop(); n++ {
+			if ls.Get(n) != lua.LNil {
 				return record{}, fmt.Errorf("too many arguments; it takes %s", params.signature())
 			}
 		}
-		return params.read("", func(i int) lua.LValue { return L.Get(first + i) })
+		return params.read("", func(i int) lua.LValue { return ls.Get(first + i) })
 	}
-	args, err := params[:last].read("", func(i int) lua.LValue { return L.Get(first + i) })
+	args, err := params[:last].read("", func(i int) lua.LValue { return ls.Get(first + i) })
 	var rest []Value
-	for n := first + last; n <= L.GetTop() && err == nil; n++ {
+	for n := first + last; n <= ls.GetTop() && err == nil; n++ {
 		var item Value
-		item, err = params[last].Type.check(L.Get(n), fmt.Sprintf("%s[%d]", params[last].Name, len(rest)+1))
+		item, err = params[last].Type.check(ls.Get(n), fmt.Sprintf("%s[%d]", params[last].Name, len(rest)+1))
 		rest = append(rest, item)
 	}
 	return record{params, append(args.values, Value{raw: lua.LNil, data: rest})}, err

@@ -68,7 +68,7 @@ func (r *reference) linked(spelling string) string {
 			return " or "
 		case token[0] == '"':
 			return "`" + strings.ReplaceAll(token, "|", `\|`) + "`"
-		case strings.Contains("<>[]", token):
+		case slices.Contains([]string{"<", ">", "[", "]"}, token):
 			return `\` + token
 		case slices.ContainsFunc(r.types, func(t *Type) bool { return t.name == token }):
 			return "[" + token + "](#" + strings.ToLower(token) + ")"
