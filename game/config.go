@@ -1,0 +1,95 @@
+package game
+
+import (
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/netip"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/lobby"
+	"github.com/treadlab/treadlab/game/internal/match"
+	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// The default UDP ports.
+const (
+	DefaultPort           = 47296
+	DefaultIntroducerPort = 47300
+)
+
+// ID names a player for good. It prints as 16 hex digits, and is never 0.
+type ID = wire.PeerID
+
+// An Identity is an id, and the secret key that shows it to be one's own.
+type Identity struct {
+	ID  ID
+	Key [ed25519.SeedSize]byte
+}
+
+// What a peer may ask for in place of a seat.
+const (
+	NoSeat  = sim.NoSeat
+	AnySeat = lobby.AnySeat
+)
+
+// WitnessWish says whether a peer wants to run the world beside the host.
+type WitnessWish = match.WitnessWish
+
+// The wishes.
+const (
+	WitnessIfNeeded = match.WitnessIfNeeded
+	WitnessAlways   = match.WitnessAlways
+	WitnessNever    = match.WitnessNever
+)
+
+// Config is all that a Peer is made from.
+type Config struct {
+	Name     string
+	Identity Identity
+	// Secret is all the randomness that this process has. No two may share one.
+	Secret [32]byte
+
+	// Settings are those of a match that this peer starts.
+	Settings Settings
+	Solo     bool
+	Seat     Seat // a seat, AnySeat or NoSeat
+	Bot      bool // a bot flies the seat
+	Witness  WitnessWish
+
+	// Want is how many peers, this one included, an election waits for.
+	Want  int
+	Lobby string
+	// LAN is the peer's own address on its network. It looks for others at
+	// whichever of Introducer, Beacon and Peers are set.
+	LAN, Introducer, Beacon netip.AddrPort
+	Peers                   []netip.AddrPort
+
+	// Lab makes a match that this peer hosts take staging, and check all that it
+	// tells a seat against the fog.
+	Lab bool
+
+	Log    slog.Handler // or nil
+	Record io.Writer    // gets a replay while the peer is host or witness; or nil
+	Watch  Watch
+}
+
+func (c *Config) check() error {
+	switch {
+	case c.Identity.ID == 0:
+		return errors.New("a peer's id cannot be 0")
+	case c.Name == "" || c.Name != sim.CleanText(c.Name, sim.MaxName):
+		return fmt.Errorf("the name %.40q must be 1 to %d bytes of text, with no control characters and no space at either end", c.Name, sim.MaxName)
+	case c.Seat < AnySeat || c.Seat >= MaxSeats:
+		return fmt.Errorf("there is no seat %d: seats are 0 to %d", c.Seat, MaxSeats-1)
+	case c.Want < 0 || c.Want > lobby.MaxLobbyMembers:
+		return fmt.Errorf("a lobby cannot wait for %d peers: it holds up to %d", c.Want, lobby.MaxLobbyMembers)
+	}
+	return c.Settings.Validate()
+}
+
+// CheckSize says why a window cannot have this size, and scale in thousandths.
+func CheckSize(width, height, scale int) error { return hud.CheckSize(width, height, scale) }

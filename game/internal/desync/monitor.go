@@ -1,0 +1,111 @@
+// Package desync finds where two peers' states part: a Monitor pairs their
+// hashes tick by tick, and a Bundle holds one side's state so that Compare can
+// name the fields. It works on named sections, and knows nothing of the game.
+package desync
+
+// A Verdict is what came of handing a Monitor one hash.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Waiting  Verdict = iota // for the other side's hash of that tick
+	Agreed                  // the pair is equal
+	Diverged                // the pair is the first to differ since they last agreed
+	Apart                   // the pair differs, in a divergence that has been reported
+	Repeated                // that side's hash of that tick had come before
+	Outside                 // the tick is further from ours than hashes are kept
+)
+
+// A Monitor pairs our hashes with a peer's, whichever comes first. Its memory
+// is fixed when it is made. H is a hash, or an array of them by section.
+type Monitor[T ~int32, H comparable] struct {
+	// Verdicts counts each verdict given.
+	Verdicts [Outside + 1]int
+	// Unpaired counts hashes that were let go before their partner came.
+	Unpaired int
+
+	keep   T
+	newest T // of ours
+	slots  []slot[T, H]
+
+	apart bool
+	// judged is the latest tick that began, prolonged or ended a divergence. A
+	// pair from before it that completes late belongs to what is already known.
+	judged T
+}
+
+type slot[T ~int32, H comparable] struct {
+	tick   T
+	has    [2]bool
+	hashes [2]H
+}
+
+const ours, theirs = 0, 1
+
+// NewMonitor keeps hashes for keep ticks either side of our newest, at first now.
+func NewMonitor[T ~int32, H comparable](now, keep T) *Monitor[T, H] {
+	return &Monitor[T, H]{keep: keep, newest: now, judged: -1, slots: make([]slot[T, H], 2*keep+1)}
+}
+
+// Ours takes our own hash of a tick.
+func (m *Monitor[T, H]) Ours(tick T, hash H) Verdict {
+	m.newest = max(m.newest, tick)
+	return m.count(m.put(ours, tick, hash))
+}
+
+// Theirs takes the peer's hash of a tick.
+func (m *Monitor[T, H]) Theirs(tick T, hash H) Verdict { return m.count(m.put(theirs, tick, hash)) }
+
+// Pair gives both hashes of a tick that has just had its verdict.
+func (m *Monitor[T, H]) Pair(tick T) (our, their H) {
+	s := &m.slots[int(tick)%len(m.slots)]
+	return s.hashes[ours], s.hashes[theirs]
+}
+
+// Apart reports whether a divergence is under way.
+func (m *Monitor[T, H]) Apart() bool { return m.apart }
+
+// Compared counts the pairs that were completed.
+func (m *Monitor[T, H]) Compared() int {
+	return m.Verdicts[Agreed] + m.Verdicts[Diverged] + m.Verdicts[Apart]
+}
+
+func (m *Monitor[T, H]) count(v Verdict) Verdict {
+	m.Verdicts[v]++
+	return v
+}
+
+func (m *Monitor[T, H]) put(side int, tick T, hash H) Verdict {
+	if tick < 0 || tick < m.newest-m.keep || tick-m.keep > m.newest {
+		return Outside
+	}
+	s := &m.slots[int(tick)%len(m.slots)]
+	if s.tick != tick {
+		if s.has[ours] != s.has[theirs] {
+			m.Unpaired++
+		}
+		*s = slot[T, H]{tick: tick}
+	}
+	if s.has[side] {
+		return Repeated
+	}
+	s.has[side], s.hashes[side] = true, hash
+	if !s.has[1-side] {
+		return Waiting
+	}
+	return m.judge(tick, s.hashes[ours] == s.hashes[theirs])
+}
+
+func (m *Monitor[T, H]) judge(tick T, equal bool) Verdict {
+	known := m.apart || tick < m.judged
+	if tick > m.judged && (m.apart || !equal) {
+		m.apart, m.judged = !equal, tick
+	}
+	switch {
+	case equal:
+		return Agreed
+	case known:
+		return Apart
+	}
+	return Diverged
+}

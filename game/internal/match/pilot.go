@@ -1,0 +1,115 @@
+package match
+
+import (
+	"log/slog"
+	"strconv"
+
+	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// A pilot is a player's side of the drop handshake. That it is dead it learns
+// from snapshots, so it goes on asking whatever becomes of its events.
+type pilot struct {
+	count   int32 // its deaths, by its own tally
+	counted int32 // the number of the latest death in that tally
+
+	mourner
+	tries    int32
+	askAt    sim.Tick
+	warnAt   sim.Tick
+	waitsFor string
+}
+
+func (p *pilot) setCount(deaths int32) { p.count, p.counted = deaths, deaths }
+
+func (p *pilot) countDeath(number int32) {
+	if number > p.counted {
+		p.count, p.counted = p.count+1, number
+	}
+}
+
+// A mourner logs the two ends of each of a seat's deaths.
+type mourner struct {
+	dead   bool
+	death  int32
+	diedAt sim.Tick
+}
+
+// follow takes a tank's state, and reports whether a death began or ended.
+func (m *mourner) follow(log *slog.Logger, who func() slog.Attr, now sim.Tick, alive bool, diedAt sim.Tick, deaths int32) (changed bool) {
+	if m.dead && (alive || deaths != m.death) {
+		log.Info("[death] RESET", who(), "death", m.death, "after", (now - m.diedAt).Duration())
+		m.dead, changed = false, true
+	}
+	if !alive && !m.dead {
+		log.Info("[death] START", who(), "death", deaths, "died_at", diedAt)
+		*m, changed = mourner{true, deaths, diedAt}, true
+	}
+	return changed
+}
+
+// SetDeathCount sets the pilot's own tally of its deaths. That is a fault, and
+// is here to show that the handshake mends it.
+func (p *Player) SetDeathCount(n int32) { p.pilot.count = n }
+
+// WaitsFor says why a dead pilot has no pad yet, if the host has said.
+func (p *Player) WaitsFor() string { return p.pilot.waitsFor }
+
+func (p *Player) who() slog.Attr { return Who(p.env.Self.ID, p.Seat()) }
+
+// respawn does the pilot's part for the newest snapshot.
+func (p *Player) respawn() {
+	v, pl, rules := p.View, &p.pilot, &p.Settings.Rules
+	if v.Seat == sim.NoSeat {
+		return
+	}
+	if pl.follow(p.env.Log, p.who, v.Tick, v.Own.Alive, v.Own.DiedAt, v.Own.Deaths) {
+		pl.tries, pl.askAt, pl.warnAt, pl.waitsFor = 0, 0, 0, ""
+	}
+	// A new host may be at an earlier tick than the one that was last asked.
+	due := v.Tick >= pl.askAt || v.Tick < pl.askAt-rules.RespawnAsk
+	if v.Own.Alive || !p.Settings.Respawn || v.Outcome.Over || !due || v.Tick < v.Own.DiedAt+rules.RespawnWait {
+		return
+	}
+	pl.tries, pl.askAt = pl.tries+1, v.Tick+rules.RespawnAsk
+	if _, remote := p.path.lag(); remote { // or the host's line is in this same log
+		logRequest(p.env.Log, p.who(), pl.tries, pl.count, v.Own.Deaths)
+	}
+	p.path.send(wire.PadRequest, &padRequest{Death: pl.count, Try: pl.tries})
+}
+
+func logRequest(log *slog.Logger, who slog.Attr, try, pilotCount, hostCount int32) {
+	write, text := log.Info, "[dzreq]"
+	if pilotCount != hostCount {
+		write, text = log.Warn, "[dzreq] MISMATCH"
+	}
+	write(text, who, "try", try, "pilot_deaths", pilotCount, "host_deaths", hostCount)
+}
+
+func (p *Player) granted(g *padGrant) {
+	pl, own := &p.pilot, &p.View.Own
+	switch {
+	case own.Alive:
+		p.discard(p.env.Log.Info, g, "the tank is alive")
+		return
+	case g.Death < pl.count:
+		p.discard(p.env.Log.Warn, g, "the grant is behind the pilot's count")
+		// If it is the tally that is wrong, no grant would ever do.
+		pl.setCount(own.Deaths)
+		return
+	case g.Death > pl.count:
+		p.env.Log.Warn("[ghost] CORRECTED", p.who(), "why", "the grant is ahead of the pilot's count", "grant_deaths", g.Death, "pilot_deaths", pl.count)
+	}
+	pl.setCount(g.Death)
+	p.path.send(wire.PadTake, g)
+}
+
+func (p *Player) discard(write func(string, ...any), g *padGrant, why string) {
+	if p.View.Tick >= p.pilot.warnAt {
+		p.pilot.warnAt = p.View.Tick + sim.TicksPerSecond
+		write("[ghost] DISCARDED", p.who(), "why", why, "grant_deaths", g.Death, "pilot_deaths", p.pilot.count)
+	}
+}
+
+func seatText(seat sim.Seat) string { return strconv.Itoa(int(seat)) }

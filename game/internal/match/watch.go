@@ -1,0 +1,121 @@
+package match
+
+import (
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/game/internal/desync"
+	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// refreshEvery spaces the fresh states of a client that stays stale.
+const refreshEvery = 3 * sim.TicksPerSecond
+
+// A watch holds what a client says that it has built up against what it was sent.
+type watch struct {
+	monitors    [len(viewSections)]*desync.Monitor[sim.Tick, viewHashes]
+	events      eventsHash
+	refreshedAt sim.Tick
+}
+
+// startWatch sends a link's first Welcome, from which all its hashes count.
+func (l *link) startWatch() {
+	h := l.host
+	for i := range l.watch.monitors {
+		l.watch.monitors[i] = desync.NewMonitor[sim.Tick, viewHashes](h.world.Tick(), h.env.Keep)
+	}
+	w := h.welcomeFor(l)
+	l.watch.monitors[bySnapshot].Ours(w.View.Tick, l.feed.note(w.View))
+	l.feed.named = w.View.Tick
+	l.tell(wire.Welcome, w)
+}
+
+func (l *link) checkpoint() {
+	world, monitor := l.host.world, l.watch.monitors[byCheckpoint]
+	// A stalled client agrees with a fresh state until the next event, and that
+	// is no sign of health.
+	if monitor.Apart() && l.watch.events == 0 {
+		return
+	}
+	monitor.Ours(world.Tick(), viewHashes{uint64(l.watch.events), xxhash.Sum64(world.Known(l.member.Seat)[:])})
+	l.tell(wire.Checkpoint, &checkpoint{world.Tick()})
+}
+
+func (l *link) takeReport(r *report) {
+	now := l.host.world.Tick()
+	if named := r[bySnapshot].Tick; named <= now {
+		l.feed.named = max(l.feed.named, named)
+	}
+	for view, theirs := range r {
+		if theirs.Tick == 0 {
+			continue
+		}
+		verdict := l.watch.monitors[view].Theirs(theirs.Tick, theirs.Hashes)
+		if view == byCheckpoint && (verdict == desync.Agreed || verdict == desync.Diverged || verdict == desync.Apart) {
+			l.host.self.link.local.Compared++
+		}
+		if verdict == desync.Diverged {
+			l.reportStale(view, theirs)
+		}
+		if verdict == desync.Diverged || verdict == desync.Apart && theirs.Tick > l.watch.refreshedAt+refreshEvery {
+			l.refresh()
+		}
+	}
+}
+
+func (l *link) reportStale(view int, theirs viewReport) {
+	h, m := l.host, l.member
+	expected, _ := l.watch.monitors[view].Pair(theirs.Tick)
+	ours := viewBundle(h.match, m.ID, hostSide, view, viewReport{theirs.Tick, expected})
+	f := Finding{Kind: StaleView, Peer: m.ID, Tick: theirs.Tick,
+		Difference: desync.Compare(ours.Sections, viewBundle(h.match, m.ID, peerSide, view, theirs).Sections)}
+	i := 0
+	if expected[0] == theirs.Hashes[0] {
+		i = 1
+	}
+	f.Message = fmt.Sprintf("stale view at tick %d: what %s has built up differs from what it acknowledged, in %s (hash %s, and the host expects %s)",
+		f.Tick, m.Name, f.Summary("", ""), hashText(theirs.Hashes[i]), hashText(expected[i]))
+	l.announce(f, ours, &desynced{f.Tick, f.Message, int32(view + 1), theirs.Hashes})
+}
+
+// announce tells everyone who should know of a desync.
+func (l *link) announce(f Finding, ours *desync.Bundle, word *desynced) {
+	h := l.host
+	h.env.Log.Warn(f.Message, Who(l.member.ID, l.member.Seat))
+	h.self.link.local.Tell(h.now, l.member.Name+": "+desyncNotice(f.Tick))
+	if ours != nil {
+		h.env.Observer.Bundle(ours)
+	}
+	h.env.Observer.Found(f)
+	l.tell(wire.Desync, word)
+}
+
+// refresh sends a fresh state, and has the next snapshots carry every part.
+func (l *link) refresh() {
+	now := l.host.world.Tick()
+	l.watch.events, l.watch.refreshedAt = 0, now
+	for i := range l.feed.changedAt {
+		l.feed.changedAt[i] = now + 1
+	}
+	l.tell(wire.Welcome, l.host.welcomeFor(l))
+}
+
+func desyncNotice(tick sim.Tick) string {
+	return fmt.Sprintf("desync at tick %d, mended with a fresh state", tick)
+}
+
+// The sides of a bundle.
+const hostSide, peerSide = "host", "peer"
+
+func viewBundle(match wire.MatchID, peer wire.PeerID, side string, view int, r viewReport) *desync.Bundle {
+	return &desync.Bundle{Match: match.String(), Tick: int32(r.Tick), Side: side, Peer: peer.String(),
+		Sections: desync.Sections(viewSections[view], r.Hashes[:], nil)}
+}
+
+func worldBundle(match wire.MatchID, peer wire.PeerID, side string, w *sim.World) *desync.Bundle {
+	hashes := w.Hash()
+	return &desync.Bundle{Match: match.String(), Tick: int32(w.Tick()), Side: side, Peer: peer.String(),
+		Sections: desync.Sections(sim.SectionNames, hashes[:], w.Describe())}
+}

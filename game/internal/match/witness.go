@@ -1,0 +1,147 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/treadlab/treadlab/game/internal/field"
+	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// A witness runs the host's world in lockstep.
+type witness struct {
+	world    *sim.World // nil if this peer is no witness
+	issue    int32
+	hostHash uint64 // of the world's tick
+	diverged bool   // and has said so; a fresh world is on its way
+	members  members
+	tampers  []tamper
+	step     step
+}
+
+type tamper struct {
+	tick   sim.Tick
+	change func(*field.Node) error
+}
+
+// An Estate is what a peer needs to carry a match on as its host.
+type Estate struct {
+	Match wire.MatchID
+	Epoch int32
+	// Rank is how many others should get the chance first.
+	Rank int
+
+	world    *sim.World
+	bindings []binding
+	host     wire.PeerID
+	hostLeft bool
+}
+
+// Players counts the peers in the match.
+func (e *Estate) Players() int { return len(e.bindings) }
+
+// Estate gives a witness's estate, or nil.
+func (c *Client) Estate() *Estate {
+	w := &c.witness
+	if w.world == nil {
+		return nil
+	}
+	return &Estate{c.Claim.Match, c.Claim.Epoch, int(w.members.Rank), w.world, w.members.Bindings, c.Claim.Host, c.hostLeft}
+}
+
+// World is a witness's world, or nil.
+func (c *Client) World() *sim.World { return c.witness.world }
+
+func (c *Client) witnessTake(m wire.Message) error {
+	w := &c.witness
+	switch m.Kind {
+	case wire.Members:
+		return handle(&c.reader, m, func(m *members) { w.members = *m })
+	case wire.World:
+		return c.takeWorld(m)
+	case wire.Dismiss:
+		*w = witness{}
+		c.env.Log.Info("no longer a witness")
+		return nil
+	}
+	if w.world == nil || c.reader.Read(m, &w.step) != nil {
+		return wire.Malformed
+	}
+	w.world.Step(w.step.Orders)
+	w.hostHash = w.step.Hash
+	hashes := c.compareWorld()
+	if w.step.Checkpoint {
+		c.player.Compared++
+	}
+	if c.env.Tape != nil {
+		c.env.Tape.Step(w.step.Orders, &hashes, w.step.Checkpoint)
+	}
+	return nil
+}
+
+func (c *Client) takeWorld(m wire.Message) error {
+	var saved savedWorld
+	if err := c.reader.Read(m, &saved); err != nil {
+		return err
+	}
+	world, err := sim.Load(saved.Saved)
+	if err != nil {
+		c.env.Log.Error("the host's world does not load", "cause", err)
+		return wire.Malformed
+	}
+	w := &c.witness
+	if w.world == nil {
+		c.env.Log.Info("now a witness", "from_tick", world.Tick())
+	} else {
+		c.env.Log.Info("took a fresh world from the host", "from_tick", world.Tick())
+	}
+	w.world, w.issue, w.hostHash, w.diverged = world, saved.Issue, saved.Hash, false
+	if c.env.Tape != nil {
+		c.env.Tape.World(c.Claim.Match, world)
+	}
+	c.compareWorld()
+	return nil
+}
+
+// compareWorld holds the world against the host's hash. At the first tick that
+// differs it sends the host its state, which only then is what it was.
+func (c *Client) compareWorld() sim.Hashes {
+	w := &c.witness
+	for len(w.tampers) > 0 && w.tampers[0].tick <= w.world.Tick() {
+		if err := w.world.Edit(w.tampers[0].change); err != nil {
+			c.env.Log.Warn("could not tamper with the world", "cause", err)
+		}
+		w.tampers = slices.Delete(w.tampers, 0, 1)
+	}
+	hashes := w.world.Hash()
+	if hash := hashes.World(); hash != w.hostHash && !w.diverged {
+		w.diverged = true
+		c.env.Log.Warn("this world differs from the host's", "at", w.world.Tick(), "hash", hashText(hash), "host_hash", hashText(w.hostHash))
+		c.conn.Send(wire.Diverged, &savedWorld{w.world.Tick(), hash, w.issue, w.world.Save()})
+		c.env.Observer.Bundle(worldBundle(c.Claim.Match, c.env.Self.ID, peerSide, w.world))
+	}
+	return hashes
+}
+
+// Tamper changes a witness's world once it has reached a tick. That is a fault,
+// and is here to show that the monitor finds it.
+func (c *Client) Tamper(tick sim.Tick, change func(*field.Node) error) error {
+	w := &c.witness
+	if w.world == nil {
+		return errors.New("this peer is no witness, so it has no world")
+	}
+	trial, err := sim.Load(w.world.Save())
+	if err == nil {
+		err = trial.Edit(change)
+	}
+	if err != nil {
+		return err
+	}
+	w.tampers = append(w.tampers, tamper{tick, change})
+	c.compareWorld()
+	return nil
+}
+
+func hashText(hash uint64) string { return fmt.Sprintf("%016x", hash) }

@@ -1,0 +1,122 @@
+package game
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"log/slog"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/lobby"
+	"github.com/treadlab/treadlab/game/internal/match"
+	"github.com/treadlab/treadlab/game/internal/node"
+	"github.com/treadlab/treadlab/game/internal/render"
+	"github.com/treadlab/treadlab/game/internal/replay"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// A Peer is one process of the game. Its time counts from 0, when it is made.
+// Whatever is asked of it is answered for the latest time that it was given. It
+// is for one goroutine at a time.
+type Peer struct {
+	node *node.Node
+	now  time.Duration
+
+	screen   *hud.Screen
+	state    hud.State
+	renderer *render.Renderer
+}
+
+// NewPeer makes a peer. One that plays solo is playing already.
+func NewPeer(c Config) (*Peer, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	p, secret := &Peer{screen: hud.NewScreen(), renderer: render.New()}, wire.Secret(c.Secret)
+	env := match.Env{
+		Self: lobby.Who{Session: wire.Session(secret.Nth("session", 0)), ID: c.Identity.ID, Name: c.Name},
+		Key:  ed25519.NewKeyFromSeed(c.Identity.Key[:]), Secret: &secret, Wish: c.Seat, Witness: c.Witness,
+		CheckEvery: c.Settings.checkEvery, Keep: c.Settings.keep, Audit: c.Lab, Observer: observer{c.Watch},
+	}
+	log := cmp.Or[slog.Handler](c.Log, slog.DiscardHandler)
+	if c.Record != nil {
+		env.Tape = replay.NewWriter(c.Record, func(err error) { slog.New(log).Error("the replay stops here", "cause", err) })
+	}
+	c.Settings.match.Staging = c.Lab
+	p.node = node.New(node.Config{
+		Env: env, Log: log, Settings: c.Settings.match, Solo: c.Solo, Flown: c.Bot,
+		Mesh: lobby.Config{Lobby: c.Lobby, LAN: c.LAN, Introducer: c.Introducer, Peers: c.Peers, Beacon: c.Beacon},
+	})
+	p.node.Want = c.Want
+	return p, nil
+}
+
+// SetTime moves the peer's clock on, and does nothing that falls due.
+func (p *Peer) SetTime(now time.Duration) {
+	if now > p.now {
+		p.screen.Advance(now - p.now)
+		p.now = now
+	}
+}
+
+// Receive takes a datagram.
+func (p *Peer) Receive(now time.Duration, from netip.AddrPort, data []byte) {
+	p.SetTime(now)
+	p.node.Receive(p.now, from, data)
+}
+
+// Advance does what is due, and returns when to call it next.
+func (p *Peer) Advance(now time.Duration) (next time.Duration) {
+	p.SetTime(now)
+	return p.node.Advance(p.now)
+}
+
+// Drain empties the outbox into send. A payload is valid only in that call.
+// Receive, Advance, Input and Leave may each fill it.
+func (p *Peer) Drain(send func(to netip.AddrPort, payload []byte)) { p.node.Drain(send) }
+
+// Leave says goodbye. Once drained, the peer is of no more use.
+func (p *Peer) Leave() { p.node.Leave(p.now) }
+
+// Expect changes how many peers an election waits for. With hold, the lobby
+// finds its host but the match does not start.
+func (p *Peer) Expect(want int, hold bool) { p.node.Want, p.node.Held = want, hold }
+
+// An Introducer tells the peers of each lobby where the others are. It is
+// driven as a Peer is.
+type Introducer struct{ in *lobby.Introducer }
+
+// NewIntroducer makes an introducer from its randomness. The log may be nil.
+func NewIntroducer(secret [32]byte, log slog.Handler) *Introducer {
+	return &Introducer{lobby.NewIntroducer(secret, slog.New(cmp.Or[slog.Handler](log, slog.DiscardHandler)))}
+}
+
+// Receive takes a datagram.
+func (in *Introducer) Receive(now time.Duration, from netip.AddrPort, data []byte) {
+	in.in.Receive(now, from, data)
+}
+
+// Advance does what is due, and returns when to call it next.
+func (in *Introducer) Advance(now time.Duration) (next time.Duration) { return in.in.Advance(now) }
+
+// Drain empties the outbox into send. A payload is valid only in that call.
+func (in *Introducer) Drain(send func(to netip.AddrPort, payload []byte)) { in.in.Drain(send) }
+
+// Traffic counts what the introducer has sent, received and refused.
+func (in *Introducer) Traffic() Traffic { return trafficOf(&in.in.Stats) }
+
+// MessageNames lists the protocol's messages.
+func MessageNames() []string { return slices.Clone(wire.KindNames[:]) }
+
+// Holds reports whether a datagram holds the message of that name.
+func Holds(datagram []byte, message string) bool {
+	_, body, _ := wire.Parse(datagram) // one that does not parse has no body
+	for m := range body.Messages() {
+		if m.Kind.String() == message {
+			return true
+		}
+	}
+	return false
+}

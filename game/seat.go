@@ -1,0 +1,149 @@
+package game
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/treadlab/treadlab/game/internal/field"
+	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/sim"
+)
+
+var errNoMatch = errors.New("it is in no match yet")
+
+// Tank is a peer's own tank. Places are in tiles, and the heading in radians
+// from the east toward the south.
+type Tank struct {
+	X, Y, Heading, Speed          float64
+	Armor, Shells, Fuel, Material int
+	Alive                         bool
+	Deaths, Kills, Score          int
+}
+
+// Tank gives the peer's tank as its screen shows it.
+func (p *Peer) Tank() (Tank, error) {
+	player := p.node.Player
+	if player.Match == 0 {
+		return Tank{}, errNoMatch
+	}
+	v, _ := player.Picture(p.now)
+	if v.Seat == NoSeat || int(v.Seat) >= len(v.Roster) {
+		return Tank{}, errors.New("it has no seat, so it has no tank")
+	}
+	own, line := &v.Own, &v.Roster[v.Seat]
+	return Tank{fromMilli(own.Hull.At.X), fromMilli(own.Hull.At.Y), fromMilli(own.Hull.Heading), fromMilli(own.Hull.Speed),
+		int(own.Armor), int(own.Shells), int(own.Fuel), int(own.Material), own.Alive, int(own.Deaths), int(line.Kills), int(line.Score)}, nil
+}
+
+// View gives the peer's newest snapshot. With drawn, everything in it is where
+// the screen has it now.
+func (p *Peer) View(drawn bool) (Field, error) {
+	player := p.node.Player
+	if player.Match == 0 {
+		return Field{}, errNoMatch
+	}
+	v := player.View
+	if drawn {
+		v, _ = player.Picture(p.now)
+	}
+	return fieldOf(field.Describe(v)), nil
+}
+
+// Undrawn lists the seats whose tanks the newest snapshot has alive, and that the
+// screen draws as wrecks or not at all. In a sound game there are none.
+func (p *Peer) Undrawn() (seats []Seat) {
+	alive, _ := p.node.Player.Drawn(p.now)
+	for _, t := range p.node.Player.View.Tanks {
+		if !t.Wreck && !alive.Has(t.Seat) {
+			seats = append(seats, t.Seat)
+		}
+	}
+	return seats
+}
+
+// A Tile is a square of the map as a seat knows it.
+type Tile struct {
+	Terrain string
+	Visible bool
+}
+
+// TerrainNames lists the kinds of terrain.
+func TerrainNames() []string { return slices.Clone(sim.TerrainNames) }
+
+// Tile gives what the peer knows of a tile.
+func (p *Peer) Tile(x, y int) (Tile, error) {
+	player := p.node.Player
+	at, err := pointAt(float64(x), float64(y))
+	if err == nil && player.Match == 0 {
+		err = errNoMatch
+	}
+	if err != nil {
+		return Tile{}, err
+	}
+	return Tile{player.Map.At(at.Tile()).String(), player.View.Sees(&player.Map, at.Tile())}, nil
+}
+
+// An Event is a line of the newswire. By and Target may be NoSeat.
+type Event struct {
+	Tick         Tick
+	Kind, Text   string
+	By, Target   Seat
+	Weapon, What string
+	Amount       int
+	Spotted      bool
+	Placed       bool // whether X and Y are told
+	X, Y         float64
+}
+
+// Events gives the newswire, oldest first.
+func (p *Peer) Events() []Event {
+	player := p.node.Player
+	events := make([]Event, len(player.News))
+	for i, e := range player.News {
+		events[i] = Event{e.Tick, e.Kind.String(), hud.Headline(e, player.Seat(), player.View.Roster), e.By, e.Target,
+			e.Weapon.String(), e.What, int(e.Amount), e.Spotted, e.Placed, fromMilli(e.At.X), fromMilli(e.At.Y)}
+	}
+	return events
+}
+
+// An Order is one that the peer gave. Applied is 0 until the host has.
+type Order struct {
+	Kind          string
+	Sent, Applied Tick
+	Refused       string
+}
+
+// Orders lists the orders that the peer gave, oldest first.
+func (p *Peer) Orders() (orders []Order) {
+	for _, o := range p.node.Player.Orders() {
+		orders = append(orders, Order{o.Kind.String(), o.Sent, o.Applied, o.Refused})
+	}
+	return orders
+}
+
+// Result is the standings. Winner is NoSeat until the match is over, and for a draw.
+type Result struct {
+	Over   bool
+	Winner Seat
+	Seats  []Standing
+}
+
+// A Standing is a seat's line in the roster.
+type Standing struct {
+	Name                 string
+	Pilot                string // "person", "bot" or "away"
+	Side                 Seat   // the lowest seat of its team
+	Alive                bool
+	Score, Kills, Deaths int
+}
+
+// Result gives the standings by the peer's newest snapshot.
+func (p *Peer) Result() Result {
+	player := p.node.Player
+	r := Result{Over: player.View.Outcome.Over, Winner: player.View.Outcome.Winner}
+	for seat, s := range player.View.Roster {
+		r.Seats = append(r.Seats, Standing{s.Name, sim.PilotNames[s.Pilot], player.Settings.Side(Seat(seat)),
+			s.Alive, int(s.Score), int(s.Kills), int(s.Deaths)})
+	}
+	return r
+}

@@ -1,0 +1,176 @@
+package game
+
+import (
+	"time"
+
+	"github.com/treadlab/treadlab/game/internal/lobby"
+	"github.com/treadlab/treadlab/game/internal/node"
+	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/game/internal/wire"
+)
+
+// Phase is where a peer is on its way through a match.
+type Phase = node.Phase
+
+// The phases. A peer that has lost its host is Playing until it joins another.
+const (
+	InLobby = node.InLobby
+	Joining = node.Joining
+	Playing = node.Playing
+	Over    = node.Over
+)
+
+// MatchID names a match, whoever hosts it. It prints as 16 hex digits.
+type MatchID = wire.MatchID
+
+// Status is a peer's place in its match. It is cheap to ask for.
+type Status struct {
+	Phase         Phase
+	Seat          Seat
+	Host, Witness bool
+	InTouch       bool // it hosts, or its path to the host works
+	Match         MatchID
+	HostID        ID
+	Epoch         int // how many hosts the match had before
+
+	// Tick is that of its newest snapshot, and Seen the latest of which it has
+	// all the events too. WorldTick is that of a host's or witness's world.
+	Tick, Seen, WorldTick Tick
+	Deaths                int
+
+	// Orders counts those that it has sent, and InFlight those with no receipt
+	// yet. A client's host has acknowledged the first Acked of Stream.
+	Orders, InFlight, Acked int
+	Stream                  Stream
+}
+
+// Status says where the peer is.
+func (p *Peer) Status() Status {
+	n, player := p.node, p.node.Player
+	s := Status{Phase: n.Phase(), Seat: player.Seat(), InTouch: n.InTouch(p.now),
+		Tick: player.View.Tick, Seen: player.Seen, Deaths: int(player.View.Own.Deaths)}
+	s.Orders, s.InFlight = player.OrderCounts()
+	var claim lobby.Claim
+	if h, c := n.Host(), n.Client(); h != nil {
+		s.Host, claim = true, h.Claim(p.now)
+	} else if c != nil {
+		stream, acked := c.Acked()
+		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, Stream(stream), int(acked)
+	}
+	s.Match, s.HostID, s.Epoch = claim.Match, claim.Host, int(claim.Epoch)
+	if w := n.World(); w != nil {
+		s.WorldTick = w.Tick()
+	}
+	return s
+}
+
+// Waiting says what the peer waits for, and what stands in its way. Both are
+// empty while it plays.
+func (p *Peer) Waiting() (status, problem string) { return p.node.Waiting(p.now) }
+
+// Hosting is a match as its host sees it.
+type Hosting struct {
+	Members []Member
+	// Witnesses have been sent the world. Backed says that no other is to be.
+	Witnesses []ID
+	Backed    bool
+}
+
+// A Member is a peer of the match, or one of the host's bots, which has no ID.
+type Member struct {
+	ID      ID
+	Seat    Seat
+	InTouch bool
+	Dead    bool
+	// Overdue is how long a dead tank has been free to come back.
+	Overdue time.Duration
+}
+
+// Hosting describes the match that this peer hosts. It is zero on any other.
+func (p *Peer) Hosting() (hosting Hosting) {
+	h := p.node.Host()
+	if h == nil {
+		return hosting
+	}
+	world, taken := h.World(), sim.SeatSet(0)
+	hosting.Witnesses, hosting.Backed = h.Backed()
+	for _, m := range h.Members(p.now) {
+		hosting.Members, taken = append(hosting.Members, memberOf(world, m.ID, m.Seat, m.InTouch)), taken|sim.Only(m.Seat)
+	}
+	for seat := range Seat(world.Settings().Seats) {
+		if !taken.Has(seat) {
+			hosting.Members = append(hosting.Members, memberOf(world, 0, seat, true))
+		}
+	}
+	return hosting
+}
+
+func memberOf(world *sim.World, id ID, seat Seat, inTouch bool) Member {
+	alive, diedAt, _ := world.Life(seat)
+	m := Member{ID: id, Seat: seat, InTouch: inTouch, Dead: seat != NoSeat && !alive}
+	if s := world.Settings(); m.Dead && s.Respawn && !world.Outcome().Over {
+		m.Overdue = max(world.Tick()-diedAt-s.Rules.RespawnWait, 0).Duration()
+	}
+	return m
+}
+
+// An Election is what the lobby measured, and how it ranked the peers.
+type Election struct {
+	Peers []ID
+	// Millis[from][to] is a round trip, or -1 for no link.
+	Millis [][]int32
+	// Ranked has indexes of Peers, the host first. It leaves out those that cannot reach everyone.
+	Ranked []int
+}
+
+// Election is the one that made this peer the host. It is zero if none did.
+func (p *Peer) Election() Election {
+	r := p.node.Election()
+	return Election{r.Matrix.IDs, r.Matrix.Millis, r.Ranked}
+}
+
+// Net has the figures of the net panel, since the peer was made.
+type Net struct {
+	RTT     time.Duration
+	Relayed bool
+	// Lead is how many ticks its tank is drawn ahead of the newest snapshot.
+	Lead, InFlight int
+	// Checked and Mismatches count prediction checks, and Compared the
+	// checkpoints that were held against the host's.
+	Checked, Mismatches, Compared int
+}
+
+// Net gives the net panel's figures.
+func (p *Peer) Net() Net {
+	n := p.node.Net(p.now)
+	return Net{n.RTT, n.Relayed, n.Lead, n.InFlight, n.Checked, n.Mismatches, p.node.Player.Compared}
+}
+
+// A Flow counts datagrams or messages each way, and their bytes.
+type Flow struct{ Sent, Received, BytesOut, BytesIn int }
+
+// Traffic counts all that a process has sent, received and refused.
+type Traffic struct {
+	Flow
+	ByMessage map[string]Flow
+	// Refused counts the datagrams that it dropped, by cause.
+	Refused map[string]int
+	// Unsent counts datagrams that had no link to leave by, and Superseded the
+	// snapshots that were late or never whole.
+	Unsent, Superseded int
+}
+
+// Traffic gives the peer's counts.
+func (p *Peer) Traffic() Traffic { return trafficOf(p.node.Stats()) }
+
+func trafficOf(s *wire.Stats) Traffic {
+	flow := func(out, in wire.Traffic) Flow { return Flow{out.Count, in.Count, out.Bytes, in.Bytes} }
+	t := Traffic{flow(s.Out, s.In), map[string]Flow{}, map[string]int{}, s.Unsent, s.Superseded}
+	for kind, name := range wire.KindNames {
+		t.ByMessage[name] = flow(s.KindsOut[kind], s.KindsIn[kind])
+	}
+	for cause, name := range wire.CauseNames {
+		t.Refused[name] = s.Refused[cause]
+	}
+	return t
+}
