@@ -72,11 +72,24 @@ func (w *stuckWatch) check(t *testing.T, m *match) {
 	}
 }
 
+// checkPadsAreSafe finds a pillbox that would greet a tank as it drops.
+func checkPadsAreSafe(t *testing.T, m *match) {
+	t.Helper()
+	for seat := range sim.Seat(len(m.bots)) {
+		m.View(seat, &m.view)
+		for _, box := range m.view.Pillboxes {
+			if slices.ContainsFunc(m.view.Pads, func(pad sim.Point) bool { return sim.Within(pad, box.At.Centre(), 8*sim.OneTile) }) {
+				t.Fatalf("seed %d: the pillbox at %v reaches a pad", m.Settings().Seed, box.At)
+			}
+		}
+	}
+}
+
 func TestTwentyMatchesEndAndEverythingHappens(t *testing.T) {
 	t.Parallel()
 	total := tally{}
 	for seed := range uint64(seeds(20)) {
-		m := newMatch(settings(seed+1, func(s *sim.Settings) { s.Defenders = int32(seed%2) * 4 }))
+		m := newMatch(settings(seed+1, func(s *sim.Settings) { s.Defenders = int32(1-seed%2) * 4 }))
 		var watch stuckWatch
 		for range m.Settings().Limit {
 			total.add(m, m.step())
@@ -87,6 +100,7 @@ func TestTwentyMatchesEndAndEverythingHappens(t *testing.T) {
 		if !m.Outcome().Over {
 			t.Errorf("seed %d: the match did not end", seed+1)
 		}
+		checkPadsAreSafe(t, m)
 	}
 	total.log(t)
 	for _, name := range []string{

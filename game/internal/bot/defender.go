@@ -10,18 +10,19 @@ type work struct {
 	radius sim.Dist
 }
 
-// works are built in this order. The walls leave every road open.
+// works are built in this order. The walls leave every road open, and the
+// pillboxes stand inward, where they reach no drop pad.
 var works = [...]work{
-	{sim.OrderPillbox, 1570, 3000},
+	{sim.OrderPillbox, 790, 3000},
 	{sim.OrderMine, 3140, 3000},
-	{sim.OrderWall, 790, 3000},
-	{sim.OrderWall, -790, 3000},
+	{sim.OrderWall, 1570, 3000},
+	{sim.OrderWall, -1570, 3000},
 	{sim.OrderMine, 2360, 5500},
 	{sim.OrderMine, -2360, 5500},
-	{sim.OrderPillbox, -1570, 3000},
+	{sim.OrderPillbox, -790, 3000},
 	{sim.OrderMine, 0, 3000},
-	{sim.OrderWall, 1130, 3600},
-	{sim.OrderWall, -1130, 3600},
+	{sim.OrderWall, 1130, 4200},
+	{sim.OrderWall, -1130, 4200},
 	{sim.OrderMine, 2100, 3000},
 	{sim.OrderMine, -2100, 3000},
 }

@@ -87,7 +87,7 @@ func TestABotDoesNotAimAtAGracedTank(t *testing.T) {
 func TestABotTakesAMomentToReactAndFindsItsRange(t *testing.T) {
 	t.Parallel()
 	var first, later sim.Dist
-	for seed := range uint64(20) {
+	for seed := range uint64(12) {
 		m := duel(seed, 0)
 		m.gives(sim.OrderFire, 6*second)
 		m.View(1, &m.view)

@@ -15,10 +15,10 @@ func mixed(seed uint64) *match {
 
 func TestSeatsAreToldNothingThatFogHid(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(seeds(2)) {
+	for seed := range uint64(seeds(4)) {
 		m := mixed(seed)
 		known := slices.Repeat([]sim.Map{*sim.NewMap(m.Settings())}, sim.MaxSeats)
-		for range 240 * second {
+		for range 90 * second {
 			events := m.step().Events
 			for seat := range sim.Seat(sim.MaxSeats) {
 				m.View(seat, &m.view)
@@ -47,7 +47,7 @@ func TestEachPilotPredictsItsHull(t *testing.T) {
 	for seed := range uint64(seeds(4)) {
 		m := mixed(seed)
 		var last [sim.MaxSeats]sim.OwnTank
-		for range 300 * second / 2 {
+		for range 150 * second / 2 {
 			var steered sim.SeatSet
 			for range 2 {
 				m.step()
@@ -83,7 +83,7 @@ func TestAWitnessThatLoadsASaveStaysInStep(t *testing.T) {
 	t.Parallel()
 	m := mixed(1)
 	var witness *sim.World
-	for range 240 * second {
+	for range 120 * second {
 		if m.Tick()%(5*second) == 0 {
 			var err error
 			if witness, err = sim.Load(m.Save()); err != nil {

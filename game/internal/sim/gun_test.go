@@ -22,7 +22,7 @@ func TestGunRangesAndReload(t *testing.T) {
 	s.run(4*second - 2)
 	s.refused(Order{Kind: OrderFire, At: off(5, 0)}, "reloading")
 	s.give(OrderFire, off(5, 0))
-	s.set(0, StageShells, 0)
+	s.set(StageShells, 0)
 	s.refused(Order{Kind: OrderFire, At: off(5, 0)}, "no shells left")
 	is(t, "others told of the shots", len(s.told(1, EventFired)), 0)
 }

@@ -184,11 +184,7 @@ func TestANormalMatchRefusesStaging(t *testing.T) {
 }
 
 func TestCleanText(t *testing.T) {
-	for text, want := range map[string]string{
-		" a\tb\r\n":       "a b",
-		"a\x1b\xff\u202e": "a",
-		"ééééé":           "éé",
-	} {
-		is(t, "clean", CleanText(text, 5), want)
-	}
+	is(t, "spaces", CleanText(" a\tb\r\n", 5), "a b")
+	is(t, "controls", CleanText("a\x1b\xff\u202e", 5), "a")
+	is(t, "a cut inside a letter", CleanText("ééééé", 5), "éé")
 }

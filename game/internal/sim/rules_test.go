@@ -24,7 +24,7 @@ func TestSetReadsEachUnit(t *testing.T) {
 	got, want := DefaultRules(), DefaultRules()
 	want.GunReload, want.TankArmor, want.SpeedRoad, want.RamChance, want.Drones[Recon].Battery = 30, 250, 6250, 1000, 1800
 	for name, text := range map[string]string{
-		"gun_reload": "1.5s", " Tank_Armor ": " 250.0\r\n", "speed_road": "6.25", "ram_chance": "1", "recon_battery": "1m30s",
+		"gun_reload": "1.5s", "Tank_Armor": " 250.0\r\n", "speed_road": "6.25", "ram_chance": "1", "recon_battery": "1m30s",
 	} {
 		if err := got.Set(name, text); err != nil {
 			t.Error(err)

@@ -32,7 +32,7 @@ func newScene(t *testing.T, changes ...func(*Settings)) *scene {
 	}
 	sc := &scene{World: NewWorld(s), t: t}
 	sc.place(0, home)
-	sc.set(0, StageHeading, 0)
+	sc.set(StageHeading, 0)
 	return sc
 }
 
@@ -93,9 +93,9 @@ func (s *scene) place(seat Seat, at Point) {
 	s.do(Order{Seat: seat, Kind: OrderStage, Arg: int32(StagePlace), At: at})
 }
 
-func (s *scene) set(seat Seat, what StageField, value int32) {
+func (s *scene) set(what StageField, value int32) {
 	s.t.Helper()
-	s.do(Order{Seat: seat, Kind: OrderStage, Arg: int32(what), Value: value})
+	s.do(Order{Kind: OrderStage, Arg: int32(what), Value: value})
 }
 
 func (s *scene) make(owner Seat, kind SpawnKind, at Point) {
@@ -134,9 +134,9 @@ func (s *scene) until(done func() bool) (ticks Tick) {
 	return ticks
 }
 
-func (s *scene) arrive() Tick {
+func (s *scene) arrive() {
 	s.t.Helper()
-	return s.until(func() bool { return len(s.tanks[0].Route) == 0 })
+	s.until(func() bool { return len(s.tanks[0].Route) == 0 })
 }
 
 // shoot has seat 0 fire once it can, and gives the ticks until the shell is gone.

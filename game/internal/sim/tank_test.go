@@ -43,7 +43,7 @@ func TestFuelBurnsOneATileAndRunsOut(t *testing.T) {
 	is(t, "place", s.tanks[0].At, off(30, 0))
 	between(t, "fuel", s.tanks[0].Fuel, 570, 571)
 
-	s.set(0, StageFuel, 3)
+	s.set(StageFuel, 3)
 	s.give(OrderMove, home)
 	s.arrive()
 	between(t, "driven on 3 fuel", Distance(off(30, 0), s.tanks[0].At), 1000, 3200)
@@ -146,4 +146,16 @@ func TestBeyondSightASeatKnowsWhatItLastSaw(t *testing.T) {
 	is(t, "terrain last seen", s.Known(0).At(far.Tile()), Wall)
 	is(t, "pillboxes last seen", len(s.view(0).Pillboxes), 21)
 	is(t, "terrain for another seat", s.Known(2).At(far.Tile()), Grass)
+}
+
+// A client drives on its newest map, which is then the one that the host drove on.
+func TestNewsOfTerrainIsANudge(t *testing.T) {
+	s := newScene(t)
+	s.give(OrderMove, off(20, 0))
+	s.run(2 * second)
+	before := s.view(0).Own.Nudges
+	s.fill(off(-9, 0), off(-9, 0), Forest)
+	is(t, "nudges for a change out of sight", s.view(0).Own.Nudges, before)
+	s.fill(off(1, 0), off(1, 0), Rubble)
+	is(t, "nudges for one on the ground behind", s.view(0).Own.Nudges, before+1)
 }

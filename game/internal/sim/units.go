@@ -26,10 +26,10 @@ func (t Tick) Duration() time.Duration { return time.Duration(t) * TickTime }
 type Seat int32
 
 // NoSeat is the owner of neutral things, and the seat of a peer that has none.
-const (
-	NoSeat   Seat = -1
-	MaxSeats      = 16
-)
+const NoSeat Seat = -1
+
+// MaxSeats is the most seats that a match can have.
+const MaxSeats = 16
 
 // WalkSeat walks a seat, or NoSeat.
 func WalkSeat(w *field.Walker, name string, s *Seat) { field.Range(w, name, s, NoSeat, MaxSeats-1) }

@@ -53,18 +53,20 @@ func (v *View) walkMoving(w *field.Walker) {
 func (v *View) Copy(into *View) {
 	old := *into
 	*into = *v
-	into.Eyes = append(old.Eyes[:0], v.Eyes...)
-	into.Tanks = append(old.Tanks[:0], v.Tanks...)
-	into.Wrecks = append(old.Wrecks[:0], v.Wrecks...)
-	into.Drones = append(old.Drones[:0], v.Drones...)
-	into.Shells = append(old.Shells[:0], v.Shells...)
-	into.Squads = append(old.Squads[:0], v.Squads...)
-	into.Pillboxes = append(old.Pillboxes[:0], v.Pillboxes...)
-	into.Depots = append(old.Depots[:0], v.Depots...)
-	into.Mines = append(old.Mines[:0], v.Mines...)
-	into.Pads = append(old.Pads[:0], v.Pads...)
-	into.Roster = append(old.Roster[:0], v.Roster...)
+	into.Eyes = refilled(old.Eyes, v.Eyes)
+	into.Tanks = refilled(old.Tanks, v.Tanks)
+	into.Wrecks = refilled(old.Wrecks, v.Wrecks)
+	into.Drones = refilled(old.Drones, v.Drones)
+	into.Shells = refilled(old.Shells, v.Shells)
+	into.Squads = refilled(old.Squads, v.Squads)
+	into.Pillboxes = refilled(old.Pillboxes, v.Pillboxes)
+	into.Depots = refilled(old.Depots, v.Depots)
+	into.Mines = refilled(old.Mines, v.Mines)
+	into.Pads = refilled(old.Pads, v.Pads)
+	into.Roster = refilled(old.Roster, v.Roster)
 }
+
+func refilled[T any](room, items []T) []T { return append(room[:0], items...) }
 
 // Sees reports whether the middle of a tile is in sight, m being the map that
 // the seat knows.

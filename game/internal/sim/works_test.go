@@ -103,7 +103,7 @@ func TestTheSquadWalksAndReturns(t *testing.T) {
 func TestMaterialIsAtMostEight(t *testing.T) {
 	s := newScene(t)
 	s.fill(off(1, 0), off(2, 0), Forest)
-	s.set(0, StageMaterial, 7)
+	s.set(StageMaterial, 7)
 	s.work(OrderHarvest, off(1, 0))
 	is(t, "material", s.tanks[0].Material, 8)
 	s.refused(Order{Kind: OrderHarvest, At: off(2, 0)}, "no room for more material")
@@ -136,7 +136,7 @@ func TestARefusalNamesTheTileAndWhatIsOnIt(t *testing.T) {
 		is(t, "the event against Check", refusals[len(refusals)-1].Text, checked)
 	}
 	s.give(OrderPillbox, off(4, 0))
-	s.set(0, StageMaterial, 1)
+	s.set(StageMaterial, 1)
 	s.refused(Order{Kind: OrderPillbox, At: off(-4, 0)}, "not enough material")
 	s.run(20 * second)
 	is(t, "pillboxes, when the material went during the job", len(s.pillboxes), 1)
@@ -144,7 +144,7 @@ func TestARefusalNamesTheTileAndWhatIsOnIt(t *testing.T) {
 
 func TestAPillboxHitsTanksWithinEight(t *testing.T) {
 	s := newScene(t)
-	s.set(0, StageArmor, 1000)
+	s.set(StageArmor, 1000)
 	s.place(0, off(-0.01, 0))
 	s.make(1, SpawnPillbox, off(8, 0))
 	s.run(3 * second)
