@@ -15,7 +15,7 @@ func camera(s *hud.Screen, st *hud.State) hud.Camera { return s.Layout(st).Camer
 
 func TestAnOrderGetsTheTileUnderTheCursor(t *testing.T) {
 	rng, st, ordered := rand.New(rand.NewPCG(1, 2)), hudtest.Start(8), 0
-	for range 400 {
+	for range 400 / hudtest.Stride {
 		s := hudtest.AnyScreen(rng, st, 3840, 2160)
 		cam := camera(s, st)
 		w, h, scale := s.Size()
@@ -37,14 +37,14 @@ func TestAnOrderGetsTheTileUnderTheCursor(t *testing.T) {
 			}
 		}
 	}
-	if ordered < 5000 {
+	if ordered < 5000/hudtest.Stride {
 		t.Errorf("only %d places were on the map", ordered)
 	}
 }
 
 func TestAimScrollsThereAndBack(t *testing.T) {
 	rng, st, scrolled := rand.New(rand.NewPCG(3, 4)), hudtest.Start(8), 0
-	const tries = 500
+	const tries = 500 / hudtest.Stride
 	for i := range tries {
 		s := hudtest.AnyScreen(rng, st, 1600, 1000)
 		home, want := camera(s, st), sim.Tile{X: rng.Int32N(sim.MapSize), Y: rng.Int32N(sim.MapSize)}

@@ -30,7 +30,7 @@ func ParseKey(name string) (Key, error) {
 	}
 	const longest = 24
 	if len(lower) > longest {
-		return "", fmt.Errorf("no key is named %.*q...", longest, name)
+		return "", fmt.Errorf("no key has a name that starts with %.*q", longest, name)
 	}
 	best, least := "", min(3, len(lower))
 	for _, known := range KeyNames {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"image"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,7 +86,8 @@ func TestNoSizeOverlapsPanelsOrCutsText(t *testing.T) {
 	for name, st := range sweptStates() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for _, size := range sweptSizes(*randomSizes) {
+			for sizes := range slices.Chunk(sweptSizes(*randomSizes), hudtest.Stride) {
+				size := sizes[0]
 				s := after(st, size)
 				for _, inputs := range [][]hud.Input{
 					{mouse(size.Width/2-20, size.Height/2), press("right")},

@@ -2,6 +2,7 @@ package hud
 
 import (
 	"image"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/treadlab/treadlab/game/internal/hud/typeface"
@@ -13,7 +14,7 @@ var helpKey = binding{key: "tab", cap: "Tab", name: "help"}
 
 // orders is the palette: a button for each order, lit if it can be given now.
 func (w *writer) orders() {
-	all, r := append(bindings[:len(bindings):len(bindings)], helpKey), w.panel.Rect
+	all, r := slices.Concat(bindings, []binding{helpKey}), w.panel.Rect
 	if w.width < roomForStrips {
 		w.column(r.Inset(w.px(4)))
 		w.orderRow(all[:9])

@@ -149,7 +149,7 @@ func TestParseKey(t *testing.T) {
 			t.Errorf("%q is %q, %v; want %q", name, got, err, want)
 		}
 	}
-	for name, want := range map[string]string{"entre": `did you mean "enter"?`, "": "names are like", strings.Repeat("x", 1<<20): `xxx"...`} {
+	for name, want := range map[string]string{"entre": `did you mean "enter"?`, "": "names are like", strings.Repeat("x", 1<<20): "starts with"} {
 		if _, err := hud.ParseKey(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %v, want %q", name, err, want)
 		}

@@ -185,10 +185,10 @@ func (w *writer) bay(detailed bool) {
 func (w *writer) squad() string {
 	own := &w.st.View.Own
 	text := fmt.Sprintf("%d men, %s", own.Men, own.Job)
-	switch {
-	case own.Men == 0:
+	switch own.Men {
+	case 0:
 		return "no men"
-	case own.Men == 1:
+	case 1:
 		text = "1 man, " + own.Job.String()
 	}
 	if own.JobDoneAt > 0 {

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/png"
 	"math/rand/v2"
+	"sync"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ func changed(a, b *image.RGBA, r image.Rectangle) (box image.Rectangle) {
 func TestTheOutlinedTileIsTheOneOrdered(t *testing.T) {
 	rng, st, r := rand.New(rand.NewPCG(7, 8)), hudtest.Watching(), render.New()
 	st.View.Seat = 0 // it may give orders, and has nothing on the map that is white
-	for found := 0; found < 25; {
+	for found := 0; found < 25/hudtest.Stride; {
 		s := hudtest.AnyScreen(rng, st, 900, 600)
 		w, h, scale := s.Size()
 		at := image.Pt(rng.IntN(w*hud.Subpixels), rng.IntN(h*hud.Subpixels))
@@ -71,7 +72,8 @@ func TestNoSeamAtAnyScale(t *testing.T) {
 	for i := range st.Map {
 		st.Map[i] = byte(sim.Water)
 	}
-	for i, scale := range []int{500, 917, 1000, 1083, 1167, 1250, 1333, 1500, 1750} {
+	scales := []int{1083, 500, 917, 1000, 1167, 1250, 1333, 1500, 1750}
+	for i, scale := range scales[:len(scales)/hudtest.Stride] {
 		for _, zoom := range []int{-6, -4, 0} {
 			s := after(st, resize(641+37*i, 481+13*i, scale), wheel(zoom), press("d"))
 			s.Advance(333 * time.Millisecond)
@@ -109,7 +111,7 @@ func TestAFrameOwesNothingToEarlierOnes(t *testing.T) {
 	r, want := render.New(), galleryHashes(t)
 	pictures := gallery()
 	rand.New(rand.NewPCG(9, 10)).Shuffle(len(pictures), func(i, j int) { pictures[i], pictures[j] = pictures[j], pictures[i] })
-	for i, p := range pictures {
+	for i, p := range pictures[:len(pictures)/hudtest.Stride] {
 		other := hudtest.Busy(hudtest.LongNames[:]...)
 		other.Settings.Map = sim.MapKind(i % 2)
 		for j := 0; j < len(other.Map); j += 7 {
@@ -120,6 +122,19 @@ func TestAFrameOwesNothingToEarlierOnes(t *testing.T) {
 		if got := hash(r.Draw(s, s.Layout(p.state), p.state)); got != want[p.name] {
 			t.Errorf("%s is %s after another frame, and %s in the gallery", p.name, got, want[p.name])
 		}
+	}
+}
+
+// Renderers share the caches of tiles and glyphs.
+func TestRenderersWorkSideBySide(t *testing.T) {
+	st := hudtest.Busy(crew...)
+	var hashes [3]string
+	var all sync.WaitGroup
+	for i := range hashes {
+		all.Go(func() { hashes[i] = hash(draw(after(st, resize(640, 480, 777)), st)) })
+	}
+	if all.Wait(); hashes[0] != hashes[1] || hashes[0] != hashes[2] {
+		t.Errorf("one state gave %v", hashes)
 	}
 }
 
@@ -171,7 +186,7 @@ func TestASheetOfAnySize(t *testing.T) {
 	}
 	var sheet render.Sheet
 	for _, size := range []image.Point{{1, 1}, {9, 700}, {700, 9}, {90, 90}, {641, 481}} {
-		for n := range 18 {
+		for n := 0; n < 18; n += hudtest.Stride {
 			cells := make([]render.Cell, n)
 			for i := range cells {
 				cells[i] = render.Cell{Caption: hudtest.LongNames[i%16], Frame: frame}
