@@ -51,7 +51,7 @@ func comparePictures(a, b string, o Options) (Result, error) {
 	if o.Out == "" || r.Equal && o.inFolder {
 		return r, nil
 	}
-	data, err := d.Picture().PNG()
+	data, err := d.PNG()
 	if err != nil {
 		return r, err
 	}

@@ -33,7 +33,8 @@ func (o Options) Validate() error {
 	return nil
 }
 
-type verdict uint8
+// A verdict is a byte, so that package bytes can search a row of them.
+type verdict = byte
 
 const (
 	same verdict = iota
@@ -114,7 +115,11 @@ func (r *Result) eachChanged(box image.Rectangle, visit func(x, y int)) {
 	}
 	box = box.Intersect(r.overlap)
 	for y := box.Min.Y; y < box.Max.Y; y++ {
-		for i, v := range r.verdicts[y*r.overlap.Dx():][box.Min.X:box.Max.X] {
+		row := r.verdicts[y*r.overlap.Dx():][box.Min.X:box.Max.X]
+		if bytes.IndexByte(row, changed) < 0 {
+			continue
+		}
+		for i, v := range row {
 			if v == changed {
 				visit(box.Min.X+i, y)
 			}

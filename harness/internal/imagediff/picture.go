@@ -34,6 +34,8 @@ func From(img image.Image) *Picture {
 	switch img := img.(type) {
 	case *image.NRGBA:
 		return &Picture{NRGBA: &image.NRGBA{Pix: img.Pix, Stride: img.Stride, Rect: bounds}}
+	case *image.Paletted:
+		return fromPalette(img)
 	case *image.RGBA:
 		if img.Opaque() {
 			return &Picture{NRGBA: &image.NRGBA{Pix: img.Pix, Stride: img.Stride, Rect: bounds}}
@@ -53,6 +55,22 @@ func From(img image.Image) *Picture {
 					p.low[y*p.Stride+4*x+i] = byte(v)
 				}
 			}
+		}
+	}
+	return p
+}
+
+// fromPalette converts each colour once. Optimisers often save frames this way.
+func fromPalette(img *image.Paletted) *Picture {
+	var colors [256][4]byte
+	for i, c := range img.Palette {
+		v := straight(c)
+		colors[i] = [4]byte{byte(v[0] >> 8), byte(v[1] >> 8), byte(v[2] >> 8), byte(v[3] >> 8)}
+	}
+	p := &Picture{NRGBA: image.NewNRGBA(image.Rectangle{Max: img.Rect.Size()})}
+	for y := range p.Rect.Dy() {
+		for x, index := range img.Pix[y*img.Stride:][:p.Rect.Dx()] {
+			*(*[4]byte)(p.Pix[y*p.Stride+4*x:]) = colors[index]
 		}
 	}
 	return p
@@ -109,6 +127,9 @@ func Decode(data []byte) (*Picture, error) {
 	if err := checkHeader(data); err != nil {
 		return nil, err
 	}
+	if p := decodeTruecolor(data); p != nil {
+		return p, nil
+	}
 	img, err := png.Decode(bytes.NewReader(data))
 	switch {
 	case err == nil:
@@ -136,7 +157,7 @@ func checkHeader(data []byte) error {
 		return errors.New("the PNG is damaged: it has no header")
 	}
 	w, h := uint64(binary.BigEndian.Uint32(data[sizeAt:])), uint64(binary.BigEndian.Uint32(data[sizeAt+4:]))
-	if w*h > MaxPixels {
+	if max(w*h, w, h) > MaxPixels {
 		return fmt.Errorf("too large: its header claims %d x %d pixels, and the limit is %d million pixels", w, h, MaxPixels/1_000_000)
 	}
 	return nil

@@ -3,8 +3,6 @@ package imagediff
 import (
 	"cmp"
 	"image"
-	"image/color"
-	"image/draw"
 	"slices"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -72,33 +70,4 @@ func takeConnected(cells []patch, grid image.Rectangle, start image.Point) patch
 		}
 	}
 	return whole
-}
-
-var (
-	changedColor   = color.NRGBA{R: 255, A: 255}
-	toleratedColor = color.NRGBA{R: 255, G: 200, A: 255}
-)
-
-// Picture draws the comparison: changed pixels in red and tolerated ones in
-// yellow, over a pale copy of the first picture.
-func (r *Result) Picture() *Picture {
-	canvas := r.a.Rect.Union(r.b.Rect)
-	if area(canvas) > MaxPixels { // a wide strip against a tall one
-		canvas = r.b.Rect
-	}
-	out := image.NewNRGBA(canvas)
-	for _, extra := range r.outside() {
-		draw.Draw(out, extra, image.NewUniform(changedColor), image.Point{}, draw.Src)
-	}
-	for y := range r.overlap.Dy() {
-		for x := range r.overlap.Dx() {
-			pale := uint8(255 - (255-r.a.at(image.Pt(x, y)).yiq().y/fine)/4)
-			c := color.NRGBA{R: pale, G: pale, B: pale, A: 255}
-			if r.verdicts != nil {
-				c = [...]color.NRGBA{same: c, tolerated: toleratedColor, changed: changedColor}[r.verdicts[y*r.overlap.Dx()+x]]
-			}
-			out.SetNRGBA(x, y, c)
-		}
-	}
-	return &Picture{NRGBA: out}
 }

@@ -63,7 +63,7 @@ func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
 	if c.Pixels != nil {
 		d.Pixels, d.Regions = c.Pixels.Pixels, c.Pixels.Regions()
 		d.Expected = r.files.addPicture(name+"-expected", "expected", nil, c.ExpectedPNG)
-		d.Diff = r.files.addPicture(name+"-diff", "diff", c.Pixels.Picture(), nil)
+		d.Diff = r.files.add(name+"-diff.png", "diff", 2*len(c.Actual.Pix), c.Pixels.PNG)
 	}
 	r.result.FrameDiffs = append(r.result.FrameDiffs, d)
 }
