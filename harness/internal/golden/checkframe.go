@@ -25,8 +25,8 @@ type FrameCheck struct {
 	Panels      []report.PanelChange
 }
 
-// CheckFrame holds a frame against its golden. The check is nil when the call
-// itself is wrong.
+// CheckFrame holds a frame against its golden. The check is nil when nothing
+// could be compared.
 func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, error) {
 	path, err := s.locate(name, FrameExt)
 	if err != nil {
@@ -34,6 +34,9 @@ func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, er
 	}
 	v, err := f.view(o)
 	if err != nil {
+		return nil, err
+	}
+	if _, err := readFrameText(TextPath(path)); errors.Is(err, errNewer) {
 		return nil, err
 	}
 	c := &FrameCheck{Actual: v.picture}

@@ -92,10 +92,24 @@ func (f Frame) areas(o FrameOptions) (crop image.Rectangle, masks []image.Rectan
 		}
 		masks = append(masks, p.Rect)
 	}
-	if crop.Empty() || slices.ContainsFunc(masks, crop.In) {
+	if crop.Empty() || covered(crop, masks) {
 		return crop, nil, errors.New("the panel and mask leave no pixel to compare")
 	}
 	return crop, masks, nil
+}
+
+// covered reports whether the masks together hide all of r.
+func covered(r image.Rectangle, masks []image.Rectangle) bool {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for x := r.Min.X; x < r.Max.X; {
+			i := slices.IndexFunc(masks, image.Pt(x, y).In)
+			if i < 0 {
+				return false
+			}
+			x = masks[i].Max.X
+		}
+	}
+	return true
 }
 
 func (f Frame) view(o FrameOptions) (*view, error) {

@@ -27,6 +27,9 @@ var (
 	headerLine = regexp.MustCompile(`(?i)^#\s*treadlab (hashes|frame text) v(\d{1,9})$`)
 )
 
+// errNewer marks a golden that not even an update may replace.
+var errNewer = errors.New("newer than this treadlab")
+
 func (f format) header() string { return fmt.Sprintf("# treadlab %s v%d\n", f.name, f.version) }
 
 // lines checks the header, and yields the numbered lines after it, less blank
@@ -62,7 +65,7 @@ func (f format) checkHeader(line string) error {
 		return fmt.Errorf("the first line is not %q", strings.TrimSpace(f.header()))
 	}
 	if version, _ := strconv.Atoi(m[2]); version > f.version {
-		return fmt.Errorf("version %d of the %s format is newer than this treadlab, which reads version %d", version, f.name, f.version)
+		return fmt.Errorf("version %d of the %s format is %w, which reads version %d", version, f.name, errNewer, f.version)
 	}
 	return nil
 }

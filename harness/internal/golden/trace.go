@@ -166,8 +166,8 @@ func Diverge(was, now Trace) *Divergence {
 		report.Count(len(was), "checkpoint"), len(now), tick, fate)}
 }
 
-// CheckTrace holds a trace against its golden. The use has no path when the
-// call itself is wrong.
+// CheckTrace holds a trace against its golden. The use has no path when
+// nothing could be compared.
 func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
 	path, err := s.locate(name, TraceExt)
 	if err != nil {
@@ -177,7 +177,9 @@ func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
 		return report.GoldenUse{}, errors.New("there is no checkpoint to compare yet; let the match run for longer first")
 	}
 	var m *mismatch
-	if want, err := ReadTrace(path); err != nil {
+	if want, err := ReadTrace(path); errors.Is(err, errNewer) {
+		return report.GoldenUse{}, err
+	} else if err != nil {
 		m = unreadable(err)
 	} else if d := Diverge(want, t); d != nil {
 		m = &mismatch{report.GoldenDiffers, d.Message}
