@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -25,7 +25,7 @@ const (
 // output is one of the four files of a report.
 type output struct {
 	name  string
-	write func(*bytes.Buffer, *document) error
+	write func(*bufio.Writer, *document) error
 	// signature, near its start, tells the file from another's of the same name.
 	signature *regexp.Regexp
 }
@@ -138,17 +138,8 @@ func isArtifactPath(p string) bool {
 
 // Write writes the four files of a summarized report into dir.
 func (r *Report) Write(dir string) error {
-	d, err := newDocument(r, dir)
-	if err != nil {
-		return err
-	}
-	var out bytes.Buffer
 	for _, o := range outputs {
-		out.Reset()
-		err := o.write(&out, d)
-		if err == nil {
-			err = wholefile.Write(filepath.Join(dir, o.name), out.Bytes())
-		}
+		err := wholefile.Stream(filepath.Join(dir, o.name), func(out *bufio.Writer) error { return o.write(out, &document{r, dir}) })
 		if err != nil {
 			return fmt.Errorf("cannot write the report: %w", err)
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -18,24 +19,11 @@ import (
 
 const maxJSONBytes = 1 << 30
 
-// document is a report on its way into dir. Each test is encoded once, for both
-// report.json and the page.
+// document is a report on its way into dir. The writers take one result at a
+// time, so that a long sweep is never in memory twice.
 type document struct {
 	*Report
-	dir     string
-	encoded [][]byte
-}
-
-func newDocument(r *Report, dir string) (*document, error) {
-	d := &document{Report: r, dir: dir}
-	for _, t := range r.Tests {
-		data, err := encodeTest(t)
-		if err != nil {
-			return nil, fmt.Errorf("cannot write the result of %q: %w", t.Name, err)
-		}
-		d.encoded = append(d.encoded, data)
-	}
-	return d, nil
+	dir string
 }
 
 // encodeTest writes empty lists as such, so that no reader meets a null.
@@ -47,7 +35,11 @@ func encodeTest(t Test) ([]byte, error) {
 	if !t.needsAccept() {
 		t.Accept = ""
 	}
-	return json.Marshal(&t)
+	data, err := json.Marshal(&t)
+	if err != nil {
+		return nil, fmt.Errorf("the result of %q: %w", t.Name, err)
+	}
+	return data, nil
 }
 
 // head is the report without its tests.
@@ -58,21 +50,22 @@ func (d *document) head() *Report {
 }
 
 // writeJSON gives each test one line, which suits grep and keeps plots compact.
-func writeJSON(out *bytes.Buffer, d *document) error {
+func writeJSON(out *bufio.Writer, d *document) error {
 	head, err := json.MarshalIndent(d.head(), "", "  ")
 	if err != nil {
 		return err
 	}
-	out.Write(bytes.TrimSuffix(head, []byte("\n}")))
-	out.WriteString(",\n  \"tests\": [")
-	for i, test := range d.encoded {
-		if i > 0 {
-			out.WriteByte(',')
+	fmt.Fprintf(out, "%s,\n  \"tests\": [", bytes.TrimSuffix(head, []byte("\n}")))
+	separator := ""
+	for _, t := range d.Tests {
+		data, err := encodeTest(t)
+		if err != nil {
+			return err
 		}
-		out.WriteString("\n    ")
-		out.Write(test)
+		fmt.Fprintf(out, "%s\n    %s", separator, data)
+		separator = ","
 	}
-	out.WriteString("\n  ]\n}\n")
+	fmt.Fprint(out, "\n  ]\n}\n")
 	return nil
 }
 

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bytes"
+	"bufio"
 	"encoding/xml"
 	"fmt"
 	"maps"
@@ -28,9 +28,24 @@ type junitRun struct {
 
 type junitSuite struct {
 	junitCounts
-	File      string      `xml:"file,attr"`
-	Timestamp string      `xml:"timestamp,attr,omitempty"`
-	Cases     []junitCase `xml:"testcase"`
+	File      string     `xml:"file,attr"`
+	Timestamp string     `xml:"timestamp,attr,omitempty"`
+	Cases     junitCases `xml:"testcase"`
+}
+
+// junitCases builds each case only as it is written.
+type junitCases struct {
+	*document
+	tests []*Test
+}
+
+func (c junitCases) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
+	for _, t := range c.tests {
+		if err := e.EncodeElement(c.junitCase(t), start); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type junitCase struct {
@@ -70,14 +85,14 @@ func (c *junitCounts) count(t *Test) {
 	}
 }
 
-func writeJUnit(out *bytes.Buffer, d *document) error {
+func writeJUnit(out *bufio.Writer, d *document) error {
 	run := junitRun{junitCounts: junitCounts{Name: generator}}
 	suites := map[string]*junitSuite{}
 	for i := range d.Tests {
 		t := &d.Tests[i]
 		suite := suites[t.File]
 		if suite == nil {
-			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File)}
+			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File), Cases: junitCases{document: d}}
 			if !d.Run.Started.IsZero() {
 				suite.Timestamp = d.Run.Started.UTC().Format("2006-01-02T15:04:05")
 			}
@@ -85,21 +100,24 @@ func writeJUnit(out *bytes.Buffer, d *document) error {
 		}
 		run.count(t)
 		suite.count(t)
-		suite.Cases = append(suite.Cases, d.junitCase(t))
+		suite.Cases.tests = append(suite.Cases.tests, t)
 	}
 	run.Time = junitTime(d.Summary.WallSeconds)
-	out.WriteString(xml.Header)
+	fmt.Fprint(out, xml.Header)
 	encoder := xml.NewEncoder(out)
 	encoder.Indent("", "  ")
 	err := encoder.Encode(run)
-	out.WriteByte('\n')
+	fmt.Fprintln(out)
 	return err
 }
+
+// attachmentDefuser keeps a line that a script printed from attaching a file.
+var attachmentDefuser = strings.NewReplacer("[[ATTACHMENT|", `[[ATTACHMENT\|`)
 
 func (d *document) junitCase(t *Test) junitCase {
 	c := junitCase{
 		Name: t.title(d.Run.Selection.Sweep), Class: OneLine(t.File), File: OneLine(t.File), Line: t.Line,
-		Time: junitTime(t.WallSeconds), Output: visible(t.Output),
+		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(visible(t.Output)),
 		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", OneLine(t.Digest)}},
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {

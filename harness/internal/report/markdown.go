@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"net/url"
@@ -9,10 +10,11 @@ import (
 )
 
 const (
-	// maxMarkdownBytes, with one more test and the closing lines, fits the
+	// maxMarkdownBytes, with one more test, a table and the closing lines, fits the
 	// 1 MiB of a GitHub job summary.
 	maxMarkdownBytes = 600 << 10
 	maxMarkdownTest  = 200 << 10
+	maxMarkdownTable = 60 << 10
 	maxMarkdownRows  = 200
 )
 
@@ -23,8 +25,8 @@ type markdown struct {
 	*document
 }
 
-func writeMarkdown(out *bytes.Buffer, d *document) error {
-	m := markdown{out, d}
+func writeMarkdown(out *bufio.Writer, d *document) error {
+	m := markdown{new(bytes.Buffer), d}
 	m.printf("<!-- treadlab report -->\n# %s\n\n%s.\n", d.Summary, d.Summary.times())
 	if why := d.Run.cutShort(); why != "" {
 		m.printf("\n**The run was %s.**\n", why)
@@ -46,7 +48,8 @@ func writeMarkdown(out *bytes.Buffer, d *document) error {
 		}
 		m.section("Notes", told, m.story)
 	}
-	return nil
+	_, err := m.WriteTo(out)
+	return err
 }
 
 func (m markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
@@ -73,7 +76,12 @@ func (m markdown) table(t *table) {
 	if t.head != nil {
 		m.printf("| %s |\n|%s\n", strings.Join(t.head, " | "), strings.Repeat("---|", len(t.head)))
 	}
-	for _, row := range t.rows[:min(len(t.rows), maxMarkdownRows)] {
+	start, shown := m.Len(), 0
+	for _, row := range t.rows {
+		if shown == maxMarkdownRows || m.Len()-start > maxMarkdownTable {
+			break
+		}
+		shown++
 		if t.head == nil {
 			m.printf("- %s\n", prose(Clip(row[0], 400)))
 			continue
@@ -83,7 +91,7 @@ func (m markdown) table(t *table) {
 		}
 		m.printf("|\n")
 	}
-	if more := len(t.rows) - maxMarkdownRows; more > 0 {
+	if more := len(t.rows) - shown; more > 0 {
 		m.printf("\n%s can be read in %s.\n", Count(more, "more row"), PageFile)
 	}
 }

@@ -1,12 +1,13 @@
 package report
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
 	"encoding/json"
-	"io/fs"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,9 +21,9 @@ var pageFiles embed.FS
 // and &, so no text of a script can end the element that holds it.
 var pageTemplate = template.Must(template.ParseFS(pageFiles, "page/index.html"))
 
-// maxPageDetail bounds the results that the page carries in full, so that it
-// opens quickly however many tests failed.
-const maxPageDetail = 48 << 20
+// maxPageDetail bounds the bytes of the results, of each status, that the page
+// carries in full, so that it opens quickly however many there are.
+const maxPageDetail = 16 << 20
 
 // row is what the page's list needs of a result. The page parses the result
 // itself only when it is opened.
@@ -55,68 +56,62 @@ func rowOf(t *Test) row {
 	return r
 }
 
-func writePage(out *bytes.Buffer, d *document) error {
-	rows := make([]row, len(d.Tests))
-	for i := range d.Tests {
-		rows[i] = rowOf(&d.Tests[i])
-	}
-	index, err := json.Marshal(struct {
-		*Report
-		Rows []row `json:"rows"`
-	}{d.head(), rows})
+func writePage(out *bufio.Writer, d *document) error {
+	head, err := json.Marshal(d.head())
 	if err != nil {
 		return err
 	}
-	results, err := d.pageResults()
+	style, err := joinFiles("base.css", "views.css")
 	if err != nil {
 		return err
 	}
-	style, err := joinFiles("page/*.css")
-	if err != nil {
-		return err
-	}
-	script, err := joinFiles("page/*.js")
+	script, err := joinFiles("dom.js", "clock.js", "logs.js", "frames.js", "result.js", "summary.js", "app.js")
 	if err != nil {
 		return err
 	}
 	script += "start();\n"
 	hash := sha256.Sum256([]byte(script))
-	return pageTemplate.Execute(out, map[string]string{
-		"Title": d.Summary.String(), "Style": style, "Script": script,
-		"ScriptHash": base64.StdEncoding.EncodeToString(hash[:]), "Index": string(index), "Results": string(results),
-	})
-}
-
-// pageResults is a line of JSON for each result. Failures have first call on the room.
-func (d *document) pageResults() ([]byte, error) {
-	lines, room := slices.Clone(d.encoded), maxPageDetail
-	for _, failures := range []bool{true, false} {
-		for i, t := range d.Tests {
-			if (t.Status == Failed) != failures {
-				continue
-			}
-			if room -= len(lines[i]); room >= 0 || len(t.Logs)+len(t.Series)+len(t.Lanes) == 0 {
-				continue
-			}
-			t.Logs, t.Series, t.Lanes, t.Omitted = nil, nil, nil, map[string]int{"page": 1}
-			var err error
-			if lines[i], err = encodeTest(t); err != nil {
-				return nil, err
+	var lineErr error
+	lines := func(encode func(*Test) ([]byte, error)) iter.Seq[string] {
+		return func(yield func(string) bool) {
+			for i := range d.Tests {
+				line, err := encode(&d.Tests[i])
+				if lineErr = cmp.Or(lineErr, err); lineErr != nil || !yield(string(line)+"\n") {
+					return
+				}
 			}
 		}
 	}
-	return bytes.Join(lines, []byte("\n")), nil
+	err = pageTemplate.Execute(out, struct {
+		Title, Style, Script, ScriptHash, Head string
+		Rows, Results                          iter.Seq[string]
+	}{
+		d.Summary.String(), style, script, base64.StdEncoding.EncodeToString(hash[:]), string(head),
+		lines(func(t *Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(boundedEncoder()),
+	})
+	return cmp.Or(err, lineErr)
+}
+
+// boundedEncoder leaves out the bulk of results once the page is full. Failures
+// have room of their own, which passing tests cannot use up.
+func boundedEncoder() func(*Test) ([]byte, error) {
+	used := map[Status]int{}
+	return func(t *Test) ([]byte, error) {
+		shown := *t
+		if used[t.Status] > maxPageDetail && len(t.Logs)+len(t.Series)+len(t.Lanes) > 0 {
+			shown.Logs, shown.Series, shown.Lanes, shown.Omitted = nil, nil, nil, map[string]int{"page": 1}
+		}
+		line, err := encodeTest(shown)
+		used[t.Status] += len(line)
+		return line, err
+	}
 }
 
 // joinFiles drops carriage returns, as a browser does before it hashes a script.
-func joinFiles(pattern string) (string, error) {
-	names, err := fs.Glob(pageFiles, pattern)
-	if err != nil {
-		return "", err
-	}
+func joinFiles(names ...string) (string, error) {
 	var all strings.Builder
 	for _, name := range names {
-		data, err := pageFiles.ReadFile(name)
+		data, err := pageFiles.ReadFile("page/" + name)
 		if err != nil {
 			return "", err
 		}

@@ -59,7 +59,8 @@ type MetricStats struct {
 // testKey names a test whatever its seed.
 type testKey struct{ file, name string }
 
-func (t *Test) key() testKey { return testKey{t.File, t.Name} }
+// key mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
+func (t *Test) key() testKey { return testKey{string([]rune(t.File)), string([]rune(t.Name))} }
 
 // byTest gathers the results that ran, test by test, in the order of the run.
 func byTest(tests []Test) [][]*Test {

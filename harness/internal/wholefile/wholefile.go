@@ -2,7 +2,9 @@
 package wholefile
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/natefinch/atomic"
@@ -42,6 +45,20 @@ func Read(path string, limit int64) ([]byte, error) {
 
 // Write replaces the file at path, and makes its folder if need be.
 func Write(path string, data []byte) error { return Copy(path, bytes.NewReader(data)) }
+
+// Stream is Write for what fill writes, so that a long file need not be in
+// memory. fill may leave its write errors unchecked: the writer remembers them.
+func Stream(path string, fill func(*bufio.Writer) error) error {
+	from, to := io.Pipe()
+	var filling sync.WaitGroup
+	filling.Go(func() {
+		out := bufio.NewWriterSize(to, 64<<10)
+		to.CloseWithError(cmp.Or(fill(out), out.Flush()))
+	})
+	defer filling.Wait()
+	defer from.CloseWithError(nil)
+	return Copy(path, from)
+}
 
 // Copy is Write for what a reader holds.
 func Copy(path string, from io.Reader) error {

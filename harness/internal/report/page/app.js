@@ -3,8 +3,9 @@
 const STATUSES = ["failed", "passed", "skipped"];
 const GLYPHS = { failed: "✕", passed: "✓", skipped: "–" };
 
-const report = JSON.parse($("index").textContent);
-const rows = report.rows.map((row, at) => ({ ...row, at })).sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+const report = JSON.parse($("head").textContent);
+const rows = $("rows").textContent.split("\n").slice(0, -1).map((line, at) => ({ ...JSON.parse(line), at }))
+  .sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
 const rowByIndex = new Map(rows.map((row) => [String(row.index), row]));
 const narrow = matchMedia("(max-width: 860px)");
 

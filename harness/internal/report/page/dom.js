@@ -70,7 +70,7 @@ function paged(parent, items, render, batch = 100) {
 }
 
 function command(label, text) {
-  const code = h("code", text);
+  const code = h("code", text.split(/(?<= )(--[\w-]+)/).map((part, i) => (i % 2 ? h("span.nowrap", part) : part)));
   const button = h("button", { type: "button", onclick: copy }, "Copy");
   async function copy() {
     try {
@@ -114,7 +114,7 @@ function duration(seconds) {
   if (seconds < 1) return Math.round(seconds * 1000) + " ms";
   if (seconds < 60) return Number(seconds.toFixed(1)) + " s";
   const whole = Math.round(seconds);
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min` + (whole % 60 ? ` ${whole % 60} s` : "");
   return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
 }
 

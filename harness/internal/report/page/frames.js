@@ -18,7 +18,7 @@ function frameDiff(d) {
   }
   show("Diff");
   const zoom = h("label.zoom", h("input", { type: "checkbox", onchange: (e) => stage.classList.toggle("full", e.target.checked) }), "Full size");
-  return h(".card.frame", title, panelChanges(d.panels), closeUps(d), h(".tabs", { role: "tablist" }, tabs, zoom), stage);
+  return h(".card.frame", title, panelChanges(d.panels), h(".tabs", { role: "tablist" }, tabs, zoom), stage, closeUps(d));
 }
 
 const picture = (path, alt) => h("img", { src: fileURL(path), alt, draggable: "false" });
@@ -78,7 +78,7 @@ function marked(tag, text, other) {
 
 // closeUps magnifies the changes that are too small to see in the whole frame.
 function closeUps(d) {
-  const small = (d.regions ?? []).filter((r) => r.w < d.width / 3 && r.h < d.height / 4).slice(0, 2);
+  const small = (d.regions ?? []).filter((r) => r.w < d.width / 3 && r.h < d.height / 4).slice(0, 3);
   return small.map((r) => {
     const width = Math.min(d.width, Math.max(r.w + 40, 3 * (r.h + 16), 120));
     const height = Math.min(d.height, Math.round(width / 3));

@@ -3,6 +3,8 @@
 function summaryPage() {
   const { summary, run, sweep, baseline } = report;
   const speed = summary.wall_seconds > 0 && `${figure(Math.round(summary.virtual_seconds / summary.wall_seconds))}× real time`;
+  const compared = (m) => baseline?.metrics.some(({ after }) => after.file === m.file && after.test === m.test && after.name === m.name);
+  const metrics = sweep?.metrics.filter((m) => !compared(m)) ?? [];
   return [
     h("header",
       h("h1", glyph(summary.failed ? "failed" : summary.passed && !run.not_run ? "passed" : "skipped"),
@@ -19,7 +21,7 @@ function summaryPage() {
     sweep?.failures.length > 0 && section("Failures by cause", groupTable(sweep.failures, true)),
     sweep?.allowed.length > 0 && section("Allowed findings", h("p.muted", "A finding that passing seeds have too is no lead."), groupTable(sweep.allowed, false)),
     baseline && baselineSections(baseline),
-    sweep?.metrics.length > 0 && section("Metrics", h(".plots", sweep.metrics.map(metricCard))),
+    metrics.length > 0 && section(baseline ? "Other metrics" : "Metrics", h(".plots", metrics.map(metricCard))),
     rows.length > 0 && section("Scripts", scriptTable()),
     goldenList("Unused goldens", run.unused_goldens, "No test used these. --update --prune removes them."),
     goldenList("Removed goldens", run.pruned_goldens, "No test used these, and --prune removed them."),
@@ -32,7 +34,7 @@ function groupTable(groups, failures) {
   const rowsOf = (g) => rows.filter((r) => r.name === g.test && r.file === g.file && (failures ? r.cause === g.cause : r.kinds?.includes(g.cause)));
   return table([failures ? "cause" : "kind", "rate", failures ? "seeds" : ">of those, failed"], groups.slice(0, 100).map((g) => [
     [h("a", { href: address({ q: phrase(g.cause), status: failures ? "failed" : "", test: g.index }) }, h("b", g.cause)), h(".muted", g.test)],
-    [h(failures ? ".bar.bad" : ".bar", h("i", { style: { width: share(g.rate, 1) } })), h("span.nowrap", h("b", percent(g.rate)), h("span.muted", ` ${figure(g.count)} of ${figure(g.runs)}`))],
+    [h("span.nowrap", h("b", percent(g.rate)), h("span.muted", ` ${figure(g.count)} of ${figure(g.runs)}`)), h(failures ? ".bar.bad" : ".bar", h("i", { style: { width: share(g.rate, 1) } }))],
     failures
       ? h(".seeds", rowsOf(g).slice(0, g.seeds.length).map((r) => h("a", { href: address({ test: r.index }) }, r.seed)), g.count > g.seeds.length && "…")
       : figure(g.failed),
@@ -78,7 +80,7 @@ function change({ before, delta, margin }) {
 function baselineSections(b) {
   const tests = [["newly failing", ".bad", b.newly_failing], ["fixed", ".good", b.fixed], ["still failing", "", b.still_failing]].flatMap(([what, tone, list]) =>
     list.map((s) => [h("span.badge" + tone, what), h("a", { href: address({ test: s.index }) }, s.test),
-      s.runs_before ? `${s.failed_before} of ${s.runs_before}` : "not run", `${s.failed} of ${s.runs}`]));
+      s.runs_before ? `${figure(s.failed_before)} of ${figure(s.runs_before)}` : "not run", `${figure(s.failed)} of ${figure(s.runs)}`]));
   const swept = (m) => m.before.count + m.after.count > 2;
   const single = b.metrics.filter((m) => !swept(m));
   return section("Against the baseline",

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func version1(t testing.TB) string {
+	data, err := os.ReadFile("testdata/v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func render(t *testing.T, r *Report, write func(*bufio.Writer, *document) error) []byte {
+	var buffer bytes.Buffer
+	out := bufio.NewWriter(&buffer)
+	if err := write(out, &document{Report: r}); err != nil || out.Flush() != nil {
+		t.Fatal(err)
+	}
+	return buffer.Bytes()
+}
+
+func TestVersion1OpensAndLosesNothing(t *testing.T) {
+	clean := version1(t)
+	for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n"} {
+		r, err := parse("f", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got, want any
+		again := render(t, r, writeJSON)
+		if json.Unmarshal(again, &got) != nil || json.Unmarshal([]byte(clean), &want) != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("it came back as %s", again)
+		}
+	}
+}
+
+func TestABadReportIsRefusedByName(t *testing.T) {
+	with := func(old, replacement string) string { return strings.Replace(version1(t), old, replacement, 1) }
+	for want, text := range map[string]string{
+		"f: version 2 of the report format is newer": `{"tests": 7, "version": 2}`,
+		"f:3: not a treadlab report":                 with(`"version": 1`, `"version" 1`),
+		"unexpected end":                             version1(t)[:200],
+		`it needs "version" and "tests"`:             "{}",
+		`has the status "fine"`:                      with(`"status": "passed"`, `"status": "fine"`),
+		"not under artifacts/":                       with("artifacts/0002", "artifacts/../../0002"),
+		"there is no shard 3/2":                      with(`"selection"`, `"shard": {"index": 3, "count": 2}, "selection"`),
+		"beyond":                                     with("60.4", "1e300"),
+	} {
+		if _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// FuzzReport takes whatever can be read through all that a merge does with it.
+func FuzzReport(f *testing.F) {
+	f.Add([]byte(version1(f)))
+	f.Add([]byte(`{"version":1,"run":{"selection":{"sweep":true}},"tests":[{"status":"failed","metrics":{"m":{"value":1}}},{"status":"passed","metrics":{"m":{"value":2.5}}}]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		loaded, err := parse("f", data)
+		if err != nil {
+			return
+		}
+		r := &Report{Run: loaded.Run, Tests: loaded.Tests}
+		r.Summarize(1)
+		r.Compare(loaded, "f")
+		NewConsole(io.Discard, 0, false).Finish(r, "")
+		render(t, r, writeMarkdown)
+		if n := bytes.Count(render(t, r, writePage), []byte("</script")); n != 4 {
+			t.Errorf("the page ends %d scripts", n)
+		}
+		if err := xml.Unmarshal(render(t, r, writeJUnit), new(struct{})); err != nil {
+			t.Error(err)
+		}
+		if _, err := parse("f", render(t, r, writeJSON)); err != nil {
+			t.Error(err)
+		}
+	})
+}

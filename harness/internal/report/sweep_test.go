@@ -1,0 +1,67 @@
+package report_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+func TestASweepGroupsFailuresByCause(t *testing.T) {
+	s := sweepRun(t, 200, 96).write()
+	var got []string
+	for _, g := range slices.Concat(s.report.Sweep.Failures, s.report.Sweep.Allowed) {
+		got = append(got, fmt.Sprint(g.Cause, " ", g.Rate, g.Seeds[:2], g.Failed))
+	}
+	want := []string{"desync in tanks 0.02 [50 100] 4", "scripts/lua/three_peers.lua:7: still not playing after N s 0.01 [99 198] 2", "stale_view 1 [1 2] 6"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	for _, text := range []string{s.console(), read(t, s.dir, "report.md")} {
+		contains(t, text, "4 of 200 (2%)", "50 100 150 200", "200 of 200 (100%)", "match length (s)", "███████")
+	}
+}
+
+func withMetric(name string, status report.Status, values ...float64) (tests []report.Test) {
+	for i, v := range values {
+		tests = append(tests, report.Test{Name: name, Seed: uint64(i), Status: status, Metrics: map[string]report.Metric{"m": {Value: v}}})
+	}
+	return tests
+}
+
+func TestMetricStatistics(t *testing.T) {
+	var hundred []float64
+	for v := 100.0; v > 0; v-- {
+		hundred = append(hundred, v)
+	}
+	for want, values := range map[string][]float64{
+		"100 50.5 29.01 1 95 100 [9 8 8 8 9 8 8 8 9 8 8 9]": hundred,
+		"4 2 1.41 1 4 4 [2 1 0 1]":                          {1, 4, 1, 2},
+		"3 0.1 0 0.1 0.1 0.1 [3]":                           {0.1, 0.1, 0.1},
+	} {
+		r := report.Report{Run: report.Run{Selection: report.Selection{Sweep: true}}, Tests: withMetric("t", report.Passed, values...)}
+		r.Summarize(0)
+		m := r.Sweep.Metrics[0]
+		if got := fmt.Sprint(m.Count, m.Mean, math.Round(100*m.StdDev)/100, m.Min, m.P95, m.Max, m.Histogram); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestABaselineTellsWhatChanged(t *testing.T) {
+	const pass, fail = report.Passed, report.Failed
+	before, now := newSample(t), newSample(t)
+	before.report.Tests = slices.Concat(withMetric("broke \xff", pass, 1), withMetric("mended", fail, 1), withMetric("red", fail, 1),
+		withMetric("gone", pass, 1), withMetric("slower", pass, 60), withMetric("noisy", pass, 1, 5, 9))
+	now.report.Tests = slices.Concat(withMetric("broke \xff", fail, 1), withMetric("mended", pass, 1), withMetric("red", fail, 1),
+		withMetric("new", fail, 1), withMetric("slower", pass, 90), withMetric("noisy", pass, 2, 6, 10))
+	base, err := report.Load(before.write().dir)
+	must(t, err)
+	now.report.Compare(base, "old.json")
+	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {
+		contains(t, text, "2 newly failing, 1 fixed, 1 still failing; 2 metrics moved, 3 did not; 1 test only here, 1 only there",
+			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 6.532 (+20.0%), within chance")
+	}
+}
