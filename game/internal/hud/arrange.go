@@ -18,6 +18,8 @@ const (
 	roomForDetail = 600
 	// roomForTips is the least height of the events panel that shares with the tips.
 	roomForTips = 290
+	// leastChart is the least height that is worth giving to the minimap.
+	leastChart = 128
 )
 
 type panels []Panel
@@ -84,7 +86,11 @@ func (s *Screen) arrange(st *State) panels {
 	case s.help:
 		add("help", room.right(clamp(s.width/4, 250, 300)))
 	case st.View.Outcome.Over:
-		add("over", room.right(clamp(s.width/3, 250, 420)))
+		column := space{room.right(clamp(s.width/3, 250, 420))}
+		if spare := column.Dy() - overHead - int(st.Settings.Seats)*overRow - gutter; spare >= leastChart {
+			add("minimap", column.bottom(min(spare, column.Dx())))
+		}
+		add("over", column.Rectangle)
 	case s.width >= roomForColumns:
 		arrangeRight(space{room.right(clamp(s.width*19/100, 228, 300))}, st, add)
 	}
@@ -99,7 +105,6 @@ func (s *Screen) arrange(st *State) panels {
 
 // arrangeRight gives up the minimap first, and then the air panel.
 func arrangeRight(column space, st *State, add func(string, image.Rectangle)) {
-	const leastChart = 128
 	roster := title + int(st.Settings.Seats)*row + rosterLamps
 	air := title + clamp(int(st.Settings.Rules.DronesAloft), 1, 24)*row + 4
 	if !st.seated() || roster+gutter+air > column.Dy() {

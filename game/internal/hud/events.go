@@ -189,6 +189,9 @@ func (r reader) lost(e sim.Event) string {
 	if !r.is(e.Target) {
 		text = r.name(e.Target) + " " + text
 	}
+	if e.Weapon == sim.WeaponInterceptor { // a drone that is rammed is told as an intercept
+		return text + " in a missed ram"
+	}
 	return text + " to " + r.culprit(e)
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // mapLabels writes on the map, what matters most first. A label that would lie
-// on another, or over the edge, is left out.
+// on another, or over the edge, moves aside or is left out.
 func (w *writer) mapLabels() {
 	st, v, r := w.st, w.st.View, w.panel.Rect
 	switch {
@@ -46,6 +46,8 @@ func (w *writer) mapLabels() {
 	for _, t := range v.Tanks {
 		if !t.Wreck {
 			w.tankLabel(t, cam)
+		} else if t.Seat == v.Seat && !v.Own.Alive && zooms[w.zoom] < 19 { // from nearer, it is plain to see
+			w.caption(cam.Place(t.At, 1), -w.TankSize()*3/2-w.px(12), hostileLabel, "your wreck")
 		}
 	}
 	for _, e := range st.News {
@@ -55,7 +57,7 @@ func (w *writer) mapLabels() {
 		// A ring of interceptors on station speaks for itself.
 		if least := [...]int{sim.Recon: 9, sim.Interceptor: 19, sim.Strike: 19}[d.Kind]; zooms[w.zoom] >= least && d.Task != sim.TaskStation {
 			ink, text := w.droneLabel(d)
-			w.tag(cam.Place(d.At, 1).Add(image.Pt(0, w.TankSize()/3+w.px(8))), ink, text)
+			w.caption(cam.Place(d.At, 1), w.TankSize()*2/5+w.px(8), ink, text)
 		}
 	}
 }
@@ -65,9 +67,9 @@ func (w *writer) mapLabels() {
 func (w *writer) tankLabel(t sim.TankView, cam Camera) {
 	v, at := w.st.View, cam.Place(t.At, 1)
 	name := w.face(heading).Shorten(nameOf(t.Seat, v.Roster), w.px(96))
-	if at.In(cam.Rect.Inset(-w.TankSize() / 3)) {
+	if at.In(cam.Rect) {
 		if t.Seat != v.Seat {
-			w.tag(at.Sub(image.Pt(0, w.TankSize()*3/5+w.px(13))), Bright, name)
+			w.caption(at, -w.TankSize()*3/5-w.px(13), Bright, name)
 		}
 		return
 	}
@@ -160,19 +162,38 @@ func (w *writer) toast(top int, s style, ink color.NRGBA, text string) {
 	}
 	w.next(3)
 	middle := (w.left + w.right) / 2
-	w.box(image.Rect(middle-half, top, middle+half, w.end), 11, tint(Backdrop, 215))
+	pill := image.Rect(middle-half, top, middle+half, w.end)
+	w.box(pill, 11, tint(Backdrop, 215))
+	w.taken = append(w.taken, pill)
 }
 
-// tag writes a word centred on a place.
-func (w *writer) tag(at image.Point, ink color.NRGBA, text string) { w.tagIn(heading, at, ink, text) }
+// caption names a thing in the picture, so far below it or, failing that, above.
+// Near a side of the map it slides inward.
+func (w *writer) caption(thing image.Point, below int, ink color.NRGBA, text string) {
+	r, half := w.panel.Rect, w.measure(heading, text)/2+w.px(5)
+	if !thing.In(r) {
+		return
+	}
+	x := clamp(thing.X, r.Min.X+half, r.Max.X-half)
+	if !w.tag(image.Pt(x, thing.Y+below), ink, text) {
+		w.tag(image.Pt(x, thing.Y-below), ink, text)
+	}
+}
 
-func (w *writer) tagIn(s style, at image.Point, ink color.NRGBA, text string) {
+// tag writes a word centred on a place, and reports whether there was room.
+func (w *writer) tag(at image.Point, ink color.NRGBA, text string) bool {
+	return w.tagIn(heading, at, ink, text)
+}
+
+func (w *writer) tagIn(s style, at image.Point, ink color.NRGBA, text string) bool {
 	face := w.face(s)
 	w.lines++
 	pen := at.Add(image.Pt(-face.Width(text)/2, face.CapHeight()/2))
 	label := Label{Text: text, Face: face, Pen: pen, Colour: ink, Line: w.lines, Shadow: true}
 	room := label.ink().Inset(-w.px(2))
-	if room.In(w.panel.Rect) && !slices.ContainsFunc(w.panel.Labels, func(l Label) bool { return l.ink().Overlaps(room) }) {
-		w.panel.Labels = append(w.panel.Labels, label)
+	if !room.In(w.panel.Rect) || slices.ContainsFunc(w.taken, room.Overlaps) {
+		return false
 	}
+	w.panel.Labels, w.taken = append(w.panel.Labels, label), append(w.taken, label.ink())
+	return true
 }

@@ -1,6 +1,7 @@
 package hud_test
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"testing"
@@ -90,6 +91,20 @@ func TestATankBeyondThePictureGetsAPointer(t *testing.T) {
 	}
 }
 
+func TestThingsAtTheEdgeKeepTheirNames(t *testing.T) {
+	st := hudtest.Start(8, "alice", "a rather long name")
+	cam := layout(st).Camera
+	r, own := cam.Rect.Inset(1), st.View.Tanks[:1:1]
+	for _, pixel := range []image.Point{r.Min, r.Max, {r.Min.X, r.Max.Y}, {r.Max.X, r.Min.Y}, {(r.Min.X + r.Max.X) / 2, r.Max.Y - 40}} {
+		at := cam.Under(pixel, 1)
+		st.View.Tanks, st.View.Drones = append(own, sim.TankView{Seat: 1, At: at}), nil
+		says(t, layout(st, mouse(600, 300)), "map", "a rather long")
+		st.View.Tanks, st.View.Drones = own, []sim.DroneView{{Kind: sim.Recon, Link: 1000, At: at}}
+		says(t, layout(st, mouse(600, 300)), "map", "recon")
+	}
+	says(t, layout(hudtest.Dead(), wheel(-4)), "map", "your wreck")
+}
+
 func TestLobbyAndMatchOver(t *testing.T) {
 	says(t, layout(hudtest.Lobby("alice", "bob", "carol", "dan", "erin")), "lobby", "friday 5 of 5", "alice you",
 		"bob elected host rtt 57 ms", "dan relayed, rtt 131 ms", "erin no answer yet", "THE FIRST MINUTE", "drones for you.")
@@ -124,6 +139,7 @@ func TestHeadlines(t *testing.T) {
 		"lost recon to a flat battery":         {Kind: sim.EventLost, By: nobody, Weapon: sim.WeaponBattery, Amount: 1, What: "recon"},
 		"lost 2 men to bob (indirect)":         {Kind: sim.EventLost, By: 1, Weapon: sim.WeaponIndirect, Amount: 2, What: "men"},
 		"lost 1 man to bob (indirect)":         {Kind: sim.EventLost, By: 1, Weapon: sim.WeaponIndirect, Amount: 1, What: "men"},
+		"lost interceptor in a missed ram":     {Kind: sim.EventLost, By: nobody, Weapon: sim.WeaponInterceptor, Amount: 1, What: "interceptor"},
 		"squad done: wall":                     {Kind: sim.EventBuilt, What: "wall"},
 		"hostile drone inbound":                {Kind: sim.EventWarning},
 		"a swarm has set out":                  {Kind: sim.EventSwarm},

@@ -109,6 +109,12 @@ func (w *writer) air() {
 	}
 }
 
+// The heights of the match-over screen: all but its rows, and a row with room to spare.
+const (
+	overHead = 114
+	overRow  = 30
+)
+
 // over is the match-over screen: who won, and the scores from the best down.
 func (w *writer) over() {
 	v := w.st.View
@@ -141,7 +147,7 @@ func (w *writer) over() {
 		seats[i] = sim.Seat(i)
 	}
 	slices.SortStableFunc(seats, func(a, b sim.Seat) int { return cmp.Compare(v.Roster[b].Score, v.Roster[a].Score) })
-	height := clamp(w.room()/max(len(seats), 1), row, 30)
+	height := clamp(w.room()/max(len(seats), 1), row, overRow)
 	for place, seat := range seats[:min(len(seats), w.room()/height)] {
 		s := v.Roster[seat]
 		w.next(height)

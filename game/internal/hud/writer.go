@@ -40,6 +40,8 @@ type writer struct {
 	// pixels, so that rounding does not add up.
 	origin, used int
 	lines        int
+	// taken is where the map already has writing.
+	taken []image.Rectangle
 }
 
 func (s *Screen) writerFor(p *Panel, st *State) *writer {

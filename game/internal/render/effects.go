@@ -74,18 +74,31 @@ func (sc *scene) fireball(at image.Point, radius, age, luck int) {
 	if age < flashTime {
 		sc.star(at, radius*(2*flashTime-age)/(2*flashTime), luck, paint.Fade(spark, 512-512*age/flashTime))
 	}
-	for layer, colour := range [...]color.NRGBA{ember, flame, spark} {
-		for i := range puffs {
-			p, r := puff(i, (130+eased(fireTime)/2)*(5-layer)/5)
-			r = r * min(left*2-layer*110-i%4*25, 240-layer*62) / 256
-			sc.Disc(p.Sub(image.Pt(0, layer*r/6)), r, colour)
+	// The outer billows are the coolest and lie lowest. Each is lit from the heart.
+	for ring := 2; ring >= 0; ring-- {
+		for i := ring; i < puffs; i += 3 {
+			p, r := puff(i, 130+eased(fireTime)/2)
+			r = r * min(left*2-i%4*25, 250) / 256
+			heat := left*3/2 + 210 - ring*125 + i%2*30
+			for layer := range 3 {
+				sc.Disc(p.Add(at.Sub(p).Mul(layer).Div(12)), r*(9-2*layer)/9, glowing(heat+(layer-1)*95))
+			}
 		}
 	}
+	sc.Glow(at, radius*left/640, paint.Fade(white, left))
 	for i := range 10 {
 		h := paint.Hash(luck, i, 2)
 		out := radius * (70 + h%50) / 100 * (70 + eased(fireTime)) / 326
 		sc.Line(sc.pen(15), paint.Fade(spark, 2*left), paint.Polar(at, out, h>>8), paint.Polar(at, out-out*left/1400, h>>8))
 	}
+}
+
+// glowing is the colour of fire at a heat, from soot at 0 to a spark at 600.
+func glowing(heat int) color.NRGBA {
+	const step = 200
+	ramp := [...]color.NRGBA{smoke, ember, flame, spark}
+	heat = max(0, min(heat, 3*step-1))
+	return paint.Mix(ramp[heat/step], ramp[heat/step+1], heat%step*256/step)
 }
 
 // star is the ragged flash of a burst.

@@ -40,13 +40,13 @@ func (sc *scene) lit(at sim.Point, c color.NRGBA) color.NRGBA {
 }
 
 func (sc *scene) pad(at sim.Point) {
-	p := paint.Pose{At: sc.at(at), Size: sc.far(sim.OneTile)}
+	p := paint.Pose{At: sc.at(at), Size: max(sc.far(sim.OneTile), sc.pen(90))}
 	if !sc.shows(p) {
 		return
 	}
 	mark := sc.lit(at, hud.RGB(0xE4E0CF))
 	sc.Disc(p.At, p.Of(88), sc.lit(at, hud.RGB(0x50565C)))
-	sc.DashedRing(p.At, p.Of(74), p.Of(8), p.Of(38), sc.lit(at, hud.Amber))
+	sc.DashedRing(p.At, p.Of(74), max(p.Of(8), sc.pen(14)), p.Of(38), sc.lit(at, hud.Amber))
 	for i := range 4 {
 		p.Angle = i * paint.Turn / 4
 		sc.Polygon(mark, p.Mirrored(16, 0, 40, 22, 50, 22, 28, 0)...)

@@ -20,7 +20,8 @@ var (
 
 // Below these sizes of tile, in pixels, things are too small to draw.
 const (
-	leastForTrees  = 7
+	leastForTrees  = 4
+	leastForRoads  = 7
 	leastForDetail = 14
 )
 

@@ -108,7 +108,7 @@ func (s *spot) road() {
 	switch {
 	case v < 200:
 		return
-	case s.size < leastForTrees:
+	case s.size < leastForRoads:
 		// From this far, a road is a pale line, as on a chart.
 		s.above(v, roadEdge, track)
 		return
