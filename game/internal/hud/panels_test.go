@@ -94,10 +94,10 @@ func TestATankBeyondThePictureGetsAPointer(t *testing.T) {
 func TestThingsAtTheEdgeKeepTheirNames(t *testing.T) {
 	st := hudtest.Start(8, "alice", "a rather long name")
 	cam := layout(st).Camera
-	r, own := cam.Rect.Inset(1), st.View.Tanks[:1:1]
+	r, own := cam.Rect.Inset(1), st.View.Tanks[:1]
 	for _, pixel := range []image.Point{r.Min, r.Max, {r.Min.X, r.Max.Y}, {r.Max.X, r.Min.Y}, {(r.Min.X + r.Max.X) / 2, r.Max.Y - 40}} {
 		at := cam.Under(pixel, 1)
-		st.View.Tanks, st.View.Drones = append(own, sim.TankView{Seat: 1, At: at}), nil
+		st.View.Tanks, st.View.Drones = []sim.TankView{own[0], {Seat: 1, At: at}}, nil
 		says(t, layout(st, mouse(600, 300)), "map", "a rather long")
 		st.View.Tanks, st.View.Drones = own, []sim.DroneView{{Kind: sim.Recon, Link: 1000, At: at}}
 		says(t, layout(st, mouse(600, 300)), "map", "recon")

@@ -26,7 +26,7 @@ func (r *Renderer) Draw(s *hud.Screen, l *hud.Layout, st *hud.State) *image.RGBA
 		r.frame = image.NewRGBA(l.Bounds)
 		r.whole = paint.On(r.frame, l.Bounds)
 	}
-	r.whole.Rect(l.Bounds, hud.Backdrop)
+	r.gutters(l.Bounds, l.Panels)
 	_, _, scale := s.Size()
 	for _, p := range l.Panels {
 		sc := &scene{Canvas: r.whole.Within(p.Rect), State: st, cam: l.Camera, scale: scale, tank: s.TankSize() * paint.Px}
@@ -45,6 +45,19 @@ func (r *Renderer) Draw(s *hud.Screen, l *hud.Layout, st *hud.State) *image.RGBA
 		sc.Corners(radius, hud.Backdrop)
 	}
 	return r.frame
+}
+
+// gutters fills what the panels leave of an area, since each fills its own place.
+func (r *Renderer) gutters(area image.Rectangle, panels []hud.Panel) {
+	for i, p := range panels {
+		if hole := p.Rect.Intersect(area); !hole.Empty() {
+			for _, part := range paint.Border(area, hole) {
+				r.gutters(part, panels[i+1:])
+			}
+			return
+		}
+	}
+	r.whole.Rect(area, hud.Backdrop)
 }
 
 func (sc *scene) mark(m hud.Mark) {

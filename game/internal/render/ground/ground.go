@@ -104,7 +104,7 @@ func (cell *cell) draw(c *paint.Canvas, square image.Rectangle, light corners) {
 		if i := 4 * ((y-square.Min.Y)*size + r.Min.X - square.Min.X); ready != nil {
 			copy(row, ready[i:])
 		} else {
-			light.shade(row, cell.under(0)[i:], cell.lit[i:], r.Min.X-square.Min.X, y-square.Min.Y, size)
+			light.shade(row, cell, r.Min.X-square.Min.X, y-square.Min.Y, size)
 		}
 	}
 }

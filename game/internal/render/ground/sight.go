@@ -87,7 +87,7 @@ func (d depth) light() uint32 {
 }
 
 // even gives the light, if it is the same all over the tile.
-func (c corners) even() (uint32, bool) {
+func (c *corners) even() (uint32, bool) {
 	least, most := c[0], c[0]
 	for _, d := range c[1:] {
 		least = depth{min(least.tank, d.tank), min(least.drone, d.drone)}
@@ -97,7 +97,7 @@ func (c corners) even() (uint32, bool) {
 }
 
 // shade fills a row of a tile, from its pixel x, y on.
-func (c corners) shade(row, fog, lit []byte, x, y, size int) {
+func (c *corners) shade(row []byte, tile *cell, x, y, size int) {
 	const fine = 12
 	along := func(nw, ne, sw, se int) (at, step int) {
 		west, east := nw+(sw-nw)*(2*y+1)/(2*size), ne+(se-ne)*(2*y+1)/(2*size)
@@ -106,8 +106,21 @@ func (c corners) shade(row, fog, lit []byte, x, y, size int) {
 	}
 	tank, tankStep := along(c[0].tank, c[1].tank, c[2].tank, c[3].tank)
 	drone, droneStep := along(c[0].drone, c[1].drone, c[2].drone, c[3].drone)
+
+	// Even a tile at the edge of sight has many rows that are in one light.
+	start, last := 4*(y*size+x), len(row)/4-1
+	tankEnd, droneEnd := tank+last*tankStep, drone+last*droneStep
+	least := depth{min(tank, tankEnd) >> fine, min(drone, droneEnd) >> fine}.light()
+	most := depth{max(tank, tankEnd) >> fine, max(drone, droneEnd) >> fine}.light()
+	if least == most {
+		if ready := tile.under(most); ready != nil {
+			copy(row, ready[start:])
+			return
+		}
+	}
+	fog, lit := tile.under(0)[start:][:len(row)], tile.lit[start:][:len(row)]
 	for i := 0; i+4 <= len(row); i += 4 {
-		blend(row[i:i+4], fog[i:i+4], lit[i:i+4], depth{tank >> fine, drone >> fine}.light())
+		blend(row[i:i+4:i+4], fog[i:i+4:i+4], lit[i:i+4:i+4], depth{tank >> fine, drone >> fine}.light())
 		tank, drone = tank+tankStep, drone+droneStep
 	}
 }

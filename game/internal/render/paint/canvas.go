@@ -1,7 +1,6 @@
 // Package paint draws shapes, sprites and text with the same pixels on every
-// CPU. Geometry is in integers, and gg gets only straight lines that are
-// already in place, since its curves and transforms round differently where
-// there is a fused multiply-add.
+// CPU. Geometry and blending are in integers, since floats round differently
+// where there is a fused multiply-add.
 package paint
 
 import (
@@ -59,11 +58,17 @@ func (c *Canvas) Rect(r image.Rectangle, ink color.NRGBA) {
 
 // Frame draws the inner edge of r, width pixels wide.
 func (c *Canvas) Frame(r image.Rectangle, width int, ink color.NRGBA) {
-	in := r.Inset(width)
-	c.Rect(image.Rect(r.Min.X, r.Min.Y, r.Max.X, in.Min.Y), ink)
-	c.Rect(image.Rect(r.Min.X, in.Max.Y, r.Max.X, r.Max.Y), ink)
-	c.Rect(image.Rect(r.Min.X, in.Min.Y, in.Min.X, in.Max.Y), ink)
-	c.Rect(image.Rect(in.Max.X, in.Min.Y, r.Max.X, in.Max.Y), ink)
+	for _, side := range Border(r, r.Inset(width)) {
+		c.Rect(side, ink)
+	}
+}
+
+// Border cuts what lies round a hole in r into four rectangles.
+func Border(r, hole image.Rectangle) [4]image.Rectangle {
+	return [...]image.Rectangle{
+		image.Rect(r.Min.X, r.Min.Y, r.Max.X, hole.Min.Y), image.Rect(r.Min.X, hole.Max.Y, r.Max.X, r.Max.Y),
+		image.Rect(r.Min.X, hole.Min.Y, hole.Min.X, hole.Max.Y), image.Rect(hole.Max.X, hole.Min.Y, r.Max.X, hole.Max.Y),
+	}
 }
 
 // word gives the pixel that is ink at full strength.
@@ -71,11 +76,20 @@ func word(ink color.NRGBA) uint32 {
 	return uint32(ink.R) | uint32(ink.G)<<8 | uint32(ink.B)<<16 | 0xFF<<24
 }
 
-// Blend goes from the pixel a to b as part goes from 0 to 256, two channels at a time.
+// lanes has a 16-bit lane for each channel, so one product scales all four.
+const lanes = 0x00FF00FF00FF00FF
+
+func spread(pixel uint32) uint64 { return (uint64(pixel) | uint64(pixel)<<24) & lanes }
+
+// gather makes a pixel of the lanes' high bytes.
+func gather(sum uint64) uint32 {
+	sum = sum >> 8 & lanes
+	return uint32(sum | sum>>24)
+}
+
+// Blend goes from the pixel a to b as part goes from 0 to 256.
 func Blend(a, b, part uint32) uint32 {
-	const even = 0x00FF00FF
-	low := (a&even*(256-part) + b&even*part) >> 8 & even
-	return low | (a>>8&even*(256-part)+b>>8&even*part)&^even
+	return gather(spread(a)*uint64(256-part) + spread(b)*uint64(part))
 }
 
 // over lays a colour on one pixel, with a cover from 0 to 255.
@@ -84,15 +98,23 @@ func over(px []byte, colour, cover uint32) {
 }
 
 // span lays ink on a run of pixels.
-func span(row []byte, ink color.NRGBA) {
-	colour := word(ink)
-	if ink.A == 255 {
-		for ; len(row) >= 4; row = row[4:] {
-			binary.LittleEndian.PutUint32(row, colour)
+func span(row []byte, ink color.NRGBA) { lay(row, word(ink), uint32(ink.A)) }
+
+// lay is over for a run of pixels, which it takes in pairs.
+func lay(row []byte, colour, cover uint32) {
+	pair, part := uint64(colour)<<32|uint64(colour), uint64(cover+cover>>7)
+	if cover == 255 {
+		for ; len(row) >= 8; row = row[8:] {
+			binary.LittleEndian.PutUint64(row, pair)
 		}
 	}
-	for ; len(row) >= 4; row = row[4:] {
-		over(row, colour, uint32(ink.A))
+	even, odd := pair&lanes*part, pair>>8&lanes*part
+	for ; len(row) >= 8; row = row[8:] {
+		under := binary.LittleEndian.Uint64(row)
+		binary.LittleEndian.PutUint64(row, (under&lanes*(256-part)+even)>>8&lanes|(under>>8&lanes*(256-part)+odd)&^lanes)
+	}
+	if len(row) >= 4 {
+		over(row, colour, cover)
 	}
 }
 
@@ -100,19 +122,28 @@ func div255(v uint32) uint8 { return uint8((v + 127) * 32897 >> 23) }
 
 // Text draws a line of text from a pen on its baseline.
 func (c *Canvas) Text(face *typeface.Face, pen image.Point, text string, ink color.NRGBA) {
-	colour := word(ink)
+	colour, strength := spread(word(ink)), uint32(ink.A)
 	face.Draw(text, func(mask *image.Alpha, x int) {
 		at := pen.Add(image.Pt(x, 0))
 		r := mask.Rect.Add(at).Intersect(c.clip)
-		for y := r.Min.Y; y < r.Max.Y; y++ {
-			row := c.Row(r.Min.X, r.Max.X, y)
-			for i, a := range mask.Pix[mask.PixOffset(r.Min.X-at.X, y-at.Y):][:r.Dx()] {
-				if a != 0 {
-					over(row[4*i:], colour, uint32(div255(uint32(a)*uint32(ink.A))))
-				}
-			}
+		to, from := c.img.PixOffset(r.Min.X, r.Min.Y), mask.PixOffset(r.Min.X-at.X, r.Min.Y-at.Y)
+		for range r.Dy() {
+			stencil(c.img.Pix[to:], mask.Pix[from:from+r.Dx()], colour, strength)
+			to, from = to+c.img.Stride, from+mask.Stride
 		}
 	})
+}
+
+// stencil lays a spread colour through a row of a glyph.
+func stencil(row, mask []byte, colour uint64, strength uint32) {
+	for i, a := range mask {
+		if a == 0 {
+			continue
+		}
+		px, cover := row[4*i:4*i+4:4*i+4], uint64(div255(uint32(a)*strength))
+		cover += cover >> 7
+		binary.LittleEndian.PutUint32(px, gather(spread(binary.LittleEndian.Uint32(px))*(256-cover)+colour*cover))
+	}
 }
 
 // Sprite lays an image on the canvas, with the image's origin at a pixel.

@@ -1,6 +1,7 @@
 package paint
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"math"
@@ -21,6 +22,24 @@ var shapes = map[string]struct {
 	"rounds": {func(c *Canvas) { c.RoundRect(image.Rect(20, 30, 80, 70), 10, white) }, 2000 + math.Pi*100},
 }
 
+func TestARunBlendsAsItsPixelsDo(t *testing.T) {
+	const colour = 0xFF10E07F
+	for cover := range uint32(256) {
+		run := make([]byte, 4*(cover%6))
+		for i := range run {
+			run[i] = byte(Hash(i, int(cover), 0))
+		}
+		want := bytes.Clone(run)
+		for i := range want {
+			part := cover + cover>>7
+			want[i] = byte((uint32(want[i])*(256-part) + uint32(colour)>>(i%4*8)&255*part) >> 8)
+		}
+		if lay(run, colour, cover); !bytes.Equal(run, want) {
+			t.Fatalf("a cover of %d gives %v, want %v", cover, run, want)
+		}
+	}
+}
+
 func TestShapesCoverTheirAreaAndKeepToTheClip(t *testing.T) {
 	bounds, clip := image.Rect(0, 0, 100, 100), image.Rect(27, 41, 52, 83)
 	for name, shape := range shapes {
@@ -32,7 +51,7 @@ func TestShapesCoverTheirAreaAndKeepToTheClip(t *testing.T) {
 			at := image.Pt(i%100, i/100)
 			want, got := int(whole.RGBAAt(at.X, at.Y).A), int(part.RGBAAt(at.X, at.Y).A)
 			area += float64(want) / 255
-			// gg's edges shift by a 64th of a pixel where they cross the clip.
+			// The rasterizer's edges shift by a 64th of a pixel where they cross the clip.
 			if at.In(clip) && max(got-want, want-got) > 8 || !at.In(clip) && got != 0 {
 				t.Fatalf("%s: clipped, %v is %d, and whole it is %d", name, at, got, want)
 			}
