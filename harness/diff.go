@@ -2,17 +2,18 @@ package harness
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"os"
 
+	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/filediff"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
 )
-
-// diffKinds is every kind of file that Diff compares.
-var diffKinds = filediff.Kinds{
-	filediff.PNG,
-	filediff.Hashes,
-}
 
 // DiffOptions are the flags of `treadlab diff`. The zero value compares exactly.
 type DiffOptions struct {
@@ -30,14 +31,79 @@ type DiffOptions struct {
 // Diff compares two files, or two folders of them, and writes to w how b differs from a.
 func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal bool, err error) {
 	tolerance := imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels}
-	r, err := diffKinds.Compare(ctx, a, b, filediff.Options{Options: tolerance, Out: o.Out})
+	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, replayKind(ctx), bundleKind}
+	r, err := kinds.Compare(ctx, a, b, filediff.Options{Options: tolerance, Out: o.Out})
 	if err != nil {
 		return false, err
 	}
+	bundleKind.PairSides(&r)
 	if !o.JSON {
 		r.WriteText(w)
 	} else if err := r.WriteJSON(w); err != nil {
 		return false, err
 	}
 	return r.Equal, r.Err()
+}
+
+func replayKind(ctx context.Context) filediff.Kind {
+	return filediff.Kind{Name: "replay", Ext: ".replay", Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
+		var replays [2]*game.Replay
+		for i, path := range []string{a, b} {
+			file, err := os.Open(path)
+			if err != nil {
+				return filediff.Result{}, wholefile.Explain(path, err)
+			}
+			defer file.Close() //nolint:errcheck // it is only read
+			size, err := file.Seek(0, io.SeekEnd)
+			if err != nil {
+				return filediff.Result{}, wholefile.Explain(path, err)
+			}
+			if replays[i], err = game.OpenReplay(path, io.NewSectionReader(file, 0, size)); err != nil {
+				return filediff.Result{}, err
+			}
+		}
+		d, err := replays[0].Diff(ctx, replays[1])
+		if err != nil {
+			return filediff.Result{}, err
+		}
+		return resultOf(d), nil
+	}}
+}
+
+var bundleKind = filediff.Kind{Name: "bundle", Ext: ".bundle", Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
+	was, errA := readBundle(a)
+	now, errB := readBundle(b)
+	if err := errors.Join(errA, errB); err != nil {
+		return filediff.Result{}, err
+	}
+	return resultOf(was.Diff(now)), nil
+}}
+
+func readBundle(path string) (game.Bundle, error) {
+	data, err := wholefile.Read(path, game.MaxBundle)
+	if err != nil {
+		return game.Bundle{}, err
+	}
+	bundle, err := game.ReadBundle(data)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return bundle, err
+}
+
+func resultOf(d game.Difference) filediff.Result {
+	r := filediff.Result{Equal: d.Equal, Message: d.Message, Sections: d.Sections}
+	if d.Tick >= 0 {
+		r.Tick = new(report.Tick(d.Tick))
+	}
+	for _, f := range d.Fields {
+		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: plainValue(f.Host), B: plainValue(f.Peer)})
+	}
+	return r
+}
+
+// plainValue takes the quotes off a JSON value that is text.
+func plainValue(value string) report.Value {
+	_ = json.Unmarshal([]byte(value), &value) // any other value stays as it is
+	return report.Value(value)
 }

@@ -6,7 +6,11 @@ import "github.com/urfave/cli/v2"
 func commands() []*cli.Command {
 	return []*cli.Command{
 		runCommand(),
+		playCommand(),
+		serveCommand(),
+		introduceCommand(),
 		proxyCommand(),
+		replayCommand(),
 		diffCommand(),
 		reportCommand(),
 		completionCommand(),

@@ -4,6 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/treadlab/treadlab/game/internal/field"
 )
@@ -14,6 +19,8 @@ const (
 
 	// MaxBundle bounds a bundle's file, in bytes.
 	MaxBundle = 16 << 20
+
+	maxSections = 256
 )
 
 // A Bundle is one side's state at the tick of a desync. It names every field
@@ -80,7 +87,10 @@ func ReadBundle(data []byte) (*Bundle, error) {
 		return nil, fmt.Errorf("a desync bundle has at most %d bytes, and this has more", MaxBundle)
 	}
 	b := new(Bundle)
-	err := json.Unmarshal(data, b)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil {
+		err = json.Unmarshal(data, b)
+	}
 	switch {
 	case b.Format == bundleFormat && b.Version > bundleVersion:
 		return nil, fmt.Errorf("the bundle is of version %d, and this release reads up to %d: upgrade treadlab", b.Version, bundleVersion)
@@ -89,5 +99,49 @@ func ReadBundle(data []byte) (*Bundle, error) {
 	case b.Format != bundleFormat || b.Version < 1:
 		return nil, errors.New("not a desync bundle")
 	}
+	if err := b.tidy(); err != nil {
+		return nil, fmt.Errorf("the bundle is damaged: %w", err)
+	}
 	return b, nil
+}
+
+// tidy checks what JSON cannot, and spells hashes and text as Encode does, in
+// case another tool has saved the file.
+func (b *Bundle) tidy() error {
+	switch {
+	case len(b.Sections) == 0 || len(b.Sections) > maxSections:
+		return fmt.Errorf("it has %d sections, and must have 1 to %d", len(b.Sections), maxSections)
+	case b.Side != "host" && b.Side != "peer":
+		return fmt.Errorf(`its side is %.40q, and must be "host" or "peer"`, b.Side)
+	case b.Tick < 0:
+		return fmt.Errorf("its tick is %d", b.Tick)
+	}
+	for i := range b.Sections {
+		s := &b.Sections[i]
+		if s.Name == "" || slices.ContainsFunc(b.Sections[:i], func(o Section) bool { return o.Name == s.Name }) {
+			return fmt.Errorf("section %d has no name of its own", i+1)
+		}
+		s.Hash = strings.ToLower(s.Hash)
+		if err := tidyFields(s.Fields); err != nil {
+			return fmt.Errorf("in section %.40q, %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+func tidyFields(fields []Field) error {
+	seen := make(map[string]bool, len(fields))
+	for i, f := range fields {
+		var text string
+		switch {
+		case f.Path == "" || seen[f.Path]:
+			return fmt.Errorf("field %d has no path of its own", i+1)
+		case len(f.Value) == 0 || strings.ContainsRune("[{n", rune(f.Value[0])):
+			return fmt.Errorf("%.80q is not a number, a flag or text", f.Path)
+		case f.Value[0] == '"' && json.Unmarshal(f.Value, &text) == nil:
+			fields[i].Value, _ = json.Marshal(text) // a string always has a JSON form
+		}
+		seen[f.Path] = true
+	}
+	return nil
 }

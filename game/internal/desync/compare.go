@@ -21,10 +21,10 @@ type Difference struct {
 // field has null.
 type Change struct{ Path, A, B string }
 
-// Compare finds the sections whose hashes differ, and the fields in them.
+// Compare finds the sections whose hashes or fields differ, and those fields.
 func Compare(a, b []Section) (d Difference) {
 	for _, s := range a {
-		if other := named(b, s.Name); other.Hash != s.Hash {
+		if other := named(b, s.Name); other.Hash != s.Hash || !slices.EqualFunc(s.Fields, other.Fields, Field.equal) {
 			d.section(s.Name, s.Fields, other.Fields)
 		}
 	}
@@ -35,6 +35,8 @@ func Compare(a, b []Section) (d Difference) {
 	}
 	return d
 }
+
+func (f Field) equal(g Field) bool { return f.Path == g.Path && bytes.Equal(f.Value, g.Value) }
 
 func named(sections []Section, name string) Section {
 	if i := slices.IndexFunc(sections, func(s Section) bool { return s.Name == name }); i >= 0 {
@@ -73,9 +75,17 @@ func (d *Difference) add(c Change) {
 	d.Fields = append(d.Fields, c)
 }
 
+// Where names the sections.
+func (d Difference) Where() string {
+	if len(d.Sections) == 0 {
+		return "the whole state's hash alone"
+	}
+	return strings.Join(d.Sections, ", ")
+}
+
 // Summary names the sections and the first field, calling the sides a and b.
 func (d Difference) Summary(a, b string) string {
-	text := strings.Join(d.Sections, ", ")
+	text := d.Where()
 	if len(d.Fields) > 0 {
 		first := d.Fields[0]
 		text += fmt.Sprintf(": %s is %s on %s and %s on %s", first.Path, first.A, a, first.B, b)

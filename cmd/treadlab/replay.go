@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/natefinch/atomic"
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/window"
+)
+
+func replayCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "replay",
+		Usage:     "run a recorded match again and check its hashes; watch it, or save a frame",
+		ArgsUsage: "FILE",
+		Description: `Exits 0 if every hash matches, as far as the file goes; 1 if one differs; and 2 if the
+file cannot be read or was made under other rules.
+
+Examples:
+  treadlab replay match.replay
+  treadlab replay match.replay --show --seat 3
+  treadlab replay match.replay --frame 1200 --out minute.png`,
+		HideHelpCommand: true,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "show", DisableDefaultText: true, Usage: "watch it in a window, from --frame if that is given"},
+			&cli.IntFlag{Name: "seat", Base: 10, DefaultText: "the lowest that a peer flies", Usage: "see what seat `N` saw"},
+			&cli.IntFlag{Name: "frame", Base: 10, DefaultText: "none", Usage: "the `TICK` to save, or to start watching at"},
+			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "save that frame as `F.png`"},
+			&cli.IntFlag{Name: "world", Base: 10, DefaultText: "the first that holds the tick", Usage: "take the frame from world `N`, counted from 1"},
+		},
+		Action: func(c *cli.Context) error {
+			err := runReplay(c)
+			if errors.Is(err, context.Canceled) {
+				return exitInterrupted
+			}
+			return err
+		},
+	}
+}
+
+func replayStart(c *cli.Context) (start game.ReplayStart, err error) {
+	start = game.ReplayStart{Seat: game.AnySeat, Tick: -1, World: c.Int("world")}
+	seat, tick, out := c.Int("seat"), c.Int("frame"), c.String("out")
+	switch {
+	case c.NArg() != 1:
+		err = fmt.Errorf("replay needs one file, not %d. See `treadlab replay --help`", c.NArg())
+	case seat < 0 || seat >= game.MaxSeats:
+		err = fmt.Errorf("there is no seat %d: seats are 0 to %d", seat, game.MaxSeats-1)
+	case tick < 0 || tick > math.MaxInt32:
+		err = fmt.Errorf("there is no tick %d", tick)
+	case c.IsSet("world") && start.World < 1:
+		err = fmt.Errorf("there is no world %d: worlds count from 1", start.World)
+	case c.IsSet("out") && !c.IsSet("frame"):
+		err = errors.New("--out needs --frame TICK, the tick to save")
+	case c.IsSet("frame") && !c.IsSet("out") && !c.Bool("show"):
+		err = errors.New("--frame needs --out F.png to save it, or --show to watch from it")
+	case c.IsSet("out") && !strings.EqualFold(filepath.Ext(out), ".png"):
+		err = fmt.Errorf("--out saves a PNG, so %q must end in .png", out)
+	}
+	if c.IsSet("seat") {
+		start.Seat = game.Seat(seat)
+	}
+	if c.IsSet("frame") {
+		start.Tick = game.Tick(tick)
+	}
+	return start, err
+}
+
+func runReplay(c *cli.Context) error {
+	start, err := replayStart(c)
+	if err != nil {
+		return err
+	}
+	path := c.Args().First()
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	} else if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	replay, err := game.OpenReplay(path, io.NewSectionReader(file, 0, info.Size()))
+	if err != nil {
+		return err
+	}
+	report, agrees, err := replay.Check(c.Context)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(c.App.Writer, strings.Join(report, "\n"))
+	if err := viewReplay(c, replay, start); err != nil || agrees {
+		return err
+	}
+	return exitFailed
+}
+
+// viewReplay makes a viewer even if nothing is to be seen, so that a seat or a
+// world that is not there is always refused.
+func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) error {
+	viewer, err := replay.Watch(c.Context, start)
+	if err != nil {
+		return err
+	}
+	if out := c.String("out"); out != "" {
+		img, _, err := viewer.Frame(0)
+		if err != nil {
+			return err
+		}
+		if err := saveReplayFrame(out, img); err != nil {
+			return fmt.Errorf("--out: cannot write %s: %w", out, cmp.Or(errors.Unwrap(err), err))
+		}
+		fmt.Fprintf(c.App.Writer, "saved tick %d as %s\n", start.Tick, out)
+	}
+	if !c.Bool("show") {
+		return nil
+	}
+	app := &replayWindow{ReplayViewer: viewer}
+	err = window.Run(c.Context, "treadlab replay: "+filepath.Base(c.Args().First()), app)
+	return cmp.Or(err, app.err, c.Context.Err())
+}
+
+func saveReplayFrame(path string, img image.Image) error {
+	var data bytes.Buffer
+	part := fmt.Sprintf("%s.%d.part", path, os.Getpid())
+	defer os.Remove(part) //nolint:errcheck // it is gone if all went well
+	if err := cmp.Or(png.Encode(&data, img), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	if err := os.WriteFile(part, data.Bytes(), 0o666); err != nil {
+		return err
+	}
+	return atomic.ReplaceFile(part, path)
+}
+
+// replayWindow gives a viewer the wall clock.
+type replayWindow struct {
+	*game.ReplayViewer
+	last time.Time
+	err  error
+}
+
+// longestFrame keeps a replay from leaping when the window was held up.
+const longestFrame = 250 * time.Millisecond
+
+func (w *replayWindow) Frame() (img *image.RGBA, changed bool) {
+	now := time.Now()
+	if w.err == nil {
+		img, changed, w.err = w.ReplayViewer.Frame(min(now.Sub(cmp.Or(w.last, now)), longestFrame))
+	}
+	w.last = now
+	return img, changed
+}
+
+func (w *replayWindow) Done() bool { return w.err != nil }
