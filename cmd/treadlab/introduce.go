@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/live"
+)
+
+func introduceCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "introduce",
+		Usage:     "tell players behind different routers where the others are",
+		UsageText: "treadlab introduce [options]",
+		Description: `Run it where every player can reach its UDP port. It carries no play and keeps nothing
+on disk, and one serves many lobbies. Ctrl-C ends it.
+
+Example:
+  treadlab introduce                                     on example.org
+  treadlab play --introducer example.org --lobby friday  on each player's machine`,
+		HideHelpCommand: true,
+		Flags:           slices.Concat(socketFlags("", game.DefaultIntroducerPort), logFlags("")),
+		Action:          runIntroduce,
+	}
+}
+
+func runIntroduce(c *cli.Context) error {
+	var socket socketPlan
+	var logging logPlan
+	if err := cmp.Or(onlyFlags(c), socket.read(c), logging.read(c)); err != nil {
+		return err
+	}
+	log, closeLog, err := logging.open()
+	if err != nil {
+		return err
+	}
+	conn, _, err := socket.open(log)
+	if err != nil {
+		return errors.Join(err, closeLog())
+	}
+	introducer := game.NewIntroducer(newSecret(), log.Handler())
+	driver := live.Start(introducer, conn, log.Handler())
+	select {
+	case <-c.Done():
+	case <-driver.Stopped():
+	}
+	err = driver.Close(func() {
+		traffic := introducer.Traffic()
+		counts := []any{"received", traffic.Received, "sent", traffic.Sent}
+		for _, cause := range slices.Sorted(maps.Keys(traffic.Refused)) {
+			if n := traffic.Refused[cause]; n > 0 {
+				counts = append(counts, "refused_"+cause, n)
+			}
+		}
+		log.Info("stopping", counts...)
+	})
+	return orInterrupted(c.Context, errors.Join(err, closeLog()))
+}

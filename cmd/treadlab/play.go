@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/window"
+)
+
+func playCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "play",
+		Usage:     "play the game in a window",
+		UsageText: "treadlab play [options]",
+		Description: `Solo unless told otherwise. In the window, Tab shows the controls, F11 fills the screen
+and F12 saves a screenshot.
+
+Examples:
+  treadlab play                                      against seven bots
+  treadlab play --players 16 --set teams=2 --seed 7  two teams, on a map you know
+  treadlab play --lan --want 3                       with two others on this network
+  treadlab play --introducer example.org --lobby friday --identity me.id
+  treadlab play --record-script mine.lua             what you do becomes a playtest`,
+		HideHelpCommand: true,
+		Flags: append(peerFlags(),
+			&cli.StringFlag{Category: filesGroup, Name: "record-script", TakesFile: true, Usage: "write a solo game to `FILE` as a Lua test; F12 adds a frame to it"},
+			&cli.StringFlag{Category: filesGroup, Name: "screenshots", Value: ".", TakesFile: true, Usage: "F12 saves into `DIR`"},
+		),
+		Action: runPlay,
+	}
+}
+
+func runPlay(c *cli.Context) error {
+	plan, err := planPeer(c, true)
+	if err != nil {
+		return err
+	}
+	app := &playApp{plan: plan, shots: screenshots{dir: c.String("screenshots")}, scriptPath: c.String("record-script")}
+	switch {
+	case app.scriptPath == "":
+	case !plan.config.Solo || plan.config.Seat == game.NoSeat:
+		return errors.New("--record-script needs a solo game and a seat; --record keeps a replay of any match")
+	case plan.seed > scribe.MaxSeed:
+		return fmt.Errorf("--record-script needs a --seed that Lua can hold: %d or less", uint64(scribe.MaxSeed))
+	}
+	ctx, stop := untilHangup(c.Context)
+	defer stop()
+	err = window.Run(ctx, "treadlab: "+plan.config.Name, app)
+	if errors.Is(err, window.ErrNoDisplay) || errors.Is(err, window.ErrNoWindow) {
+		err = fmt.Errorf("%w. `treadlab serve` plays with no window", err)
+	}
+	return orInterrupted(ctx, errors.Join(err, app.close(c.App.Writer)))
+}

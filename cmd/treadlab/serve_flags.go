@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	mathrand "math/rand/v2"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/identity"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+const filesGroup = "Files"
+
+// peerFlags are those that play and serve share.
+func peerFlags() []cli.Flag {
+	const match, player, others, link = "The match, if this peer starts it", "The player", "Other players", "A simulated link, in each direction"
+	return slices.Concat([]cli.Flag{
+		&cli.StringFlag{Category: match, Name: "players", DefaultText: "8", Usage: "`N` seats, 1 to 16; bots fill those that people leave"},
+		&cli.StringFlag{Category: match, Name: "defenders", DefaultText: "0", Usage: "the last `N` bots only hold their depots"},
+		&cli.StringFlag{Category: match, Name: "seed", DefaultText: "a new one", Usage: "`N` makes the map and every random draw"},
+		&cli.StringSliceFlag{Category: match, Name: "set", Usage: "`NAME=VALUE` for teams, grace, limit, respawn, swarm, pillboxes, map, checkpoint or keep"},
+		&cli.StringSliceFlag{Category: match, Name: "rule", Usage: "change a number of the rules: `NAME=VALUE`"},
+
+		&cli.StringFlag{Category: player, Name: "name", DefaultText: "your login name", Usage: "play as `NAME`"},
+		&cli.StringFlag{Category: player, Name: "identity", TakesFile: true, Usage: "keep the id and key in `FILE`, to get the same seat back after a restart"},
+		toggle(player, "no-seat", nil, "take part without a tank"),
+
+		toggle(others, "solo", nil, "play against bots alone, with no network"),
+		toggle(others, "lan", nil, "play over the network; --introducer and --peer imply it"),
+		&cli.IntFlag{Category: others, Name: "want", Value: 2, Usage: "start once `N` peers are there, this one included"},
+		&cli.StringFlag{Category: others, Name: "lobby", Usage: "meet only peers that give the same `NAME`"},
+		&cli.StringFlag{Category: others, Name: "introducer", Usage: "meet through the introducer at `ADDR`, a host or host:port"},
+		&cli.StringSliceFlag{Category: others, Name: "peer", Usage: "greet the peer at `ADDR`, a host or host:port"},
+		toggle(others, "no-beacon", nil, "do not broadcast on the local network"),
+
+		&cli.StringFlag{Category: link, Name: "link", Usage: "a `PRESET`: " + strings.Join(netsim.PresetNames(), ", ")},
+		&cli.StringFlag{Category: link, Name: "delay", Usage: proxySettingUsage["delay"]},
+		&cli.StringFlag{Category: link, Name: "loss", Usage: proxySettingUsage["loss"]},
+
+		&cli.StringFlag{Category: filesGroup, Name: "record", TakesFile: true, Usage: "write a replay to `FILE`; this makes the peer a witness"},
+		&cli.StringFlag{Category: filesGroup, Name: "bundles", Value: ".", TakesFile: true, Usage: "after a desync, write its bundle into `DIR`"},
+	}, socketFlags(others, game.DefaultPort), logFlags(filesGroup))
+}
+
+// A peerPlan is the flags of play or serve, read and checked. Making one opens
+// no socket and writes no file.
+type peerPlan struct {
+	config game.Config
+	scene  scribe.Scene
+	seed   uint64
+	socket socketPlan
+	log    logPlan
+
+	identity, record, bundles string
+}
+
+// planPeer reads the flags. With solo, that is how it plays unless told otherwise.
+func planPeer(c *cli.Context, solo bool) (*peerPlan, error) {
+	p := &peerPlan{identity: c.String("identity"), record: c.String("record"), bundles: c.String("bundles")}
+	p.config = game.Config{
+		Name: playerName(c), Identity: identity.New(), Secret: newSecret(),
+		Settings: game.DefaultSettings(), Seat: game.AnySeat, Want: c.Int("want"), Lobby: c.String("lobby"),
+	}
+	p.scene.Player = p.config.Name
+	if c.Bool("no-seat") {
+		p.config.Seat = game.NoSeat
+	}
+	if p.record != "" {
+		p.config.Witness = game.WitnessAlways
+	}
+	err := cmp.Or(onlyFlags(c), distinctFiles(c), p.log.read(c), p.readMode(c, solo), p.readMatch(c))
+	if err == nil && !p.config.Solo {
+		err = p.socket.readPeer(c, &p.config)
+	}
+	if err == nil { // the game has the last word, before a file is replaced
+		_, err = game.NewPeer(p.config)
+	}
+	return p, err
+}
+
+func newSecret() (secret [32]byte) {
+	_, _ = rand.Read(secret[:]) // it never fails
+	return secret
+}
+
+func playerName(c *cli.Context) string {
+	if c.IsSet("name") {
+		return c.String("name")
+	}
+	if u, err := user.Current(); err == nil && u.Username != "" {
+		return filepath.Base(u.Username) // Windows puts the domain first
+	}
+	return "player"
+}
+
+func onlyFlags(c *cli.Context) error {
+	if c.Args().Present() {
+		return fmt.Errorf("%s takes only flags, and %q is not one. See `%s --help`", c.Command.Name, c.Args().First(), c.Command.HelpName)
+	}
+	return nil
+}
+
+// distinctFiles keeps one file, above all an identity, from being written as another.
+func distinctFiles(c *cli.Context) error {
+	owners := map[string]string{}
+	for _, flag := range []string{"identity", "log", "record", "record-script"} {
+		if !c.IsSet(flag) {
+			continue
+		}
+		path, err := filepath.Abs(c.String(flag))
+		if c.String(flag) == "" || err != nil {
+			return fmt.Errorf("--%s needs the name of a file", flag)
+		}
+		if other, taken := owners[path]; taken {
+			return fmt.Errorf("--%s and --%s both name %s; give each a file of its own", other, flag, c.String(flag))
+		}
+		owners[path] = flag
+	}
+	return nil
+}
+
+func (p *peerPlan) readMode(c *cli.Context, solo bool) error {
+	p.config.Solo = c.Bool("solo") || solo && !c.Bool("lan") && !c.IsSet("introducer") && !c.IsSet("peer")
+	if c.Bool("solo") && c.Bool("lan") {
+		return errors.New("give --solo or --lan, not both")
+	}
+	for _, flag := range []string{"introducer", "peer", "want", "lobby", "link", "delay", "loss"} {
+		if p.config.Solo && c.IsSet(flag) {
+			return fmt.Errorf("--%s does nothing in a solo game; play with --lan to use it", flag)
+		}
+	}
+	if p.config.Want < 1 {
+		return errors.New("--want counts this peer too, so it must be 1 or more")
+	}
+	return nil
+}
+
+func (p *peerPlan) readMatch(c *cli.Context) error {
+	const seeds = 1_000_000 // few enough digits to tell a friend
+	err := p.set("seed", "seed", strconv.Itoa(1+mathrand.IntN(seeds-1)))
+	for _, f := range [][2]string{{"seed", "seed"}, {"players", "seats"}, {"defenders", "defenders"}} {
+		if c.IsSet(f[0]) {
+			err = cmp.Or(err, p.set(f[0], f[1], c.String(f[0])))
+		}
+	}
+	for _, flag := range []string{"set", "rule"} {
+		for _, pair := range c.StringSlice(flag) {
+			name, value, ok := strings.Cut(pair, "=")
+			if !ok {
+				return fmt.Errorf("--%s takes NAME=VALUE, and not %q", flag, pair)
+			}
+			err = cmp.Or(err, p.set(flag, strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)))
+		}
+	}
+	return err
+}
+
+// set changes the match, and notes the change as a script would spell it.
+func (p *peerPlan) set(flag, name, value string) error {
+	set, notes := p.config.Settings.Set, &p.scene.Settings
+	if flag == "rule" {
+		set, notes = p.config.Settings.SetRule, &p.scene.Rules
+	}
+	if err := set(name, value); err != nil {
+		return fmt.Errorf("--%s: %w", flag, err)
+	}
+	switch name {
+	case "seed", "seats", "defenders", "teams":
+		n, _ := strconv.ParseUint(strings.TrimPrefix(value, "+"), 10, 64) // Set has read it
+		if value = strconv.FormatUint(n, 10); name == "seed" {
+			p.seed = n
+		}
+	case "respawn", "swarm", "pillboxes":
+		on, _ := strconv.ParseBool(value) // likewise
+		value = strconv.FormatBool(on)
+	case "grace":
+		if strings.Trim(value, "+-") == "0" {
+			value = "0s"
+		}
+	}
+	*notes = append(*notes, scribe.Setting{Name: name, Value: value})
+	return nil
+}
