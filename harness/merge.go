@@ -24,7 +24,7 @@ func Merge(w io.Writer, folders []string, o MergeOptions) (passed bool, err erro
 	}
 	var baseline *report.Report
 	if o.Baseline != "" {
-		if baseline, err = report.Load(o.Baseline); err != nil {
+		if baseline, err = report.LoadBaseline(o.Baseline); err != nil {
 			return false, err
 		}
 	}
@@ -32,6 +32,7 @@ func Merge(w io.Writer, folders []string, o MergeOptions) (passed bool, err erro
 	if err != nil {
 		return false, err
 	}
+	defer r.Close()
 	// Two tests that share a golden may have run on different machines.
 	golden.FailClashes(r.Tests)
 	r.Summarize(r.Summary.WallSeconds)

@@ -89,12 +89,16 @@ func (c *FrameCheck) pixelMismatch(v *view) *mismatch {
 		}
 	}
 	var names []string
+	outside := c.Pixels.Pixels
 	for _, p := range c.Panels {
-		names = append(names, p.Name)
+		names, outside = append(names, p.Name), outside-p.Pixels
 	}
 	what := c.Pixels.String()
 	if len(names) > 0 {
 		what += ", in " + report.OneLine(strings.Join(names, ", "))
+		if outside > 0 {
+			what += " and outside the panels"
+		}
 	}
 	if v.options.MaxPixels > 0 {
 		what += fmt.Sprintf("; max_pixels is %d", v.options.MaxPixels)

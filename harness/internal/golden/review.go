@@ -113,7 +113,7 @@ func usedBy(r *report.Report) (used, spared map[string]bool, whole bool) {
 			}
 		}
 	}
-	return used, spared, len(r.Tests) > 0 && !r.Run.Interrupted && r.Run.NotRun == 0 && r.Run.Shard.Count <= 1
+	return used, spared, len(r.Tests) > 0 && len(r.Tests) == r.Len() && !r.Run.Interrupted && r.Run.NotRun == 0 && r.Run.Shard.Count <= 1
 }
 
 // files lists the goldens that the run answers for.

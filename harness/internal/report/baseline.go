@@ -1,8 +1,8 @@
 package report
 
 import (
-	"cmp"
 	"math"
+	"slices"
 )
 
 // Comparison is how a run differs from an earlier one.
@@ -47,46 +47,35 @@ func (r *Report) Compare(base *Report, file string) {
 		File: file, Metrics: []MetricChange{},
 		NewlyFailing: []StatusChange{}, Fixed: []StatusChange{}, StillFailing: []StatusChange{},
 	}
-	earlier := map[testKey][]*Test{}
-	for _, runs := range byTest(base.Tests) {
-		earlier[runs[0].key()] = runs
-	}
-	for _, runs := range byTest(r.Tests) {
-		before, ok := earlier[runs[0].key()]
-		if !ok {
+	earlier, now := base.histories(), r.histories()
+	for _, after := range now.list {
+		before := earlier.byKey[after.key]
+		if before == nil {
+			before = &history{}
 			c.Added++
 		}
-		delete(earlier, runs[0].key())
-		c.compareStatus(before, runs)
-		c.compareMetrics(before, runs)
+		c.compareStatus(before, after)
+		c.compareMetrics(before, after)
 	}
-	c.Removed = len(earlier)
+	c.Removed = len(earlier.list) - (len(now.list) - c.Added)
 	r.Baseline = c
 }
 
-func (c *Comparison) compareStatus(before, after []*Test) {
-	s := StatusChange{Test: after[0].Name, File: after[0].File, Index: after[0].Index, RunsBefore: len(before), Runs: len(after)}
-	passedBefore := map[uint64]bool{}
-	for _, t := range before {
-		passedBefore[t.Seed] = t.Status == Passed
-		if t.Status == Failed {
-			s.FailedBefore++
-		}
+func (c *Comparison) compareStatus(before, after *history) {
+	s := StatusChange{
+		Test: after.name, File: after.file, Index: after.index,
+		FailedBefore: len(before.failed), RunsBefore: before.runs(), Failed: len(after.failed), Runs: after.runs(),
 	}
-	var firstFailed, firstBroken *Test
-	for _, t := range after {
-		if t.Status != Failed {
-			continue
-		}
-		s.Failed++
-		firstFailed = cmp.Or(firstFailed, t)
-		if passedBefore[t.Seed] {
-			firstBroken = cmp.Or(firstBroken, t)
-		}
+	slices.Sort(before.passed)
+	broken := slices.IndexFunc(after.failed, func(f failedRun) bool {
+		_, passedBefore := slices.BinarySearch(before.passed, f.seed)
+		return passedBefore
+	})
+	if s.Failed > 0 {
+		s.Index = after.failed[max(broken, 0)].index
 	}
-	s.Index = cmp.Or(firstBroken, firstFailed, after[0]).Index
 	switch {
-	case s.Failed > 0 && (s.FailedBefore == 0 || firstBroken != nil):
+	case s.Failed > 0 && (s.FailedBefore == 0 || broken >= 0):
 		c.NewlyFailing = append(c.NewlyFailing, s)
 	case s.Failed > 0:
 		c.StillFailing = append(c.StillFailing, s)
@@ -95,12 +84,12 @@ func (c *Comparison) compareStatus(before, after []*Test) {
 	}
 }
 
-func (c *Comparison) compareMetrics(before, after []*Test) {
+func (c *Comparison) compareMetrics(before, after *history) {
 	earlier := map[string]MetricStats{}
-	for _, m := range metricsOf(before) {
+	for _, m := range before.metrics() {
 		earlier[m.Name] = m
 	}
-	for _, now := range metricsOf(after) {
+	for _, now := range after.metrics() {
 		was, ok := earlier[now.Name]
 		switch {
 		case !ok:

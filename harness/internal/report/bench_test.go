@@ -2,7 +2,6 @@ package report_test
 
 import (
 	"fmt"
-	"runtime"
 	"testing"
 	"time"
 
@@ -11,13 +10,6 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
-
-func liveHeap() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
 
 func BenchmarkWrite5000(b *testing.B) {
 	write := func(b *testing.B, s *sample) {
@@ -28,7 +20,7 @@ func BenchmarkWrite5000(b *testing.B) {
 	}
 	b.Run("seeds", func(b *testing.B) {
 		before := liveHeap()
-		s := sweepRun(b, 5000, 96)
+		s := newSample(b).shelved().sweep(5000, 96)
 		held := liveHeap() - before
 		write(b, s)
 		b.ReportMetric(held/5000, "held-B/seed")

@@ -158,8 +158,7 @@ func (r *Report) failuresToShow() []*Test {
 	}
 	var out []*Test
 	seen := map[cause]bool{}
-	for i := range r.Tests {
-		t := &r.Tests[i]
+	for t := range r.results() {
 		if c := (cause{t.key(), t.Cause}); t.Status == Failed && (r.Sweep == nil || !seen[c]) {
 			seen[c], out = true, append(out, t)
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -99,8 +100,8 @@ func clearEarlier(dir string) error {
 	defer func() { _ = root.Close() }()
 	var own []string
 	// A report that cannot be read lists nothing, and its artifacts stay.
-	if earlier, err := Load(filepath.Join(dir, JSONFile)); err == nil {
-		own = earlier.artifactPaths()
+	if _, err := scanFile(filepath.Join(dir, JSONFile), func(t *Test) { own = append(own, t.artifactPaths()...) }); err != nil {
+		own = nil
 	}
 	for _, o := range outputs {
 		own = append(own, o.name)
@@ -121,12 +122,10 @@ func isFolder(root *os.Root, name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r *Report) artifactPaths() []string {
+func (t *Test) artifactPaths() []string {
 	var paths []string
-	for i := range r.Tests {
-		for _, a := range r.Tests[i].Artifacts {
-			paths = append(paths, a.Path)
-		}
+	for _, a := range t.Artifacts {
+		paths = append(paths, a.Path)
 	}
 	return paths
 }
@@ -139,7 +138,9 @@ func isArtifactPath(p string) bool {
 // Write writes the four files of a summarized report into dir.
 func (r *Report) Write(dir string) error {
 	for _, o := range outputs {
-		err := wholefile.Stream(filepath.Join(dir, o.name), func(out *bufio.Writer) error { return o.write(out, &document{r, dir}) })
+		err := wholefile.Stream(filepath.Join(dir, o.name), func(out *bufio.Writer) error {
+			return cmp.Or(o.write(out, &document{r, dir}), r.shelfErr())
+		})
 		if err != nil {
 			return fmt.Errorf("cannot write the report: %w", err)
 		}

@@ -20,6 +20,15 @@ func version1(t testing.TB) string {
 	return string(data)
 }
 
+func parse(path string, data []byte) (*Report, error) {
+	var tests []Test
+	r, err := scan(path, bytes.NewReader(data), func(t *Test) { tests = append(tests, *t) })
+	if err == nil {
+		r.Tests = tests
+	}
+	return r, err
+}
+
 func render(t *testing.T, r *Report, write func(*bufio.Writer, *document) error) []byte {
 	var buffer bytes.Buffer
 	out := bufio.NewWriter(&buffer)
@@ -47,14 +56,19 @@ func TestVersion1OpensAndLosesNothing(t *testing.T) {
 func TestABadReportIsRefusedByName(t *testing.T) {
 	with := func(old, replacement string) string { return strings.Replace(version1(t), old, replacement, 1) }
 	for want, text := range map[string]string{
-		"f: version 2 of the report format is newer": `{"tests": 7, "version": 2}`,
-		"f:3: not a treadlab report":                 with(`"version": 1`, `"version" 1`),
-		"unexpected end":                             version1(t)[:200],
-		`it needs "version" and "tests"`:             "{}",
-		`has the status "fine"`:                      with(`"status": "passed"`, `"status": "fine"`),
-		"not under artifacts/":                       with("artifacts/0002", "artifacts/../../0002"),
-		"there is no shard 3/2":                      with(`"selection"`, `"shard": {"index": 3, "count": 2}, "selection"`),
-		"beyond":                                     with("60.4", "1e300"),
+		"f: version 2 of the report format is newer":        `{"tests": 7, "version": 2}`,
+		"f:3: not a treadlab report":                        with(`"version": 1`, `"version" 1`),
+		"f:4: not a treadlab report: invalid character 'x'": "{\"version\": 1, \"tests\": [\n{\"name\": \"a\",\n\n\"line\": x}\n]}",
+		`the test "a" on line 2: json: cannot unmarshal`:    "{\"version\": 1, \"tests\": [\n{\"name\": \"a\", \"line\": true}\n]}",
+		"more follows its end":                              version1(t) + "{}",
+		"not a JSON object":                                 "[]",
+		"must be one list":                                  `{"version": 1, "tests": [], "Tests": []}`,
+		"unexpected end":                                    version1(t)[:200],
+		`it needs "version" and "tests"`:                    "{}",
+		`has the status "fine"`:                             with(`"status": "passed"`, `"status": "fine"`),
+		"not under artifacts/":                              with("artifacts/0002", "artifacts/../../0002"),
+		"there is no shard 3/2":                             with(`"selection"`, `"shard": {"index": 3, "count": 2}, "selection"`),
+		"beyond":                                            with("60.4", "1e300"),
 	} {
 		if _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

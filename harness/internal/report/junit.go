@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -33,15 +34,17 @@ type junitSuite struct {
 	Cases     junitCases `xml:"testcase"`
 }
 
-// junitCases builds each case only as it is written.
+// junitCases builds each case only as it is written, from the next count results.
 type junitCases struct {
 	*document
-	tests []*Test
+	next  func() (*Test, bool)
+	count int
 }
 
 func (c junitCases) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
-	for _, t := range c.tests {
-		if err := e.EncodeElement(c.junitCase(t), start); err != nil {
+	for range c.count {
+		t, _ := c.next()
+		if err := e.EncodeElement(c.junitCase(new(c.inFull(t))), start); err != nil {
 			return err
 		}
 	}
@@ -87,20 +90,21 @@ func (c *junitCounts) count(t *Test) {
 
 func writeJUnit(out *bufio.Writer, d *document) error {
 	run := junitRun{junitCounts: junitCounts{Name: generator}}
-	suites := map[string]*junitSuite{}
-	for i := range d.Tests {
-		t := &d.Tests[i]
-		suite := suites[t.File]
-		if suite == nil {
-			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File), Cases: junitCases{document: d}}
+	next, stop := iter.Pull(d.results())
+	defer stop()
+	var suite *junitSuite
+	for t := range d.results() {
+		// A run takes its scripts one after another.
+		if suite == nil || suite.File != OneLine(t.File) {
+			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File), Cases: junitCases{document: d, next: next}}
 			if !d.Run.Started.IsZero() {
 				suite.Timestamp = d.Run.Started.UTC().Format("2006-01-02T15:04:05")
 			}
-			suites[t.File], run.Suites = suite, append(run.Suites, suite)
+			run.Suites = append(run.Suites, suite)
 		}
 		run.count(t)
 		suite.count(t)
-		suite.Cases.tests = append(suite.Cases.tests, t)
+		suite.Cases.count++
 	}
 	run.Time = junitTime(d.Summary.WallSeconds)
 	fmt.Fprint(out, xml.Header)

@@ -64,7 +64,7 @@ func (m markdown) section(title string, tests []*Test, body func(*Test)) {
 			return
 		}
 		m.printf("\n### %s\n\n%s, seed %d\n", inline(t.title(m.Sweep != nil)), inline(t.place()), t.Seed)
-		body(t)
+		body(new(m.inFull(t)))
 	}
 }
 

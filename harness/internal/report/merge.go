@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/wholefile"
@@ -14,7 +16,10 @@ import (
 type Shards []shard
 
 type shard struct {
-	dir string
+	path, dir string
+	// indexes are those of its results.
+	indexes []int
+	// Report lacks the results, which are read again as they are merged.
 	*Report
 }
 
@@ -25,17 +30,19 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 func LoadShards(paths []string) (Shards, error) {
 	var shards Shards
 	for _, path := range paths {
-		r, err := Load(path)
+		var indexes []int
+		r, err := scanFile(path, func(t *Test) { indexes = append(indexes, t.Index) })
 		if err != nil {
 			return nil, err
 		}
+		dir := path
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			path = filepath.Dir(path)
+			dir = filepath.Dir(path)
 		}
 		if r.Run.Shard == (Shard{}) {
 			r.Run.Shard = Shard{1, 1}
 		}
-		shards = append(shards, shard{path, r})
+		shards = append(shards, shard{path, dir, indexes, r})
 	}
 	if len(shards) == 0 {
 		return nil, errors.New("no report to merge")
@@ -43,7 +50,7 @@ func LoadShards(paths []string) (Shards, error) {
 	if err := shards.checkOneRun(); err != nil {
 		return nil, err
 	}
-	return shards, shards.checkComplete()
+	return shards, cmp.Or(shards.checkComplete(), shards.checkEachOnce())
 }
 
 func (s shard) String() string { return fmt.Sprintf("shard %s in %s", s.Run.Shard, OneLine(s.dir)) }
@@ -84,7 +91,7 @@ func (shards Shards) checkComplete() error {
 			problems = append(problems, fmt.Errorf("%s was %s; run it again", s, s.Run.cutShort()))
 		}
 		seen[s.Run.Shard.Index] = s
-		results += len(s.Tests) + s.Run.NotRun
+		results += len(s.indexes) + s.Run.NotRun
 	}
 	run := shards[0].Run
 	for i := 1; i <= run.Shard.Count && len(problems) < 20; i++ {
@@ -98,8 +105,23 @@ func (shards Shards) checkComplete() error {
 	return errors.Join(problems...)
 }
 
+func (shards Shards) checkEachOnce() error {
+	var all []int
+	for _, s := range shards {
+		all = append(all, s.indexes...)
+	}
+	slices.Sort(all)
+	for i := 1; i < len(all); i++ {
+		if all[i] == all[i-1] {
+			first := slices.IndexFunc(shards, func(s shard) bool { return slices.Contains(s.indexes, all[i]) })
+			return fmt.Errorf("the result with index %d, of %s, appears twice", all[i], shards[first])
+		}
+	}
+	return nil
+}
+
 // Merge joins the shards into one summarized report, and makes dir ready for it
-// with a copy of their artifacts. Its wall time is the slowest shard's.
+// with a copy of their artifacts. Its wall time is the slowest shard's. The caller closes it.
 func (shards Shards) Merge(dir string) (*Report, error) {
 	if err := shards.checkApart(dir); err != nil {
 		return nil, err
@@ -109,12 +131,17 @@ func (shards Shards) Merge(dir string) (*Report, error) {
 	}
 	first := shards[0].Run
 	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection}}
+	if first.Selection.Sweep {
+		if err := r.Shelve(dir); err != nil {
+			return nil, err
+		}
+	}
 	var wall Seconds
 	for _, s := range shards {
-		if err := s.copyArtifacts(dir); err != nil {
+		if err := s.addTo(r, dir); err != nil {
+			r.Close()
 			return nil, fmt.Errorf("%s: %w", s, err)
 		}
-		r.Tests = append(r.Tests, s.Tests...)
 		r.Run.NotRun += s.Run.NotRun
 		if s.Run.Started.Before(r.Run.Started) {
 			r.Run.Started = s.Run.Started
@@ -135,13 +162,29 @@ func (shards Shards) checkApart(dir string) error {
 	return nil
 }
 
-func (s shard) copyArtifacts(to string) error {
+func (s shard) addTo(r *Report, dir string) error {
+	var artifacts []string
+	before := r.Len()
+	_, err := scanFile(s.path, func(t *Test) {
+		artifacts = append(artifacts, t.artifactPaths()...)
+		r.Add(*t)
+	})
+	if err != nil {
+		return err
+	}
+	if r.Len()-before != len(s.indexes) {
+		return errors.New("it changed during the merge")
+	}
+	return s.copyArtifacts(artifacts, dir)
+}
+
+func (s shard) copyArtifacts(paths []string, to string) error {
 	root, err := os.OpenRoot(s.dir)
 	if err != nil {
 		return wholefile.Explain(s.dir, err)
 	}
 	defer func() { _ = root.Close() }()
-	for _, path := range s.artifactPaths() {
+	for _, path := range paths {
 		f, err := root.Open(path)
 		if err != nil {
 			return fmt.Errorf("%w; merge whole report folders", wholefile.Explain(path, err))

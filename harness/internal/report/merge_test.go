@@ -38,6 +38,7 @@ func TestAMergeHasTheWholeRunsFiguresAndFiles(t *testing.T) {
 		shards, out := dealt(t, whole), t.TempDir()
 		r, err := merge([2]*sample{shards[0].write(), shards[1].write()}, out)
 		must(t, err)
+		r.Close()
 		if r.Summary != whole.report.Summary || !reflect.DeepEqual(r.Sweep, whole.report.Sweep) {
 			t.Errorf("got %+v, %+v", r.Summary, r.Sweep)
 		}
@@ -54,6 +55,7 @@ func TestAMergeHasTheWholeRunsFiguresAndFiles(t *testing.T) {
 func TestAnUnsoundShardFailsTheMergeByName(t *testing.T) {
 	whole := redRun(t)
 	for want, spoil := range map[string]func(*sample){
+		"appears twice":                        func(s *sample) { s.report.Tests[0].Index = 0 },
 		"was interrupted":                      func(s *sample) { s.report.Run.Interrupted = true },
 		"treadlab 0.2.0":                       func(s *sample) { s.report.Run.ToolVersion = "0.2.0" },
 		"hold 3 results, but their run select": func(s *sample) { s.report.Tests = s.report.Tests[:1] },

@@ -26,7 +26,7 @@ const (
 	Skipped Status = "skipped"
 )
 
-// Report is a whole run. A runner fills in Run and Tests and calls Summarize.
+// Report is a whole run. A runner fills in Run, adds results and calls Summarize.
 type Report struct {
 	Generator string      `json:"generator"`
 	Version   int         `json:"version"`
@@ -35,6 +35,10 @@ type Report struct {
 	Sweep     *Sweep      `json:"sweep,omitempty"`
 	Baseline  *Comparison `json:"baseline,omitempty"`
 	Tests     []Test      `json:"tests,omitzero"`
+
+	shelf *shelf
+	// condensed stands in for the results of a report read by LoadBaseline.
+	condensed *histories
 }
 
 // Summary counts a run's results.

@@ -57,7 +57,10 @@ func rowOf(t *Test) row {
 }
 
 func writePage(out *bufio.Writer, d *document) error {
-	head, err := json.Marshal(d.head())
+	head, err := json.Marshal(struct {
+		*Report
+		Goldens [][]string `json:"goldens,omitempty"`
+	}{d.head(), d.goldenTable().rows})
 	if err != nil {
 		return err
 	}
@@ -74,8 +77,8 @@ func writePage(out *bufio.Writer, d *document) error {
 	var lineErr error
 	lines := func(encode func(*Test) ([]byte, error)) iter.Seq[string] {
 		return func(yield func(string) bool) {
-			for i := range d.Tests {
-				line, err := encode(&d.Tests[i])
+			for t := range d.results() {
+				line, err := encode(t)
 				if lineErr = cmp.Or(lineErr, err); lineErr != nil || !yield(string(line)+"\n") {
 					return
 				}
@@ -87,18 +90,18 @@ func writePage(out *bufio.Writer, d *document) error {
 		Rows, Results                          iter.Seq[string]
 	}{
 		d.Summary.String(), style, script, base64.StdEncoding.EncodeToString(hash[:]), string(head),
-		lines(func(t *Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(boundedEncoder()),
+		lines(func(t *Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(d.boundedEncoder()),
 	})
 	return cmp.Or(err, lineErr)
 }
 
 // boundedEncoder leaves out the bulk of results once the page is full. Failures
 // have room of their own, which passing tests cannot use up.
-func boundedEncoder() func(*Test) ([]byte, error) {
+func (d *document) boundedEncoder() func(*Test) ([]byte, error) {
 	used := map[Status]int{}
 	return func(t *Test) ([]byte, error) {
-		shown := *t
-		if used[t.Status] > maxPageDetail && len(t.Logs)+len(t.Series)+len(t.Lanes) > 0 {
+		shown := d.inFull(t)
+		if used[t.Status] > maxPageDetail && len(shown.Logs)+len(shown.Series)+len(shown.Lanes) > 0 {
 			shown.Logs, shown.Series, shown.Lanes, shown.Omitted = nil, nil, nil, map[string]int{"page": 1}
 		}
 		line, err := encodeTest(shown)

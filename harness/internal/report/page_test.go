@@ -9,7 +9,9 @@ import (
 
 func TestPageInChromium(t *testing.T) {
 	browser := startChromium(t)
-	red := redRun(t).dir
+	run := redRun(t)
+	run.report.Run.UnusedGoldens = []string{"golden/three_peers/old.png"}
+	red := run.write().dir
 	t.Run("failed frame", func(t *testing.T) { failedFrame(open(t, browser, red, 1440, 1100)) })
 	t.Run("desync", func(t *testing.T) { desyncAndClock(open(t, browser, red, 1440, 1900)) })
 	t.Run("filters", func(t *testing.T) { filters(open(t, browser, red, 1440, 1000)) })
@@ -78,6 +80,9 @@ func filters(p tab) {
 	p.look("passed")
 	p.click("#list .summary")
 	p.expectText("h1", "1 passed, 2 failed, 1 skipped")
+	p.expectCount(".failures .card", 2)
+	p.expectText(".failures", "in net and outside the panels")
+	p.expectText(".goldens", "unused golden/three_peers/old.png")
 	p.look("summary")
 }
 
@@ -91,6 +96,10 @@ func narrow(p tab) {
 	p.click(".row.failed + .row.failed")
 	p.expectCount(".card.finding", 2)
 	p.look("narrow-desync")
+	p.click("#next")
+	p.expectText("h1", "a lone tank")
+	p.click("#theme")
+	p.look("narrow-passed-dark")
 }
 
 func hostileText(p tab) {

@@ -122,7 +122,7 @@ func newSample(t testing.TB) *sample {
 
 func (s *sample) run(name string, seed uint64, body func(*record.Recorder) error) {
 	result := report.Test{
-		Name: name, File: s.store.Script, Line: 2, Seed: seed, Index: len(s.report.Tests), Status: report.Passed, WallSeconds: 0.04,
+		Name: name, File: s.store.Script, Line: 2, Seed: seed, Index: s.report.Len(), Status: report.Passed, WallSeconds: 0.04,
 		Repro: report.Command("treadlab", "run", s.store.Script, "--grep", name, "--seed", fmt.Sprint(seed)),
 	}
 	result.Accept = result.Repro + " --update"
@@ -132,7 +132,7 @@ func (s *sample) run(name string, seed uint64, body func(*record.Recorder) error
 		result.Excerpt = report.ExcerptOf(result.File, sampleScript, 7)
 	}
 	must(s.t, rec.Finish(&result))
-	s.report.Tests = append(s.report.Tests, result)
+	s.report.Add(result)
 }
 
 func (s *sample) write() *sample {
@@ -192,7 +192,18 @@ func hostileRun(t testing.TB) *sample {
 
 // sweepRun desyncs on every 50th seed, and its metric is centred on mean.
 func sweepRun(t testing.TB, seeds int, mean float64) *sample {
-	s := newSample(t)
+	return newSample(t).sweep(seeds, mean)
+}
+
+// shelved keeps its results on disk, as the runner does in a sweep.
+func (s *sample) shelved() *sample {
+	must(s.t, s.report.Shelve(s.dir))
+	s.t.Cleanup(s.report.Close)
+	return s
+}
+
+func (s *sample) sweep(seeds int, mean float64) *sample {
+	t := s.t
 	s.report.Run.Selection.Sweep = true
 	random := rand.New(rand.NewPCG(uint64(mean), 2))
 	for seed := 1; seed <= seeds; seed++ {
@@ -204,6 +215,8 @@ func sweepRun(t testing.TB, seeds int, mean float64) *sample {
 			rec.SetFindings(findings)
 			switch {
 			case seed%50 == 0:
+				rec.Note("bob drifted")
+				rec.Print("bob is a witness")
 				rec.SetFindings(append(findings, desync))
 				return fmt.Errorf("desync at tick %d", seed)
 			case seed%99 == 0:

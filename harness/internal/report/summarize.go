@@ -16,16 +16,23 @@ func (r *Report) Summarize(wall Seconds) {
 	r.Summary = Summary{WallSeconds: wall}
 	r.Tests = orEmpty(r.Tests)
 	slices.SortStableFunc(r.Tests, func(a, b Test) int { return cmp.Compare(a.Index, b.Index) })
-	for i := range r.Tests {
-		t := &r.Tests[i]
+	slices.SortStableFunc(r.slots(), func(a, b slot) int { return cmp.Compare(a.index, b.index) })
+	all, seeds := newHistories(), make([]uint64, 0, r.Len())
+	for t := range r.results() {
+		t.deriveCause()
 		r.Summary.count(t)
-		if t.Status == Failed && t.Cause == "" {
-			t.Cause = causeOf(t)
-		}
+		all.add(t)
+		seeds = append(seeds, t.Seed)
 	}
 	r.Sweep = nil
 	if r.Run.Selection.Sweep {
-		r.Sweep = sweepOf(r.Tests)
+		r.Sweep = sweepOf(all, seeds)
+	}
+}
+
+func (t *Test) deriveCause() {
+	if t.Status == Failed && t.Cause == "" {
+		t.Cause = causeOf(t)
 	}
 }
 

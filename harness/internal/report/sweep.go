@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 )
@@ -56,101 +55,18 @@ type MetricStats struct {
 	Histogram []int `json:"histogram"`
 }
 
-// testKey names a test whatever its seed.
-type testKey struct{ file, name string }
-
-// key mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
-func (t *Test) key() testKey { return testKey{string([]rune(t.File)), string([]rune(t.Name))} }
-
-// byTest gathers the results that ran, test by test, in the order of the run.
-func byTest(tests []Test) [][]*Test {
-	var out [][]*Test
-	place := map[testKey]int{}
-	for i := range tests {
-		t := &tests[i]
-		if t.Status == Skipped {
-			continue
-		}
-		at, ok := place[t.key()]
-		if !ok {
-			at, place[t.key()], out = len(out), len(out), append(out, nil)
-		}
-		out[at] = append(out[at], t)
-	}
-	return out
-}
-
-func sweepOf(tests []Test) *Sweep {
-	seeds := map[uint64]bool{}
-	for i := range tests {
-		seeds[tests[i].Seed] = true
-	}
-	s := &Sweep{Seeds: len(seeds), Failures: []Group{}, Allowed: []Group{}, Metrics: []MetricStats{}}
-	for _, runs := range byTest(tests) {
-		s.Failures = append(s.Failures, groupsOf(runs, failureCauses)...)
-		s.Allowed = append(s.Allowed, groupsOf(runs, allowedKinds)...)
-		s.Metrics = append(s.Metrics, metricsOf(runs)...)
+func sweepOf(all *histories, seeds []uint64) *Sweep {
+	slices.Sort(seeds)
+	s := &Sweep{Seeds: len(slices.Compact(seeds)), Failures: []Group{}, Allowed: []Group{}, Metrics: []MetricStats{}}
+	for _, h := range all.list {
+		s.Failures = append(s.Failures, h.causes.of(h)...)
+		s.Allowed = append(s.Allowed, h.allowed.of(h)...)
+		s.Metrics = append(s.Metrics, h.metrics()...)
 	}
 	commonestFirst := func(a, b Group) int { return cmp.Compare(b.Count, a.Count) }
 	slices.SortStableFunc(s.Failures, commonestFirst)
 	slices.SortStableFunc(s.Allowed, commonestFirst)
 	return s
-}
-
-func failureCauses(t *Test) []string {
-	if t.Status != Failed {
-		return nil
-	}
-	return []string{t.Cause}
-}
-
-func allowedKinds(t *Test) []string {
-	var kinds []string
-	for _, f := range t.Findings {
-		if f.Allowed && !slices.Contains(kinds, f.Kind) {
-			kinds = append(kinds, f.Kind)
-		}
-	}
-	return kinds
-}
-
-func groupsOf(runs []*Test, causes func(*Test) []string) []Group {
-	var groups []Group
-	place := map[string]int{}
-	for _, t := range runs {
-		for _, cause := range causes(t) {
-			if _, ok := place[cause]; !ok {
-				place[cause] = len(groups)
-				groups = append(groups, Group{Test: t.Name, File: t.File, Cause: cause, Runs: len(runs), Index: t.Index, Repro: t.Repro})
-			}
-			g := &groups[place[cause]]
-			g.Count++
-			g.Rate = float64(g.Count) / float64(g.Runs)
-			if t.Status == Failed {
-				g.Failed++
-			}
-			if len(g.Seeds) < exampleSeeds {
-				g.Seeds = append(g.Seeds, t.Seed)
-			}
-		}
-	}
-	return groups
-}
-
-func metricsOf(runs []*Test) []MetricStats {
-	values, units := map[string][]float64{}, map[string]string{}
-	for _, t := range runs {
-		for name, m := range t.Metrics {
-			values[name], units[name] = append(values[name], m.Value), m.Unit
-		}
-	}
-	var out []MetricStats
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		s := statsOf(values[name])
-		s.Test, s.File, s.Name, s.Unit = runs[0].Name, runs[0].File, name, units[name]
-		out = append(out, s)
-	}
-	return out
 }
 
 // statsOf sorts values. Its p95 is by nearest rank, so it is one of them.

@@ -57,7 +57,7 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 		withMetric("gone", pass, 1), withMetric("slower", pass, 60), withMetric("noisy", pass, 1, 5, 9))
 	now.report.Tests = slices.Concat(withMetric("broke \xff", fail, 1), withMetric("mended", pass, 1), withMetric("red", fail, 1),
 		withMetric("new", fail, 1), withMetric("slower", pass, 90), withMetric("noisy", pass, 2, 6, 10))
-	base, err := report.Load(before.write().dir)
+	base, err := report.LoadBaseline(before.write().dir)
 	must(t, err)
 	now.report.Compare(base, "old.json")
 	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {

@@ -145,8 +145,8 @@ func (m MetricChange) change() string {
 func (r *Report) goldenTable() *table {
 	t := &table{title: "Goldens"}
 	skipped := map[string]int{}
-	for i := range r.Tests {
-		for _, g := range r.Tests[i].Goldens {
+	for result := range r.results() {
+		for _, g := range result.Goldens {
 			switch g.State {
 			case GoldenSkipped:
 				skipped[cmp.Or(g.Note, "no reason given")]++

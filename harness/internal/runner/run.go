@@ -45,7 +45,7 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	}
 	var baseline *report.Report
 	if p.Baseline != "" {
-		if baseline, err = report.Load(p.Baseline); err != nil {
+		if baseline, err = report.LoadBaseline(p.Baseline); err != nil {
 			return false, err
 		}
 	}
@@ -60,12 +60,18 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	if err := report.Prepare(p.Report); err != nil {
 		return false, err
 	}
+	if p.seeds.count() > 1 {
+		if err := r.report.Shelve(p.Report); err != nil {
+			return false, err
+		}
+		defer r.report.Close()
+	}
 	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
 	runErr := r.execute(ctx)
 	r.report.Run = report.Run{
 		Command: report.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
 		Selection: r.describe(), Shard: p.shard,
-		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - len(r.report.Tests),
+		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len(),
 	}
 	interrupted := ctx.Err()
 	if err := errors.Join(runErr, r.conclude(began, baseline)); err != nil {
@@ -122,7 +128,7 @@ func (r *run) execute(ctx context.Context) error {
 	defer r.pool.close()
 	return r.pool.each(ctx, r.own(), r.FailFast, func(j job, answer reply) {
 		result := r.resultOf(j, answer, ctx.Err() != nil)
-		r.report.Tests = append(r.report.Tests, result)
+		r.report.Add(result)
 		console.Result(&result)
 	})
 }

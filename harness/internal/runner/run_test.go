@@ -128,7 +128,11 @@ func TestShardsMergeToOneRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(timeless(whole), timeless(merged)); diff != "" {
+		err = merged.Write("merged")
+		if merged.Close(); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(timeless(whole), timeless(load(t, "merged"))); diff != "" {
 			t.Error(diff)
 		}
 		mustRun(t, Config{Seeds: seeds, Shard: "5/5", Report: "other", Rules: []string{"speed=2"}})
@@ -175,6 +179,18 @@ func TestGoldensFromMissingToPruned(t *testing.T) {
 	if r, _ := mustRun(t, Config{Update: true, Prune: true}); fmt.Sprint(r.Run.PrunedGoldens) != "[golden/a/two.hashes]" {
 		t.Errorf("pruned %q", r.Run.PrunedGoldens)
 	}
+}
+
+func TestASweepFindsClashesAndPrunesNothing(t *testing.T) {
+	project(t, "a.lua", "it('a', function() lab:golden('g') end)", "golden/a/old.png", "")
+	r, _ := mustRun(t, Config{Seeds: "1..2", Update: true})
+	expectResults(t, r, "passed a", "passed a")
+	if len(r.Run.UnusedGoldens) > 0 {
+		t.Errorf("a sweep calls %q unused", r.Run.UnusedGoldens)
+	}
+	write(t, "a.lua", "for _, name in ipairs { 'a', 'b' } do it(name, function() lab:golden('g') end) end")
+	r, _ = mustRun(t, Config{Seeds: "1..2"})
+	expectResults(t, r, "failed a: a.lua:1: name clash", "passed a", "failed b: a.lua:1: name clash", "passed b")
 }
 
 func TestAScriptAloneStillMeetsItsRival(t *testing.T) {

@@ -95,6 +95,14 @@ function draw() {
   if (now.test !== drawn.test) drawMain(now.test);
   if (!narrow.matches) markCurrent(now.test);
   drawn = now;
+  $("previous").disabled = !neighbour(-1);
+  $("next").disabled = !neighbour(1);
+}
+
+const neighbour = (step) => listed[listed.indexOf(rowByIndex.get(drawn.test)) + step];
+
+function stepBy(step) {
+  if (neighbour(step)) location.hash = address({ test: neighbour(step).index });
 }
 
 function onKey(event) {
@@ -104,8 +112,7 @@ function onKey(event) {
     event.preventDefault();
     $("search").focus();
   } else if (step) {
-    const next = listed[listed.indexOf(rowByIndex.get(drawn.test)) + step];
-    if (next) location.hash = address({ test: next.index });
+    stepBy(step);
   }
 }
 
@@ -127,6 +134,8 @@ function start() {
     history.replaceState(null, "", address({ q: event.target.value, test: "" }));
     draw();
   });
+  $("previous").addEventListener("click", () => stepBy(-1));
+  $("next").addEventListener("click", () => stepBy(1));
   addEventListener("hashchange", draw);
   addEventListener("keydown", onKey);
   addEventListener("scroll", hideTip, true);

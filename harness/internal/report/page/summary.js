@@ -1,4 +1,4 @@
-// The page of the run as a whole: a sweep's causes and metrics, the baseline, the scripts.
+// The page of the run as a whole: a sweep's causes and metrics, the baseline, the goldens, the scripts.
 
 function summaryPage() {
   const { summary, run, sweep, baseline } = report;
@@ -18,13 +18,14 @@ function summaryPage() {
         run.tool_version && h("span", `treadlab ${run.tool_version}`))),
     (run.interrupted || run.not_run > 0) && h("p.notice.warn", `The run ${run.interrupted ? "was interrupted" : "stopped early"}, with ${count(run.not_run ?? 0, "test")} not run.`),
     run.command && command("Command", run.command),
+    !sweep && summary.failed > 0 && section("Failures", failureList()),
     sweep?.failures.length > 0 && section("Failures by cause", groupTable(sweep.failures, true)),
     sweep?.allowed.length > 0 && section("Allowed findings", h("p.muted", "A finding that passing seeds have too is no lead."), groupTable(sweep.allowed, false)),
     baseline && baselineSections(baseline),
     metrics.length > 0 && section(baseline ? "Other metrics" : "Metrics", h(".plots", metrics.map(metricCard))),
+    report.goldens && section("Goldens", h("pre.box.goldens", report.goldens.join("\n"))),
     rows.length > 0 && section("Scripts", scriptTable()),
-    goldenList("Unused goldens", run.unused_goldens, "No test used these. --update --prune removes them."),
-    goldenList("Removed goldens", run.pruned_goldens, "No test used these, and --prune removed them."),
+    slowest(),
   ];
 }
 
@@ -111,6 +112,19 @@ function scriptTable() {
   ]));
 }
 
-function goldenList(title, paths, remark) {
-  return paths && section(title, h("p.muted", remark), h("pre.box", paths.join("\n")));
+function failureList() {
+  const list = h(".failures");
+  paged(list, rows.filter((row) => row.status === "failed"), (row) =>
+    h(".card.finding.bad",
+      h(".title", h("a", { href: address({ test: row.index }) }, h("b", row.name)), h("span.muted", `${row.file}:${row.line}`)),
+      h("pre", row.error)), 20);
+  return list;
+}
+
+function slowest() {
+  const ran = rows.filter((row) => row.status !== "skipped").sort((a, b) => b.wall - a.wall);
+  return ran.length > 1 && section("Slowest", table(["test", ">virtual", ">wall"], ran.slice(0, 5).map((row) => [
+    [h("a", { href: address({ test: row.index }) }, row.name), report.sweep && h("span.muted.nowrap", ` seed ${row.seed}`)],
+    duration(row.virtual), duration(row.wall),
+  ])));
 }

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"maps"
+	"slices"
+)
+
+// testKey names a test whatever its seed.
+type testKey struct{ file, name string }
+
+// key mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
+func (t *Test) key() testKey { return testKey{string([]rune(t.File)), string([]rune(t.Name))} }
+
+// history is what summaries need of one test's runs: a few numbers for each seed.
+type history struct {
+	key        testKey
+	name, file string
+	// index is that of its first run.
+	index           int
+	passed          []uint64
+	failed          []failedRun
+	causes, allowed groups
+	values          map[string][]float64
+	units           map[string]string
+}
+
+type failedRun struct {
+	seed  uint64
+	index int
+}
+
+// histories gathers the results that ran, test by test, in the order of the run.
+type histories struct {
+	list  []*history
+	byKey map[testKey]*history
+}
+
+func newHistories() *histories { return &histories{byKey: map[testKey]*history{}} }
+
+func (r *Report) histories() *histories {
+	if r.condensed != nil {
+		return r.condensed
+	}
+	all := newHistories()
+	for t := range r.results() {
+		all.add(t)
+	}
+	return all
+}
+
+func (all *histories) add(t *Test) {
+	if t.Status == Skipped {
+		return
+	}
+	key := t.key()
+	h := all.byKey[key]
+	if h == nil {
+		h = &history{key: key, name: t.Name, file: t.File, index: t.Index, values: map[string][]float64{}, units: map[string]string{}}
+		all.byKey[key], all.list = h, append(all.list, h)
+	}
+	if t.Status == Failed {
+		h.failed = append(h.failed, failedRun{t.Seed, t.Index})
+		h.causes.add(t.Cause, t)
+	} else {
+		h.passed = append(h.passed, t.Seed)
+	}
+	var kinds []string
+	for _, f := range t.Findings {
+		if f.Allowed && !slices.Contains(kinds, f.Kind) {
+			kinds = append(kinds, f.Kind)
+			h.allowed.add(f.Kind, t)
+		}
+	}
+	for name, m := range t.Metrics {
+		h.values[name], h.units[name] = append(h.values[name], m.Value), m.Unit
+	}
+}
+
+func (h *history) runs() int { return len(h.passed) + len(h.failed) }
+
+func (h *history) metrics() []MetricStats {
+	var out []MetricStats
+	for _, name := range slices.Sorted(maps.Keys(h.values)) {
+		s := statsOf(h.values[name])
+		s.Test, s.File, s.Name, s.Unit = h.name, h.file, name, h.units[name]
+		out = append(out, s)
+	}
+	return out
+}
+
+// groups counts one test's runs by cause, in the order that the causes appear.
+type groups struct {
+	list  []Group
+	place map[string]int
+}
+
+func (gs *groups) add(cause string, t *Test) {
+	if gs.place == nil {
+		gs.place = map[string]int{}
+	}
+	if _, ok := gs.place[cause]; !ok {
+		gs.place[cause] = len(gs.list)
+		gs.list = append(gs.list, Group{Cause: cause, Index: t.Index, Repro: t.Repro})
+	}
+	g := &gs.list[gs.place[cause]]
+	g.Count++
+	if t.Status == Failed {
+		g.Failed++
+	}
+	if len(g.Seeds) < exampleSeeds {
+		g.Seeds = append(g.Seeds, t.Seed)
+	}
+}
+
+// of completes the groups with their test and their rates.
+func (gs *groups) of(h *history) []Group {
+	for i := range gs.list {
+		g := &gs.list[i]
+		g.Test, g.File, g.Runs, g.Rate = h.name, h.file, h.runs(), float64(g.Count)/float64(h.runs())
+	}
+	return gs.list
+}

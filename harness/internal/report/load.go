@@ -1,0 +1,213 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+const maxJSONBytes = 1 << 30
+
+// Load reads a report.json, given the file or its folder.
+func Load(path string) (*Report, error) {
+	tests := []Test{}
+	r, err := scanFile(path, func(t *Test) { tests = append(tests, *t) })
+	if err == nil {
+		r.Tests = tests
+	}
+	return r, err
+}
+
+// LoadBaseline is Load, but keeps of the results only what Compare needs.
+func LoadBaseline(path string) (*Report, error) {
+	all := newHistories()
+	r, err := scanFile(path, all.add)
+	if err == nil {
+		r.condensed = all
+	}
+	return r, err
+}
+
+// scanFile gives take one result at a time, and returns the rest of the report.
+func scanFile(path string, take func(*Test)) (*Report, error) {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		path = filepath.Join(path, JSONFile)
+		info, err = os.Stat(path)
+	}
+	if err != nil {
+		return nil, wholefile.Explain(path, err)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, wholefile.Explain(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	// A pipe has no size, so the reader is limited too.
+	limited := &io.LimitedReader{R: f, N: maxJSONBytes + 1}
+	if info.Size() <= maxJSONBytes {
+		if r, err := scan(path, limited, take); limited.N > 0 {
+			return r, err
+		}
+	}
+	return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxJSONBytes>>20)
+}
+
+func scan(path string, from io.Reader, take func(*Test)) (*Report, error) {
+	s := &scanner{from: transform.NewReader(from, unicode.BOMOverride(transform.Nop)), take: take, head: map[string]json.RawMessage{}}
+	s.decoder = json.NewDecoder(s)
+	syntaxErr := s.report()
+	// A field of another type does not stop decoding, so the version is known even then.
+	r := new(Report)
+	head, err := json.Marshal(s.head)
+	err = cmp.Or(err, json.Unmarshal(head, r), s.unsound)
+	switch {
+	case r.Version > Version:
+		return nil, fmt.Errorf("%s: version %d of the report format is newer than this treadlab, which reads version %d", path, r.Version, Version)
+	case errors.Is(syntaxErr, io.EOF), errors.Is(syntaxErr, io.ErrUnexpectedEOF):
+		path, err = fmt.Sprintf("%s:%d", path, s.newlines+1), errors.New("unexpected end of the file")
+	case syntaxErr != nil:
+		path, err = fmt.Sprintf("%s:%d", path, s.line()), syntaxErr
+	case err == nil && (r.Version < 1 || !s.hasTests):
+		err = errors.New(`it needs "version" and "tests"`)
+	case err == nil:
+		err = r.Run.Shard.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: not a treadlab report: %w", path, err)
+	}
+	return r, nil
+}
+
+// scanner walks the top of a report.json, so that its results are never all in memory.
+type scanner struct {
+	from     io.Reader
+	newlines int
+	decoder  *json.Decoder
+	take     func(*Test)
+	head     map[string]json.RawMessage
+	hasTests bool
+	// unsound is the first result that is JSON, but no result.
+	unsound error
+}
+
+func (s *scanner) Read(p []byte) (int, error) {
+	n, err := s.from.Read(p)
+	s.newlines += bytes.Count(p[:n], []byte("\n"))
+	return n, err
+}
+
+// line is where decoding stopped. The decoder stands before the value that it
+// could not read, so that value is read again to find the place in it.
+func (s *scanner) line() int {
+	ahead, _ := io.ReadAll(s.decoder.Buffered())
+	at := 0
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.NewDecoder(bytes.NewReader(ahead)).Decode(new(json.RawMessage))); ok {
+		at = max(int(syntax.Offset)-1, 0)
+	}
+	return 1 + s.newlines - bytes.Count(ahead[at:], []byte("\n"))
+}
+
+func (s *scanner) report() error {
+	if open, err := s.decoder.Token(); open != json.Delim('{') {
+		return cmp.Or(err, errors.New("it is not a JSON object"))
+	}
+	for s.decoder.More() {
+		token, err := s.decoder.Token()
+		if key, _ := token.(string); err == nil && strings.EqualFold(key, "tests") {
+			err = s.tests()
+		} else if err == nil {
+			var value json.RawMessage
+			err = s.decoder.Decode(&value)
+			s.head[key] = value
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := s.decoder.Token(); err != nil {
+		return err
+	}
+	if _, err := s.decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("more follows its end")
+	}
+	return nil
+}
+
+func (s *scanner) tests() error {
+	switch open, err := s.decoder.Token(); {
+	case open == json.Delim('{') || s.hasTests:
+		return errors.New(`"tests" must be one list`)
+	case open != json.Delim('['):
+		return err
+	}
+	for s.hasTests = true; s.decoder.More(); {
+		t := new(Test)
+		err := s.decoder.Decode(t)
+		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+			return err
+		}
+		if err = cmp.Or(err, t.validate()); err == nil {
+			s.take(t)
+		} else if s.unsound == nil {
+			s.unsound = fmt.Errorf("the test %q on line %d: %w", t.Name, s.lineOfLast(), err)
+		}
+	}
+	_, err := s.decoder.Token()
+	return err
+}
+
+// lineOfLast is where the value that was just read ends.
+func (s *scanner) lineOfLast() int {
+	ahead, _ := io.ReadAll(s.decoder.Buffered())
+	return 1 + s.newlines - bytes.Count(ahead, []byte("\n"))
+}
+
+func (s Shard) validate() error {
+	const maxShards = 100_000
+	if s != (Shard{}) && (s.Index < 1 || s.Index > s.Count || s.Count > maxShards) {
+		return fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
+	}
+	return nil
+}
+
+func (t *Test) validate() error {
+	if !slices.Contains([]Status{Passed, Failed, Skipped}, t.Status) {
+		return fmt.Errorf("it has the status %q", t.Status)
+	}
+	for name, m := range t.Metrics {
+		if math.Abs(m.Value) > MaxMetric {
+			return fmt.Errorf("it has a metric %q beyond ±%g", name, MaxMetric)
+		}
+	}
+	var paths []string
+	for _, e := range t.Story {
+		paths = append(paths, e.Path)
+	}
+	for _, d := range t.FrameDiffs {
+		paths = append(paths, d.Expected, d.Actual, d.Diff)
+	}
+	paths = slices.DeleteFunc(paths, func(p string) bool { return p == "" })
+	for _, a := range t.Artifacts {
+		paths = append(paths, a.Path)
+	}
+	for _, p := range paths {
+		if !isArtifactPath(p) {
+			return fmt.Errorf("it has the file %q, which is not under %s/", p, ArtifactsDir)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/wholefile"
+)
+
+// shelf is a scratch file that holds a sweep's results, so that memory holds
+// only where each one lies.
+type shelf struct {
+	file    *os.File
+	removed bool
+	size    int64
+	slots   []slot
+	// err is the first failure to read back. It fails Write.
+	err error
+}
+
+// slot holds a result without its Detail, and then the Detail, which most
+// readers do not need.
+type slot struct {
+	index         int
+	offset        int64
+	brief, detail uint32
+}
+
+// Shelve makes Add keep results in a scratch file in dir rather than in Tests,
+// until Close. Each needs an Index of its own.
+func (r *Report) Shelve(dir string) error {
+	file, err := os.CreateTemp(dir, ".treadlab-sweep-")
+	if err != nil {
+		return wholefile.Explain(dir, err)
+	}
+	// Where an open file can be removed, not even a killed run leaves it behind.
+	r.shelf = &shelf{file: file, removed: os.Remove(file.Name()) == nil}
+	return nil
+}
+
+// Close gives up the shelved results, if there are any.
+func (r *Report) Close() {
+	if s := r.shelf; s != nil {
+		if _ = s.file.Close(); !s.removed {
+			_ = os.Remove(s.file.Name())
+		}
+	}
+}
+
+// Add takes a result. One that used a golden stays in Tests, because a name
+// clash may yet fail it. So does one that a full disk has no room for.
+func (r *Report) Add(t Test) {
+	usedGolden := slices.ContainsFunc(t.Goldens, func(g GoldenUse) bool { return g.State != GoldenSkipped })
+	if r.shelf == nil || usedGolden || r.shelf.put(t) != nil {
+		r.Tests = append(r.Tests, t)
+	}
+}
+
+// Len counts the results, shelved or not.
+func (r *Report) Len() int { return len(r.Tests) + len(r.slots()) }
+
+func (r *Report) slots() []slot {
+	if r.shelf == nil {
+		return nil
+	}
+	return r.shelf.slots
+}
+
+func (r *Report) shelfErr() error {
+	if r.shelf == nil {
+		return nil
+	}
+	return r.shelf.err
+}
+
+func (s *shelf) put(t Test) error {
+	t.deriveCause()
+	detail, detailErr := json.Marshal(&t.Detail)
+	t.Detail = Detail{}
+	brief, err := json.Marshal(&t)
+	if err := errors.Join(err, detailErr); err != nil {
+		return err
+	}
+	n, err := s.file.WriteAt(append(brief, detail...), s.size)
+	if err != nil {
+		return err
+	}
+	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail))})
+	s.size += int64(n)
+	return nil
+}
+
+func (s *shelf) get(offset int64, length uint32, into any) {
+	data := make([]byte, length)
+	_, err := s.file.ReadAt(data, offset)
+	if err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	s.err = cmp.Or(s.err, err)
+}
+
+// results gives every result of a summarized report in order. A shelved one is
+// a copy, and lacks its Detail until it has been through inFull.
+func (r *Report) results() iter.Seq[*Test] {
+	return func(yield func(*Test) bool) {
+		held, slots := r.Tests, r.slots()
+		for len(held)+len(slots) > 0 {
+			var t *Test
+			if len(slots) == 0 || len(held) > 0 && held[0].Index <= slots[0].index {
+				t, held = &held[0], held[1:]
+			} else {
+				t = new(Test)
+				r.shelf.get(slots[0].offset, slots[0].brief, t)
+				slots = slots[1:]
+			}
+			if !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+// inFull returns a copy of t, so that whoever keeps t does not keep its Detail.
+func (r *Report) inFull(t *Test) Test {
+	full := *t
+	if i, shelved := slices.BinarySearchFunc(r.slots(), t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) }); shelved {
+		at := r.shelf.slots[i]
+		r.shelf.get(at.offset+int64(at.brief), at.detail, &full.Detail)
+	}
+	return full
+}
