@@ -28,10 +28,15 @@ type Monitor[T ~int32, H comparable] struct {
 	newest T // of ours
 	slots  []slot[T, H]
 
+	// latest is the pair of the highest tick, and dropped the same among those
+	// that have been let go.
+	latest, dropped outcome[T]
+}
+
+// An outcome is what came of a complete pair.
+type outcome[T ~int32] struct {
+	tick  T
 	apart bool
-	// judged is the latest tick that began, prolonged or ended a divergence. A
-	// pair from before it that completes late belongs to what is already known.
-	judged T
 }
 
 type slot[T ~int32, H comparable] struct {
@@ -42,9 +47,14 @@ type slot[T ~int32, H comparable] struct {
 
 const ours, theirs = 0, 1
 
+func (s *slot[T, H]) outcome() (_ outcome[T], complete bool) {
+	return outcome[T]{s.tick, s.hashes[ours] != s.hashes[theirs]}, s.has[ours] && s.has[theirs]
+}
+
 // NewMonitor keeps hashes for keep ticks either side of our newest, at first now.
 func NewMonitor[T ~int32, H comparable](now, keep T) *Monitor[T, H] {
-	return &Monitor[T, H]{keep: keep, newest: now, judged: -1, slots: make([]slot[T, H], 2*keep+1)}
+	none := outcome[T]{tick: -1}
+	return &Monitor[T, H]{keep: keep, newest: now, latest: none, dropped: none, slots: make([]slot[T, H], 2*keep+1)}
 }
 
 // Ours takes our own hash of a tick.
@@ -63,7 +73,7 @@ func (m *Monitor[T, H]) Pair(tick T) (our, their H) {
 }
 
 // Apart reports whether a divergence is under way.
-func (m *Monitor[T, H]) Apart() bool { return m.apart }
+func (m *Monitor[T, H]) Apart() bool { return m.latest.apart }
 
 // Compared counts the pairs that were completed.
 func (m *Monitor[T, H]) Compared() int {
@@ -83,6 +93,8 @@ func (m *Monitor[T, H]) put(side int, tick T, hash H) Verdict {
 	if s.tick != tick {
 		if s.has[ours] != s.has[theirs] {
 			m.Unpaired++
+		} else if o, complete := s.outcome(); complete && o.tick > m.dropped.tick {
+			m.dropped = o
 		}
 		*s = slot[T, H]{tick: tick}
 	}
@@ -90,22 +102,41 @@ func (m *Monitor[T, H]) put(side int, tick T, hash H) Verdict {
 		return Repeated
 	}
 	s.has[side], s.hashes[side] = true, hash
-	if !s.has[1-side] {
+	o, complete := s.outcome()
+	if !complete {
 		return Waiting
 	}
-	return m.judge(tick, s.hashes[ours] == s.hashes[theirs])
+	return m.judge(o)
 }
 
-func (m *Monitor[T, H]) judge(tick T, equal bool) Verdict {
-	known := m.apart || tick < m.judged
-	if tick > m.judged && (m.apart || !equal) {
-		m.apart, m.judged = !equal, tick
+func (m *Monitor[T, H]) judge(o outcome[T]) Verdict {
+	known := m.latest.apart
+	if o.tick > m.latest.tick {
+		m.latest = o
+	} else if o.apart {
+		known = m.besideDivergence(o.tick)
 	}
 	switch {
-	case equal:
+	case !o.apart:
 		return Agreed
 	case known:
 		return Apart
 	}
 	return Diverged
+}
+
+// besideDivergence reports whether the nearest pair on either side of a tick
+// differs. A pair that completes out of turn is then part of that divergence.
+func (m *Monitor[T, H]) besideDivergence(tick T) bool {
+	before, after := m.dropped, m.latest
+	for i := range m.slots {
+		switch o, complete := m.slots[i].outcome(); {
+		case !complete:
+		case before.tick < o.tick && o.tick < tick:
+			before = o
+		case tick < o.tick && o.tick < after.tick:
+			after = o
+		}
+	}
+	return before.apart || after.apart
 }
