@@ -36,6 +36,14 @@ func (p *pool) close() {
 // however many run at once. It starts no more once ctx has ended or, under
 // failFast, one has failed.
 func (p *pool) each(ctx context.Context, tests iter.Seq[chosen], failFast bool, take func(job, reply)) error {
+	// The window's library locks the main goroutine to its thread, and an
+	// iter.Pull that is made there cannot be used from any other.
+	done := make(chan error)
+	go func() { done <- p.share(ctx, tests, failFast, take) }()
+	return <-done
+}
+
+func (p *pool) share(ctx context.Context, tests iter.Seq[chosen], failFast bool, take func(job, reply)) error {
 	next, stop := iter.Pull(tests)
 	defer stop()
 	q := &queue{next: next, take: take, failFast: failFast, early: map[int]outcome{}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -91,6 +92,14 @@ const sweepScript = `
 it("draws", function() print("x"); lab:metric(math.random(100)); for _ = 1, math.random(2e4) do end end)
 it("fails at 7", function() print("y"); assert.is_not.equal(7, lab:info().seed) end)
 pending("once")`
+
+func TestARunStartsFromALockedThread(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	project(t, "a.lua", "it('t', print)")
+	r, _ := mustRun(t, Config{Seeds: "1..2"})
+	expectResults(t, r, "passed t", "passed t")
+}
 
 func TestJobsChangeNoResult(t *testing.T) {
 	project(t, "a.lua", sweepScript)
