@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"runtime"
 	"slices"
 
 	"github.com/treadlab/treadlab/game"
@@ -23,8 +24,17 @@ type beaconConn struct {
 
 func newBeaconConn(conn net.PacketConn, bound netip.AddrPort, log *slog.Logger) net.PacketConn {
 	b := beaconConn{conn, bound}
-	if len(b.targets(localNetworks())) == 0 {
+	targets := b.targets(localNetworks())
+	switch {
+	case len(targets) == 0:
 		log.Warn("there is no local network for the beacon; name a player with --peer, or use --introducer", "addr", bound)
+	case !bound.Addr().IsUnspecified() && runtime.GOOS != "windows":
+		// Except on Windows, a socket that is bound to one address hears no broadcast.
+		ear, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(targets[0].Addr(), bound.Port())))
+		if err == nil {
+			return withEar(b, ear)
+		}
+		log.Warn("this peer sends its beacon, but cannot hear those of others", "cause", err)
 	}
 	return b
 }
@@ -75,4 +85,53 @@ func localNetworks() (networks []netip.Prefix) {
 		}
 	}
 	return networks
+}
+
+// An earConn reads from a second socket as well as from its own.
+type earConn struct {
+	net.PacketConn
+	ear    net.PacketConn
+	heard  chan reading
+	closed chan struct{}
+}
+
+type reading struct {
+	data []byte
+	from net.Addr
+	err  error
+}
+
+func withEar(conn, ear net.PacketConn) *earConn {
+	e := &earConn{conn, ear, make(chan reading), make(chan struct{})}
+	go e.listen(conn)
+	go e.listen(ear)
+	return e
+}
+
+func (e *earConn) listen(conn net.PacketConn) {
+	for buffer := make([]byte, 1<<16); ; {
+		n, from, err := conn.ReadFrom(buffer)
+		select {
+		case e.heard <- reading{slices.Clone(buffer[:n]), from, err}:
+		case <-e.closed:
+			return
+		}
+	}
+}
+
+func (e *earConn) ReadFrom(buffer []byte) (int, net.Addr, error) {
+	select {
+	case r := <-e.heard:
+		return copy(buffer, r.data), r.from, r.err
+	case <-e.closed:
+		return 0, nil, net.ErrClosed
+	}
+}
+
+func (e *earConn) Close() error {
+	if err := e.ear.Close(); errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	close(e.closed)
+	return e.PacketConn.Close()
 }
