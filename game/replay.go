@@ -9,6 +9,9 @@ import (
 	"github.com/treadlab/treadlab/game/internal/replay"
 )
 
+// ReplayMagic is how every replay starts.
+const ReplayMagic = replay.Magic
+
 // A Replay is a recorded match: one world or more, each with the ticks that
 // followed from it. It is for one goroutine at a time.
 type Replay struct {

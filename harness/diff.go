@@ -32,6 +32,9 @@ type DiffOptions struct {
 func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal bool, err error) {
 	tolerance := imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels}
 	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, replayKind(ctx), bundleKind}
+	if startsAsReplay(a) { // the first kind takes files of no known ending
+		kinds[0], kinds[2] = kinds[2], kinds[0]
+	}
 	r, err := kinds.Compare(ctx, a, b, filediff.Options{Options: tolerance, Out: o.Out})
 	if err != nil {
 		return false, err
@@ -43,6 +46,22 @@ func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal b
 		return false, err
 	}
 	return r.Equal, r.Err()
+}
+
+// startsAsReplay knows a replay by its bytes, since --record takes any name. It
+// leaves a pipe unread, and a file's faults for the comparison to find.
+func startsAsReplay(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	start := make([]byte, len(game.ReplayMagic))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == game.ReplayMagic
 }
 
 func replayKind(ctx context.Context) filediff.Kind {

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/urfave/cli/v2"
 
 	"github.com/treadlab/treadlab/game"
@@ -124,8 +123,12 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 		if err != nil {
 			return err
 		}
-		if err := saveReplayFrame(out, img); err != nil {
-			return fmt.Errorf("--out: cannot write %s: %w", out, cmp.Or(errors.Unwrap(err), err))
+		var data bytes.Buffer
+		if err = png.Encode(&data, img); err == nil {
+			err = writeWhole(out, data.Bytes())
+		}
+		if err != nil {
+			return fmt.Errorf("--out: %w", err)
 		}
 		fmt.Fprintf(c.App.Writer, "saved tick %d as %s\n", start.Tick, out)
 	}
@@ -135,19 +138,6 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 	app := &replayWindow{ReplayViewer: viewer}
 	err = window.Run(c.Context, "treadlab replay: "+filepath.Base(c.Args().First()), app)
 	return cmp.Or(err, app.err, c.Context.Err())
-}
-
-func saveReplayFrame(path string, img image.Image) error {
-	var data bytes.Buffer
-	part := fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	defer os.Remove(part) //nolint:errcheck // it is gone if all went well
-	if err := cmp.Or(png.Encode(&data, img), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return err
-	}
-	if err := os.WriteFile(part, data.Bytes(), 0o666); err != nil {
-		return err
-	}
-	return atomic.ReplaceFile(part, path)
 }
 
 // replayWindow gives a viewer the wall clock.

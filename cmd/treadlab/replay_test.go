@@ -69,7 +69,7 @@ func TestReplay(t *testing.T) {
 		"a.replay --seat 8": "its seats are 0 to 7", "a.replay --seat -2": "no seat -2", "a.replay --world 0": "count from 1",
 		"a.replay --frame 5": "needs --out", "a.replay --out f.png": "needs --frame", "a.replay --frame 5 --out a.replay": "must end in .png",
 		"a.replay --frame 101 --out f.png": "it holds ticks 0 to 100", "a.replay --frame 4294967297 --out f.png": "no tick 4294967297",
-		"a.replay --frame 5 --out taken.png": "cannot write taken.png",
+		"a.replay --frame 5 --out taken.png": "--out: taken.png: not a plain file",
 	} {
 		expectCommand(t, "replay "+line, exitCannot, says)
 	}
@@ -121,10 +121,11 @@ func TestDiffOfReplaysAndBundles(t *testing.T) {
 	enterFolderOf(t, map[string]string{
 		"a/m.replay": long, "b/m.replay": weak, "short.replay": short, "old.replay": spoilRecord(short, 0),
 		"a/d-7-host.bundle": bundle("host", 7, 100, "bot"), "b/d-7-peer.bundle": bundle("peer", 7, 99, "away"),
-		"b/d-9-peer.bundle": bundle("peer", 9, 99, "away"), "a/notes.md": "", "cut.bundle": "{",
+		"b/d-9-peer.bundle": bundle("peer", 9, 99, "away"), "a/notes.md": "", "any.name": short, "cut.bundle": "{",
 	})
 	expectCommand(t, "diff a/m.replay short.replay", exitOK, "the same in the 31 ticks", "short.replay holds ticks 0 to 30")
 	expectCommand(t, "diff a/m.replay b/m.replay", exitFailed, "differs is 0, after 0 that agree, in settings, tanks", "tanks[7].armor: 100 became 90")
+	expectCommand(t, "diff any.name any.name", exitOK, "the same in the 31 ticks")
 	expectCommand(t, "diff short.replay old.replay", exitCannot, "made under different rules")
 	expectCommand(t, "diff a/d-7-host.bundle a/d-7-host.bundle", exitOK, "the same")
 	expectCommand(t, "diff b/d-7-peer.bundle b/d-9-peer.bundle", exitFailed, "different ticks, 7 and 9")

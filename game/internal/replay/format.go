@@ -22,6 +22,9 @@ const (
 	version = 1
 )
 
+// Magic is how every replay starts.
+const Magic = magic
+
 type recordKind byte
 
 const (
