@@ -11,9 +11,14 @@ import (
 	"github.com/treadlab/treadlab/game"
 )
 
-// frameGap lets every refresh of a 60 Hz display have a frame of its own, and
-// keeps a faster one from costing a whole core.
-const frameGap = 12 * time.Millisecond
+// The least time between two frames.
+const (
+	// frameGap lets every refresh of a 60 Hz display have a frame of its own, and
+	// keeps a faster one from costing a whole core.
+	frameGap = 12 * time.Millisecond
+	// stillGap is for a screen that stands still, as a lobby does.
+	stillGap = 50 * time.Millisecond
+)
 
 // A playApp shows a peer in a window. The peer starts with the window's first
 // input, so the match does not run unseen, and no file is replaced if there is
@@ -30,7 +35,8 @@ type playApp struct {
 
 	picture *image.RGBA
 	hash    uint64
-	drawAt  time.Time
+	drawnAt time.Time
+	gap     time.Duration
 }
 
 func (a *playApp) start() {
@@ -57,6 +63,7 @@ func (a *playApp) Input(in game.Input) {
 	if a.live == nil && a.err == nil {
 		a.start()
 	}
+	a.gap = frameGap
 	screenshot := false
 	a.do(func() { screenshot = a.input(in) })
 	if screenshot && a.picture != nil {
@@ -65,15 +72,17 @@ func (a *playApp) Input(in game.Input) {
 }
 
 func (a *playApp) Frame() (img *image.RGBA, changed bool) {
-	now, before := time.Now(), a.hash
-	if now.Before(a.drawAt) {
+	if time.Since(a.drawnAt) < a.gap {
 		return a.picture, false
 	}
-	a.drawAt = now.Add(frameGap)
-	if a.do(func() { a.picture = a.live.peer.Frame().Image }); a.picture != nil {
-		a.hash = xxhash.Sum64(a.picture.Pix) // a lobby stands still, and need not be shown again
+	a.drawnAt, a.gap = time.Now(), stillGap
+	if a.do(func() { a.picture = a.live.peer.Frame().Image }); a.picture == nil {
+		return nil, false
 	}
-	return a.picture, a.hash != before
+	if hash := xxhash.Sum64(a.picture.Pix); hash != a.hash {
+		a.hash, a.gap, changed = hash, frameGap, true
+	}
+	return a.picture, changed
 }
 
 func (a *playApp) Done() bool {

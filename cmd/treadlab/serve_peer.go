@@ -63,7 +63,11 @@ func (p *peerPlan) start() (_ *livePeer, err error) {
 		}
 		config.Record, l.closers = file, append(l.closers, func() error { return closeReplay(file, log) })
 	}
-	log.Info("starting", "version", version, "name", config.Name, "id", config.Identity.ID, "seed", p.seed)
+	seedKey := "seed_if_elected"
+	if config.Solo {
+		seedKey = "seed"
+	}
+	log.Info("starting", "version", version, "name", config.Name, "id", config.Identity.ID, seedKey, p.seed)
 	if l.peer, err = game.NewPeer(config); err != nil {
 		return nil, err
 	}

@@ -143,7 +143,9 @@ func (s *Scribe) resize(in game.Input) {
 }
 
 func (s *Scribe) press(in game.Input) (screenshot bool) {
-	x, y, onMap := any(s.peer).(interface{ Cursor() (x, y float64, ok bool) }).Cursor()
+	x, y, onMap := any(s.peer).(interface {
+		Cursor() (x, y float64, ok bool)
+	}).Cursor()
 	before := s.peer.Status().Orders
 	screenshot = s.peer.Input(in)
 	key := quote(string(in.Key))
