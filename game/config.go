@@ -77,7 +77,8 @@ type Config struct {
 	Watch  Watch
 }
 
-func (c *Config) check() error {
+// Validate says why no peer can be made from the config, if none can.
+func (c *Config) Validate() error {
 	switch {
 	case c.Identity.ID == 0:
 		return errors.New("a peer's id cannot be 0")

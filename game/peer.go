@@ -23,6 +23,7 @@ import (
 type Peer struct {
 	node *node.Node
 	now  time.Duration
+	tape *replay.Writer // or nil
 
 	screen   *hud.Screen
 	state    hud.State
@@ -31,7 +32,7 @@ type Peer struct {
 
 // NewPeer makes a peer. One that plays solo is playing already.
 func NewPeer(c Config) (*Peer, error) {
-	if err := c.check(); err != nil {
+	if err := c.Validate(); err != nil {
 		return nil, err
 	}
 	p, secret := &Peer{screen: hud.NewScreen(), renderer: render.New()}, wire.Secret(c.Secret)
@@ -42,7 +43,8 @@ func NewPeer(c Config) (*Peer, error) {
 	}
 	log := cmp.Or[slog.Handler](c.Log, slog.DiscardHandler)
 	if c.Record != nil {
-		env.Tape = replay.NewWriter(c.Record, func(err error) { slog.New(log).Error("the replay stops here", "cause", err) })
+		p.tape = replay.NewWriter(c.Record, func(err error) { slog.New(log).Error("the replay stops here", "cause", err) })
+		env.Tape = p.tape
 	}
 	c.Settings.match.Staging = c.Lab
 	p.node = node.New(node.Config{
@@ -78,7 +80,17 @@ func (p *Peer) Advance(now time.Duration) (next time.Duration) {
 func (p *Peer) Drain(send func(to netip.AddrPort, payload []byte)) { p.node.Drain(send) }
 
 // Leave says goodbye. Once drained, the peer is of no more use.
-func (p *Peer) Leave() { p.node.Leave(p.now) }
+func (p *Peer) Leave() {
+	p.node.Leave(p.now)
+	p.EndRecording()
+}
+
+// EndRecording marks the replay as whole, and adds no more to it.
+func (p *Peer) EndRecording() {
+	if p.tape != nil {
+		p.tape.End()
+	}
+}
 
 // Expect changes how many peers an election waits for. With hold, the lobby
 // finds its host but the match does not start.

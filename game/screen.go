@@ -27,6 +27,9 @@ const (
 // Subpixels is how many steps of the cursor make a pixel.
 const Subpixels = hud.Subpixels
 
+// The size of a window, in pixels, until a Resize.
+const DefaultWidth, DefaultHeight = hud.DefaultWidth, hud.DefaultHeight
+
 // Key is a key or mouse button, by its name in lower case.
 type Key = hud.Key
 
@@ -61,6 +64,12 @@ func (p *Peer) Aim(x, y float64) (Input, error) {
 	in := Input{Kind: Mouse}
 	in.X, in.Y = p.screen.Aim(at, st)
 	return in, nil
+}
+
+// Cursor gives the point, in tiles, that an order would get now, if there is one.
+func (p *Peer) Cursor() (x, y float64, ok bool) {
+	at, ok := p.screen.Cursor(p.show())
+	return fromMilli(at.X), fromMilli(at.Y), ok
 }
 
 func pointAt(x, y float64) (sim.Point, error) {

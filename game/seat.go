@@ -95,13 +95,17 @@ type Event struct {
 	X, Y         float64
 }
 
-// Events gives the newswire, oldest first.
-func (p *Peer) Events() []Event {
+// EventNames lists the kinds of Event.
+func EventNames() []string { return slices.Clone(sim.EventNames[:sim.EventBlast]) }
+
+// Events gives the newswire, oldest first: the lines of one kind or, with "", all.
+func (p *Peer) Events(kind string) (events []Event) {
 	player := p.node.Player
-	events := make([]Event, len(player.News))
-	for i, e := range player.News {
-		events[i] = Event{e.Tick, e.Kind.String(), hud.Headline(e, player.Seat(), player.View.Roster), e.By, e.Target,
-			e.Weapon.String(), e.What, int(e.Amount), e.Spotted, e.Placed, fromMilli(e.At.X), fromMilli(e.At.Y)}
+	for _, e := range player.News {
+		if kind == "" || kind == e.Kind.String() {
+			events = append(events, Event{e.Tick, e.Kind.String(), hud.Headline(e, player.Seat(), player.View.Roster), e.By, e.Target,
+				e.Weapon.String(), e.What, int(e.Amount), e.Spotted, e.Placed, fromMilli(e.At.X), fromMilli(e.At.Y)})
+		}
 	}
 	return events
 }

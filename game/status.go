@@ -42,6 +42,8 @@ type Status struct {
 	// yet. A client's host has acknowledged the first Acked of Stream.
 	Orders, InFlight, Acked int
 	Stream                  Stream
+	// Staged counts the staging orders that a host has yet to apply.
+	Staged int
 }
 
 // Status says where the peer is.
@@ -52,7 +54,7 @@ func (p *Peer) Status() Status {
 	s.Orders, s.InFlight = player.OrderCounts()
 	var claim lobby.Claim
 	if h, c := n.Host(), n.Client(); h != nil {
-		s.Host, claim = true, h.Claim(p.now)
+		s.Host, claim, s.Staged = true, h.Claim(p.now), h.Staged()
 	} else if c != nil {
 		stream, acked := c.Acked()
 		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, Stream(stream), int(acked)
@@ -81,9 +83,8 @@ type Member struct {
 	ID      ID
 	Seat    Seat
 	InTouch bool
-	Dead    bool
-	// Overdue is how long a dead tank has been free to come back.
-	Overdue time.Duration
+	// MayDrop says that the match lets a Dead tank come back.
+	Dead, MayDrop bool
 }
 
 // Hosting describes the match that this peer hosts. It is zero on any other.
@@ -106,12 +107,8 @@ func (p *Peer) Hosting() (hosting Hosting) {
 }
 
 func memberOf(world *sim.World, id ID, seat Seat, inTouch bool) Member {
-	alive, diedAt, _ := world.Life(seat)
-	m := Member{ID: id, Seat: seat, InTouch: inTouch, Dead: seat != NoSeat && !alive}
-	if s := world.Settings(); m.Dead && s.Respawn && !world.Outcome().Over {
-		m.Overdue = max(world.Tick()-diedAt-s.Rules.RespawnWait, 0).Duration()
-	}
-	return m
+	alive, _, _ := world.Life(seat)
+	return Member{id, seat, inTouch, seat != NoSeat && !alive, world.Settings().Respawn && !world.Outcome().Over}
 }
 
 // An Election is what the lobby measured, and how it ranked the peers.

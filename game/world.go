@@ -61,13 +61,14 @@ func fieldOf(n *field.Node) Field {
 
 var errNoWorld = errors.New("it is neither host nor witness, so it has no world")
 
-// World gives a host's or witness's whole world, as a group of its sections.
-func (p *Peer) World() (Field, error) {
+// World gives a host's or witness's world as a group of its sections: those that
+// are named, or else all.
+func (p *Peer) World(sections ...string) (Field, error) {
 	w := p.node.World()
 	if w == nil {
 		return Field{}, errNoWorld
 	}
-	return fieldOf(w.Describe()), nil
+	return fieldOf(w.Describe(sections...)), nil
 }
 
 // Hash gives the hashes of a host's or witness's world as it is now.

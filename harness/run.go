@@ -5,12 +5,12 @@ import (
 	"io"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/bindings"
 	"github.com/treadlab/treadlab/harness/internal/runner"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // newFixture is what scripts run against. The game is plugged in here alone.
-func newFixture() runner.Fixture { return &emptyLab{} }
+func newFixture() runner.Fixture { return bindings.Fixture{} }
 
 // The defaults of `treadlab run`.
 const (
@@ -50,14 +50,3 @@ func Run(ctx context.Context, w io.Writer, o RunOptions) (passed bool, err error
 // Work serves a Run in the parent process, over standard input and output. It
 // is called on the main goroutine, and the program exits when it returns.
 func Work(ctx context.Context) error { return runner.Serve(ctx, newFixture()) }
-
-// emptyLab gives scripts a lab with no calls.
-type emptyLab struct{}
-
-var emptyAPI = script.NewAPI(script.Methods[*emptyLab](script.ClassOf[*emptyLab]("Lab", "")))
-
-func (*emptyLab) API() *script.API  { return emptyAPI }
-func (l *emptyLab) Lab() any        { return l }
-func (*emptyLab) Finish(bool) error { return nil }
-
-func (l *emptyLab) Start(context.Context, runner.Env) (runner.Session, error) { return l, nil }

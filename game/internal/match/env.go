@@ -102,6 +102,8 @@ type Tape interface {
 	World(wire.MatchID, *sim.World)
 	// Step adds a tick, with the hashes after it.
 	Step(orders []sim.Order, hashes *sim.Hashes, checkpoint bool)
+	// Diverged keeps a witness's world at the first tick that is not the host's.
+	Diverged(*sim.World)
 }
 
 // PlayerKey is the key of the log attribute that Who makes.

@@ -122,6 +122,16 @@ func (h *Host) Advance(now time.Duration) {
 // Stage gives a staging order, for the next tick.
 func (h *Host) Stage(o sim.Order) { h.commands = append(h.commands, o) }
 
+// Staged counts the staging orders that wait for a tick.
+func (h *Host) Staged() (n int) {
+	for _, o := range h.commands {
+		if o.Kind >= sim.OrderStage {
+			n++
+		}
+	}
+	return n
+}
+
 // Leave tells every client that this host is going for good.
 func (h *Host) Leave(now time.Duration) {
 	h.now = now

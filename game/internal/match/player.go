@@ -102,8 +102,25 @@ func (p *Player) Seat() sim.Seat { return p.View.Seat }
 // Tell shows the player a notice.
 func (p *Player) Tell(now time.Duration, notice string) { p.Notice, p.NoticeAt = notice, now }
 
+// Watch shows two ticks of a replay in a row. Picture then takes the match's own time.
+func (p *Player) Watch(before, view *sim.View) {
+	before.Copy(p.before)
+	view.Copy(p.View)
+	p.path = unheard{}
+}
+
+// unheard is the path of a player who only watches.
+type unheard struct{}
+
+func (unheard) send(wire.Kind, field.Walkable) {}
+func (unheard) lag() (time.Duration, bool)     { return 0, false }
+
 // arrive starts on a host's first Welcome.
 func (p *Player) arrive(now time.Duration, to path, w *welcome) {
+	if w.Match != p.Match && p.Match != 0 {
+		p.env.Log.Warn("the match is lost to this peer, and it is in a new one", "new_match", w.Match)
+		p.Tell(now, "the old match is lost, and this is a new one")
+	}
 	if w.Match != p.Match || w.View.Seat != p.Seat() {
 		p.News, p.Blasts, p.pilot = nil, nil, pilot{}
 	}

@@ -71,13 +71,15 @@ func (c *Client) witnessTake(m wire.Message) error {
 	}
 	w.world.Step(w.step.Orders)
 	w.hostHash = w.step.Hash
-	hashes := c.compareWorld()
+	c.applyTampers()
+	hashes := w.world.Hash()
 	if w.step.Checkpoint {
 		c.player.Compared++
 	}
 	if c.env.Tape != nil {
 		c.env.Tape.Step(w.step.Orders, &hashes, w.step.Checkpoint)
 	}
+	c.compareWorld(hashes)
 	return nil
 }
 
@@ -101,13 +103,27 @@ func (c *Client) takeWorld(m wire.Message) error {
 	if c.env.Tape != nil {
 		c.env.Tape.World(c.Claim.Match, world)
 	}
-	c.compareWorld()
+	c.applyTampers()
+	c.compareWorld(world.Hash())
 	return nil
 }
 
 // compareWorld holds the world against the host's hash. At the first tick that
 // differs it sends the host its state, which only then is what it was.
-func (c *Client) compareWorld() sim.Hashes {
+func (c *Client) compareWorld(hashes sim.Hashes) {
+	w := &c.witness
+	if hash := hashes.World(); hash != w.hostHash && !w.diverged {
+		w.diverged = true
+		c.env.Log.Warn("this world differs from the host's", "at", w.world.Tick(), "hash", hashText(hash), "host_hash", hashText(w.hostHash))
+		c.conn.Send(wire.Diverged, &savedWorld{w.world.Tick(), hash, w.issue, w.world.Save()})
+		c.env.Observer.Bundle(worldBundle(c.Claim.Match, c.env.Self.ID, peerSide, w.world))
+		if c.env.Tape != nil {
+			c.env.Tape.Diverged(w.world)
+		}
+	}
+}
+
+func (c *Client) applyTampers() {
 	w := &c.witness
 	for len(w.tampers) > 0 && w.tampers[0].tick <= w.world.Tick() {
 		if err := w.world.Edit(w.tampers[0].change); err != nil {
@@ -115,14 +131,6 @@ func (c *Client) compareWorld() sim.Hashes {
 		}
 		w.tampers = slices.Delete(w.tampers, 0, 1)
 	}
-	hashes := w.world.Hash()
-	if hash := hashes.World(); hash != w.hostHash && !w.diverged {
-		w.diverged = true
-		c.env.Log.Warn("this world differs from the host's", "at", w.world.Tick(), "hash", hashText(hash), "host_hash", hashText(w.hostHash))
-		c.conn.Send(wire.Diverged, &savedWorld{w.world.Tick(), hash, w.issue, w.world.Save()})
-		c.env.Observer.Bundle(worldBundle(c.Claim.Match, c.env.Self.ID, peerSide, w.world))
-	}
-	return hashes
 }
 
 // Tamper changes a witness's world once it has reached a tick. That is a fault,
@@ -140,7 +148,8 @@ func (c *Client) Tamper(tick sim.Tick, change func(*field.Node) error) error {
 		return err
 	}
 	w.tampers = append(w.tampers, tamper{tick, change})
-	c.compareWorld()
+	c.applyTampers()
+	c.compareWorld(w.world.Hash())
 	return nil
 }
 

@@ -133,9 +133,17 @@ func Load(data []byte) (*World, error) {
 	return w, nil
 }
 
-// Describe gives the world as a tree whose children are the sections. It is for
-// reading: change the world through Edit.
-func (w *World) Describe() *field.Node { return field.Describe(field.Func(w.walk)) }
+// Describe gives the world as a tree whose children are the sections: those that
+// are named, or else all. It is for reading: change the world through Edit.
+func (w *World) Describe(names ...string) *field.Node {
+	return field.Describe(field.Func(func(f *field.Walker) {
+		for _, s := range &sections {
+			if len(names) == 0 || slices.Contains(names, s.name) {
+				s.walk(w, f, s.name)
+			}
+		}
+	}))
+}
 
 // Edit lets change tamper with the world through the nodes of its description.
 // A change that makes the settings invalid is undone, and is an error.

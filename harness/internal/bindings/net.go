@@ -1,0 +1,72 @@
+package bindings
+
+import (
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+// counts declares whole numbers whose names say it all.
+func counts(names ...string) (fields params) {
+	for _, name := range names {
+		fields = append(fields, req(name, script.Integer, ""))
+	}
+	return fields
+}
+
+var (
+	netType = script.Record("Net", "A process's figures, as its HUD has them.",
+		req("rtt_ms", script.Integer, "The round trip to the host; 0 on the host."),
+		req("sent", script.Integer, "Datagrams."), req("received", script.Integer, ""),
+		req("dropped", script.Integer, "Datagrams that it refused."), req("dropped_by_cause", script.MapOf(script.Integer), ""),
+		req("bytes_in", script.Integer, "Of UDP payload."), req("bytes_out", script.Integer, ""),
+		req("by_message", script.MapOf(script.Record("Flow", "The counts of one message.", counts("sent", "received", "bytes_in", "bytes_out")...)), "By its name in the protocol."),
+		req("superseded", script.Integer, "Snapshots that came late, or never whole."), req("unsent", script.Integer, "Datagrams that had no link to leave by."),
+		req("lead", script.Integer, "How many ticks its tank is drawn ahead of the newest snapshot."),
+		req("in_flight", script.Integer, "Orders that the host has yet to answer."),
+		req("checked", script.Integer, "Prediction checks."), req("mismatches", script.Integer, "Those that failed."),
+		req("hashes_compared", script.Integer, "Checkpoints held against the host's."),
+		req("relayed", script.Bool, "Whether it plays through another peer."),
+	)
+	dropsType = script.Record("Drops", "Datagrams that never arrived, by cause. `filter` is `lab:drop`.",
+		counts("loss", "queue", "mtu", "nat", "partition", "filter", "no_listener", "socket")...)
+	carriedType = script.Record("Carried", "What one direction of a link has done.",
+		append(counts("packets", "bytes", "duplicated", "reordered", "corrupted"), req("dropped", dropsType, ""))...)
+)
+
+func carriedOf(c netsim.Counters) script.Table {
+	d := c.Dropped
+	return script.Table{"packets", c.Packets, "bytes", c.Bytes, "duplicated", c.Duplicated, "reordered", c.Reordered, "corrupted", c.Corrupted,
+		"dropped", script.Table{"loss", d.Loss, "queue", d.Queue, "mtu", d.MTU, "nat", d.NAT, "partition", d.Partition,
+			"filter", d.Filter, "no_listener", d.NoListener, "socket", d.Socket}}
+}
+
+var netMethods = peerMethods{
+	{
+		Name: "net", Doc: "Its figures since this process began.", Returns: returns(netType, ""),
+		Do: query(func(g rig.Game, _ *script.Call) (any, error) {
+			n, t := g.Net(), g.Traffic()
+			byMessage, dropped := map[string]script.Table{}, 0
+			for name, f := range t.ByMessage {
+				byMessage[name] = script.Table{"sent", f.Sent, "received", f.Received, "bytes_in", f.BytesIn, "bytes_out", f.BytesOut}
+			}
+			for _, count := range t.Refused {
+				dropped += count
+			}
+			return script.Table{"rtt_ms", n.RTT.Round(time.Millisecond).Milliseconds(), "sent", t.Sent, "received", t.Received,
+				"dropped", dropped, "dropped_by_cause", t.Refused, "bytes_in", t.BytesIn, "bytes_out", t.BytesOut, "by_message", byMessage,
+				"superseded", t.Superseded, "unsent", t.Unsent, "lead", n.Lead, "in_flight", n.InFlight,
+				"checked", n.Checked, "mismatches", n.Mismatches, "hashes_compared", n.Compared, "relayed", n.Relayed}, nil
+		}),
+	},
+	{
+		Name: "link_stats", Doc: "What its link has carried each way, and dropped by cause, in the whole test.",
+		Returns: returns(script.Record("LinkStats", "What a link has done.", req("up", carriedType, "With what the peer sent."), req("down", carriedType, "")), ""),
+		Do: func(p *peer, _ *script.Call) (any, error) {
+			stats := p.LinkStats()
+			return script.Table{"up", carriedOf(stats.Up), "down", carriedOf(stats.Down)}, nil
+		},
+	},
+}

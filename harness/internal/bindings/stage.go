@@ -1,0 +1,98 @@
+package bindings
+
+import (
+	"fmt"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
+)
+
+var (
+	whoType     = script.OneOf(peerClass, seatType)
+	placeType   = script.NumberIn(0, game.MapSize-0.001)
+	terrainType = script.Alias("Terrain", "A kind of ground.", script.Enum(game.TerrainNames()...))
+	amountType  = script.IntegerIn(0, 1_000_000)
+)
+
+// seatOf gives the seat that a peer or a number stands for, and none for nil.
+func seatOf(host rig.Game, v script.Value) (game.Seat, error) {
+	p := peerOf(v)
+	if p == nil {
+		return game.Seat(script.Or(v, int(game.NoSeat))), nil
+	}
+	for _, m := range host.Hosting().Members {
+		if m.ID == p.ID && m.Seat != game.NoSeat {
+			return m.Seat, nil
+		}
+	}
+	return game.NoSeat, fmt.Errorf("%s has no seat in this match", p)
+}
+
+// staging is a call that sets the scene through the host.
+func staging(do func(host rig.Game, c *script.Call) error) func(*session, *script.Call) (any, error) {
+	return func(s *session, c *script.Call) (any, error) {
+		host, err := s.lab.HostGame()
+		if err != nil {
+			return nil, err
+		}
+		return nil, do(host, c)
+	}
+}
+
+var stageMethods = labMethods{
+	{
+		Name: "stage", Doc: "Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it.",
+		Params: params{req("who", whoType, ""), req("tank", script.Record("Staging", "What to change of a tank.",
+			opt("x", placeType, "An exact place: the middle of tile 40 is 40.5."), opt("y", placeType, ""),
+			opt("heading", script.NumberIn(-1000, 1000), "In radians, from the east toward the south."),
+			opt("armor", amountType, ""), opt("shells", amountType, ""), opt("fuel", amountType, ""), opt("material", amountType, ""),
+		), "")},
+		Do: staging(func(host rig.Game, c *script.Call) error {
+			seat, err := seatOf(host, c.Arg("who"))
+			for name, v := range c.Arg("tank").Entries() {
+				if err != nil {
+					break
+				}
+				value, isFloat := script.As[float64](v)
+				if !isFloat {
+					value = float64(v.Int())
+				}
+				err = host.StageTank(seat, name, value)
+			}
+			return err
+		}),
+	},
+	{
+		Name: "destroy", Doc: "Destroys a tank at the next tick.", Params: params{req("who", whoType, "")},
+		Do: staging(func(host rig.Game, c *script.Call) error {
+			seat, err := seatOf(host, c.Arg("who"))
+			if err != nil {
+				return err
+			}
+			return host.Destroy(seat)
+		}),
+	},
+	{
+		Name: "set_tile", Doc: "Changes a tile at the next tick. A seat learns of it when it sees the tile.",
+		Params: params{req("x", placeType, ""), req("y", placeType, ""), req("terrain", terrainType, "")},
+		Do: staging(func(host rig.Game, c *script.Call) error {
+			return host.SetTile(int(c.Arg("x").Float()), int(c.Arg("y").Float()), c.Arg("terrain").String())
+		}),
+	},
+	{
+		Name: "spawn", Doc: "Makes a drone, mine or pillbox at the next tick.",
+		Params: params{req("what", script.Record("Spawn", "A thing to make.",
+			req("kind", script.Enum(game.SpawnNames()...), ""), req("x", placeType, ""), req("y", placeType, ""),
+			opt("owner", whoType, "Default: nobody, so it is hostile to all."),
+		), "")},
+		Do: staging(func(host rig.Game, c *script.Call) error {
+			o := c.Arg("what")
+			owner, err := seatOf(host, o.Get("owner"))
+			if err != nil {
+				return err
+			}
+			return host.Spawn(o.Get("kind").String(), o.Get("x").Float(), o.Get("y").Float(), owner)
+		}),
+	},
+}

@@ -1,0 +1,89 @@
+package rig
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/treadlab/treadlab/game"
+)
+
+// regroupWithin has room for the slowest honest way back: a freeze that runs
+// out, 30 s until a match counts as lost, and a new election on bad links.
+const regroupWithin = 90 * time.Second
+
+// Converge requires that the running peers come together: under one host, each
+// alive again, with its orders answered and its hashes equal to the host's.
+func (l *Lab) Converge() error {
+	l.started = true
+	l.expect()
+	c := convergence{lab: l}
+	return l.await(regroupWithin, "the peers have not come together again", c.outstanding)
+}
+
+// A convergence gathers the signs of health under one host. They start again if
+// the peers fall apart meanwhile.
+type convergence struct {
+	lab    *Lab
+	signs  map[*Peer]*signs
+	hashes map[game.Tick]uint64 // the host's
+}
+
+type signs struct {
+	orders, compared int // at the start
+	alive, sameWorld bool
+}
+
+func (c *convergence) outstanding() []string {
+	l := c.lab
+	left := l.notPlaying()
+	host, err := l.HostGame()
+	if len(left) > 0 || err != nil {
+		c.signs = nil
+		return left
+	}
+	if c.signs == nil {
+		c.signs, c.hashes = map[*Peer]*signs{}, map[game.Tick]uint64{}
+	}
+	if h, err := host.Hash(); err == nil {
+		c.hashes[h.Tick] = h.Hash
+	}
+	members := host.Hosting().Members
+	for i, p := range l.peers {
+		if !p.Down() {
+			if why := c.lacks(p, &l.sights[i].Status, members); why != "" {
+				left = append(left, p.Name+" "+why)
+			}
+		}
+	}
+	return left
+}
+
+// lacks names a sign of health that a peer has yet to show.
+func (c *convergence) lacks(p *Peer, status *game.Status, members []game.Member) string {
+	g, s := p.process.Game(), c.signs[p]
+	if s == nil {
+		s = &signs{orders: status.Orders, compared: g.Net().Compared}
+		c.signs[p] = s
+	}
+	// Bots go on fighting, so it is enough that each has been alive at some moment.
+	for _, m := range members {
+		if m.ID == p.ID && !s.alive {
+			tank, err := g.Tank()
+			s.alive = m.Dead && !m.MayDrop || !m.Dead && (err != nil || tank.Alive)
+		}
+	}
+	if h, err := g.Hash(); err == nil && c.hashes[h.Tick] == h.Hash {
+		s.sameWorld = true
+	}
+	switch {
+	case !s.alive:
+		return "is still dead"
+	case status.Orders-status.InFlight < s.orders:
+		return fmt.Sprintf("has %d orders unanswered", status.InFlight)
+	case status.Witness && !s.sameWorld:
+		return "has a world whose hash is not the host's"
+	case !status.Host && g.Net().Compared < s.compared+2:
+		return "has not had two checkpoints compared with the host's"
+	}
+	return ""
+}

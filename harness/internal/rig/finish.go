@@ -1,0 +1,123 @@
+package rig
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Finish ends the peers and hands the recorder what the lab saw. Its error is
+// that of the findings that are not allowed.
+func (l *Lab) Finish(failed bool) error {
+	r := l.options.Recorder
+	l.glance()
+	r.SetVirtualTime(l.Now())
+	r.SetDigest(l.digest())
+	for _, p := range l.peers {
+		if !p.Down() {
+			p.process.Game().EndRecording()
+		}
+	}
+	var closed error
+	if l.backend != nil {
+		closed = l.backend.Close()
+	}
+	for _, d := range l.drops {
+		if d.dropped == 0 {
+			r.Note("lab:drop met no datagram that holds a " + d.Message + ".")
+		}
+	}
+	verdict := l.Verdict()
+	var lanes []report.Lane
+	var series []report.Series
+	var logs []report.LogLine
+	for _, p := range l.peers {
+		p.track.lane.Peer = p.Name
+		lanes, series, logs = append(lanes, p.track.lane), append(series, p.series()...), append(logs, p.log.lines...)
+		if failed || verdict != nil {
+			p.attachReplays()
+		}
+	}
+	r.SetFindings(l.reportedFindings())
+	r.SetElection(l.reportedElection())
+	r.SetLanes(lanes)
+	r.SetSeries(series)
+	r.SetLogs(logs)
+	return errors.Join(verdict, closed)
+}
+
+// digest covers every datagram delivered, every checkpoint, and the last world,
+// which a solo game that ends between two checkpoints shows nowhere else.
+func (l *Lab) digest() string {
+	var data []byte
+	if l.backend != nil {
+		data = binary.LittleEndian.AppendUint64(data, l.backend.Digest())
+	}
+	for _, c := range l.checkpoints {
+		data = binary.LittleEndian.AppendUint64(data, c.Hash)
+	}
+	if host, err := l.HostGame(); err == nil {
+		last, _ := host.Hash() // a host has a world
+		data = binary.LittleEndian.AppendUint64(data, last.Hash)
+	}
+	return fmt.Sprintf("%016x", xxhash.Sum64(data))
+}
+
+func (p *Peer) attachReplays() {
+	for _, replay := range p.replays {
+		if replay.Len() > 0 {
+			p.lab.options.Recorder.Attach(p.Name+".replay", "replay", replay.Bytes())
+		}
+	}
+}
+
+func (l *Lab) reportedFindings() (all []report.Finding) {
+	for _, f := range l.findings {
+		reported := report.Finding{Kind: string(f.Kind), Peer: f.Peer, Tick: report.Tick(f.Tick), Message: f.Message,
+			Allowed: l.Allows(f.Kind, f.Peer), Sections: f.Sections}
+		for _, c := range f.Fields {
+			reported.Fields = append(reported.Fields, report.Field{Path: c.Path, Host: unquoted(c.Host), Peer: unquoted(c.Peer)})
+		}
+		all = append(all, reported)
+	}
+	return all
+}
+
+func unquoted(json string) report.Value {
+	if text, err := strconv.Unquote(json); err == nil {
+		return report.Value(text)
+	}
+	return report.Value(json)
+}
+
+func (l *Lab) reportedElection() *report.Election {
+	if len(l.election.Ranked) == 0 {
+		return nil
+	}
+	e := &report.Election{}
+	for i, id := range l.election.Peers {
+		name := id.String()
+		if p := l.peerWith(id); p != nil {
+			name = p.Name
+		}
+		row := make([]*report.Probe, len(l.election.Peers))
+		for j, millis := range l.election.Millis[i] {
+			if millis >= 0 {
+				row[j] = &report.Probe{RTTMillis: float64(millis)}
+			}
+		}
+		score := "cannot reach everyone"
+		if place := slices.Index(l.election.Ranked, i); place >= 0 {
+			score = fmt.Sprint("place ", place+1)
+		}
+		e.Peers, e.Matrix, e.Scores = append(e.Peers, name), append(e.Matrix, row), append(e.Scores, score)
+	}
+	e.Winner = e.Peers[l.election.Ranked[0]]
+	return e
+}

@@ -1,0 +1,20 @@
+describe("three peers", function()
+  it("elect the one with the best links #smoke", function()
+    lab:match { seats = 16, defenders = 4 }
+    local host  = lab:peer("host",  { id = 1, pilot = "bot" })
+    local alice = lab:peer("alice", { link = { delay = "30ms" } })
+    local bob   = lab:peer("bob",   { link = { delay = "30ms", loss = "2%" }, pilot = "bot" })
+    lab:start()
+    assert.is_true(host:is_host())
+
+    alice:key("1")
+    local tank = alice:tank()
+    alice:click_tile(tank.tile_x, tank.tile_y + 8)
+    lab:wait("5s")
+
+    assert.near(60, alice:net().rtt_ms, 5)
+    assert.equal(0, alice:net().mismatches)
+    alice:expect_frame("driving")
+    lab:expect_hashes("three-peers")
+  end)
+end)
