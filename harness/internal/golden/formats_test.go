@@ -24,6 +24,7 @@ func asPeopleSaveIt(t *testing.T, text string) map[string]string {
 	must(t, err)
 	return map[string]string{
 		"clean": text, "BOM": "\ufeff" + text, "UTF-16": utf16, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"),
+		"CR":          strings.ReplaceAll(text, "\n", "\r"),
 		"blank lines": "\n" + strings.ReplaceAll(text, "\n", "\n \n") + "\n\n", "no last newline": strings.TrimSpace(text),
 		"trailing space": strings.ReplaceAll(text, "\n", " \t\n"), "tabs": strings.ReplaceAll(text, "  ", "\t"), "a comment": text + "# checked\n",
 	}

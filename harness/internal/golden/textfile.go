@@ -24,6 +24,7 @@ var (
 	traceFormat = format{name: "hashes", version: 1, maxBytes: 64 << 20}
 	textFormat  = format{name: "frame text", version: 1, maxBytes: 1 << 20}
 
+	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	headerLine = regexp.MustCompile(`(?i)^#\s*treadlab (hashes|frame text) v(\d{1,9})$`)
 )
 
@@ -39,7 +40,7 @@ func (f format) lines(path string, data []byte) (iter.Seq2[int, string], error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	text := string(data)
+	text := lineEnds.Replace(string(data))
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if err := f.checkHeader(strings.TrimSpace(first)); err != nil {
 		return nil, fmt.Errorf("%s:1: %w", path, err)

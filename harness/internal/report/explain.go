@@ -158,8 +158,8 @@ func (r *Report) failuresToShow() []*Test {
 	}
 	var out []*Test
 	seen := map[cause]bool{}
-	for t := range r.results() {
-		if c := (cause{t.key(), t.Cause}); t.Status == Failed && (r.Sweep == nil || !seen[c]) {
+	for t := range r.failures() {
+		if c := (cause{t.key(), t.Cause}); r.Sweep == nil || !seen[c] {
 			seen[c], out = true, append(out, t)
 		}
 	}

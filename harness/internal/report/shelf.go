@@ -18,6 +18,8 @@ type shelf struct {
 	removed bool
 	size    int64
 	slots   []slot
+	// goldensSkipped counts, by reason, the goldens of these results.
+	goldensSkipped map[string]int
 	// err is the first failure to read back. It fails Write.
 	err error
 }
@@ -28,6 +30,7 @@ type slot struct {
 	index         int
 	offset        int64
 	brief, detail uint32
+	failed        bool
 }
 
 // Shelve makes Add keep results in a scratch file in dir rather than in Tests,
@@ -38,7 +41,7 @@ func (r *Report) Shelve(dir string) error {
 		return wholefile.Explain(dir, err)
 	}
 	// Where an open file can be removed, not even a killed run leaves it behind.
-	r.shelf = &shelf{file: file, removed: os.Remove(file.Name()) == nil}
+	r.shelf = &shelf{file: file, removed: os.Remove(file.Name()) == nil, goldensSkipped: map[string]int{}}
 	return nil
 }
 
@@ -89,12 +92,18 @@ func (s *shelf) put(t Test) error {
 	if err != nil {
 		return err
 	}
-	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail))})
+	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail)), t.Status == Failed})
+	for _, g := range t.Goldens {
+		s.goldensSkipped[g.skipReason()]++
+	}
 	s.size += int64(n)
 	return nil
 }
 
 func (s *shelf) get(offset int64, length uint32, into any) {
+	if int(length) == len("{}") {
+		return
+	}
 	data := make([]byte, length)
 	_, err := s.file.ReadAt(data, offset)
 	if err == nil {
@@ -105,9 +114,22 @@ func (s *shelf) get(offset int64, length uint32, into any) {
 
 // results gives every result of a summarized report in order. A shelved one is
 // a copy, and lacks its Detail until it has been through inFull.
-func (r *Report) results() iter.Seq[*Test] {
+func (r *Report) results() iter.Seq[*Test] { return r.resultsWith(r.slots()) }
+
+// failures is results, less those that did not fail.
+func (r *Report) failures() iter.Seq[*Test] {
 	return func(yield func(*Test) bool) {
-		held, slots := r.Tests, r.slots()
+		for t := range r.resultsWith(slices.DeleteFunc(slices.Clone(r.slots()), func(s slot) bool { return !s.failed })) {
+			if t.Status == Failed && !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Report) resultsWith(slots []slot) iter.Seq[*Test] {
+	return func(yield func(*Test) bool) {
+		held, slots := r.Tests, slots
 		for len(held)+len(slots) > 0 {
 			var t *Test
 			if len(slots) == 0 || len(held) > 0 && held[0].Index <= slots[0].index {

@@ -142,14 +142,19 @@ func (m MetricChange) change() string {
 	return text
 }
 
+func (g GoldenUse) skipReason() string { return cmp.Or(g.Note, "no reason given") }
+
 func (r *Report) goldenTable() *table {
 	t := &table{title: "Goldens"}
 	skipped := map[string]int{}
-	for result := range r.results() {
-		for _, g := range result.Goldens {
+	if r.shelf != nil {
+		maps.Copy(skipped, r.shelf.goldensSkipped)
+	}
+	for i := range r.Tests {
+		for _, g := range r.Tests[i].Goldens {
 			switch g.State {
 			case GoldenSkipped:
-				skipped[cmp.Or(g.Note, "no reason given")]++
+				skipped[g.skipReason()]++
 			case GoldenCreated:
 				t.add("created " + g.Path)
 			case GoldenUpdated:

@@ -192,10 +192,10 @@ func TestGoldensFromMissingToPruned(t *testing.T) {
 
 func TestASweepFindsClashesAndPrunesNothing(t *testing.T) {
 	project(t, "a.lua", "it('a', function() lab:golden('g') end)", "golden/a/old.png", "")
-	r, _ := mustRun(t, Config{Seeds: "1..2", Update: true})
+	r, out := mustRun(t, Config{Seeds: "1..2", Update: true})
 	expectResults(t, r, "passed a", "passed a")
-	if len(r.Run.UnusedGoldens) > 0 {
-		t.Errorf("a sweep calls %q unused", r.Run.UnusedGoldens)
+	if len(r.Run.UnusedGoldens) > 0 || !strings.Contains(out, "1 golden skipped: goldens belong to seed 1") {
+		t.Errorf("a sweep calls %q unused, and says:\n%s", r.Run.UnusedGoldens, out)
 	}
 	write(t, "a.lua", "for _, name in ipairs { 'a', 'b' } do it(name, function() lab:golden('g') end) end")
 	r, _ = mustRun(t, Config{Seeds: "1..2"})

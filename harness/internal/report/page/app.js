@@ -11,7 +11,7 @@ const narrow = matchMedia("(max-width: 860px)");
 
 let resultLines;
 let listed = [];
-let showListUpTo;
+let firstListed, showListUpTo;
 let drawn = {};
 
 function resultOf(row) {
@@ -54,10 +54,17 @@ function drawList({ q, status }) {
     const n = found.filter((row) => !s || row.status === s).length;
     return h(`a.${s || "all"}`, { href: address({ status: s, test: "" }), "aria-current": s === status, "data-count": n }, s || "all", h("b", figure(n)));
   }));
+  listFrom(0);
+}
+
+// listFrom leaves out the rows before first, so that a jump to a late one draws few.
+function listFrom(first) {
   fill($("list"),
     h("a.row.summary", { href: address({ test: "summary" }), "data-test": "summary" }, h("span.glyph", "≡"), h("span.name", report.sweep ? "Sweep summary" : "Run summary")),
+    first > 0 && h("button.more.earlier", { type: "button", onclick: () => listFrom(Math.max(first - 100, 0)) }, `Show earlier (${figure(first)} above)`),
     !listed.length && h("p.empty", rows.length ? "No test matches." : "No test ran."));
-  showListUpTo = paged($("list"), listed, listRow);
+  firstListed = first;
+  showListUpTo = paged($("list"), listed.slice(first), listRow);
   $("list").scrollTop = 0;
 }
 
@@ -79,7 +86,9 @@ function drawMain(test) {
 }
 
 function markCurrent(test) {
-  showListUpTo(listed.indexOf(rowByIndex.get(test)) + 1);
+  const at = listed.indexOf(rowByIndex.get(test));
+  if (at >= 0 && (at < firstListed || at > firstListed + $("list").childElementCount + 100)) listFrom(Math.max(at - 20, 0));
+  showListUpTo(at - firstListed + 1);
   $("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
   const link = $("list").querySelector(`[data-test="${CSS.escape(test)}"]`);
   link?.setAttribute("aria-current", "page");
