@@ -58,8 +58,8 @@ func startProcess(t *testing.T, cmd *exec.Cmd) *process {
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
-		if p.stop(os.Interrupt); t.Failed() {
-			t.Logf("%q:\n%s", cmd.Args[1:], p.output())
+		if code := p.stop(os.Interrupt); t.Failed() {
+			t.Logf("%q, %v:\n%s", cmd.Args[1:], code, p.output())
 		}
 	})
 	return p

@@ -99,7 +99,9 @@ func TestAKilledServeGetsItsSeatBack(t *testing.T) {
 	}
 	const matchOf = `playing as seat \d+" match=(\w+)`
 	match := bo.await(matchOf)
-	bo.stop(os.Kill)
+	if code := bo.stop(os.Kill); code >= 0 {
+		t.Fatalf("it had ended by itself, with %v", code)
+	}
 
 	bo = start("bo")
 	if seat, again := bo.seat(), bo.await(matchOf); seat != "1" || again != match {

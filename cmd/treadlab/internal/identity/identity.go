@@ -30,7 +30,10 @@ const (
 	maxBytes = 4 << 10
 )
 
-var keyLine = regexp.MustCompile(`(?i)^treadlab-key-v([1-9]\d{0,8})\s+(.*)$`)
+var (
+	lineEnd = regexp.MustCompile(`\r\n?|\n`)
+	keyLine = regexp.MustCompile(`(?i)^treadlab-key-v([1-9]\d{0,8})\s+(.*)$`)
+)
 
 // New makes an identity that nobody has had.
 func New() (who game.Identity) {
@@ -93,7 +96,7 @@ func parse(data []byte) (who game.Identity, hasKey bool, err error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return who, false, fmt.Errorf("1: %w", err)
 	}
-	for i, line := range strings.Split(string(data), "\n") {
+	for i, line := range lineEnd.Split(string(data), -1) {
 		switch line = strings.TrimSpace(line); {
 		case line == "":
 		case who.ID == 0:

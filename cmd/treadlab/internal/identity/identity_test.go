@@ -53,7 +53,7 @@ func TestTheSampleOpensHoweverItIsSaved(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for _, text := range []string{
 		sample, "\ufeff" + sample, wide, strings.ToUpper(sample), strings.TrimSpace(sample),
-		strings.ReplaceAll(sample, "\n", "\r\n"), "\n" + strings.ReplaceAll(sample, "\n", " \n\n\t"),
+		strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, "\n", "\r"), "\n" + strings.ReplaceAll(sample, "\n", " \n\n\t"),
 	} {
 		path := fileOf(t, text)
 		if got, err := Load(path); err != nil || got != want || textOf(t, path) != text {
