@@ -33,7 +33,7 @@ Examples:
 			}
 			equal, err := harness.Diff(c.Context, c.App.Writer, c.Args().Get(0), c.Args().Get(1), o)
 			switch {
-			case c.Context.Err() != nil:
+			case c.Err() != nil:
 				return exitInterrupted
 			case err == nil && !equal:
 				return exitFailed

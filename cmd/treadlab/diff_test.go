@@ -120,11 +120,11 @@ func BenchmarkDiffBesideOdiff(b *testing.B) {
 }
 
 func timeBeside(b *testing.B, ours, theirs []string) {
-	var millis [2][]float64
+	var millis [3][]float64
 	for b.Loop() {
-		for i, args := range [][]string{ours, theirs} {
+		for i, args := range [][]string{ours, theirs, {ours[0], "--version"}} {
 			began := time.Now()
-			if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); !bytes.Contains(out, []byte("1800")) {
+			if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); i < 2 && !bytes.Contains(out, []byte("1800")) {
 				b.Fatalf("%q did not count 1800 pixels: %v\n%s", args, err, out)
 			}
 			millis[i] = append(millis[i], time.Since(began).Seconds()*1000)
@@ -133,6 +133,7 @@ func timeBeside(b *testing.B, ours, theirs []string) {
 	median := func(i int) float64 { return slices.Sorted(slices.Values(millis[i]))[b.N/2] }
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(0), "treadlab-ms")
+	b.ReportMetric(median(2), "of-which-start-ms")
 	b.ReportMetric(median(1), "odiff-ms")
 	b.ReportMetric(median(0)/median(1), "x-odiff")
 }

@@ -20,9 +20,9 @@ func version1(t testing.TB) string {
 	return string(data)
 }
 
-func parse(path string, data []byte) (*Report, error) {
+func parse(data []byte) (*Report, error) {
 	var tests []Test
-	r, err := scan(path, bytes.NewReader(data), func(t *Test) { tests = append(tests, *t) })
+	r, err := scan("f", bytes.NewReader(data), func(t *Test) { tests = append(tests, *t) })
 	if err == nil {
 		r.Tests = tests
 	}
@@ -41,7 +41,7 @@ func render(t *testing.T, r *Report, write func(*bufio.Writer, *document) error)
 func TestVersion1OpensAndLosesNothing(t *testing.T) {
 	clean := version1(t)
 	for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n"} {
-		r, err := parse("f", []byte(text))
+		r, err := parse([]byte(text))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -70,7 +70,7 @@ func TestABadReportIsRefusedByName(t *testing.T) {
 		"there is no shard 3/2":                             with(`"selection"`, `"shard": {"index": 3, "count": 2}, "selection"`),
 		"beyond":                                            with("60.4", "1e300"),
 	} {
-		if _, err := parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -81,7 +81,7 @@ func FuzzReport(f *testing.F) {
 	f.Add([]byte(version1(f)))
 	f.Add([]byte(`{"version":1,"run":{"selection":{"sweep":true}},"tests":[{"status":"failed","metrics":{"m":{"value":1}}},{"status":"passed","metrics":{"m":{"value":2.5}}}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		loaded, err := parse("f", data)
+		loaded, err := parse(data)
 		if err != nil {
 			return
 		}
@@ -96,7 +96,7 @@ func FuzzReport(f *testing.F) {
 		if err := xml.Unmarshal(render(t, r, writeJUnit), new(struct{})); err != nil {
 			t.Error(err)
 		}
-		if _, err := parse("f", render(t, r, writeJSON)); err != nil {
+		if _, err := parse(render(t, r, writeJSON)); err != nil {
 			t.Error(err)
 		}
 	})

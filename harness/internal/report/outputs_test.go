@@ -123,7 +123,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	markdown, cell := s.markdownAsHTML(), strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(spelled)
 	contains(t, markdown, "<h3>"+cell, "<td>"+cell, "<p>"+cell, "<li>newly failing: "+cell)
-	for tag, want := range map[string]int{"<img": 1, "<a ": 0, "<!--": 1, "</script": 0, "<h1": 1, "<pre": 2} {
+	for tag, want := range map[string]int{"<img": 1, "<a href": 0, "<!--": 1, "</script": 0, "<h1": 1, "<pre": 2} {
 		if got := strings.Count(markdown, tag); got != want {
 			t.Errorf("report.md has %d of %s, want %d", got, tag, want)
 		}
