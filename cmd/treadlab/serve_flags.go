@@ -83,10 +83,7 @@ func planPeer(c *cli.Context, solo bool) (*peerPlan, error) {
 	if err == nil && !p.config.Solo {
 		err = p.socket.readPeer(c, &p.config)
 	}
-	if err == nil { // the game has the last word, before a file is replaced
-		_, err = game.NewPeer(p.config)
-	}
-	return p, err
+	return p, cmp.Or(err, p.config.Validate())
 }
 
 func newSecret() (secret [32]byte) {

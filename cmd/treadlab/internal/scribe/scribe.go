@@ -124,7 +124,9 @@ func (s *Scribe) wheel(steps int) {
 	if s.extend("wheel").steps*steps < 0 {
 		s.add(false, "", "wheel")
 	}
-	s.extend("wheel").steps += steps
+	const pastEveryZoom = 20
+	last := s.extend("wheel")
+	last.steps = max(-pastEveryZoom, min(last.steps+steps, pastEveryZoom))
 }
 
 func (s *Scribe) resize(in game.Input) {
@@ -137,7 +139,7 @@ func (s *Scribe) resize(in game.Input) {
 		if strings.HasPrefix(s.steps[n-1].call, "resize") {
 			s.steps = s.steps[:n-1]
 		}
-		s.add(false, "", "resize(%d, %d)", in.Width, in.Height)
+		s.add(false, "", "resize(%d, %d, %v)", in.Width, in.Height, float64(in.Scale)/1000)
 	}
 	s.size = in
 }
