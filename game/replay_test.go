@@ -66,6 +66,8 @@ func TestBundlesAndReplaysNameAWitnesssDesync(t *testing.T) {
 		t.Fatal(err)
 	}
 	p.wait(5 * time.Second)
+	p.peers[host].Leave()
+	p.peers[witness].EndRecording()
 
 	const want = "123 [tanks] [{tanks[3].armor 100 99}]"
 	a, errA := game.ReadBundle(p.bundles[host])
@@ -76,12 +78,12 @@ func TestBundlesAndReplaysNameAWitnesssDesync(t *testing.T) {
 	if d := a.Diff(b); fmt.Sprint(d.Tick, d.Sections, d.Fields) != want {
 		t.Errorf("the bundles: %+v", d)
 	}
-	if d, err := p.replay(t, host).Diff(t.Context(), p.replay(t, witness)); err != nil || fmt.Sprint(d.Tick, d.Sections) != "123 [tanks]" {
+	if d, err := p.replay(t, host).Diff(t.Context(), p.replay(t, witness)); err != nil || fmt.Sprint(d.Tick, d.Sections, d.Fields) != want {
 		t.Errorf("the replays: %+v, %v", d, err)
 	}
 	for i, verdict := range []string{host: "\nok: ", witness: "\ndesync: tick 123 of world 1"} {
 		report, agrees, err := p.replay(t, i).Check(t.Context())
-		if text := strings.Join(report, "\n"); err != nil || agrees != (i == host) || !strings.Contains(text, verdict) {
+		if text := strings.Join(report, "\n"); err != nil || agrees != (i == host) || !strings.Contains(text, verdict) || strings.Contains(text, "cut short") {
 			t.Errorf("peer %d: %v\n%s", i, err, text)
 		}
 	}

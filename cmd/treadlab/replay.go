@@ -137,7 +137,7 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 	}
 	app := &replayWindow{ReplayViewer: viewer}
 	err = window.Run(c.Context, "treadlab replay: "+filepath.Base(c.Args().First()), app)
-	return cmp.Or(err, app.err, c.Context.Err())
+	return cmp.Or(err, app.err, c.Err())
 }
 
 // replayWindow gives a viewer the wall clock.

@@ -102,3 +102,16 @@ func TestAFrameDependsOnlyOnWhereItIs(t *testing.T) {
 		t.Error("the frame is not the same after seeking back, or is the same at the end")
 	}
 }
+
+func TestShellsFlyBetweenTicks(t *testing.T) {
+	v := watch(t, newTape(t).begin(1, 0).until(20).file())
+	do(t, v, "]") // seat 1 fires first
+	do(t, v, "450ms")
+	if len(v.state.View.Shells) == 0 {
+		t.Fatal("no shell is in flight at tick 9")
+	}
+	was := v.state.View.Shells[0].At
+	if do(t, v, "25ms"); v.state.View.Tick != 9 || v.state.View.Shells[0].At == was {
+		t.Errorf("half a tick on, at tick %d, the shell is still at %v", v.state.View.Tick, was)
+	}
+}
