@@ -28,6 +28,7 @@ type Client struct {
 	joinAt  time.Duration
 	refusal reason
 
+	offered            time.Duration
 	conn               *wire.Conn
 	accepted, welcomed bool
 	hostLeft           bool
@@ -49,6 +50,7 @@ type Client struct {
 func NewClient(now time.Duration, env *Env, player *Player, o lobby.Offer) *Client {
 	c := &Client{Claim: o.Claim, Route: o.Route, env: env, player: player, now: now, joinAt: now, conn: wire.NewConn(now, 0)}
 	c.join = join{binding: env.binding(), Rules: sim.RulesVersion, Again: player.Match != 0, Token: env.newToken()}
+	c.offered = time.Duration(o.Millis) * time.Millisecond
 	c.deliver, c.emit = c.take, func(b wire.Body) { env.Send(c.Route, b) }
 	return c
 }
@@ -75,8 +77,14 @@ func (c *Client) Forgotten() bool { return c.refusal == unknownToken }
 // Refusal is why the host does not let this peer in, or "".
 func (c *Client) Refusal() string { return c.refusal.String() }
 
-// RTT is the round trip to the host.
-func (c *Client) RTT() time.Duration { return c.conn.Meter.RTT() }
+// RTT is the round trip to the host. Until the connection has measured one, it
+// is the sum over the route's links.
+func (c *Client) RTT() time.Duration {
+	if !c.conn.Meter.Measured() {
+		return c.offered
+	}
+	return c.conn.Meter.RTT()
+}
 
 // Acked names this connection's orders, and counts those that the host has acknowledged.
 func (c *Client) Acked() (stream wire.Token, count int32) {
