@@ -295,7 +295,8 @@ describe("the controls #orders", function()
     assert.same({}, alice:orders())
   end)
 
-  it("put a screenshot in the report on F12, and leave the chat line open", function()
+  -- The picture itself goes into this test's report, as screenshot.png.
+  it("take F12 without an order, and with the chat line left open", function()
     alice:key("enter")
     alice:type("say cheese")
     alice:key("f12")
