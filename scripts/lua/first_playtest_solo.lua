@@ -48,7 +48,7 @@ it("the first playtest, solo half #smoke #solo", function()
   alice:expect_frame("drones-out")
 
   lab:note("She drives to that depot and holds it, while her squad builds a wall. A second recon finds "
-    .. "a neighbour at home. She right-clicks it, and sends a strike after the round. The recon "
+    .. "a neighbour at home. She sends a strike at it, and right-clicks it for a round. The recon "
     .. "sees the aim, so the round is spotted and will land close.")
   give(alice, "left", 81, 23)
   scene.arrive(alice, "10s")

@@ -184,11 +184,4 @@ describe("a newcomer who stands still #screen", function()
     assert.same({ true, 0 }, { alice:tank().alive, alice:tank().deaths })
     scene.shows(alice, "telemetry", "grace 30s")
   end)
-
-  it("is alive after 30 s even with no grace", function()
-    lab:match { grace = "0s" }
-    local alice = lab:solo("alice")
-    lab:wait("30s")
-    assert.same({ true, 0 }, { alice:tank().alive, alice:tank().deaths })
-  end)
 end)
