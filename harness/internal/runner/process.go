@@ -20,6 +20,10 @@ import (
 // exitGrace is how long a worker may take to end once its input has.
 const exitGrace = finishGrace + 5*time.Second
 
+// execVariable names a program that starts each worker, as `go test -exec` does.
+// An emulator needs it, since the kernel cannot start a foreign binary again.
+const execVariable = "TREADLAB_WORKER_EXEC"
+
 // process is the parent's end of a worker.
 type process struct {
 	cmd     *exec.Cmd
@@ -36,7 +40,11 @@ func startProcess(p *plan) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &process{cmd: exec.Command(self, p.WorkerArgs...)}
+	words := append([]string{self}, p.WorkerArgs...)
+	if launcher := os.Getenv(execVariable); launcher != "" {
+		words = append([]string{launcher}, words...)
+	}
+	w := &process{cmd: exec.Command(words[0], words[1:]...)}
 	// Workers that each took every core for their collectors would slow one another.
 	cores := max(1, runtime.GOMAXPROCS(0)/p.Jobs)
 	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))

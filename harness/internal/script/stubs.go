@@ -37,9 +37,8 @@ func (a *API) Stubs() string {
 
 func writeMethodStub(out *strings.Builder, class *Class, m Method[any]) {
 	out.WriteString("\n" + comment(m.Doc))
-	for i, name := range m.Params.names() {
-		f := m.Params[i]
-		annotate(out, "param", name+when(f.optional && !f.repeated, "?"), f.Type.name, f.Doc)
+	for i, name := range m.Params.marked() {
+		annotate(out, "param", name, m.Params[i].Type.name, m.Params[i].Doc)
 	}
 	for _, f := range m.Returns {
 		annotate(out, "return", f.Type.name+when(f.optional, "?"), f.Name, f.Doc)

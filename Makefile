@@ -1,0 +1,75 @@
+# Only `race` needs a C compiler.
+export CGO_ENABLED := 0
+
+# ARGS goes to the target's main command: make lab ARGS='--tags smoke'
+ARGS    ?=
+SEEDS   ?= 1..24
+QEMU    ?= qemu-aarch64-static
+VERSION ?= $(shell sed -n 's/^var version = "\(.*\)"/\1/p' cmd/treadlab/app.go)
+
+LINT_VERSION := v2.15.0
+LINT         := bin/golangci-lint-$(LINT_VERSION)
+TREADLAB     := bin/treadlab$(shell go env GOEXE)
+
+.PHONY: help build lab test race lint bench cross cross-v3 cross-arm64 mutants sweep test-netns dist goldens clean
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s%s\n", $$1, $$2 }' Makefile
+
+build: ## build bin/treadlab
+	go build -o $(TREADLAB) ./cmd/treadlab
+
+lab: build ## run every playtest, with no display; the report is reports/latest/index.html
+	$(TREADLAB) run $(ARGS)
+
+test: ## run the Go tests
+	go test ./... $(ARGS)
+
+race: ## run the Go tests under the race detector (needs a C compiler)
+	CGO_ENABLED=1 go test -race ./... $(ARGS)
+
+lint: $(LINT) ## run gofmt, go vet and golangci-lint, with and without the window
+	@unformatted=$$(gofmt -l cmd game harness netsim scripts) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted; exit 1; }
+	go vet ./...
+	go vet -tags nowindow ./...
+	$(LINT) run --allow-parallel-runners ./...
+	$(LINT) run --allow-parallel-runners --build-tags nowindow ./...
+
+$(LINT):
+	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	cp bin/golangci-lint$(shell go env GOEXE) $@
+
+bench: build ## measure the figures in docs/performance.md
+	scripts/bench $(ARGS)
+
+cross: cross-v3 cross-arm64 ## check the goldens with GOAMD64=v3, and on arm64 (needs x86-64 Linux and qemu-user-static)
+
+cross-v3:
+	GOARCH=amd64 GOAMD64=v3 go build -tags nowindow -o bin/treadlab-v3 ./cmd/treadlab
+	bin/treadlab-v3 run --report reports/cross-v3 $(ARGS)
+
+cross-arm64:
+	@command -v $(QEMU) >/dev/null || { echo "$(QEMU) is missing: install qemu-user-static, or set QEMU"; exit 2; }
+	GOOS=linux GOARCH=arm64 go build -tags nowindow -o bin/treadlab-arm64 ./cmd/treadlab
+	TREADLAB_WORKER_EXEC=$(QEMU) $(QEMU) bin/treadlab-arm64 run --report reports/cross-arm64 --timeout 20m $(ARGS)
+
+mutants: ## plant known bugs in the game, and check that the lab finds each
+	go run ./scripts/mutants $(ARGS)
+
+sweep: build ## run the chaos playtests under many seeds (SEEDS=1..24)
+	$(TREADLAB) run scripts/lua/chaos.lua --seeds $(SEEDS) --report reports/sweep $(ARGS)
+
+test-netns: build ## play real matches through two NAT routers (needs Linux, root, iproute2 and nftables)
+	scripts/netns/run $(TREADLAB)
+
+dist: ## write release archives and their checksums into dist/ (VERSION=1.2.3)
+	go run ./scripts/dist -version '$(VERSION)'
+
+goldens: build ## accept today's frames and hashes, and remake the generated docs and stubs
+	go test ./cmd/treadlab -run '^TestGeneratedFilesMatchTheAPI$$' -update
+	go test ./game/internal/sim -run Docs -update
+	go test ./game/internal/render -run Gallery -update
+	$(TREADLAB) run --update --prune
+
+clean: ## remove what was built, and the reports
+	rm -rf bin dist $(filter-out reports/README.md,$(wildcard reports/*))

@@ -1,0 +1,730 @@
+---@meta
+-- Types for editors that use the Lua language server. Generated; do not edit.
+
+--- Groups tests. Their full names start with this name, and share its #tags.
+---@param name string
+---@param body fun()
+function describe(name, body) end
+
+--- Declares a test, which runs in a Lua state of its own. Without a body it is pending.
+---@param name string
+---@param body? fun()
+function it(name, body) end
+
+--- Declares a test that is skipped. Inside a test, skips the rest with this reason.
+---@param name string
+---@param body? fun()
+function pending(name, body) end
+
+--- Runs before each test of this block.
+---@param body fun()
+function before_each(body) end
+
+--- Runs after each test of this block, even one that failed.
+---@param body fun()
+function after_each(body) end
+
+---@class Assertions
+---@field is Assertions
+---@field are Assertions
+---@field has Assertions
+---@field does Assertions
+---@field is_not Assertions
+---@field are_not Assertions
+---@field has_no Assertions
+---@field does_not Assertions
+---@field equal fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field is_equal fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field is_not_equal fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field are_equal fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field are_not_equal fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field not_equal fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field equals fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field is_equals fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field is_not_equals fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field are_equals fun(expected: any, actual: any, message?: string) # The two are equal by `==`.
+---@field are_not_equals fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field not_equals fun(expected: any, actual: any, message?: string) # The opposite of: The two are equal by `==`.
+---@field same fun(expected: any, actual: any, message?: string) # The two have equal contents, at any depth.
+---@field is_same fun(expected: any, actual: any, message?: string) # The two have equal contents, at any depth.
+---@field is_not_same fun(expected: any, actual: any, message?: string) # The opposite of: The two have equal contents, at any depth.
+---@field are_same fun(expected: any, actual: any, message?: string) # The two have equal contents, at any depth.
+---@field are_not_same fun(expected: any, actual: any, message?: string) # The opposite of: The two have equal contents, at any depth.
+---@field not_same fun(expected: any, actual: any, message?: string) # The opposite of: The two have equal contents, at any depth.
+---@field near fun(expected: number, actual: number, tolerance: number, message?: string) # The two are no more than `tolerance` apart.
+---@field is_near fun(expected: number, actual: number, tolerance: number, message?: string) # The two are no more than `tolerance` apart.
+---@field is_not_near fun(expected: number, actual: number, tolerance: number, message?: string) # The opposite of: The two are no more than `tolerance` apart.
+---@field are_near fun(expected: number, actual: number, tolerance: number, message?: string) # The two are no more than `tolerance` apart.
+---@field are_not_near fun(expected: number, actual: number, tolerance: number, message?: string) # The opposite of: The two are no more than `tolerance` apart.
+---@field not_near fun(expected: number, actual: number, tolerance: number, message?: string) # The opposite of: The two are no more than `tolerance` apart.
+---@field matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field is_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field is_not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field are_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field are_not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field is_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field is_not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field are_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field are_not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
+---@field error fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field has_error fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field has_no_error fun(fn: function, expected?: any, message?: string): any # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field errors fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field has_errors fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field has_no_errors fun(fn: function, expected?: any, message?: string): any # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
+---@field error_matches fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
+---@field has_error_matches fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
+---@field has_no_error_matches fun(fn: function, pattern: string, message?: string): any # The opposite of: The function raises an error that matches the Lua pattern. Returns the error.
+---@field error_match fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
+---@field has_error_match fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
+---@field has_no_error_match fun(fn: function, pattern: string, message?: string): any # The opposite of: The function raises an error that matches the Lua pattern. Returns the error.
+---@field truthy fun(actual: any, message?: string) # The value is a value other than nil or false.
+---@field is_truthy fun(actual: any, message?: string) # The value is a value other than nil or false.
+---@field is_not_truthy fun(actual: any, message?: string) # The opposite of: The value is a value other than nil or false.
+---@field falsy fun(actual: any, message?: string) # The value is nil or false.
+---@field is_falsy fun(actual: any, message?: string) # The value is nil or false.
+---@field is_not_falsy fun(actual: any, message?: string) # The opposite of: The value is nil or false.
+---@field True fun(actual: any, message?: string) # The value is true.
+---@field is_true fun(actual: any, message?: string) # The value is true.
+---@field is_not_true fun(actual: any, message?: string) # The opposite of: The value is true.
+---@field False fun(actual: any, message?: string) # The value is false.
+---@field is_false fun(actual: any, message?: string) # The value is false.
+---@field is_not_false fun(actual: any, message?: string) # The opposite of: The value is false.
+---@field Nil fun(actual: any, message?: string) # The value is nil.
+---@field is_nil fun(actual: any, message?: string) # The value is nil.
+---@field is_not_nil fun(actual: any, message?: string) # The opposite of: The value is nil.
+---@field boolean fun(actual: any, message?: string) # The value is a boolean.
+---@field is_boolean fun(actual: any, message?: string) # The value is a boolean.
+---@field is_not_boolean fun(actual: any, message?: string) # The opposite of: The value is a boolean.
+---@field number fun(actual: any, message?: string) # The value is a number.
+---@field is_number fun(actual: any, message?: string) # The value is a number.
+---@field is_not_number fun(actual: any, message?: string) # The opposite of: The value is a number.
+---@field string fun(actual: any, message?: string) # The value is a string.
+---@field is_string fun(actual: any, message?: string) # The value is a string.
+---@field is_not_string fun(actual: any, message?: string) # The opposite of: The value is a string.
+---@field table fun(actual: any, message?: string) # The value is a table.
+---@field is_table fun(actual: any, message?: string) # The value is a table.
+---@field is_not_table fun(actual: any, message?: string) # The opposite of: The value is a table.
+---@field Function fun(actual: any, message?: string) # The value is a function.
+---@field is_function fun(actual: any, message?: string) # The value is a function.
+---@field is_not_function fun(actual: any, message?: string) # The opposite of: The value is a function.
+
+---@class Assert: Assertions
+---@overload fun(value: any, message?: any, ...: any): any, ...
+assert = {}
+
+--- The settings of a match.
+---@class Match
+---@field seed? integer # Fixes the map and the match's own draws. The run's seed still drives the links and chaos. Default: the run's.
+---@field seats? integer # Bots fill what peers leave. Default: 8.
+---@field defenders? integer # How many of the bots, counted from the last seat, are Defenders.
+---@field teams? integer # Seat n is in team n mod this. Default: 0, each for themselves.
+---@field grace? Duration # How long bots, pillboxes and swarms leave a peer's tank alone. Default: 60s.
+---@field respawn? boolean # With false, a death is final.
+---@field limit? Duration # The match's length. Default: 15m.
+---@field swarm? boolean # With false there are no swarms.
+---@field pillboxes? boolean # With false there are no neutral pillboxes.
+---@field map? "ring"|"flat" # `flat` is all grass.
+---@field rules? table<string, number|string> # Changes to the rules table, by name. `--rule` holds over them.
+---@field checkpoint? Duration # The time between checkpoints. Default: 1s.
+---@field keep? Duration # How long a host keeps hashes for late reports. Default: 10s.
+
+--- A string with a unit: a duration such as "30ms", "5s" or "1m30s".
+---@alias Duration string
+
+--- The options of `lab:peer`.
+---@class PeerOptions
+---@field link? Preset|Link # Its way to the internet. Default: a perfect one.
+---@field nat? "none"|"full-cone"|"restricted"|"port-restricted"|"symmetric" # Its router. Default: that of its LAN, or none.
+---@field lan? string # Peers with the same name here share a router, and hear each other's beacons.
+---@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
+---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
+---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
+---@field seat? integer|false # A seat, or false for none. Default: any.
+---@field size? Size # Default: 1200 x 740.
+---@field scale? number # Device pixels to a pixel. Default: 1.
+---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
+
+--- A typical link of some kind.
+---@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
+
+--- A peer's way to the internet. A setting holds in each direction.
+---@class Link
+---@field preset? Preset # What the other settings change.
+---@field up? LinkWay # For what the peer sends.
+---@field down? LinkWay # For what it receives.
+---@field delay? Duration
+---@field jitter? Duration # It never reorders by itself.
+---@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape. Default: uniform, plus or minus.
+---@field loss? Share
+---@field burst? integer # The mean length of a run of losses, at the same overall share.
+---@field duplicate? Share
+---@field reorder? Share
+---@field corrupt? Share
+---@field rate? Rate # A bottleneck.
+---@field queue? integer # The bytes that may wait at the bottleneck. Default: 65536.
+---@field mtu? integer # The largest payload that passes, in bytes.
+---@field trace? string # A Mahimahi capacity trace, by its path from the script.
+
+--- One direction of a link.
+---@class LinkWay
+---@field delay? Duration
+---@field jitter? Duration # It never reorders by itself.
+---@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape. Default: uniform, plus or minus.
+---@field loss? Share
+---@field burst? integer # The mean length of a run of losses, at the same overall share.
+---@field duplicate? Share
+---@field reorder? Share
+---@field corrupt? Share
+---@field rate? Rate # A bottleneck.
+---@field queue? integer # The bytes that may wait at the bottleneck. Default: 65536.
+---@field mtu? integer # The largest payload that passes, in bytes.
+---@field trace? string # A Mahimahi capacity trace, by its path from the script.
+
+--- A string with a unit: a share such as "2%" or "0.5%".
+---@alias Share string
+
+--- A string with a unit: a rate such as "256kbit" or "1Mbit".
+---@alias Rate string
+
+--- A window's size in pixels, from 640 x 480.
+---@alias Size [integer, integer]|{ w: integer, h: integer }
+
+--- The options of `lab:solo`.
+---@class SoloOptions
+---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
+---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
+---@field seat? integer|false # A seat, or false for none. Default: any.
+---@field size? Size # Default: 1200 x 740.
+---@field scale? number # Device pixels to a pixel. Default: 1.
+---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
+
+--- A section of the world.
+---@alias Section "settings"|"match"|"rng"|"terrain"|"tanks"|"wrecks"|"drones"|"shells"|"squads"|"pillboxes"|"mines"|"depots"|"pads"|"scores"|"knowledge"|"sightings"
+
+--- The standings.
+---@class Result
+---@field over boolean
+---@field winner? integer # Nil until the match is over, and for a draw. With teams, it is the team's lowest seat.
+---@field seats Standing[] # Seat 0 is the first.
+
+--- A seat's line in the roster.
+---@class Standing
+---@field seat integer
+---@field name string
+---@field pilot "person"|"bot"|"away"
+---@field team integer # The lowest seat of its team.
+---@field alive boolean
+---@field score integer
+---@field kills integer
+---@field deaths integer
+
+--- What to change of a tank.
+---@class Staging
+---@field x? number # An exact place: the middle of tile 40 is 40.5.
+---@field y? number
+---@field heading? number # In radians, from the east toward the south.
+---@field armor? integer
+---@field shells? integer
+---@field fuel? integer
+---@field material? integer
+
+--- A kind of ground.
+---@alias Terrain "grass"|"forest"|"road"|"water"|"bridge"|"rubble"|"depot"|"wall"
+
+--- A thing to make.
+---@class Spawn
+---@field kind "recon"|"interceptor"|"strike"|"mine"|"pillbox"
+---@field x number
+---@field y number
+---@field owner? Peer|integer # Default: nobody, so it is hostile to all.
+
+--- Which datagrams to drop. For a relayed one, the peers are those of one hop.
+---@class Drop
+---@field from? Peer # Default: anyone.
+---@field to? Peer # Default: anyone.
+---@field message Message
+---@field count? integer # Default: 1.
+
+--- A message of the protocol.
+---@alias Message "greet"|"answer"|"beacon"|"register"|"peers"|"hello"|"row"|"relay"|"join"|"refuse"|"accept"|"seal"|"ack"|"heartbeat"|"snapshot"|"report"|"pad_request"|"pad_grant"|"pad_wait"|"pad_take"|"leave"|"welcome"|"order"|"receipt"|"event"|"checkpoint"|"desync"|"world"|"members"|"step"|"dismiss"|"diverged"
+
+--- The options of `lab:chaos`.
+---@class ChaosOptions
+---@field duration? Duration # Default: 1m.
+
+--- What the lab watches every test for.
+---@alias FindingKind "desync"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"panic"
+
+--- Something wrong that the lab saw without being asked.
+---@class Finding
+---@field kind FindingKind
+---@field peer string # Its name.
+---@field tick integer # For a desync, the first that differs.
+---@field message string
+---@field at number # When it was found, as `lab:now` has it.
+---@field sections string[] # Of a desync or a stale view.
+---@field fields FieldChange[] # Of a desync.
+
+--- A field on which a witness and its host differ.
+---@class FieldChange
+---@field path string # Such as `tanks[0].armor`, which counts from 0.
+---@field host any
+---@field peer any
+
+--- A figure's unit and bounds.
+---@class MetricOptions
+---@field unit? string
+---@field min? number
+---@field max? number
+
+--- A peer's own tank.
+---@class Tank
+---@field x number # In tiles.
+---@field y number
+---@field tile_x integer
+---@field tile_y integer
+---@field heading number # In radians, from the east toward the south.
+---@field speed number # In tiles a second.
+---@field armor integer
+---@field shells integer
+---@field fuel integer
+---@field material integer
+---@field alive boolean
+---@field deaths integer
+---@field kills integer
+---@field score integer
+
+--- What a seat sees. Places are in tiles, times in ticks, and -1 is no seat.
+---@class View
+---@field tick integer
+---@field seat integer
+---@field tanks table<string, any>[] # Its own too, each with `seat`, `x`, `y`, `heading`, `turret`, `speed`, `armor`, `wreck` and `died_at`.
+---@field wrecks table<string, any>[] # Those whose pilots are back in new tanks.
+---@field drones table<string, any>[] # Each with `id`, `owner`, `kind`, `x`, `y` and `heading`; its own with `task`, `link` and `empty_at` too.
+---@field shells table<string, any>[] # Each with `id`, `weapon`, `x`, `y`, `heading` and `ours`; its side's with `from`, `aim`, `spotted` and `lands_at` too.
+---@field squads table<string, any>[] # Each with `owner`, `x`, `y`, `men` and `working`.
+---@field pillboxes table<string, any>[] # As last seen, each with `id`, `x`, `y`, `owner` and `health`.
+---@field depots table<string, any>[] # As last seen, each with `x`, `y`, `owner`, `taker` and `taken_at`.
+---@field mines table<string, any>[] # Each with `x`, `y` and `owner`.
+---@field pads table<string, any>[] # Each with `x` and `y`.
+---@field roster table<string, any>[] # By seat, each with `name`, `pilot`, `alive`, `score`, `kills` and `deaths`.
+---@field own table<string, any> # All of its own tank, such as `recons`, `interceptors`, `strikes`, `bubble`, `men`, `job` and `warning`.
+---@field eyes table<string, any>[] # What its side sees with, each with `x`, `y`, `range` and `drone`.
+---@field forest_sight number
+---@field outcome table<string, any> # `over` and `winner`.
+
+--- A square of the map.
+---@class Tile
+---@field terrain Terrain # As last seen.
+---@field visible boolean
+
+--- A line of the newswire.
+---@class Event
+---@field tick integer # At which it happened.
+---@field kind string # One of fired, hit, destroyed, respawned, intercept, captured, refused, chat, lost, built, warning, swarm, seat and over.
+---@field text string # As the panel has it.
+---@field by? integer
+---@field target? integer
+---@field weapon? string # One of direct, indirect, strike, swarm, pillbox, mine, interceptor, battery and staged.
+---@field what? string # The thing or job, such as recon, depot or wall.
+---@field amount? integer # The armor of a hit, a shell's flight in ticks, the number of a death, or how many were lost.
+---@field spotted? boolean # Of a shot.
+---@field x? number
+---@field y? number
+
+--- An order, and what became of it.
+---@class Order
+---@field kind string # Such as move, fire, recon or wall.
+---@field sent_tick integer # That of its newest snapshot then.
+---@field applied_tick? integer # Nil until the host has answered.
+---@field refused? string # Why, if it was.
+
+--- A process's figures, as its HUD has them.
+---@class Net
+---@field rtt_ms integer # The round trip to the host; 0 on the host.
+---@field sent integer # Datagrams.
+---@field received integer
+---@field dropped integer # Datagrams that it refused.
+---@field dropped_by_cause table<string, integer>
+---@field bytes_in integer # Of UDP payload.
+---@field bytes_out integer
+---@field by_message table<string, Flow> # By its name in the protocol.
+---@field superseded integer # Snapshots that came late, or never whole.
+---@field unsent integer # Datagrams that had no link to leave by.
+---@field lead integer # How many ticks its tank is drawn ahead of the newest snapshot.
+---@field in_flight integer # Orders that the host has yet to answer.
+---@field checked integer # Prediction checks.
+---@field mismatches integer # Those that failed.
+---@field hashes_compared integer # Checkpoints held against the host's.
+---@field relayed boolean # Whether it plays through another peer.
+
+--- The counts of one message.
+---@class Flow
+---@field sent integer
+---@field received integer
+---@field bytes_in integer
+---@field bytes_out integer
+
+--- What a link has done.
+---@class LinkStats
+---@field up Carried # With what the peer sent.
+---@field down Carried
+
+--- What one direction of a link has done.
+---@class Carried
+---@field packets integer
+---@field bytes integer
+---@field duplicated integer
+---@field reordered integer
+---@field corrupted integer
+---@field dropped Drops
+
+--- Datagrams that never arrived, by cause. `filter` is `lab:drop`.
+---@class Drops
+---@field loss integer
+---@field queue integer
+---@field mtu integer
+---@field nat integer
+---@field partition integer
+---@field filter integer
+---@field no_listener integer
+---@field socket integer
+
+--- A part of the screen, in the frame's pixels.
+---@class Panel
+---@field x integer
+---@field y integer
+---@field w integer
+---@field h integer
+---@field text string # What is drawn there, a line at a time.
+
+--- What `expect_frame` compares, and how closely.
+---@class FrameOptions
+---@field panel? string # Only this panel.
+---@field mask? (string|Box)[] # Panels and boxes to leave out, of the text too.
+---@field threshold? number # How far a colour may be off. Default: 0, exact.
+---@field max_pixels? integer # How many pixels may differ. Default: 0.
+
+--- A rectangle, in the frame's pixels.
+---@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
+
+--- A change to a witness's world, or to any client's count of its deaths.
+---@class Tamper
+---@field section? Section
+---@field id? integer # Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first.
+---@field field? string # Its path within the item, as `lab:world` has it.
+---@field add? number # In the field's own unit; a flag or a kind goes round. Default: 1.
+---@field death_count? integer # Given alone.
+
+--- The global `lab`: one test's peers, network and clock.
+---@class Lab
+lab = {}
+
+--- Changes the match's settings. Optional; it comes before any time passes.
+---@param settings? Match
+function lab:match(settings) end
+
+--- Adds a peer, whose process starts at once. After `lab:start` it is a latecomer.
+---@param name string
+---@param options? PeerOptions
+---@return Peer result
+function lab:peer(name, options) end
+
+--- Adds the one player of a game with no network. It is playing already, at tick 1.
+---@param name string
+---@param options? SoloOptions
+---@return Peer result
+function lab:solo(name, options) end
+
+--- Runs the introducer, lobby and election until every peer so far is playing and the witnesses have the world. It fails after 30 s, saying where each is stuck. Until the first call, the lobby holds the match back.
+function lab:start() end
+
+--- Requires, within 90 s, that all running peers are under one host, have been alive again, have their orders answered and agree with the host's hashes. It mends nothing itself. `lab:chaos` ends with this.
+function lab:converge() end
+
+--- Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.
+---@param seed integer|string # A string of digits holds one that is too large for a number.
+function lab:fix_seed(seed) end
+
+--- Lets time pass.
+---@param duration Duration
+function lab:wait(duration) end
+
+--- Lets the time of that many ticks pass. There are 20 to a second.
+---@param n integer
+function lab:wait_ticks(n) end
+
+--- Waits until the host has made that tick. An order that the host's own player gives then applies at the next.
+---@param tick integer
+function lab:at_tick(tick) end
+
+--- Asks a function after each tick until it returns something true, and fails when the time has passed.
+---@param fn function
+---@param duration Duration
+---@param what? string # What is waited for, for the failure's message.
+---@return any result # What the function returned.
+function lab:wait_until(fn, duration, what) end
+
+--- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It fails after 30 s.
+function lab:settle() end
+
+--- The virtual time.
+---@return number result # In seconds.
+function lab:now() end
+
+--- The host's tick. While nobody hosts it is the last that a host had, and before the match 0.
+---@return integer result
+function lab:tick() end
+
+--- The run's seed.
+---@return number result
+function lab:seed() end
+
+--- The peer that hosts. Of two, it is the one that more peers follow.
+---@return Peer? result # Nil while nobody does.
+function lab:host() end
+
+--- The host's world as plain tables, by section. Lists count from 1, so `tanks[1]` is seat 0. Places are in tiles, angles in radians, times in ticks, and -1 is no seat. `terrain` lists the tiles row by row.
+---@param ... Section # Only these, which is quicker. Default: all.
+---@return table<string, any> result
+function lab:world(...) end
+
+--- The host's hashes now, each as 16 hex digits.
+---@return string world
+---@return table<string, string> sections # By name.
+function lab:hash() end
+
+--- Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.
+---@param name string
+function lab:expect_hashes(name) end
+
+--- The rules in force, by name. A duration is a string such as `"4s"`, ready for `lab:wait`.
+---@return table<string, number|string> result
+function lab:rules() end
+
+--- The standings, as the host has them.
+---@return Result result
+function lab:result() end
+
+--- Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it.
+---@param who Peer|integer
+---@param tank Staging
+function lab:stage(who, tank) end
+
+--- Destroys a tank at the next tick.
+---@param who Peer|integer
+function lab:destroy(who) end
+
+--- Changes a tile at the next tick. A seat learns of it when it sees the tile.
+---@param x number
+---@param y number
+---@param terrain Terrain
+function lab:set_tile(x, y, terrain) end
+
+--- Makes a drone, mine or pillbox at the next tick.
+---@param what Spawn
+function lab:spawn(what) end
+
+--- Cuts the groups off from each other. Cuts add up, also before `start`, and all peers still reach the introducer.
+---@param ... Peer[]|Peer # Two or more.
+function lab:partition(...) end
+
+--- Drops what some peers send to others, in that direction only.
+---@param from Peer[]|Peer
+---@param to Peer[]|Peer
+function lab:cut(from, to) end
+
+--- Mends every cut.
+function lab:heal() end
+
+--- Drops the next datagrams that hold a message, with all else that is in them.
+---@param what Drop
+function lab:drop(what) end
+
+--- Gives seeded faults of every kind for a time, the host included. Then it mends them, restarts the dead, and does `lab:converge`. A `stale_view` on a peer that it has stalled is allowed. Any other finding ends it at once.
+---@param options? ChaosOptions
+function lab:chaos(options) end
+
+--- The findings so far, allowed or not.
+---@param kind? FindingKind # Default: any.
+---@return Finding[] result
+function lab:findings(kind) end
+
+--- Lets a kind of finding pass in this test. Any other fails the test at its end.
+---@param kind FindingKind
+---@param peer? Peer # Only those about this peer.
+function lab:allow(kind, peer) end
+
+--- Adds a paragraph to the report.
+---@param text string
+function lab:note(text) end
+
+--- Adds a figure to the report, and fails if it is out of its bounds. A sweep gives each figure's spread.
+---@param name string
+---@param value number
+---@param options? MetricOptions
+function lab:metric(name, value, options) end
+
+--- A player and its machine, from `lab:peer` or `lab:solo`.
+---@class Peer
+local peer = {}
+
+--- Presses a key and lets it go. Like all input it takes the window's own path, and no time.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+function peer:key(key) end
+
+--- Holds a key or button down.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+function peer:press(key) end
+
+--- Lets a key or button go.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+function peer:release(key) end
+
+--- Types text. To chat, give `:key("enter")` before and after.
+---@param text string
+function peer:type(text) end
+
+--- Moves the cursor.
+---@param x number # In the window's pixels, before its scale.
+---@param y number
+function peer:mouse(x, y) end
+
+--- Moves the cursor and clicks.
+---@param x number # In the window's pixels, before its scale.
+---@param y number
+---@param button? "left"|"right" # Default: left.
+function peer:click(x, y, button) end
+
+--- Turns the wheel.
+---@param steps integer # Positive zooms in.
+function peer:wheel(steps) end
+
+--- Changes the window's size.
+---@param w integer
+---@param h integer
+---@param scale? number # Default: as it is.
+function peer:resize(w, h, scale) end
+
+--- Moves the cursor to a place on the map. If need be it scrolls there, and back after the next order.
+---@param x number # A whole number is the middle of that tile, and a fraction an exact point.
+---@param y number
+function peer:point_tile(x, y) end
+
+--- Points as `point_tile` does, and clicks.
+---@param x number # A whole number is the middle of that tile, and a fraction an exact point.
+---@param y number
+---@param button? "left"|"right" # Default: left.
+function peer:click_tile(x, y, button) end
+
+--- The name that it was added with.
+---@return string result
+function peer:name() end
+
+--- Where it is. One that has lost its host is playing until it joins another.
+---@return "lobby"|"joining"|"playing"|"over"|"down" result
+function peer:phase() end
+
+--- Its seat, from 0.
+---@return integer? result # Nil while it has none.
+function peer:seat() end
+
+--- Whether it hosts a match.
+---@return boolean result
+function peer:is_host() end
+
+--- Whether it runs the world beside the host.
+---@return boolean result
+function peer:is_witness() end
+
+--- Whether it hosts, or has heard its host within 2.5 s.
+---@return boolean result
+function peer:in_touch() end
+
+--- Its tank as its screen shows it, prediction included.
+---@return Tank result
+function peer:tank() end
+
+--- What its seat sees by its newest snapshot, a host's or witness's too.
+---@return View result
+function peer:view() end
+
+--- As `view`, with everything where its screen draws it now.
+---@return View result
+function peer:drawn() end
+
+--- What its seat knows of a tile.
+---@param x number
+---@param y number
+---@return Tile result
+function peer:tile(x, y) end
+
+--- Its newswire, oldest first: the latest 5,000 lines at least.
+---@param kind? "fired"|"hit"|"destroyed"|"respawned"|"intercept"|"captured"|"refused"|"chat"|"lost"|"built"|"warning"|"swarm"|"seat"|"over" # Only these.
+---@return Event[] result
+function peer:events(kind) end
+
+--- The orders that this process has given, oldest first: the latest 5,000 at least.
+---@return Order[] result
+function peer:orders() end
+
+--- The log of all its processes. Each line starts with the virtual time and the level.
+---@return string result
+function peer:log() end
+
+--- Its figures since this process began.
+---@return Net result
+function peer:net() end
+
+--- What its link has carried each way, and dropped by cause, in the whole test.
+---@return LinkStats result
+function peer:link_stats() end
+
+--- Each panel on its screen, by name.
+---@return table<string, Panel> result
+function peer:hud() end
+
+--- Saves a frame into the report as `NAME.png`.
+---@param name string
+function peer:capture(name) end
+
+--- Compares its frame with a golden. If they differ the test goes on, and fails at its end.
+---@param name string
+---@param options? FrameOptions
+function peer:expect_frame(name, options) end
+
+--- Gives it a new link in place of the old one. `{}` is a perfect one.
+---@param link Preset|Link
+function peer:set_link(link) end
+
+--- Gives it a new public address.
+function peer:rebind() end
+
+--- Ends its process as SIGKILL does.
+function peer:kill() end
+
+--- Starts a new process with the same identity, after killing any that runs.
+function peer:restart() end
+
+--- Ends its process politely, which gives its seat to a bot.
+function peer:leave() end
+
+--- Stops its process as SIGSTOP does, and returns at once. Input and up to 256 datagrams wait for it.
+---@param duration Duration
+function peer:freeze(duration) end
+
+--- Makes it go on acknowledging events and stop applying them.
+---@param stream "events"
+function peer:stall(stream) end
+
+--- Ends a stall, as a restart does too.
+function peer:unstall() end
+
+--- Changes one field of a witness's world, at the tick that the host is at now.
+---@param change Tamper
+---@return integer? tick # That tick; nil for a death count.
+function peer:tamper(change) end
