@@ -1,0 +1,141 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+const (
+	module = "github.com/treadlab/treadlab/"
+	ebiten = "github.com/hajimehoshi/ebiten"
+	// ebitenFonts holds font files and none of the engine.
+	ebitenFonts = ebiten + "/v2/examples/resources/fonts"
+)
+
+// knowTheGame are the only packages below harness that may reach the game, so
+// that the runner, goldens and reports could serve another one.
+var knowTheGame = []string{"harness/internal/rig", "harness/internal/checks", "harness/internal/chaos", "harness/internal/bindings"}
+
+// An importRule forbids some packages to reach others, directly or not.
+// Packages of this module go by their folders.
+type importRule struct {
+	says    string
+	forbids func(from, to string) bool
+	direct  bool // reaching it through another package is allowed
+	// breach is a chain of imports that breaks the rule.
+	breach []string
+}
+
+var importRules = []importRule{
+	{
+		says: "only game/window imports ebiten", direct: true, breach: []string{"game/internal/hud", ebiten + "/v2"},
+		forbids: func(from, to string) bool { return from != "game/window" && below(to, ebiten) && to != ebitenFonts },
+	},
+	{
+		says: "netsim knows nothing of the game or the harness", breach: []string{"netsim/proxy", "game"},
+		forbids: func(from, to string) bool { return below(from, "netsim") && below(to, "game", "harness") },
+	},
+	{
+		says: "the game knows nothing of the lab", breach: []string{"game/internal/match", "netsim"},
+		forbids: func(from, to string) bool { return below(from, "game") && below(to, "netsim", "harness") },
+	},
+	{
+		says: "desync knows no tanks", breach: []string{"game/internal/desync", "game/internal/field", "game/internal/sim"},
+		forbids: func(from, to string) bool {
+			return below(from, "game/internal/desync") && below(to, "game/internal/sim")
+		},
+	},
+	{
+		says: "in the harness, only the door and knowTheGame reach the game", breach: []string{"harness/internal/runner", "harness/internal/rig", "game"},
+		forbids: func(from, to string) bool {
+			return below(from, "harness/internal") && !below(from, knowTheGame...) && below(to, "game")
+		},
+	},
+}
+
+func below(name string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") })
+}
+
+// An importGraph gives what each package imports.
+type importGraph map[string][]string
+
+// breaches lists a shortest chain of imports for each package that breaks the rule.
+func (g importGraph) breaches(rule importRule) (found []string) {
+	for from := range g {
+		seen := map[string]bool{from: true}
+		for chains := [][]string{{from}}; len(chains) > 0; chains = chains[1:] {
+			chain := chains[0]
+			last := chain[len(chain)-1]
+			if rule.forbids(from, last) {
+				found = append(found, strings.Join(chain, " -> "))
+				break
+			}
+			for _, to := range g[last] {
+				if !seen[to] && (last == from || !rule.direct) {
+					seen[to] = true
+					chains = append(chains, append(slices.Clone(chain), to))
+				}
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// readImports reads every file but the tests, whatever its build tags.
+func readImports(t *testing.T) importGraph {
+	g := importGraph{}
+	for _, top := range []string{"cmd", "game", "harness", "netsim", "scripts"} {
+		err := fs.WalkDir(os.DirFS(root), top, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), root+name, nil, parser.ImportsOnly)
+			if err != nil {
+				return err
+			}
+			for _, spec := range file.Imports {
+				to, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+				g[path.Dir(name)] = append(g[path.Dir(name)], strings.TrimPrefix(to, module))
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return g
+}
+
+func TestImportRulesHold(t *testing.T) {
+	g := readImports(t)
+	for _, rule := range importRules {
+		for _, chain := range g.breaches(rule) {
+			t.Errorf("%s, but: %s", rule.says, chain)
+		}
+	}
+}
+
+func TestEachImportRuleCanFail(t *testing.T) {
+	for _, rule := range importRules {
+		g := readImports(t)
+		for i, to := range rule.breach[1:] {
+			from := rule.breach[i]
+			if g[from] == nil {
+				t.Errorf("%s: there is no package %s", rule.says, from)
+			}
+			g[from] = append(g[from], to)
+		}
+		if got, want := g.breaches(rule), strings.Join(rule.breach, " -> "); !slices.Contains(got, want) {
+			t.Errorf("%s: %s was not found, only %q", rule.says, want, got)
+		}
+	}
+}
