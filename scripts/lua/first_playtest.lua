@@ -47,7 +47,7 @@ describe("the first playtest, networked #first", function()
     alice:expect_frame("under-fire")
 
     local net = alice:net()
-    lab:metric("rtt", net.rtt_ms, { unit = "ms", min = 25, max = 45 })
+    lab:metric("rtt", net.rtt_ms, { unit = "ms", min = 25, max = 40 })
     lab:metric("prediction checks", net.checked, { min = 200 })
     lab:metric("mismatches", net.mismatches, { max = 0 })
     lab:metric("received", net.bytes_in / 1000 / lab:now(), { unit = "KB/s", max = 8 })

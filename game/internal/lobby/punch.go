@@ -36,7 +36,8 @@ func (m *Mesh) punch(c *contact) {
 		return
 	}
 	fresh := m.now-c.addrsAt < punchFor
-	if c.up(m.now) && (!fresh || slices.Contains(c.addrs[:], c.link.addr)) {
+	// A peer that has moved may still list its old address as its LAN's.
+	if c.up(m.now) && (!fresh || slices.Contains(c.addrs[:], c.link.addr) && m.now-c.link.heardAt <= holdAddrFor) {
 		return
 	}
 	c.greetAt = m.now + time.Second

@@ -1,0 +1,88 @@
+package main
+
+// A mutant is one planted bug.
+type mutant struct {
+	name  string
+	edits []edit
+	// script is the playtest that should catch it. It runs first, and the others
+	// only if it does not.
+	script string
+	// byChaos marks those that chaos alone must find too.
+	byChaos bool
+}
+
+// An edit replaces a text that occurs exactly once in a file of game/internal.
+type edit struct{ file, old, new string }
+
+var mutants = []mutant{
+	{name: "map order in the step", script: "desync", edits: []edit{{"sim/world.go",
+		"	for i := range orders {\n		why := w.apply(&orders[i])\n",
+		`	unordered := map[int]bool{}
+	for i := range orders {
+		unordered[i] = true
+	}
+	for i := range unordered {
+		why := w.apply(&orders[i])
+`}}},
+
+	{name: "a field left out of the save", script: "desync", edits: []edit{{"sim/tank.go",
+		`	field.Milli(w, "burnt", &t.Burnt, 0, 999)` + "\n", ""}}},
+
+	{name: "prediction with another acceleration", script: "three_peers", edits: []edit{{"match/predict.go",
+		"{ sim.Drive(h, &p.Map, &p.Settings.Rules) }",
+		"{\n	rules := p.Settings.Rules\n	rules.TankAccel += 100\n	sim.Drive(h, &p.Map, &rules)\n}"}}},
+
+	// The last order comes again, because its acknowledgement was lost, and is taken again.
+	{name: "an order applied twice", script: "network", byChaos: true, edits: []edit{{"wire/stream.go",
+		"	case ahead < 0:\n",
+		"	case ahead == -1 && m.Kind == Order:\n		return deliver(Message{m.Kind, m.Data[chunkHead:]})\n	case ahead < 0:\n"}}},
+
+	// The host takes the new process's first orders for ones that it has had.
+	{name: "sequence numbers not reset at a rejoin", script: "rejoin", byChaos: true, edits: []edit{
+		{"match/members.go",
+			"	m.link, m.session, m.joinTick, m.away = l,",
+			"	if m.link != nil {\n		l.progress.Orders = m.link.progress.Orders\n	}\n	m.link, m.session, m.joinTick, m.away = l,"},
+		{"match/tick.go", "	o.Seat = m.Seat\n", "	if o.Number <= l.progress.Orders {\n		return\n	}\n	o.Seat = m.Seat\n"},
+	}},
+
+	{name: "rtt from the heartbeat's age", script: "network", edits: []edit{{"match/client.go",
+		"	return c.conn.Meter.RTT()\n",
+		"	return c.player.clock.at(c.now) - c.Claim.Tick.Duration()\n"}}},
+
+	{name: "events stamped 0 after a rejoin", script: "rejoin", edits: []edit{
+		{"match/player.go", "	flown bool\n", "	flown, late bool\n"},
+		{"match/player.go", "	p.refresh(w)\n", "	p.refresh(w)\n	p.late = w.View.Tick > 100\n"},
+		{"match/player.go", "		p.News = appendBounded(p.News, *e, maxHistory)\n",
+			"		if p.News = appendBounded(p.News, *e, maxHistory); p.late {\n			p.News[len(p.News)-1].Tick = 0\n		}\n"},
+	}},
+
+	{name: "a grant that is ahead dropped silently", script: "evening", byChaos: true, edits: []edit{{"match/pilot.go",
+		"	case g.Death > pl.count:\n", "	case g.Death > pl.count:\n		return\n	case false:\n"}}},
+
+	{name: "a wreck drawn from the event alone", script: "respawn", edits: []edit{{"match/picture.go",
+		"		t := &p.picture.Tanks[i]\n		j :=",
+		`		t := &p.picture.Tanks[i]
+		for _, e := range p.News {
+			if e.Target == t.Seat && (e.Kind == sim.EventDestroyed || e.Kind == sim.EventRespawned) {
+				t.Wreck = e.Kind == sim.EventDestroyed
+			}
+		}
+		j :=`}}},
+
+	{name: "a hidden tank in a snapshot", script: "three_peers", edits: []edit{{"sim/seen.go",
+		"w.near(v.Seat, t.At) && w.standing(t) && w.sees(v.Seat, t.At, asTank)", "w.standing(t)"}}},
+
+	{name: "overlapping panels", script: "screen", edits: []edit{{"hud/arrange.go",
+		"	add(\"map\", room.Rectangle)\n", "	room.Min.X = min(room.Min.X, room.Max.X-440)\n	add(\"map\", room.Rectangle)\n"}}},
+
+	// The outline and the tip are right, and a person's order lands beside them.
+	{name: "the cursor one tile off", script: "screen", edits: []edit{{"hud/screen.go",
+		"			return Action{}\n		}\n	}\n	if s.before != nil {",
+		"			return Action{}\n		}\n		if s.pinned == nil {\n			order.At.X += sim.OneTile\n		}\n	}\n	if s.before != nil {"}}},
+
+	{name: "a host that never gives way", script: "takeover", edits: []edit{{"node/follow.go",
+		"	if now-n.unbeatenAt < yieldAfter {", "	if now-n.unbeatenAt < yieldAfter*1000 {"}}},
+
+	{name: "a panic on a message that seldom comes", script: "respawn", edits: []edit{{"match/player.go",
+		"		p.pilot.waitsFor = sim.CleanText(m.Reason, sim.MaxEventText)\n", "		p.pilot.waitsFor = m.Reason[:sim.MaxEventText]\n"}}},
+}
