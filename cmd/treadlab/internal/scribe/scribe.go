@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// MaxSteps keeps a script within the size that the lab runs.
-	MaxSteps = 50_000
+	// MaxSteps keeps a script quick to load. One five times as long can take a
+	// minute.
+	MaxSteps = 10_000
 	// tapFor is how long a scrolling key may be down and still move one step.
 	tapFor game.Tick = 2
 )
