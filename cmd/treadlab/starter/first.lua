@@ -3,14 +3,14 @@
 describe("a player on a bad link", function()
   it("drives where she clicks #smoke", function()
     lab:match { map = "flat" }
-    local host = lab:peer("host", { pilot = "bot" })
+    local bob = lab:peer("bob", { pilot = "bot" })
     local alice = lab:peer("alice", { link = { delay = "30ms", loss = "2%" } })
     lab:start() -- the lobby and the election, until both are playing
-    assert.is_true(host:is_host())
+    assert.is_true(bob:is_host())
 
     local before = alice:tank()
-    alice:key("1") -- the move order
-    alice:click_tile(before.tile_x, before.tile_y + 4)
+    alice:key("1") -- sends up an interceptor
+    alice:click_tile(before.tile_x, before.tile_y + 4) -- a left click drives
     lab:wait("5s") -- virtual time, which passes at once
 
     assert.equal(before.tile_y + 4, alice:tank().tile_y)
