@@ -19,6 +19,9 @@ var waitMethods = labMethods{
 	{
 		Name: "wait_ticks", Doc: "Lets the time of that many ticks pass. There are 20 to a second.", Params: params{req("n", script.IntegerIn(0, maxTick), "")},
 		Do: func(s *session, c *script.Call) (any, error) {
+			if s.env.Real {
+				return nil, s.waitRealTicks(game.Tick(c.Arg("n").Int()))
+			}
 			return nil, s.lab.Wait(time.Duration(c.Arg("n").Int()) * game.TickTime)
 		},
 	},
@@ -26,6 +29,9 @@ var waitMethods = labMethods{
 		Name: "at_tick", Doc: "Waits until the host has made that tick. An order that the host's own player gives then applies at the next.",
 		Params: params{req("tick", script.IntegerIn(0, maxTick), "")},
 		Do: func(s *session, c *script.Call) (any, error) {
+			if s.env.Real {
+				return nil, s.atRealTick(game.Tick(c.Arg("tick").Int()))
+			}
 			return nil, s.lab.AtTick(game.Tick(c.Arg("tick").Int()))
 		},
 	},

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -153,7 +152,7 @@ func (p *Peer) Tamper(t game.Tamper) (game.Tick, error) {
 	}
 	t.At = max(p.lab.Tick(), g.Status().WorldTick)
 	if err := g.Tamper(t); err != nil {
-		return 0, errors.New("cannot tamper with " + p.Name + ": " + err.Error())
+		return 0, fmt.Errorf("cannot tamper with %s: %w", p, err)
 	}
 	p.fault(fmt.Sprintf("tampered with %s %s at tick %d", t.Section, t.Field, t.At))
 	return t.At, nil

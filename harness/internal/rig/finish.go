@@ -17,6 +17,9 @@ import (
 func (l *Lab) Finish(failed bool) error {
 	r := l.options.Recorder
 	l.glance()
+	if l.over = true; l.options.Watch != nil {
+		l.options.Watch(l)
+	}
 	r.SetVirtualTime(l.Now())
 	r.SetDigest(l.digest())
 	for _, p := range l.peers {

@@ -14,11 +14,15 @@ const checkEvery = 5 * game.TickTime
 // watching is the lab's watch over all its peers.
 type watching struct {
 	lookAt, checkAt time.Duration
+	over            bool
 
 	orders checks.Orders
 	ghosts *checks.Ghosts
 	hosts  checks.Hosts
 }
+
+// Over reports whether the test has ended, so that this call of Options.Watch is the last.
+func (l *Lab) Over() bool { return l.over }
 
 // glance brings the sights and the timeline up to date.
 func (l *Lab) glance() {
@@ -35,7 +39,7 @@ func (l *Lab) sightOf(p *Peer) *checks.Sight { return &l.sights[slices.Index(l.p
 // look is called once a tick.
 func (l *Lab) look() {
 	now := l.lookAt
-	l.lookAt += game.TickTime
+	l.lookAt = l.Now().Truncate(game.TickTime) + game.TickTime // on the wall clock, looks that were missed are not made up
 	host, err := l.Host()
 	if err == nil && l.election.Peers == nil && !l.solo && l.sightOf(host).Epoch == 0 {
 		l.election = host.process.Game().Election()
