@@ -5,12 +5,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/bindings"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 )
-
-// newFixture is what scripts run against. The game is plugged in here alone.
-func newFixture() runner.Fixture { return bindings.Fixture{} }
 
 // The defaults of `treadlab run`.
 const (

@@ -16,5 +16,6 @@ func commands() []*cli.Command {
 		reportCommand(),
 		completionCommand(),
 		workerCommand(),
+		peerCommand(),
 	}
 }

@@ -1,0 +1,226 @@
+// Package realnet is the rig's backend for `treadlab run --real`. Each peer, and
+// the introducer, is a process of this program, with its own link in front of a
+// UDP socket on loopback, on the wall clock.
+//
+// The lab calls a process over its standard input and output. All that comes
+// back waits in one queue, which is read only within the rig's own calls.
+package realnet
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+// maxQueued is some seconds of a full match. Past it the processes wait for the lab.
+const maxQueued = 1 << 14
+
+type backend struct {
+	ctx    context.Context
+	args   []string
+	seed   uint64
+	began  time.Time // zero until the first wait
+	queue  chan envelope
+
+	machines   []*machine // the introducer's too
+	introducer *machine   // nil until a peer needs it
+	owners     map[netip.AddrPort]*machine
+	// plugs hold the ports that processes have given up, so that what is still
+	// sent there cannot reach another program, or another test.
+	plugs map[netip.AddrPort]*net.UDPConn
+
+	cuts map[[2]*machine]bool
+	keep func(from, to rig.Machine, datagram []byte) bool
+	// faults are those of the plumbing, in calls that have no error of their own.
+	faults error
+}
+
+// An envelope is a process's message or, with none, the news of its end.
+type envelope struct {
+	from *process
+	*message
+}
+
+// Open makes a backend, whose waits end when ctx does. args are the arguments
+// that make this program call Serve.
+func Open(ctx context.Context, seed uint64, args ...string) rig.Backend {
+	return &backend{
+		ctx: ctx, args: args, seed: seed, queue: make(chan envelope, maxQueued),
+		owners: map[netip.AddrPort]*machine{}, plugs: map[netip.AddrPort]*net.UDPConn{}, cuts: map[[2]*machine]bool{},
+	}
+}
+
+// Now counts from the first wait. No game runs before it, so the time that the
+// first processes take to load is none of the test's.
+func (b *backend) Now() time.Duration {
+	if b.began.IsZero() {
+		return 0
+	}
+	return time.Since(b.began)
+}
+
+func (b *backend) RunUntil(t time.Duration) {
+	if b.began.IsZero() {
+		b.began = time.Now()
+	}
+	for {
+		for range len(b.queue) {
+			b.take(<-b.queue)
+		}
+		next := t
+		for _, m := range b.machines {
+			if p := m.process; p != nil {
+				next = min(next, p.tend())
+			}
+		}
+		if b.Now() >= t {
+			return
+		}
+		select {
+		case e := <-b.queue:
+			b.take(e)
+		case <-time.After(next - b.Now()):
+		case <-b.ctx.Done():
+			return
+		}
+	}
+}
+
+func (b *backend) take(e envelope) {
+	switch p := e.from; {
+	case e.message == nil:
+		p.ended = true
+		b.plug(p.machine.addr)
+	case e.Reply != nil:
+		p.reply, p.status = e.Reply, p.heard
+	case e.Status != nil:
+		p.heard = *e.Status
+	case e.Screened != nil:
+		e.Screened.Keep = b.passes(p.machine, e.Screened)
+		p.send(request{Ruling: e.Screened})
+	default:
+		b.note(deliver(*e.message, &p.config))
+	}
+}
+
+// note keeps the first fault for Close. The end of a process is told as its crash.
+func (b *backend) note(err error) {
+	if b.faults == nil && !errors.Is(err, errEnded) {
+		b.faults = err
+	}
+}
+
+func (b *backend) AddMachine(c netsim.HostConfig) (rig.Machine, error) {
+	switch {
+	case c.NAT != "" && c.NAT != netsim.NoNAT:
+		return nil, script.Skip(fmt.Sprintf("%s is behind a NAT, which needs the virtual network", c.Name))
+	case c.LAN != "":
+		return nil, script.Skip(fmt.Sprintf("%s is on a LAN, which needs the virtual network", c.Name))
+	}
+	m := &machine{backend: b, name: c.Name, link: c.Link}
+	b.machines = append(b.machines, m)
+	return m, nil
+}
+
+func (b *backend) startIntroducer() error {
+	m := &machine{backend: b, name: "the introducer"}
+	b.machines = append(b.machines, m)
+	p, err := m.start(setup{Secret: sha256.Sum256(fmt.Append(nil, b.seed))})
+	if err != nil {
+		return err
+	}
+	p.crashed = func(cause string) { b.note(errors.New("the introducer crashed: " + cause)) }
+	b.introducer = m
+	return nil
+}
+
+func (b *backend) Cut(from, to rig.Machine) error {
+	b.cuts[[2]*machine{from.(*machine), to.(*machine)}] = true
+	b.screen()
+	return nil
+}
+
+func (b *backend) Heal() {
+	clear(b.cuts)
+	b.screen()
+}
+
+func (b *backend) SetFilter(keep func(from, to rig.Machine, datagram []byte) bool) error {
+	b.keep = keep
+	b.screen()
+	return nil
+}
+
+// screen has the processes whose datagrams might be dropped, and no others, ask
+// about each one.
+func (b *backend) screen() {
+	for _, from := range b.machines {
+		wanted := b.keep != nil || slices.ContainsFunc(b.machines, func(to *machine) bool { return b.cuts[[2]*machine{from, to}] })
+		if p := from.process; p != nil && p.screened != wanted {
+			p.screened = wanted
+			p.tell("Screen", wanted)
+		}
+	}
+}
+
+func (b *backend) passes(from *machine, d *datagram) bool {
+	switch to := b.owners[d.To]; {
+	case to == nil:
+		from.past.Up.Dropped.NoListener++
+	case b.cuts[[2]*machine{from, to}]:
+		from.past.Up.Dropped.Partition++
+	case b.keep != nil && !b.keep(b.rigs(from), b.rigs(to), d.Payload):
+		from.past.Up.Dropped.Filter++
+	default:
+		return true
+	}
+	return false
+}
+
+// rigs is the machine as the rig knows it.
+func (b *backend) rigs(m *machine) rig.Machine {
+	if m == b.introducer {
+		return nil
+	}
+	return m
+}
+
+func (b *backend) plug(addr netip.AddrPort) {
+	if !addr.IsValid() {
+		return
+	}
+	if conn, err := listen(addr.Port()); err == nil { // else it is someone's already, and nothing can be done
+		b.plugs[addr] = conn
+	}
+}
+
+func (b *backend) unplug(addr netip.AddrPort) {
+	if conn := b.plugs[addr]; conn != nil {
+		b.note(conn.Close())
+		delete(b.plugs, addr)
+	}
+}
+
+// Digest differs from run to run, as the times of the datagrams do.
+func (b *backend) Digest() uint64 { return uint64(time.Now().UnixNano()) }
+
+func (b *backend) Close() error {
+	for _, m := range b.machines {
+		if m.process != nil {
+			m.process.Kill()
+		}
+	}
+	for addr := range b.plugs {
+		b.unplug(addr)
+	}
+	return b.faults
+}
