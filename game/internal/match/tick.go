@@ -126,7 +126,7 @@ func (h *Host) answer(refusals []string) {
 			}
 		case why != "" && !q.Kind.ByPilot():
 			h.env.Log.Warn("the world refused the host's own order", "seat", q.Seat, "why", why)
-			if q.Kind >= sim.OrderStage {
+			if q.Kind >= sim.OrderStage && q.Kind != sim.OrderDestroy { // a tank that is dead already is as was asked
 				h.env.Observer.StagingRefused(why)
 			}
 		}

@@ -17,7 +17,7 @@ const MaxDatagram = 1200
 // Every version of the protocol starts with the same prefix: magic, checksum
 // and version. The prefix alone means "I speak this version".
 const (
-	magic      = "TL"
+	magic      = "tl" // Wireshark takes upper case for OSI's, and calls some datagrams malformed
 	summedFrom = len(magic) + 4
 	prefixSize = summedFrom + 1
 	headerSize = prefixSize + 8 + 8 + 4

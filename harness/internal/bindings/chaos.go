@@ -64,7 +64,7 @@ type symptom string
 func (s *session) symptom() (symptom, time.Duration) {
 	if found, ok := errors.AsType[*rig.Found](s.lab.Verdict()); ok {
 		first := found.Findings[0]
-		return symptom("a " + first.Kind + " finding"), max(first.At-s.storms.began, 0)
+		return symptom("the finding " + first.Kind), max(first.At-s.storms.began, 0)
 	}
 	if _, ok := errors.AsType[*rig.Stuck](s.storms.err); ok {
 		return "peers that do not come together again", s.storms.plan.Duration

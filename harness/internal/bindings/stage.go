@@ -42,7 +42,7 @@ func staging(do func(host rig.Game, c *script.Call) error) func(*session, *scrip
 
 var stageMethods = labMethods{
 	{
-		Name: "stage", Doc: "Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it.",
+		Name: "stage", Doc: "Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it. Staging that the world refuses, as on a dead tank, fails the test at its end.",
 		Params: params{req("who", whoType, ""), req("tank", script.Record("Staging", "What to change of a tank.",
 			opt("x", placeType, "An exact place: the middle of tile 40 is 40.5."), opt("y", placeType, ""),
 			opt("heading", script.NumberIn(-1000, 1000), "In radians, from the east toward the south."),
@@ -64,7 +64,7 @@ var stageMethods = labMethods{
 		}),
 	},
 	{
-		Name: "destroy", Doc: "Destroys a tank at the next tick.", Params: params{req("who", whoType, "")},
+		Name: "destroy", Doc: "Destroys a tank at the next tick, unless it is dead already.", Params: params{req("who", whoType, "")},
 		Do: staging(func(host rig.Game, c *script.Call) error {
 			seat, err := seatOf(host, c.Arg("who"))
 			if err != nil {

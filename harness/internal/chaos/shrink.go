@@ -21,6 +21,7 @@ func Shrink(ctx context.Context, plan Plan, after time.Duration, trial Trial) Pl
 		s.dropFaults()
 		s.easeFaults()
 		s.closeGaps()
+		s.dropLuck(plan.Duration)
 	}
 	return s.best
 }
@@ -64,6 +65,17 @@ func (s *shrinker) dropFaults() {
 			if !s.try(Plan{s.best.Duration, rest}) {
 				from += run
 			}
+		}
+	}
+}
+
+// dropLuck takes away a fault that only moved the dice: without it, the failure
+// still comes if it is given all the time that there was at first.
+func (s *shrinker) dropLuck(duration time.Duration) {
+	const few = 12
+	for i := 0; i < len(s.best.Faults) && len(s.best.Faults) <= few; {
+		if !s.try(Plan{duration, slices.Delete(slices.Clone(s.best.Faults), i, i+1)}) {
+			i++
 		}
 	}
 }

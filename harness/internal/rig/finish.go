@@ -13,7 +13,7 @@ import (
 )
 
 // Finish ends the peers and hands the recorder what the lab saw. Its error is
-// that of the findings that are not allowed.
+// that of the findings that are not allowed, and of any refused staging.
 func (l *Lab) Finish(failed bool) error {
 	r := l.options.Recorder
 	l.glance()
@@ -36,7 +36,7 @@ func (l *Lab) Finish(failed bool) error {
 			r.Note("lab:drop met no datagram that holds a " + d.Message + ".")
 		}
 	}
-	verdict := l.Verdict()
+	verdict := errors.Join(l.Verdict(), l.refused)
 	var lanes []report.Lane
 	var series []report.Series
 	var logs []report.LogLine

@@ -45,6 +45,7 @@ type Lab struct {
 	cuts  map[[2]*Peer]bool
 	drops []*Drop
 
+	refused     error // the first staging that was
 	checkpoints []game.Checkpoint
 	election    game.Election
 	watching

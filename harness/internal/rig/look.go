@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -87,7 +88,9 @@ func (l *Lab) watchOf(p *Peer) game.Watch {
 		Applied:    func(a game.Applied) { l.orders.Applied(a, l.report) },
 		StagingRefused: func(why string) {
 			p.fault("staging refused: " + why)
-			l.options.Recorder.Note("The world refused a staging order: " + why)
+			if l.refused == nil {
+				l.refused = fmt.Errorf("%v: the world refused the staging before this wait: %s", l.Where, why)
+			}
 		},
 	}
 }
