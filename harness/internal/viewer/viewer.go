@@ -7,7 +7,6 @@ package viewer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"sync"
@@ -22,8 +21,8 @@ const title = "treadlab: run"
 // goroutine of a process that opens no other.
 func Check() error {
 	over, cancel := context.WithCancel(context.Background())
-	cancel() // so the window ends before it is seen
-	if err := window.Run(over, title, newPort()); err != nil {
+	cancel() // so the window closes as soon as it has opened
+	if err := window.Run(over, "treadlab", newPort()); err != nil {
 		return fmt.Errorf("--show: %w. Without --show the report has the frames that a test captures", err)
 	}
 	return nil
@@ -61,7 +60,7 @@ func (v *Viewer) Main(serve func()) (err error) {
 	close(v.port.closed)
 	<-ctx.Done()
 	if err != nil {
-		return errors.Join(errors.New("--show lost its window"), err)
+		return fmt.Errorf("--show lost its window: %w", err)
 	}
 	return nil
 }

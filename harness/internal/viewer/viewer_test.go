@@ -1,0 +1,80 @@
+package viewer
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"image/draw"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/record"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+)
+
+func TestGridFits(t *testing.T) {
+	for _, area := range []image.Rectangle{image.Rect(4, 30, 636, 450), image.Rect(4, 30, 1196, 710), image.Rect(0, 0, 640, 2000)} {
+		for n := 1; n <= rig.MaxPeers; n++ {
+			cells := grid(area, n, image.Pt(1200, 740), 20, 8)
+			for i, cell := range cells {
+				if len(cells) != n || !cell.In(area) || cell.Dy() < 40 {
+					t.Fatalf("%d peers in %v: %v", n, area, cells)
+				}
+				for _, other := range cells[:i] {
+					if cell.Overlaps(other) {
+						t.Fatalf("%d peers in %v: %v overlaps %v", n, area, cell, other)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestAClickEnlargesOnePeer(t *testing.T) {
+	red := color.RGBA{0xFF, 0, 0, 0xFF}
+	picture := image.NewRGBA(image.Rect(0, 0, 1200, 740))
+	draw.Draw(picture, picture.Rect, image.NewUniform(red), image.Point{}, draw.Src)
+	sc := scene{title: strings.Repeat("a long name\n", 99), screens: []screen{
+		{name: "a", width: 1200, height: 740, frame: func() game.Frame { panic("broken") }},
+		{name: "b", width: 1200, height: 740, frame: func() game.Frame { return game.Frame{Image: picture} }},
+	}}
+	var b board
+	b.input(game.Input{Kind: game.Resize, Width: 1200, Height: 740, Scale: 1500})
+	b.input(game.Input{Kind: game.Mouse, X: 900 * game.Subpixels, Y: 370 * game.Subpixels})
+	for _, left := range []color.RGBA{card, red, card} {
+		if got := b.draw(sc); got.RGBAAt(450, 450) != left || got.RGBAAt(1350, 450) != red {
+			t.Fatalf("it shows %v and %v, want %v and red", got.RGBAAt(450, 450), got.RGBAAt(1350, 450), left)
+		}
+		b.input(game.Input{Kind: game.Press, Key: "left"})
+	}
+}
+
+func TestAPauseEndsWithTheWindowOrTheRun(t *testing.T) {
+	for _, closed := range []bool{true, false} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		v := New()
+		lab := rig.New(ctx, rig.Options{Recorder: record.New(record.Options{}), Watch: v.Watch(ctx, "test"),
+			Open: func(seed uint64) (rig.Backend, error) { return rig.Virtual(seed, nil), nil }})
+		if _, err := lab.AddPeer(rig.PeerConfig{Name: "a", Window: rig.Window{Width: 640, Height: 480, Scale: 1000}}); err != nil {
+			t.Fatal(err)
+		}
+		v.port.Input(game.Input{Kind: game.Resize, Width: 640, Height: 480, Scale: 1000})
+		v.port.Input(game.Input{Kind: game.Press, Key: "space"})
+		go func() {
+			for _, shown := v.port.Frame(); !shown; _, shown = v.port.Frame() {
+				time.Sleep(time.Millisecond)
+			}
+			if closed {
+				close(v.port.closed)
+			} else {
+				interrupt()
+			}
+		}()
+		if err := lab.Wait(time.Minute); (err == nil) != closed || (lab.Now() == time.Minute) != closed {
+			t.Errorf("window closed: %v; the wait ends at %v with %v", closed, lab.Now(), err)
+		}
+		interrupt()
+	}
+}
