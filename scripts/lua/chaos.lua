@@ -10,6 +10,26 @@ describe("chaos #chaos", function()
     lab:chaos { duration = "2m" }
   end)
 
+  it("an odd party comes together again #odd", function()
+    local any = party.any
+    local n = any(1, 2, 2, 3, 3, 4, 6)
+    lab:match {
+      grace = any("0s", "60s"), seats = any(n, n, 8), teams = any(0, 0, 1), limit = any("15m", "15m", "40s"),
+      respawn = any(true, true, true, false), map = any("ring", "flat"),
+    }
+    for i = 1, n do
+      local lan = i > 1 and any(nil, nil, "shared") or nil
+      lab:peer(party.names[i], {
+        link = any({}, { delay = "30ms" }, "congested", "3g", "2g", "satellite", { delay = "50ms", loss = "15%" }),
+        lan = lan,
+        nat = i == 1 and "none" or lan and "symmetric" or any("none", "restricted", "port-restricted", "symmetric", "symmetric"),
+        pilot = any("bot", "script"), witness = any(nil, nil, true, false), seat = any(nil, nil, nil, nil, false),
+      })
+    end
+    lab:start()
+    lab:chaos { duration = any("20s", "90s") }
+  end)
+
   it("sixteen peers come together again #sixteen", function()
     lab:match { seats = 16, grace = "0s" }
     party.mixed(16)

@@ -72,9 +72,6 @@ func (m *Monitor[T, H]) Pair(tick T) (our, their H) {
 	return s.hashes[ours], s.hashes[theirs]
 }
 
-// Apart reports whether a divergence is under way.
-func (m *Monitor[T, H]) Apart() bool { return m.latest.apart }
-
 // Compared counts the pairs that were completed.
 func (m *Monitor[T, H]) Compared() int {
 	return m.Verdicts[Agreed] + m.Verdicts[Diverged] + m.Verdicts[Apart]

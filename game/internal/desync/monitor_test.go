@@ -54,8 +54,8 @@ func TestPairing(t *testing.T) {
 				got = append(got, verdictNames[v])
 			}
 		}
-		if strings.Join(got, " ") != c.want || m.Apart() != c.apart {
-			t.Errorf("%s: %v with apart %v, want %s with %v", name, got, m.Apart(), c.want, c.apart)
+		if strings.Join(got, " ") != c.want || m.latest.apart != c.apart {
+			t.Errorf("%s: %v with apart %v, want %s with %v", name, got, m.latest.apart, c.want, c.apart)
 		}
 	}
 }

@@ -18,6 +18,9 @@ type watch struct {
 	monitors    [len(viewSections)]*desync.Monitor[sim.Tick, viewHashes]
 	events      eventsHash
 	refreshedAt sim.Tick
+	// suspect lasts from a stale checkpoint until the client agrees on some event.
+	// A stalled one agrees with a fresh state until the next, which is no sign of health.
+	suspect bool
 }
 
 // startWatch sends a link's first Welcome, from which all its hashes count.
@@ -34,11 +37,6 @@ func (l *link) startWatch() {
 
 func (l *link) checkpoint() {
 	world, monitor := l.host.world, l.watch.monitors[byCheckpoint]
-	// A stalled client agrees with a fresh state until the next event, and that
-	// is no sign of health.
-	if monitor.Apart() && l.watch.events == 0 {
-		return
-	}
 	monitor.Ours(world.Tick(), viewHashes{uint64(l.watch.events), xxhash.Sum64(world.Known(l.member.Seat)[:])})
 	l.tell(wire.Checkpoint, &checkpoint{world.Tick()})
 }
@@ -52,14 +50,18 @@ func (l *link) takeReport(r *report) {
 		if theirs.Tick == 0 {
 			continue
 		}
-		verdict := l.watch.monitors[view].Theirs(theirs.Tick, theirs.Hashes)
-		if view == byCheckpoint && (verdict == desync.Agreed || verdict == desync.Diverged || verdict == desync.Apart) {
+		w := &l.watch
+		verdict := w.monitors[view].Theirs(theirs.Tick, theirs.Hashes)
+		differs, isNew := verdict == desync.Diverged || verdict == desync.Apart, verdict == desync.Diverged
+		if view == byCheckpoint && (differs || verdict == desync.Agreed) {
 			l.host.self.link.local.Compared++
+			isNew = isNew && !w.suspect
+			w.suspect = differs || w.suspect && theirs.Hashes[0] == 0
 		}
-		if verdict == desync.Diverged {
+		if isNew {
 			l.reportStale(view, theirs)
 		}
-		if verdict == desync.Diverged || verdict == desync.Apart && theirs.Tick > l.watch.refreshedAt+refreshEvery {
+		if isNew || differs && theirs.Tick > w.refreshedAt+refreshEvery {
 			l.refresh()
 		}
 	}

@@ -84,10 +84,11 @@ func (m *Meter) RTT() time.Duration {
 }
 
 // Silent reports whether the path has not worked both ways for longer than
-// limit. A slow link is allowed its round trip on top, within reason.
+// limit. A slow path is allowed its round trip on top, up to that of a relay
+// between the slowest links.
 func (m *Meter) Silent(now, limit time.Duration) bool {
 	silence := now - m.reached
-	return silence > limit && silence > limit+min(m.RTT(), 2*time.Second)
+	return silence > limit && silence > limit+min(m.RTT(), 5*time.Second)
 }
 
 // patience is how long to wait for an acknowledgement before sending again.

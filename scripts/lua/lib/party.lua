@@ -12,6 +12,10 @@ local function copy(options)
   return same
 end
 
+--- One of its arguments, by the seed.
+function party.any(...) return (select(math.random(select("#", ...)), ...)) end
+local any = party.any
+
 --- Adds n peers with the same options, and returns them in order of seat.
 function party.of(n, options)
   local peers = {}
@@ -36,7 +40,6 @@ end
 
 --- Adds n peers whose links, routers and pilots follow the seed.
 function party.mixed(n)
-  local function any(...) return (select(math.random(select("#", ...)), ...)) end
   local peers = {}
   for i = 1, n do
     peers[i] = lab:peer(party.names[i], {
