@@ -225,11 +225,15 @@ func (m *Mesh) Offers(now time.Duration, into []Offer) []Offer {
 	self := m.cfg.Self.Session
 neighbours:
 	for _, c := range m.contacts {
-		if !c.speaking(now) {
+		if c.link == nil || !c.link.status.InTouch {
 			continue
 		}
 		s := &c.link.status
-		if !s.InTouch || s.Route.Len() == wire.MaxHops || s.Route.Visits(self) {
+		// Most neighbours follow a host that is itself a neighbour.
+		if len(into) > 0 && into[0].Route.Len() == 1 && s.Route.Len() > 0 && into[0].Route.Target() == s.Route.Target() {
+			continue
+		}
+		if !c.speaking(now) || s.Route.Len() == wire.MaxHops || s.Route.Visits(self) {
 			continue
 		}
 		o := Offer{s.Claim, s.Route.After(c.Session), s.Millis + int32(c.link.meter.RTT().Milliseconds())}

@@ -1,7 +1,6 @@
 package match
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -52,7 +51,7 @@ func (s *snapshotHead) Walk(w *field.Walker) {
 func (s *snapshotParts) Walk(w *field.Walker) {
 	for i, part := range sim.ViewParts {
 		if s.Parts&(1<<i) != 0 {
-			part(s.View, w)
+			part.Walk(s.View, w)
 		}
 	}
 }
@@ -76,6 +75,7 @@ func (f *fragment) Walk(w *field.Walker) {
 type feed struct {
 	parts     [len(sim.ViewParts)][]byte
 	changedAt [len(sim.ViewParts)]sim.Tick
+	last      sim.View
 	named     sim.Tick
 	roster    uint64
 
@@ -89,12 +89,11 @@ type feed struct {
 // client must have for it.
 func (f *feed) note(v *sim.View) viewHashes {
 	for i := range f.parts {
-		f.snapshot = snapshot{Parts: 1 << i, View: v}
-		f.scratch = f.walker.Append(f.scratch[:0], (*snapshotParts)(&f.snapshot))
-		if bytes.Equal(f.scratch, f.parts[i]) {
+		if !sim.ViewParts[i].Keep(v, &f.last) && f.parts[i] != nil {
 			continue
 		}
-		f.parts[i], f.scratch, f.changedAt[i] = f.scratch, f.parts[i], v.Tick
+		f.snapshot = snapshot{Parts: 1 << i, View: v}
+		f.parts[i], f.changedAt[i] = f.walker.Append(f.parts[i][:0], (*snapshotParts)(&f.snapshot)), v.Tick
 		if i == rosterPart {
 			f.roster = xxhash.Sum64(f.parts[i])
 		}

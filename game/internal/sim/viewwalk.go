@@ -15,23 +15,34 @@ const (
 	maxAmount    = 1_000_000 // of armor, shells, fuel, material or men
 )
 
-// ViewParts are the walks that together cover a view. Part 0 changes all the
-// time. The rest (pillboxes, depots, mines, pads, roster) seldom do.
-var ViewParts = [...]func(*View, *field.Walker){
-	(*View).walkMoving,
-	func(v *View, w *field.Walker) {
-		field.List(w, "pillboxes", &v.Pillboxes, MaxPillboxes, (*PillboxView).Walk)
-	},
-	func(v *View, w *field.Walker) { field.List(w, "depots", &v.Depots, DepotCount, (*DepotView).Walk) },
-	func(v *View, w *field.Walker) { field.List(w, "mines", &v.Mines, MaxMines, (*MineView).Walk) },
-	func(v *View, w *field.Walker) { field.List(w, "pads", &v.Pads, PadCount, (*Point).Walk) },
-	func(v *View, w *field.Walker) { field.List(w, "roster", &v.Roster, MaxSeats, (*Standing).Walk) },
+// A ViewPart is some of a view's fields.
+type ViewPart struct {
+	Walk func(*View, *field.Walker)
+	// Keep copies them into last, and reports whether they may have differed there.
+	Keep func(v, last *View) (changed bool)
+}
+
+// ViewParts together cover a view. The first changes all the time, and the rest seldom do.
+var ViewParts = [...]ViewPart{
+	{(*View).walkMoving, func(_, _ *View) bool { return true }},
+	listPart("pillboxes", MaxPillboxes, func(v *View) *[]PillboxView { return &v.Pillboxes }, (*PillboxView).Walk),
+	listPart("depots", DepotCount, func(v *View) *[]DepotView { return &v.Depots }, (*DepotView).Walk),
+	listPart("mines", MaxMines, func(v *View) *[]MineView { return &v.Mines }, (*MineView).Walk),
+	listPart("pads", PadCount, func(v *View) *[]Point { return &v.Pads }, (*Point).Walk),
+	listPart("roster", MaxSeats, func(v *View) *[]Standing { return &v.Roster }, (*Standing).Walk),
+}
+
+func listPart[T comparable](name string, limit int, of func(*View) *[]T, each func(*T, *field.Walker)) ViewPart {
+	return ViewPart{
+		Walk: func(v *View, w *field.Walker) { field.List(w, name, of(v), limit, each) },
+		Keep: func(v, last *View) bool { return differs(of(last), *of(v)) },
+	}
 }
 
 // Walk walks every part of the view.
 func (v *View) Walk(w *field.Walker) {
 	for _, part := range ViewParts {
-		part(v, w)
+		part.Walk(v, w)
 	}
 }
 
