@@ -40,7 +40,8 @@ func TestShowNeedsADisplay(t *testing.T) {
 }
 
 // The waits end between ticks, where a look at a screen would split a held key's
-// scrolling in another place, and so round it differently.
+// scrolling in another place, and so round it differently. The clicks put where the
+// camera is into the datagrams.
 const watchedScript = `
 it("scrolls", function()
   lab:match { seats = 4, grace = "0s", checkpoint = "100ms" }
@@ -54,10 +55,12 @@ it("scrolls", function()
     b:press(key)
     c:press(key)
   end
-  for _ = 1, 100 do lab:wait("7ms") end
+  b:wheel(3)
+  for i = 1, 150 do
+    lab:wait("7ms")
+    if i % 5 == 0 then b:click(600, 300) end
+  end
   c:freeze("200ms")
-  b:click(600, 300, "right")
-  b:click(500, 400)
   lab:wait("500ms")
   b:expect_frame("b")
   c:expect_frame("c")
