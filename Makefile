@@ -11,6 +11,9 @@ LINT_VERSION := v2.15.0
 LINT         := bin/golangci-lint-$(LINT_VERSION)
 TREADLAB     := bin/treadlab$(shell go env GOEXE)
 
+# Emulation is slow, so `cross` runs only the scripts that have goldens.
+WITH_GOLDENS := $(patsubst golden/%/,scripts/lua/%.lua,$(sort $(dir $(wildcard golden/*/*))))
+
 .PHONY: help build lab test race lint bench cross cross-v3 cross-arm64 mutants sweep test-netns dist goldens clean
 
 help: ## list the targets
@@ -40,18 +43,18 @@ $(LINT):
 	cp bin/golangci-lint$(shell go env GOEXE) $@
 
 bench: build ## measure the figures in docs/performance.md
-	scripts/bench $(ARGS)
+	go run ./scripts/bench $(ARGS)
 
 cross: cross-v3 cross-arm64 ## check the goldens with GOAMD64=v3, and on arm64 (needs x86-64 Linux and qemu-user-static)
 
 cross-v3:
 	GOARCH=amd64 GOAMD64=v3 go build -tags nowindow -o bin/treadlab-v3 ./cmd/treadlab
-	bin/treadlab-v3 run --report reports/cross-v3 $(ARGS)
+	bin/treadlab-v3 run $(WITH_GOLDENS) --report reports/cross-v3 $(ARGS)
 
 cross-arm64:
 	@command -v $(QEMU) >/dev/null || { echo "$(QEMU) is missing: install qemu-user-static, or set QEMU"; exit 2; }
 	GOOS=linux GOARCH=arm64 go build -tags nowindow -o bin/treadlab-arm64 ./cmd/treadlab
-	TREADLAB_WORKER_EXEC=$(QEMU) $(QEMU) bin/treadlab-arm64 run --report reports/cross-arm64 --timeout 20m $(ARGS)
+	TREADLAB_WORKER_EXEC=$(QEMU) $(QEMU) bin/treadlab-arm64 run $(WITH_GOLDENS) --report reports/cross-arm64 --timeout 20m $(ARGS)
 
 mutants: ## plant known bugs in the game, and check that the lab finds each
 	go run ./scripts/mutants $(ARGS)

@@ -21,7 +21,10 @@ const (
 
 // knowTheGame are the only packages below harness that may reach the game, so
 // that the runner, goldens and reports could serve another one.
-var knowTheGame = []string{"harness/internal/rig", "harness/internal/checks", "harness/internal/chaos", "harness/internal/bindings"}
+var knowTheGame = []string{
+	"harness/internal/rig", "harness/internal/checks", "harness/internal/chaos", "harness/internal/bindings",
+	"harness/internal/realnet", "harness/internal/viewer",
+}
 
 // An importRule forbids some packages to reach others, directly or not.
 // Packages of this module go by their folders.

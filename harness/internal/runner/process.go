@@ -35,16 +35,20 @@ type process struct {
 	patience time.Duration
 }
 
-func startProcess(p *plan) (*process, error) {
+// selfCommand runs this program again.
+func selfCommand(args []string) *exec.Cmd {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, err
+		self = os.Args[0] // a bare chroot has no /proc to ask
 	}
-	words := append([]string{self}, p.WorkerArgs...)
 	if launcher := os.Getenv(execVariable); launcher != "" {
-		words = append([]string{launcher}, words...)
+		return exec.Command(launcher, append([]string{self}, args...)...)
 	}
-	w := &process{cmd: exec.Command(words[0], words[1:]...)}
+	return exec.Command(self, args...)
+}
+
+func startProcess(p *plan) (*process, error) {
+	w := &process{cmd: selfCommand(p.WorkerArgs)}
 	// Workers that each took every core for their collectors would slow one another.
 	cores := max(1, runtime.GOMAXPROCS(0)/p.Jobs)
 	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))

@@ -510,12 +510,12 @@ function lab:rules() end
 ---@return Result result
 function lab:result() end
 
---- Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it.
+--- Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it. Staging that the world refuses, as on a dead tank, fails the test at its end.
 ---@param who Peer|integer
 ---@param tank Staging
 function lab:stage(who, tank) end
 
---- Destroys a tank at the next tick.
+--- Destroys a tank at the next tick, unless it is dead already.
 ---@param who Peer|integer
 function lab:destroy(who) end
 
