@@ -123,7 +123,7 @@ func TestAMistakeInAScriptIsNamedWithItsLine(t *testing.T) {
 		{two + `lab:drop { message = "snapshots" }`, `did you mean "snapshot"`},
 		{two + `a:tamper { section = "rng", field = "state" }`, `only a witness`},
 		{two + `b:tamper { section = "tanks", field = "armour" }`, `it has seat, x, y`},
-		{two + `b:tamper { section = "tanks", field = "armor" } lab:wait("1s")`, `desync finding on b at tick`},
+		{two + `b:tamper { section = "tanks", field = "armor" } lab:wait("1s")`, `desync finding on b: desync at tick`},
 		{two + `lab:allow("stale_view", a) b:stall("events") lab:destroy(3) lab:wait("3s")`, `stale_view finding on b`},
 	}
 	var script strings.Builder

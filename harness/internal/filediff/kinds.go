@@ -3,6 +3,7 @@ package filediff
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
@@ -47,6 +48,8 @@ func comparePictures(a, b string, o Options) (Result, error) {
 	// Most pictures have no text of ours beside them, and need none.
 	if changes, err := golden.TextChanges(golden.TextPath(a), golden.TextPath(b)); err == nil {
 		r.Text = golden.Describe(changes)
+	} else if !errors.Is(err, fs.ErrNotExist) && !r.Equal {
+		r.Text = []string{"the text beside them is not compared: " + err.Error()}
 	}
 	if o.Out == "" || r.Equal && o.inFolder {
 		return r, nil

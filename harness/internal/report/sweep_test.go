@@ -61,7 +61,7 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 	must(t, err)
 	now.report.Compare(base, "old.json")
 	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {
-		contains(t, text, "2 newly failing, 1 fixed, 1 still failing; 2 metrics moved, 3 did not; 1 test only here, 1 only there",
+		contains(t, text, "2 newly failing, 1 fixed, 1 still failing; 2 metrics moved (1 beyond chance), 3 did not; 1 test only here, 1 only there",
 			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 6.532 (+20.0%), within chance")
 	}
 }

@@ -84,8 +84,12 @@ func sparkline(bins []int) string {
 }
 
 func (c *Comparison) headline() string {
-	text := fmt.Sprintf("against the baseline %s: %d newly failing, %d fixed, %d still failing; %s moved, %d did not",
-		OneLine(c.File), len(c.NewlyFailing), len(c.Fixed), len(c.StillFailing), Count(len(c.Metrics), "metric"), c.Steady)
+	moved := Count(len(c.Metrics), "metric") + " moved"
+	if beyond := slices.DeleteFunc(slices.Clone(c.Metrics), MetricChange.withinChance); len(beyond) < len(c.Metrics) {
+		moved += fmt.Sprintf(" (%d beyond chance)", len(beyond))
+	}
+	text := fmt.Sprintf("against the baseline %s: %d newly failing, %d fixed, %d still failing; %s, %d did not",
+		OneLine(c.File), len(c.NewlyFailing), len(c.Fixed), len(c.StillFailing), moved, c.Steady)
 	if c.Added+c.Removed > 0 {
 		text += fmt.Sprintf("; %s only here, %d only there", Count(c.Added, "test"), c.Removed)
 	}
@@ -125,6 +129,8 @@ func movedTable(c *Comparison) *table {
 	return t
 }
 
+func (m MetricChange) withinChance() bool { return math.Abs(m.Delta) < m.Margin }
+
 func (m MetricChange) change() string {
 	text := figure(m.Delta)
 	if m.Delta > 0 {
@@ -136,7 +142,7 @@ func (m MetricChange) change() string {
 	if m.Before.Mean != 0 {
 		text += fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(m.Before.Mean))
 	}
-	if math.Abs(m.Delta) < m.Margin {
+	if m.withinChance() {
 		text += ", within chance"
 	}
 	return text

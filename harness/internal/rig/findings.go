@@ -118,7 +118,11 @@ type Found struct{ Findings []Finding }
 
 func (e *Found) Error() string {
 	first := e.Findings[0]
-	text := fmt.Sprintf("%s finding on %s at tick %d: %s", first.Kind, first.Peer, first.Tick, first.Message)
+	when := fmt.Sprint(" at tick ", first.Tick)
+	if strings.Contains(first.Message, when) {
+		when = ""
+	}
+	text := fmt.Sprintf("%s finding on %s%s: %s", first.Kind, first.Peer, when, first.Message)
 	if first.Where != "" {
 		text = first.Where + ": " + text
 	}
