@@ -223,8 +223,8 @@ func TestRealFaults(t *testing.T) {
 			continue
 		}
 		var out strings.Builder
-		execute(t.Context(), []string{"treadlab", "replay", filepath.Join(run.dir, "report", a.Path)}, &out, &out)
-		if !strings.Contains(out.String(), "ticks") || strings.Contains(out.String(), "cut short") {
+		code := execute(t.Context(), []string{"treadlab", "replay", filepath.Join(run.dir, "report", a.Path)}, &out, &out)
+		if code == exitCannot || !strings.Contains(out.String(), "ticks") || strings.Contains(out.String(), "cut short") {
 			t.Errorf("%s is not whole: %s", a.Path, &out)
 		}
 	}

@@ -25,11 +25,11 @@ import (
 const maxQueued = 1 << 14
 
 type backend struct {
-	ctx    context.Context
-	args   []string
-	seed   uint64
-	began  time.Time // zero until the first wait
-	queue  chan envelope
+	ctx   context.Context
+	args  []string
+	seed  uint64
+	began time.Time // zero until the first wait
+	queue chan envelope
 
 	machines   []*machine // the introducer's too
 	introducer *machine   // nil until a peer needs it

@@ -3,6 +3,7 @@ package viewer
 import (
 	"image"
 	"image/color"
+	"sort"
 	"strings"
 	"sync"
 
@@ -37,9 +38,10 @@ func (p *pen) width(text string) int { return font.MeasureString(p.face, text).C
 // write starts at the left of r, halfway down, and shortens what does not fit.
 func (p *pen) write(dst *image.RGBA, r image.Rectangle, text string, ink color.RGBA) {
 	text = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text)
-	letters := []rune(text)
-	for n := min(len(letters)-1, r.Dx()); n >= 0 && p.width(text) > r.Dx(); n-- {
-		text = string(letters[:n]) + "…"
+	if p.width(text) > r.Dx() {
+		letters := []rune(text)
+		tooMany := sort.Search(len(letters), func(n int) bool { return p.width(string(letters[:n])+"…") > r.Dx() })
+		text = string(letters[:max(tooMany-1, 0)]) + "…"
 	}
 	d := font.Drawer{Dst: dst.SubImage(r).(*image.RGBA), Src: image.NewUniform(ink), Face: p.face,
 		Dot: fixed.P(r.Min.X, (r.Min.Y+r.Max.Y+p.size*3/4)/2)}
