@@ -160,16 +160,25 @@ func (s *Screen) scroll(dx, dy int) {
 // Scrolling reports whether a held key is moving the camera.
 func (s *Screen) Scrolling() bool { return s.held != [len(scrollKeys)]bool{} && !s.look.follow }
 
-// Advance lets time pass, in which held keys scroll on.
+// Advance lets time pass, in which held keys scroll on. They do so in beats, so
+// that how the time is divided, and with it who looks when, changes nothing.
 func (s *Screen) Advance(dt time.Duration) {
 	if !s.Scrolling() {
 		return
 	}
+	const (
+		beat  = 4 * time.Millisecond
+		far   = int(beat/time.Microsecond) * scrollSpeed / 1000
+		ample = time.Minute // to reach the map's edge
+	)
+	beats := func() time.Duration { return max(s.heldFor-scrollDelay, 0) / beat }
+	before := beats()
 	s.heldFor += dt
-	far := int(clamp(s.heldFor-scrollDelay, 0, dt).Microseconds()) * scrollSpeed / 1000
-	for i, k := range scrollKeys {
-		if s.held[i] {
-			s.scroll(k.dx*far, k.dy*far)
+	for range min(beats()-before, ample/beat) {
+		for i, k := range scrollKeys {
+			if s.held[i] {
+				s.scroll(k.dx*far, k.dy*far)
+			}
 		}
 	}
 }
