@@ -173,7 +173,7 @@ func (h *Host) tellEvents(events []sim.Event) {
 func (h *Host) audit(m *member, leak error, what string) {
 	if leak != nil {
 		h.env.Observer.Found(Finding{Kind: FogLeak, Peer: m.ID, Tick: h.world.Tick(),
-			Message: fmt.Sprintf("%s for seat %d holds %v", what, m.Seat, leak)})
+			Message: fmt.Sprintf("in %s for seat %d, %v", what, m.Seat, leak)})
 	}
 }
 
