@@ -164,9 +164,9 @@ func (e example) run(t *testing.T) error {
 	code := execute(t.Context(), append(args, strings.Fields(e.flags)...), &out, &out)
 	switch {
 	case e.fails == "" && code != exitOK:
-		return fmt.Errorf("it exits %d:\n%s", code, &out)
+		return fmt.Errorf("it exits %d:\n%s", int(code), &out)
 	case e.fails != "" && (code != exitFailed || !strings.Contains(out.String(), e.fails)):
-		return fmt.Errorf("it should fail with %q, and exits %d:\n%s", e.fails, code, &out)
+		return fmt.Errorf("it should fail with %q, and exits %d:\n%s", e.fails, int(code), &out)
 	}
 	return nil
 }
