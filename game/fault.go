@@ -33,8 +33,11 @@ type Tamper struct {
 // Tamper changes a witness's world.
 func (p *Peer) Tamper(t Tamper) error {
 	c := p.node.Client()
-	if c == nil {
+	switch {
+	case p.node.Host() != nil:
 		return errors.New("only a witness's world can be tampered with: the host's is the truth")
+	case c == nil:
+		return errNoMatch
 	}
 	return c.Tamper(t.At, t.apply)
 }
@@ -45,21 +48,25 @@ func (t Tamper) apply(world *field.Node) error {
 		return err
 	}
 	var paths []string
+	var leaves []*field.Node
 	for path, leaf := range item.Leaves("") {
-		if path != t.Field {
-			paths = append(paths, path)
-			continue
-		}
-		delta := toMilli(t.Add)
-		if leaf.Kind != field.KindMilli {
-			delta /= 1000
-		}
-		if delta == 0 {
-			return fmt.Errorf("adding %v does not change %s", t.Add, path)
-		}
-		return leaf.Add(delta)
+		paths, leaves = append(paths, path), append(leaves, leaf)
 	}
-	return fmt.Errorf("%s has no field %q; it has %s", t.Section, t.Field, strings.Join(paths[:min(len(paths), 40)], ", "))
+	i := slices.Index(paths, t.Field)
+	if t.Field == "" && len(paths) == 1 {
+		i = 0
+	}
+	if i < 0 {
+		return fmt.Errorf("the field cannot be %q in %s; it has %s", t.Field, t.Section, strings.Join(paths[:min(len(paths), 40)], ", "))
+	}
+	delta := toMilli(t.Add)
+	if leaves[i].Kind != field.KindMilli {
+		delta /= 1000
+	}
+	if delta == 0 {
+		return fmt.Errorf("adding %v does not change %s", t.Add, paths[i])
+	}
+	return leaves[i].Add(delta)
 }
 
 func (t Tamper) item(world *field.Node) (*field.Node, error) {

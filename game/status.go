@@ -37,6 +37,8 @@ type Status struct {
 	// all the events too. WorldTick is that of a host's or witness's world.
 	Tick, Seen, WorldTick Tick
 	Deaths                int
+	// Diverged is the first tick at which a witness's world differed, or 0. A fresh world clears it.
+	Diverged Tick
 
 	// Orders counts those that it has sent, and InFlight those with no receipt
 	// yet. A client's host has acknowledged the first Acked of Stream.
@@ -58,6 +60,7 @@ func (p *Peer) Status() Status {
 	} else if c != nil {
 		stream, acked := c.Acked()
 		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, Stream(stream), int(acked)
+		s.Diverged = c.Diverged()
 	}
 	s.Match, s.HostID, s.Epoch = claim.Match, claim.Host, int(claim.Epoch)
 	if w := n.World(); w != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,12 +54,23 @@ func helpOrSuggest(c *cli.Context) error {
 	return fmt.Errorf("no command %q.%s See `%s --help`", name, hint, c.Command.HelpName)
 }
 
+var badValue = regexp.MustCompile(`^invalid value (".*") for flag -(\S+): parse error$`)
+
 func usageError(c *cli.Context, err error, _ bool) error {
 	hint := ""
 	if name, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); ok {
 		err = fmt.Errorf("no flag --%s", name)
 		if near := cli.SuggestFlag(c.Command.Flags, name, false); near != "" {
 			hint = fmt.Sprintf(" Did you mean %s?", near)
+		}
+	}
+	if m := badValue.FindStringSubmatch(err.Error()); m != nil {
+		err = fmt.Errorf("--%s cannot be %s", m[2], m[1])
+		if slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool {
+			_, isDuration := f.(*cli.DurationFlag)
+			return isDuration && slices.Contains(f.Names(), m[2])
+		}) {
+			hint = " Give a duration with its unit, such as 5s."
 		}
 	}
 	return fmt.Errorf("%w.%s See `%s --help`", err, hint, c.Command.HelpName)

@@ -30,11 +30,12 @@ func TestEveryCommandsHelpHasAnExample(t *testing.T) {
 
 func TestAMistypedWordGetsASuggestion(t *testing.T) {
 	for line, want := range map[string]string{
-		"rn":           `no command "rn". Did you mean "run"? See`,
-		"report mrge":  `no command "mrge". Did you mean "merge"? See`,
-		"zzzzzz":       `no command "zzzzzz". See`,
-		"run --sedes":  `no flag --sedes. Did you mean --seeds? See`,
-		"run --zzzzzz": `no flag --zzzzzz. See`,
+		"rn":              `no command "rn". Did you mean "run"? See`,
+		"report mrge":     `no command "mrge". Did you mean "merge"? See`,
+		"zzzzzz":          `no command "zzzzzz". See`,
+		"run --sedes":     `no flag --sedes. Did you mean --seeds? See`,
+		"run --timeout 5": `--timeout cannot be "5". Give a duration with its unit`,
+		"run --zzzzzz":    `no flag --zzzzzz. See`,
 	} {
 		var out strings.Builder
 		if code := execute(t.Context(), strings.Fields("treadlab "+line), &out, &out); code != exitCannot || !strings.Contains(out.String(), want) {

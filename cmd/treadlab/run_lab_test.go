@@ -124,6 +124,12 @@ func TestAMistakeInAScriptIsNamedWithItsLine(t *testing.T) {
 		{two + `a:tamper { section = "rng", field = "state" }`, `only a witness`},
 		{two + `b:tamper { section = "tanks", field = "armour" }`, `it has seat, x, y`},
 		{two + `b:tamper { section = "tanks", field = "armor" } lab:wait("1s")`, `desync finding on b: desync at tick`},
+		{two + `b:set_link { delay = "300ms" } lab:wait("1s") b:tamper { section = "rng" }`, `rng.state is`},
+		{two + `b:tamper { section = "rng" } a:kill()`, `no host has heard of it`},
+		{two + `b:tamper { section = "rng" } a:kill() lab:converge()`, `no host has heard of it`},
+		{two + `lab:destroy(b) lab:settle() lab:stage(b, { armor = 5 })`, `refused the staging`},
+		{`lab:peer("a", { seat = 1 }) lab:peer("b", { seat = 1 })`, `asked for seat 1 already`},
+		{`assert(loadstring("x = “a”"))`, `U+201C '“' cannot stand`},
 		{two + `lab:allow("stale_view", a) b:stall("events") lab:destroy(3) lab:wait("3s")`, `stale_view finding on b`},
 	}
 	var script strings.Builder
@@ -162,6 +168,8 @@ func TestAShrunkScriptRepeatsTheFailure(t *testing.T) {
 	expectAll(t, shrunk, " to 0 of ", "lab:fix_seed(7)", `local peer_2 = lab:peer("b c", { link = { delay = "10ms" } })`, "lab:converge()")
 	putText(t, "shrunk.lua", shrunk)
 	_, want, _ := strings.Cut(r.Error, ": ")
+	want, says, _ := strings.Cut(want, "\n")
+	expectAll(t, says, "--shrink: shrunk to 0 of ")
 	expectAll(t, runLab(t, exitFailed, "shrunk.lua")[0].Error, want, "tanks[5].fuel")
 }
 

@@ -286,3 +286,12 @@ describe("a match #combat", function()
     alice:expect_frame("match-over", { mask = { "net" } })
   end)
 end)
+
+it("the newswire gives a team's win to the team", function()
+  lab:match { seats = 4, teams = 2, respawn = false }
+  local ann = lab:solo("ann")
+  for _, seat in ipairs { 0, 1, 3 } do lab:destroy(seat) end
+  lab:settle()
+  assert.matches("'s team wins", ann:events("over")[1].text)
+  assert.equal(0, lab:result().winner % 2)
+end)

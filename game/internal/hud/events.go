@@ -163,6 +163,9 @@ func Headline(e sim.Event, me sim.Seat, roster []sim.Standing) string {
 		if e.By == sim.NoSeat {
 			return "match over: a draw"
 		}
+		if e.What != "" {
+			return "match over: " + r.name(e.By) + "'s " + e.What + " wins"
+		}
 		return "match over: " + r.name(e.By) + " wins"
 	}
 	return e.Kind.String() + place(e)

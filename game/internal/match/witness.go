@@ -14,8 +14,8 @@ import (
 type witness struct {
 	world    *sim.World // nil if this peer is no witness
 	issue    int32
-	hostHash uint64 // of the world's tick
-	diverged bool   // and has said so; a fresh world is on its way
+	hostHash uint64   // of the world's tick
+	diverged sim.Tick // when it did, or 0. It has said so, and a fresh world is on its way
 	members  members
 	tampers  []tamper
 	step     step
@@ -53,6 +53,9 @@ func (c *Client) Estate() *Estate {
 
 // World is a witness's world, or nil.
 func (c *Client) World() *sim.World { return c.witness.world }
+
+// Diverged is the first tick at which a witness's present world was not the host's, or 0.
+func (c *Client) Diverged() sim.Tick { return c.witness.diverged }
 
 func (c *Client) witnessTake(m wire.Message) error {
 	w := &c.witness
@@ -99,7 +102,7 @@ func (c *Client) takeWorld(m wire.Message) error {
 	} else {
 		c.env.Log.Info("took a fresh world from the host", "from_tick", world.Tick())
 	}
-	w.world, w.issue, w.hostHash, w.diverged = world, saved.Issue, saved.Hash, false
+	w.world, w.issue, w.hostHash, w.diverged = world, saved.Issue, saved.Hash, 0
 	if c.env.Tape != nil {
 		c.env.Tape.World(c.Claim.Match, world)
 	}
@@ -112,8 +115,8 @@ func (c *Client) takeWorld(m wire.Message) error {
 // differs it sends the host its state, which only then is what it was.
 func (c *Client) compareWorld(hashes sim.Hashes) {
 	w := &c.witness
-	if hash := hashes.World(); hash != w.hostHash && !w.diverged {
-		w.diverged = true
+	if hash := hashes.World(); hash != w.hostHash && w.diverged == 0 {
+		w.diverged = w.world.Tick()
 		c.env.Log.Warn("this world differs from the host's", "at", w.world.Tick(), "hash", hashText(hash), "host_hash", hashText(w.hostHash))
 		c.conn.Send(wire.Diverged, &savedWorld{w.world.Tick(), hash, w.issue, w.world.Save()})
 		c.env.Observer.Bundle(worldBundle(c.Claim.Match, c.env.Self.ID, peerSide, w.world))

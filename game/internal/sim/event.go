@@ -20,7 +20,7 @@ const (
 	EventWarning                    // a hostile drone crossed Target's detection ring
 	EventSwarm                      // to everyone: a swarm set out
 	EventSeat                       // to everyone: Target is now flown as Amount, a Pilot, named Text
-	EventOver                       // to everyone: the match ended, and By won
+	EventOver                       // to everyone: the match ended, and By won, or its team if that is What
 	EventBlast                      // not news: something burst at At, with the radius Amount, a Dist
 	EventTerrain                    // not news: the tile of At is now known to be Amount, a Terrain
 )

@@ -105,7 +105,7 @@ func (w *World) judge() {
 	for i := range w.seated() {
 		w.tanks[i].halt()
 	}
-	w.tell(Everyone, Event{Kind: EventOver, By: w.match.Outcome.Winner, Target: NoSeat})
+	w.tell(Everyone, Event{Kind: EventOver, By: w.match.Outcome.Winner, Target: NoSeat, What: when(w.settings.Teams > 0, "team")})
 }
 
 // best is the top seat of the side with the highest total, or NoSeat for a tie.

@@ -73,13 +73,13 @@ func (s *session) symptom() (symptom, time.Duration) {
 }
 
 // Shrink implements runner.Shrinker.
-func (s *session) Shrink(ctx context.Context, rerun runner.Rerun) error {
+func (s *session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
 	want, after := s.symptom()
 	switch {
 	case s.storms.count == 0:
-		return errors.New("the test has no lab:chaos")
+		return "", errors.New("the test has no lab:chaos")
 	case want == "":
-		return errors.New("it is neither a finding nor a failure of lab:chaos")
+		return "", errors.New("it is neither a finding nor a failure of lab:chaos")
 	}
 	run := func(ctx context.Context, plan chaos.Plan, journal *chaos.Journal) (again *session) {
 		rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
@@ -102,14 +102,13 @@ func (s *session) Shrink(ctx context.Context, rerun runner.Rerun) error {
 	})
 	journal := s.newJournal()
 	if run(ctx, best, journal) == nil || ctx.Err() != nil {
-		return errors.New("it was stopped")
+		return "", errors.New("it was stopped")
 	}
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(s.storms.plan.Faults), best.Duration, s.storms.plan.Duration)
 	path := s.env.Recorder.Attach("shrunk.lua", "script", journal.Script(
 		fmt.Sprintf("%s, seed %d", s.env.Test, s.lab.Seed()),
 		fmt.Sprintf("Shrunk from %s to %s.", s.env.Script, size), fmt.Sprintf("It ended in %s.", want)))
-	s.env.Recorder.Note(fmt.Sprintf("Shrunk to %s: %s", size, path))
-	return nil
+	return fmt.Sprintf("shrunk to %s, in %s", size, path), nil
 }
 
 // newJournal begins with what the command line gave the run.

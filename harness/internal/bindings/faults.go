@@ -11,7 +11,7 @@ import (
 var tamperType = script.Record("Tamper", "A change to a witness's world, or to any client's count of its deaths.",
 	opt("section", sectionType, ""),
 	opt("id", script.IntegerFrom(0), "Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first."),
-	opt("field", script.String, "Its path within the item, as `lab:world` has it."),
+	opt("field", script.String, "Its path within the item, as `lab:world` has it. Not needed if the item has only one."),
 	opt("add", script.NumberIn(-1e9, 1e9), "In the field's own unit; a flag or a kind goes round. Default: 1."),
 	opt("death_count", script.IntegerIn(0, 1_000_000), "Given alone."),
 )

@@ -70,7 +70,7 @@ var reportMethods = labMethods{
 		},
 	},
 	{
-		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. A sweep gives each figure's spread.",
+		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. Of several with one name, the result keeps the last, and a sweep gives that one's spread.",
 		Params: params{req("name", script.String, ""), req("value", script.Number, ""), opt("options", script.Record("MetricOptions", "A figure's unit and bounds.",
 			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
 		), "")},

@@ -30,7 +30,7 @@ var (
 		opt("reorder", shareType, ""),
 		opt("corrupt", shareType, ""),
 		opt("rate", rateType, "A bottleneck."),
-		opt("queue", script.IntegerFrom(1), "The bytes that may wait at the bottleneck. Default: 65536."),
+		opt("queue", script.OneOf(script.IntegerFrom(1), script.String), "The bytes that may wait at the bottleneck, as 25000 or `\"32KiB\"`. Default: 64 KiB."),
 		opt("mtu", script.IntegerFrom(1), "The largest payload that passes, in bytes."),
 		opt("trace", script.String, "A Mahimahi capacity trace, by its path from the script."),
 	}
@@ -123,7 +123,7 @@ var networkMethods = labMethods{
 		},
 	},
 	{
-		Name: "drop", Doc: "Drops the next datagrams that hold a message, with all else that is in them.",
+		Name: "drop", Doc: "Drops the next datagrams that hold a message, with all else that is in them. If it meets none, the report has a note.",
 		Params: params{req("what", script.Record("Drop", "Which datagrams to drop. For a relayed one, the peers are those of one hop.",
 			opt("from", peerClass, "Default: anyone."),
 			opt("to", peerClass, "Default: anyone."),

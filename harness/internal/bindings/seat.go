@@ -93,8 +93,8 @@ var seatMethods = peerMethods{
 		Do: func(p *peer, _ *script.Call) (any, error) { return p.Status().Witness, nil },
 	},
 	{
-		Name: "in_touch", Doc: "Whether it hosts, or has heard its host within 2.5 s.", Returns: returns(script.Bool, ""),
-		Do: func(p *peer, _ *script.Call) (any, error) { return p.Status().InTouch, nil },
+		Name: "in_touch", Doc: "Whether it hosts, or has heard its host within 2.5 s. A frozen peer is not.", Returns: returns(script.Bool, ""),
+		Do: func(p *peer, _ *script.Call) (any, error) { return p.Status().InTouch && !p.Frozen(), nil },
 	},
 	{
 		Name: "tank", Doc: "Its tank as its screen shows it, prediction included.", Returns: returns(tankType, ""),

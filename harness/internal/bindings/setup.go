@@ -67,7 +67,7 @@ var setupMethods = labMethods{
 		},
 	},
 	{
-		Name: "peer", Doc: "Adds a peer, whose process starts at once. After `lab:start` it is a latecomer.",
+		Name: "peer", Doc: "Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.",
 		Params: params{req("name", script.String, ""), opt("options", peerType, "")}, Returns: returns(peerClass, ""),
 		Do: func(s *session, c *script.Call) (any, error) {
 			o := c.Arg("options")

@@ -53,7 +53,7 @@ var waitMethods = labMethods{
 		},
 	},
 	{
-		Name: "settle", Doc: "Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It fails after 30 s.",
+		Name: "settle", Doc: "Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It does not wait for a peer that is frozen, or between hosts. It fails after 30 s.",
 		Do: func(s *session, _ *script.Call) (any, error) { return nil, s.lab.Settle() },
 	},
 	{

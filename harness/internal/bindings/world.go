@@ -14,7 +14,7 @@ var (
 	sectionType = script.Alias("Section", "A section of the world.", script.Enum(game.SectionNames()...))
 	resultType  = script.Record("Result", "The standings.",
 		req("over", script.Bool, ""),
-		opt("winner", seatType, "Nil until the match is over, and for a draw. With teams, it is the team's lowest seat."),
+		opt("winner", seatType, "Nil until the match is over, and for a draw. With teams, it is the best seat of the team that won."),
 		req("seats", script.ListOf(script.Record("Standing", "A seat's line in the roster.",
 			req("seat", seatType, ""), req("name", script.String, ""), req("pilot", script.Enum("person", "bot", "away"), ""),
 			req("team", seatType, "The lowest seat of its team."), req("alive", script.Bool, ""),

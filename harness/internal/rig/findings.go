@@ -58,6 +58,9 @@ func (l *Lab) reportOnce(kind checks.Kind, p *Peer, message string) {
 }
 
 func (l *Lab) found(g game.Finding) {
+	if l.over && (g.Kind != string(checks.Desync) || g.Tick > l.lastTick) {
+		return
+	}
 	f := Finding{Kind: checks.Kind(g.Kind), Peer: g.Peer.String(), Tick: g.Tick, Message: g.Message, Sections: g.Sections, Fields: g.Fields, At: l.Now()}
 	if p := l.peerWith(g.Peer); p != nil {
 		f.Peer = p.Name
@@ -71,6 +74,21 @@ func (l *Lab) found(g game.Finding) {
 	}
 	if l.counts[class{f.Kind, f.Peer}]++; l.counts[class{f.Kind, f.Peer}] <= maxFindings {
 		l.findings = append(l.findings, f)
+	}
+}
+
+// unreported says that a witness knows of a desync, and no host has named it yet.
+func (l *Lab) unreported(s *checks.Sight) bool {
+	return s.Diverged != 0 && !slices.ContainsFunc(l.findings, func(f Finding) bool {
+		return f.Kind == checks.Desync && f.Peer == s.Name && f.Tick == s.Diverged
+	})
+}
+
+// reportDivergence takes a witness's own word, once no host can still get it.
+func (l *Lab) reportDivergence(s *checks.Sight) {
+	if l.unreported(s) {
+		l.found(game.Finding{Kind: string(checks.Desync), Peer: s.ID, Tick: s.Diverged,
+			Message: "its world differs from the host's, and no host has heard of it to compare the fields"})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -22,6 +23,9 @@ func (l *Lab) Finish(failed bool) error {
 	}
 	r.SetVirtualTime(l.Now())
 	r.SetDigest(l.digest())
+	if !failed && l.started {
+		l.hearOut()
+	}
 	for _, p := range l.peers {
 		if !p.Down() {
 			p.process.Game().EndRecording()
@@ -53,6 +57,28 @@ func (l *Lab) Finish(failed bool) error {
 	r.SetSeries(series)
 	r.SetLogs(logs)
 	return errors.Join(verdict, closed)
+}
+
+// lastWords bounds the time that a test's end waits for what is on its way.
+const lastWords = 5 * time.Second
+
+// hearOut lets the witnesses catch up with the test's last tick, and the host
+// take its staging, or a fault in the last moments would pass unseen. This time
+// is no part of the test, and nothing that first goes wrong in it counts.
+func (l *Lab) hearOut() {
+	l.options.Watch, l.lastTick = nil, l.Tick()
+	_ = l.await(lastWords, "", func() (left []string) {
+		l.glance()
+		for i := range l.sights {
+			if s := &l.sights[i]; s.Awake && s.InTouch && (s.Staged > 0 || s.Witness && s.WorldTick < l.lastTick || s.Diverged <= l.lastTick && l.unreported(s)) {
+				left = append(left, s.Name)
+			}
+		}
+		return left
+	})
+	for i := range l.sights {
+		l.reportDivergence(&l.sights[i])
+	}
 }
 
 // digest covers every datagram delivered, every checkpoint, and the last world,

@@ -16,6 +16,7 @@ const checkEvery = 5 * game.TickTime
 type watching struct {
 	lookAt, checkAt time.Duration
 	over            bool
+	lastTick        game.Tick // of the test, once it is over
 
 	orders checks.Orders
 	ghosts *checks.Ghosts
@@ -29,8 +30,11 @@ func (l *Lab) Over() bool { return l.over }
 func (l *Lab) glance() {
 	now := l.Now()
 	for i, p := range l.peers {
-		s := &l.sights[i]
-		s.Awake, s.Status = !p.Down() && !p.Frozen(), p.Status()
+		s, status := &l.sights[i], p.Status()
+		if !status.Witness {
+			l.reportDivergence(s)
+		}
+		s.Awake, s.Status = !p.Down() && !p.Frozen(), status
 		p.follow(now, s)
 	}
 }
@@ -89,7 +93,7 @@ func (l *Lab) watchOf(p *Peer) game.Watch {
 		StagingRefused: func(why string) {
 			p.fault("staging refused: " + why)
 			if l.refused == nil {
-				l.refused = fmt.Errorf("%v: the world refused the staging before this wait: %s", l.Where, why)
+				l.refused = fmt.Errorf("%v: the world refused the staging that was given by this line: %s", l.Where, why)
 			}
 		},
 	}

@@ -90,6 +90,8 @@ func (l *Lab) add(c PeerConfig) (*Peer, error) {
 		return nil, fmt.Errorf("a test may have %d peers at most", MaxPeers)
 	case other != nil:
 		return nil, fmt.Errorf("the id %d is %s's already", uint64(c.ID), other)
+	case c.Seat >= 0 && slices.ContainsFunc(l.peers, func(p *Peer) bool { return p.Seat == c.Seat && !p.left }):
+		return nil, fmt.Errorf("another peer has asked for seat %d already", c.Seat)
 	case slices.ContainsFunc(l.peers, func(p *Peer) bool { return p.Name == c.Name }):
 		return nil, fmt.Errorf("there is a peer named %q already", c.Name)
 	}
@@ -199,7 +201,10 @@ func (p *Peer) end(how string, end func(Process)) error {
 	if err := p.mustRun(); err != nil {
 		return err
 	}
-	p.lab.Tick()
+	if p.lab.Tick(); p.Status().Staged > 0 {
+		p.fault("staging is lost with this host")
+		p.lab.options.Recorder.Note("The host " + p.Name + " went before its next tick, so the staging since its last is lost.")
+	}
 	end(p.process)
 	p.process = nil
 	p.fault(how)

@@ -139,10 +139,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		return r
 	}
 	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
-		stopped, hung := a.shrink(ctx, shrinker)
+		says, stopped, hung := a.shrink(ctx, shrinker)
 		r.Spent = hung || errors.Is(stopped, errMemory)
-		if hung {
-			r.Result.Error += "\n--shrink hung and was abandoned, with this test's artifacts: " + stopped.Error()
+		if r.Result.Error += "\n--shrink: " + says; hung {
 			return r
 		}
 	}
@@ -154,12 +153,20 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	return r
 }
 
-func (a *attempt) shrink(ctx context.Context, shrinker Shrinker) (stopped error, hung bool) {
-	return guard(ctx, shrinkAllowance, a.finishing.Load, func(ctx context.Context) {
-		if err := safely(func() error { return shrinker.Shrink(ctx, a.rerun) }); err != nil {
-			a.recorder.Note("Could not shrink this failure: " + err.Error())
+func (a *attempt) shrink(ctx context.Context, shrinker Shrinker) (says string, stopped error, hung bool) {
+	var said string
+	stopped, hung = guard(ctx, shrinkAllowance, a.finishing.Load, func(ctx context.Context) {
+		if err := safely(func() (err error) {
+			said, err = shrinker.Shrink(ctx, a.rerun)
+			return err
+		}); err != nil {
+			said = "could not shrink this failure: " + err.Error()
 		}
 	})
+	if hung { // and may yet write said
+		return "it hung and was abandoned, with this test's artifacts: " + stopped.Error(), stopped, true
+	}
+	return said, stopped, false
 }
 
 func (a *attempt) rerun(ctx context.Context, start StartFunc) *script.Failure {

@@ -66,9 +66,9 @@ type Shower interface {
 // Shrinker is a Session that can make its failure smaller.
 type Shrinker interface {
 	// Shrink is called under --shrink, after Finish, if the test failed. It
-	// adds what it finds to its own Recorder. When ctx ends it should promptly
-	// keep its best so far. An error becomes a note of the test.
-	Shrink(ctx context.Context, rerun Rerun) error
+	// attaches what it finds to its own Recorder. When ctx ends it should promptly
+	// keep its best so far. What it says, or its error, ends the test's error.
+	Shrink(ctx context.Context, rerun Rerun) (says string, err error)
 }
 
 // Rerun runs the same test under the same seed in a fresh Lua state, with the

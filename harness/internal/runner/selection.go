@@ -46,7 +46,7 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 		}
 	}
 	if len(s.tests) == 0 {
-		return nil, fmt.Errorf("no test matched %s: there are %s in %s", report.Command(p.choosingFlags()...),
+		return nil, fmt.Errorf("no test matched %s: it looked at %s in %s", report.Command(p.choosingFlags()...),
 			report.Count(listed, "test"), report.Count(len(scripts), "script"))
 	}
 	return s, nil

@@ -91,14 +91,13 @@ func (l *toyLab) Finish(failed bool) error {
 	return l.atEnd
 }
 
-func (l *toyLab) Shrink(ctx context.Context, rerun Rerun) error {
+func (l *toyLab) Shrink(ctx context.Context, rerun Rerun) (string, error) {
 	for rerun(ctx, func(_ context.Context, env Env) (Session, error) { return &toyLab{Env: env, faults: l.faults - 1}, nil }) != nil {
 		if l.faults--; l.faults == 0 {
-			return errors.New("it fails with no faults")
+			return "", errors.New("it fails with no faults")
 		}
 	}
-	l.Recorder.Note(fmt.Sprint("shrunk to ", l.faults))
-	return nil
+	return fmt.Sprint("shrunk to ", l.faults), nil
 }
 
 func toyCall(name string, do func(l *toyLab, c *script.Call, arg script.Value) (any, error)) script.Method[*toyLab] {

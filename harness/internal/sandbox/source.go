@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -99,6 +101,22 @@ func syntaxError(err error, text, name string) error {
 			line-- // the scanner has read the newline that cut the string off
 		}
 		message = fmt.Sprintf("%s near '%.40s'", parsing.Message, parsing.Token)
+		if r := foreignAt(text, parsing.Pos); r != 0 {
+			message = fmt.Sprintf("%#U cannot stand outside a string or comment; Lua needs plain quotes, spaces and letters", r)
+		}
 	}
 	return fmt.Errorf("%s:%d: %s", name, line, message)
+}
+
+// foreignAt gives the character at pos if it is not ASCII, and else 0. The
+// scanner itself reports only its first byte.
+func foreignAt(text string, pos ast.Position) rune {
+	lines := strings.Split(text, "\n")
+	if pos.Line < 1 || pos.Line > len(lines) || pos.Column < 1 || pos.Column > len(lines[pos.Line-1]) {
+		return 0
+	}
+	if r, size := utf8.DecodeRuneInString(lines[pos.Line-1][pos.Column-1:]); size > 1 {
+		return r
+	}
+	return 0
 }

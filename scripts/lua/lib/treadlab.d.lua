@@ -165,7 +165,7 @@ assert = {}
 ---@field reorder? Share
 ---@field corrupt? Share
 ---@field rate? Rate # A bottleneck.
----@field queue? integer # The bytes that may wait at the bottleneck. Default: 65536.
+---@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
 ---@field mtu? integer # The largest payload that passes, in bytes.
 ---@field trace? string # A Mahimahi capacity trace, by its path from the script.
 
@@ -180,7 +180,7 @@ assert = {}
 ---@field reorder? Share
 ---@field corrupt? Share
 ---@field rate? Rate # A bottleneck.
----@field queue? integer # The bytes that may wait at the bottleneck. Default: 65536.
+---@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
 ---@field mtu? integer # The largest payload that passes, in bytes.
 ---@field trace? string # A Mahimahi capacity trace, by its path from the script.
 
@@ -208,7 +208,7 @@ assert = {}
 --- The standings.
 ---@class Result
 ---@field over boolean
----@field winner? integer # Nil until the match is over, and for a draw. With teams, it is the team's lowest seat.
+---@field winner? integer # Nil until the match is over, and for a draw. With teams, it is the best seat of the team that won.
 ---@field seats Standing[] # Seat 0 is the first.
 
 --- A seat's line in the roster.
@@ -416,7 +416,7 @@ assert = {}
 ---@class Tamper
 ---@field section? Section
 ---@field id? integer # Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first.
----@field field? string # Its path within the item, as `lab:world` has it.
+---@field field? string # Its path within the item, as `lab:world` has it. Not needed if the item has only one.
 ---@field add? number # In the field's own unit; a flag or a kind goes round. Default: 1.
 ---@field death_count? integer # Given alone.
 
@@ -428,7 +428,7 @@ lab = {}
 ---@param settings? Match
 function lab:match(settings) end
 
---- Adds a peer, whose process starts at once. After `lab:start` it is a latecomer.
+--- Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.
 ---@param name string
 ---@param options? PeerOptions
 ---@return Peer result
@@ -469,7 +469,7 @@ function lab:at_tick(tick) end
 ---@return any result # What the function returned.
 function lab:wait_until(fn, duration, what) end
 
---- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It fails after 30 s.
+--- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It does not wait for a peer that is frozen, or between hosts. It fails after 30 s.
 function lab:settle() end
 
 --- The virtual time.
@@ -541,7 +541,7 @@ function lab:cut(from, to) end
 --- Mends every cut.
 function lab:heal() end
 
---- Drops the next datagrams that hold a message, with all else that is in them.
+--- Drops the next datagrams that hold a message, with all else that is in them. If it meets none, the report has a note.
 ---@param what Drop
 function lab:drop(what) end
 
@@ -563,7 +563,7 @@ function lab:allow(kind, peer) end
 ---@param text string
 function lab:note(text) end
 
---- Adds a figure to the report, and fails if it is out of its bounds. A sweep gives each figure's spread.
+--- Adds a figure to the report, and fails if it is out of its bounds. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
 ---@param name string
 ---@param value number
 ---@param options? MetricOptions
@@ -641,7 +641,7 @@ function peer:is_host() end
 ---@return boolean result
 function peer:is_witness() end
 
---- Whether it hosts, or has heard its host within 2.5 s.
+--- Whether it hosts, or has heard its host within 2.5 s. A frozen peer is not.
 ---@return boolean result
 function peer:in_touch() end
 
