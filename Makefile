@@ -14,7 +14,7 @@ TREADLAB     := bin/treadlab$(shell go env GOEXE)
 # Emulation is slow, so `cross` runs only the scripts that have goldens.
 WITH_GOLDENS := $(patsubst golden/%/,scripts/lua/%.lua,$(sort $(dir $(wildcard golden/*/*))))
 
-.PHONY: help build lab test race lint bench cross cross-v3 cross-arm64 mutants sweep test-netns dist goldens clean
+.PHONY: help build lab test race lint bench cross cross-v3 cross-arm64 mutants sweep real test-netns dist goldens clean
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s%s\n", $$1, $$2 }' Makefile
@@ -61,6 +61,9 @@ mutants: ## plant known bugs in the game, and check that the lab finds each
 
 sweep: build ## run the chaos playtests under many seeds (SEEDS=1..24)
 	$(TREADLAB) run scripts/lua/chaos.lua --seeds $(SEEDS) --report reports/sweep $(ARGS)
+
+real: ## hold the first playtest on real processes and UDP against its virtual run
+	go test ./cmd/treadlab -count 1 -v -run '^TestRealFirstPlaytest' -real
 
 test-netns: build ## play real matches through two NAT routers (needs Linux, root, iproute2 and nftables)
 	scripts/netns/run $(TREADLAB)

@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"math"
 	"os"
 	"path/filepath"
@@ -93,11 +94,12 @@ func (r *scriptRun) until(what string, done func() bool) {
 	}
 }
 
+var realTime = flag.Bool("real", false, "run the tests whose figures depend on the wall clock")
+
 func TestRealFirstPlaytestAgreesWithTheVirtual(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes half a minute of real time")
+	if !*realTime {
+		t.Skip("it needs half a minute with the machine to itself: run `make real`")
 	}
-	t.Parallel()
 	script, err := filepath.Abs("../../scripts/lua/first_playtest.lua")
 	if err != nil {
 		t.Fatal(err)

@@ -42,8 +42,10 @@ func run(chaos bool, only string) error {
 	hunt := b.byPlaytests
 	if chaos {
 		hunt = func(m mutant, binary string) (string, error) { return b.byChaos(binary, sound) }
-	} else if failure, err := b.firstFailure(sound, playtests...); err != nil || failure != nil {
-		return fmt.Errorf("the playtests must pass with no bug planted, or their failing would prove nothing: %v %v", failure, err)
+	} else if failure, err := b.firstFailure(sound, playtests...); err != nil {
+		return err
+	} else if failure != nil {
+		return fmt.Errorf("the playtests must pass with no bug planted, and one fails %v", failure)
 	}
 	tried, escaped := 0, 0
 	for _, m := range mutants {

@@ -2,7 +2,6 @@ package field
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"reflect"
@@ -173,27 +172,6 @@ func FuzzRead(f *testing.F) {
 		written := Append(nil, got)
 		if Read(written, again) != nil || !reflect.DeepEqual(leaves(got), leaves(again)) || err == nil && len(written) > len(data) {
 			t.Errorf("%x reads as %v, and then as %v", data, leaves(got), leaves(again))
-		}
-	})
-}
-
-func FuzzVarintsAreTheStandardOnes(f *testing.F) {
-	for shift := range 32 {
-		f.Add(int32(1)<<shift, []byte{0x80, 0xff, 0x80, byte(shift) << 3, 0x7f, 1, 2, 3})
-		f.Add(int32(1)<<shift-1, []byte{byte(shift) << 3, 0xff, 0xff, 0xff, 0xff, 0x80, 2, 3})
-	}
-	f.Fuzz(func(t *testing.T, v int32, data []byte) {
-		for _, v := range []int32{v, -v} {
-			var w Walker
-			if w.put(v); !bytes.Equal(w.buf, binary.AppendVarint(nil, int64(v))) {
-				t.Errorf("%d is written as %x", v, w.buf)
-			}
-			for _, data := range [][]byte{data, append(w.buf, data...)} {
-				got, n := varint(data)
-				if want, wantN := binary.Varint(data); got != want || n != wantN {
-					t.Errorf("%x is read as %d in %d bytes, not %d in %d", data, got, n, want, wantN)
-				}
-			}
 		}
 	})
 }

@@ -10,8 +10,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
-	"slices"
 )
 
 // A Walkable passes each of its fields to the walker, in a fixed order.
@@ -42,7 +40,7 @@ type Walker struct {
 
 var errShort = errors.New("cut short")
 
-// Append writes v to the end of buf. It may write in all the room that buf has.
+// Append writes v to the end of buf.
 func (w *Walker) Append(buf []byte, v Walkable) []byte {
 	*w = Walker{mode: writing, buf: buf}
 	v.Walk(w)
@@ -87,41 +85,19 @@ func (w *Walker) Fail(name string, cause error) {
 	w.buf = nil
 }
 
-// more has the bit of each byte of a varint that says that another follows.
-const more = 0x80_80_80_80_80
-
-// put writes a varint with no branch on its length, which no CPU can predict.
 func (w *Walker) put(v int32) {
-	u := uint64(uint32(v<<1) ^ uint32(v>>31))
-	extra := (bits.Len64(u|1) - 1) * 37 >> 8 // bytes after the first: that over 7
-	spread := u&0x7f | u<<1&0x7f00 | u<<2&0x7f0000 | u<<3&0x7f000000 | u<<4&0xf00000000
-	n := len(w.buf)
-	if cap(w.buf)-n < 8 {
-		w.buf = slices.Grow(w.buf, 8)
+	u := uint32(v<<1) ^ uint32(v>>31)
+	for u >= 0x80 {
+		w.buf = append(w.buf, byte(u)|0x80)
+		u >>= 7
 	}
-	binary.LittleEndian.PutUint64(w.buf[n:n+8], spread|more&(1<<(8*extra&63)-1))
-	w.buf = w.buf[:n+1+extra]
-}
-
-// varint is binary.Varint, and as put is for those of up to five bytes.
-func varint(buf []byte) (v int64, n int) {
-	if len(buf) < 8 {
-		return binary.Varint(buf)
-	}
-	x := binary.LittleEndian.Uint64(buf)
-	ends := ^x & more
-	if ends == 0 {
-		return binary.Varint(buf)
-	}
-	x &= ends ^ (ends - 1)
-	u := x&0x7f | x>>1&0x3f80 | x>>2&0x1fc000 | x>>3&0xfe00000 | x>>4&0x7f0000000
-	return int64(u>>1) ^ -int64(u&1), bits.TrailingZeros64(ends)/8 + 1
+	w.buf = append(w.buf, byte(u))
 }
 
 // get reads a number in lo..hi. On failure it gives one that is in range, so
 // that the rest of the walk is safe.
 func (w *Walker) get(name string, lo, hi int32) int32 {
-	v, n := varint(w.buf)
+	v, n := binary.Varint(w.buf)
 	switch {
 	case n <= 0:
 		w.Fail(name, errShort)

@@ -71,13 +71,3 @@ var bindings = []binding{
 	{"9", "9", "road", sim.OrderRoad},
 	{"0", "0", "harvest", sim.OrderHarvest},
 }
-
-// KeyFor gives the key or button for a kind of order, or nothing if it has none.
-func KeyFor(kind sim.OrderKind) Key {
-	for _, b := range bindings {
-		if b.order == kind {
-			return b.key
-		}
-	}
-	return ""
-}

@@ -51,6 +51,7 @@ func TestEachControlGivesItsOrder(t *testing.T) {
 		"7": {Kind: sim.OrderWall, At: aim}, "8": {Kind: sim.OrderMine, At: aim},
 		"9": {Kind: sim.OrderRoad, At: aim}, "0": {Kind: sim.OrderHarvest, At: aim},
 	}
+	given := map[sim.OrderKind]bool{}
 	for _, name := range hud.KeyNames {
 		key := hud.Key(name)
 		order, ordered := controls[key]
@@ -58,12 +59,10 @@ func TestEachControlGivesItsOrder(t *testing.T) {
 		if got := after(st, mouse(606+3*26, 368+2*26)).Input(press(key), st); got != want {
 			t.Errorf("%s gives %+v, want %+v", key, got, want)
 		}
-		if ordered && hud.KeyFor(order.Kind) != key {
-			t.Errorf("the key for %v is %q, want %q", order.Kind, hud.KeyFor(order.Kind), key)
-		}
+		given[order.Kind] = given[order.Kind] || ordered
 	}
 	for kind := range sim.OrderChat {
-		if hud.KeyFor(kind) == "" {
+		if !given[kind] {
 			t.Errorf("no key gives %v", kind)
 		}
 	}

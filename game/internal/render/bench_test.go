@@ -1,7 +1,6 @@
 package render_test
 
 import (
-	"image"
 	"testing"
 
 	"github.com/treadlab/treadlab/game/internal/hud"
@@ -32,13 +31,5 @@ func BenchmarkFirstFrame(b *testing.B) {
 	st := hudtest.Busy(crew...)
 	for b.Loop() {
 		draw(hud.NewScreen(), st)
-	}
-}
-
-func BenchmarkSheetOfFour(b *testing.B) {
-	cell := render.Cell{Caption: "alice", Frame: draw(hud.NewScreen(), hudtest.Busy(crew...))}
-	var sheet render.Sheet
-	for b.Loop() {
-		sheet.Draw(image.Pt(1200, 740), 1000, []render.Cell{cell, cell, cell, cell}, "paused")
 	}
 }

@@ -78,7 +78,6 @@ func gallery() []picture {
 func TestGallery(t *testing.T) {
 	got := map[string]string{}
 	var lines strings.Builder
-	var cells []render.Cell
 	note := func(name string, img *image.RGBA) {
 		if !img.Opaque() {
 			t.Errorf("%s is not opaque", name)
@@ -88,12 +87,8 @@ func TestGallery(t *testing.T) {
 		save(t, name, img)
 	}
 	for _, p := range gallery() {
-		img := draw(after(p.state, p.inputs...), p.state)
-		note(p.name, img)
-		cells = append(cells, render.Cell{Caption: p.name, Frame: img})
+		note(p.name, draw(after(p.state, p.inputs...), p.state))
 	}
-	cells[3].Frame = nil
-	note("sheet", new(render.Sheet).Draw(image.Pt(1200, 740), 1000, cells[:4], "tick 165, paused"))
 
 	if *update {
 		if err := os.WriteFile(galleryFile, []byte(lines.String()), 0o644); err != nil {

@@ -178,26 +178,3 @@ func TestFramesPack(t *testing.T) {
 		}
 	}
 }
-
-func TestASheetOfAnySize(t *testing.T) {
-	frame := image.NewRGBA(image.Rect(0, 0, 120, 74))
-	for i := range frame.Pix {
-		frame.Pix[i] = 255
-	}
-	var sheet render.Sheet
-	for _, size := range []image.Point{{1, 1}, {9, 700}, {700, 9}, {90, 90}, {641, 481}} {
-		for n := 0; n < 18; n += hudtest.Stride {
-			cells := make([]render.Cell, n)
-			for i := range cells {
-				cells[i] = render.Cell{Caption: hudtest.LongNames[i%16], Frame: frame}
-			}
-			img := sheet.Draw(size, 1083, cells, "paused")
-			if img.Rect.Size() != size || !img.Opaque() {
-				t.Fatalf("%d cells in %v give %v, or are not opaque", n, size, img.Rect)
-			}
-			if shown := bytes.Count(img.Pix, frame.Pix[:4*120]); size.X == 641 && shown != 74*n {
-				t.Errorf("%d cells have %d rows at full size, want %d", n, shown, 74*n)
-			}
-		}
-	}
-}

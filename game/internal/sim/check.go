@@ -13,13 +13,8 @@ const (
 	offMap    = "that is off the map"
 )
 
-// Check says why a pilot's order would be refused, as far as its seat can know,
-// or "". The world judges the order by the same code.
-func Check(o Order, v *View, m *Map, s *Settings) string {
-	return explain(&o, v, m, fullObjection(&o, v, m, s))
-}
-
-// Allowed reports whether Check would pass the order, and makes no message.
+// Allowed reports whether a pilot's order would be taken, as far as its seat can
+// know. The world judges the order by the same code.
 func Allowed(o Order, v *View, m *Map, s *Settings) bool { return fullObjection(&o, v, m, s) == "" }
 
 func fullObjection(o *Order, v *View, m *Map, s *Settings) string {

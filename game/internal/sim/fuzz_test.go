@@ -62,7 +62,7 @@ func FuzzView(f *testing.F) {
 		m := w.Known(0)
 		for kind := range OrderDrop {
 			o := Order{Kind: kind, At: v.Own.Hull.At.Along(0, 3*OneTile)}
-			Check(o, &v, m, w.Settings())
+			foreseen(o, &v, m, w.Settings())
 			w.planner.Steer(&v.Own.Hull, o, &v, m, w.Settings())
 			Drive(&v.Own.Hull, m, w.rules)
 		}

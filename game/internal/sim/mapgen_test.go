@@ -93,7 +93,7 @@ func TestATankArrivesWhereverItIsSent(t *testing.T) {
 		m, v := w.Known(0), w.viewOf(0)
 		for range 20 {
 			o := Order{Kind: OrderMove, At: Tile{rng.Below(MapSize), rng.Below(MapSize)}.Centre()}
-			why := Check(o, v, m, &s)
+			why := foreseen(o, v, m, &s)
 			if is(t, "Steer against Check", w.planner.Steer(&v.Own.Hull, o, v, m, &s), why); why != "" {
 				continue
 			}

@@ -175,3 +175,8 @@ func between[T ~int32 | ~int](t *testing.T, what string, got, least, most T) {
 		t.Errorf("%s: got %v, want %v to %v", what, got, least, most)
 	}
 }
+
+// foreseen is why a seat can tell that its order will be refused, or "".
+func foreseen(o Order, v *View, m *Map, s *Settings) string {
+	return explain(&o, v, m, fullObjection(&o, v, m, s))
+}

@@ -83,7 +83,7 @@ func TestAnIslandCannotBeReached(t *testing.T) {
 	s.fill(off(3, 0), off(3, 0), Grass)
 	o := Order{Kind: OrderMove, At: off(3, 0)}
 	const want = "move at 48, 50 (grass): there is no way there"
-	is(t, "Check", Check(o, s.view(0), s.Known(0), s.Settings()), want)
+	is(t, "foreseen", foreseen(o, s.view(0), s.Known(0), s.Settings()), want)
 	is(t, "Step", s.try(o), want)
 }
 

@@ -130,7 +130,7 @@ func TestARefusalNamesTheTileAndWhatIsOnIt(t *testing.T) {
 		"pillbox at 46, 51 (grass): too near another pillbox":           {Kind: OrderPillbox, At: off(1, 1)},
 		"fire at 56, 50 (grass): too far for direct fire and too near ": {Kind: OrderFire, At: off(11, 0)},
 	} {
-		checked := Check(o, s.view(0), s.Known(0), s.Settings())
+		checked := foreseen(o, s.view(0), s.Known(0), s.Settings())
 		s.refused(o, want)
 		refusals := s.told(0, EventRefused)
 		is(t, "the event against Check", refusals[len(refusals)-1].Text, checked)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/self"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -51,11 +52,7 @@ type process struct {
 }
 
 func spawn(m *machine) (*process, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	p := &process{machine: m, cmd: exec.Command(self, m.backend.args...)}
+	p := &process{machine: m, cmd: self.Command(m.backend.args...)}
 	// With a second thread the link keeps its times while the game draws a frame.
 	p.cmd.Env, p.cmd.Stderr, p.cmd.SysProcAttr = append(os.Environ(), "GOMAXPROCS=2"), &p.stderr, diesWithParent()
 	input, inputErr := p.cmd.StdinPipe()

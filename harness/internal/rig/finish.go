@@ -47,9 +47,7 @@ func (l *Lab) Finish(failed bool) error {
 	for _, p := range l.peers {
 		p.track.lane.Peer = p.Name
 		lanes, series, logs = append(lanes, p.track.lane), append(series, p.series()...), append(logs, p.log.lines...)
-		if failed || verdict != nil {
-			p.attachReplays()
-		}
+		closed = errors.Join(closed, p.closeReplays(failed || verdict != nil))
 	}
 	r.SetFindings(l.reportedFindings())
 	r.SetElection(l.reportedElection())
@@ -98,12 +96,17 @@ func (l *Lab) digest() string {
 	return fmt.Sprintf("%016x", xxhash.Sum64(data))
 }
 
-func (p *Peer) attachReplays() {
+func (p *Peer) closeReplays(keep bool) (failed error) {
 	for _, replay := range p.replays {
-		if replay.Len() > 0 {
-			p.lab.options.Recorder.Attach(p.Name+".replay", "replay", replay.Bytes())
+		if keep {
+			data, err := replay.bytes()
+			if failed = errors.Join(failed, err); len(data) > 0 {
+				p.lab.options.Recorder.Attach(p.Name+".replay", "replay", data)
+			}
 		}
+		replay.close()
 	}
+	return failed
 }
 
 func (l *Lab) reportedFindings() (all []report.Finding) {

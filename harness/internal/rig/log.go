@@ -13,7 +13,7 @@ import (
 
 // maxLogLines bounds one peer's log. Past it the middle is let go: how a run
 // began and how it ended tell the most.
-const maxLogLines = 20_000
+const maxLogLines = 10_000
 
 // A peerLog is the slog.Handler of a peer's processes. Its lines have the lab's time.
 type peerLog struct {

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -51,7 +50,7 @@ type Peer struct {
 	hasRun     bool // time has passed since it was added
 	left       bool
 	stalled    bool
-	replays    []*bytes.Buffer // one for each process
+	replays    []*spool // one for each process
 	log        peerLog
 	track      track
 }
@@ -126,7 +125,7 @@ func (p *Peer) start() error {
 	if err != nil {
 		return err
 	}
-	replay := new(bytes.Buffer)
+	replay := new(spool)
 	c.Record = replay
 	if p.process, err = p.machine.Start(c, p.crash); err != nil {
 		return err

@@ -91,6 +91,22 @@ func TestALongLogKeepsItsEndsAndSaysWhatIsCut(t *testing.T) {
 	}
 }
 
+func TestASpoolGivesBackAllThatItTookAndHoldsLittle(t *testing.T) {
+	var s spool
+	defer s.close()
+	var want []byte
+	for i := range spoolAfter {
+		part := fmt.Append(nil, i)
+		if _, err := s.Write(part); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, part...)
+	}
+	if got, err := s.bytes(); err != nil || string(got) != string(want) || s.latest.Cap() > 4*spoolAfter {
+		t.Errorf("%d bytes of %d, %v, with %d in memory", len(got), len(want), err, s.latest.Cap())
+	}
+}
+
 // BenchmarkMinute is the place to profile the lab: one operation is a virtual minute.
 func BenchmarkMinute(b *testing.B) {
 	for _, peers := range []int{0, 3, 16} {

@@ -15,14 +15,12 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/self"
 )
 
 // exitGrace is how long a worker may take to end once its input has.
 const exitGrace = finishGrace + 5*time.Second
-
-// execVariable names a program that starts each worker, as `go test -exec` does.
-// An emulator needs it, since the kernel cannot start a foreign binary again.
-const execVariable = "TREADLAB_WORKER_EXEC"
 
 // process is the parent's end of a worker.
 type process struct {
@@ -35,20 +33,8 @@ type process struct {
 	patience time.Duration
 }
 
-// selfCommand runs this program again.
-func selfCommand(args []string) *exec.Cmd {
-	self, err := os.Executable()
-	if err != nil {
-		self = os.Args[0] // a bare chroot has no /proc to ask
-	}
-	if launcher := os.Getenv(execVariable); launcher != "" {
-		return exec.Command(launcher, append([]string{self}, args...)...)
-	}
-	return exec.Command(self, args...)
-}
-
 func startProcess(p *plan) (*process, error) {
-	w := &process{cmd: selfCommand(p.WorkerArgs)}
+	w := &process{cmd: self.Command(p.WorkerArgs...)}
 	// Workers that each took every core for their collectors would slow one another.
 	cores := max(1, runtime.GOMAXPROCS(0)/p.Jobs)
 	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))

@@ -116,7 +116,7 @@ var toyAPI = script.NewAPI(script.Methods(script.ClassOf[*toyLab]("Lab", ""), []
 	}),
 	toyCall("golden", func(l *toyLab, _ *script.Call, arg script.Value) (any, error) {
 		trace := []golden.Checkpoint{{Tick: 1, Hash: 2, Sections: []golden.SectionHash{{Name: "all", Hash: 3}}}}
-		return nil, script.Fatal(l.Recorder.ExpectHashes(arg.String(), trace))
+		return nil, l.Recorder.ExpectHashes(arg.String(), trace)
 	}),
 	toyCall("fail_at_end", func(l *toyLab, _ *script.Call, _ script.Value) (any, error) {
 		l.atEnd = errors.New("a late finding")

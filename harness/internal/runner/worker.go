@@ -8,14 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 
 	"github.com/treadlab/treadlab/harness/internal/sandbox"
 )
-
-// ballast counts as live heap but is never touched. Tests hold little and
-// allocate much, and without it the collector would run every few megabytes.
-const ballast = 16 << 20
 
 type worker struct {
 	settings
@@ -32,7 +27,6 @@ func Serve(ctx context.Context, fixture Fixture) error {
 	if err := jobs.Decode(&w.settings); err != nil {
 		return fmt.Errorf("a worker takes its jobs from `treadlab run`: %w", err)
 	}
-	defer runtime.KeepAlive(make([]byte, ballast))
 	shower, ok := fixture.(Shower)
 	if !ok || !w.Show {
 		return w.serve(ctx, jobs, replies)

@@ -46,7 +46,7 @@ type Method[T any] struct {
 	// a bool, number or string of any Go type, a Table, a Value, an object of
 	// a class, a slice or string-keyed map of those, or Many; it is held against
 	// Returns. Its error becomes a Lua error at the calling line; see also
-	// [Skip] and [Fatal].
+	// [Skip].
 	Do func(self T, c *Call) (any, error)
 }
 

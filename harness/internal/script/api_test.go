@@ -1,7 +1,6 @@
 package script
 
 import (
-	"errors"
 	"strings"
 	"testing"
 )
@@ -58,16 +57,12 @@ func TestMisuseIsRefusedByName(t *testing.T) {
 	})
 }
 
-func TestNothingSwallowsAFatalErrorOrASkip(t *testing.T) {
+func TestNothingSwallowsASkip(t *testing.T) {
 	for _, guard := range []string{
 		"pcall(f)", "xpcall(f, print)", "assert.has_error(f)", "coroutine.resume(coroutine.create(f))", "pcall(lab.wait_until, lab, f)",
 	} {
-		script := "after_each(function() print('after') end)\nlocal function f() lab:find() end\nit('t', function() " + guard + " print('went on') end)"
+		script := "after_each(function() print('after') end)\nlocal function f() lab:skip() end\nit('t', function() " + guard + " print('went on') end)"
 		failure, printed := runFirst(t, script)
-		if failure == nil || failure.Message != "a.lua:2: a finding" || !errors.Is(failure.Cause, errFinding) || printed != "after;" {
-			t.Errorf("%s: printed %q, failed with %+v", guard, printed, failure)
-		}
-		failure, printed = runFirst(t, strings.Replace(script, "find", "skip", 1))
 		if failure == nil || !failure.Skipped || failure.Message != "needs virtual time" || printed != "" {
 			t.Errorf("%s: printed %q, skipped with %+v", guard, printed, failure)
 		}

@@ -172,7 +172,7 @@ func (s *Script) throw(err error) {
 	if thrown, ok := errors.AsType[*sandbox.Error](err); ok {
 		s.state.Rethrow(thrown)
 	}
-	if errors.As(err, new(skip)) || errors.As(err, new(fatal)) {
+	if errors.As(err, new(skip)) {
 		s.state.Halt(err)
 	}
 	s.state.Raise("%v", err)

@@ -20,7 +20,7 @@ type Failure struct {
 	Line    int
 	// Traceback lists the calls in progress, if there was more than one.
 	Traceback string
-	// Cause is the error given to Fatal, or the reason the context ended.
+	// Cause is what halted the script, such as the reason that the context ended.
 	Cause error
 }
 
@@ -35,18 +35,6 @@ func Skip(reason string) error { return skip(reason) }
 func SkipReason(err error) (string, bool) {
 	reason, ok := errors.AsType[skip](err)
 	return string(reason), ok
-}
-
-type fatal struct{ error }
-
-func (f fatal) Unwrap() error { return f.error }
-
-// Fatal marks a binding's error as one that pcall cannot catch. It passes nil through.
-func Fatal(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fatal{err}
 }
 
 // FailureAt starts message with pos, unless it starts with a line of that file already.

@@ -24,8 +24,6 @@ type (
 func (p *toyPeer) String() string { return p.name }
 
 var (
-	errFinding = errors.New("a finding")
-
 	labType  = ClassOf[*toyLab]("Lab", "The test's world.")
 	peerType = ClassOf[*toyPeer]("Peer", "A player.")
 	share    = Share(func(text string) (float64, error) {
@@ -69,7 +67,6 @@ var (
 			return Many{last, counts}, nil
 		}},
 		{Name: "where", Returns: Returns(String, ""), Do: func(_ *toyLab, c *Call) (any, error) { return c.Where().String(), nil }},
-		{Name: "find", Do: func(*toyLab, *Call) (any, error) { return nil, Fatal(errFinding) }},
 		{Name: "skip", Do: func(*toyLab, *Call) (any, error) { return nil, fmt.Errorf("wrapped: %w", Skip("needs virtual time")) }},
 		{Name: "crash", Do: func(*toyLab, *Call) (any, error) { panic("oops") }},
 		{Name: "lie", Returns: Returns(Integer, ""), Do: func(*toyLab, *Call) (any, error) { return "text", nil }},

@@ -1,6 +1,7 @@
 // Package paint draws shapes, sprites and text with the same pixels on every
-// CPU. Geometry and blending are in integers, since floats round differently
-// where there is a fused multiply-add.
+// CPU. Geometry is in integers, and gg gets only straight lines that are
+// already in place, since its curves and transforms round differently where
+// there is a fused multiply-add.
 package paint
 
 import (

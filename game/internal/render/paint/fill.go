@@ -5,25 +5,23 @@ import (
 	"image/color"
 	"math/bits"
 
-	"github.com/golang/freetype/raster"
-	"golang.org/x/image/math/fixed"
+	"github.com/fogleman/gg"
 )
 
 // widest is more pixels than any canvas is wide.
 const widest = 1 << 16
 
-// A filler gathers the outlines of one shape, and paints the spans that the
-// rasterizer makes of them.
+// A filler gathers the outlines of one shape, and has gg fill them.
+//
+// A fill costs gg time for every row of its context, so there is a context for
+// each power of two in height. All draw on view, which is moved over the
+// shape's own pixels. That also clips at no cost, where gg's clip is a mask.
 type filler struct {
-	points []image.Point
-	ends   []int           // of each outline, in points
-	box    image.Rectangle // the pixels that they may touch
-
-	// A rasterizer takes time for every row that it has, and new bounds cost
-	// it its memory, so there is one for each power of two in height.
-	rasterizers [32]*raster.Rasterizer
-	img         *image.RGBA
-	ink         color.NRGBA
+	points   []image.Point
+	ends     []int           // of each outline, in points
+	box      image.Rectangle // the pixels that they may touch
+	view     image.RGBA
+	contexts [32]*gg.Context
 }
 
 // outline adds a closed outline to the shape that fill draws next.
@@ -45,43 +43,28 @@ func (c *Canvas) fill(ink color.NRGBA) {
 	if f.box.Empty() {
 		return
 	}
-	// The rasterizer folds the pixels at -1 into those at 0, so it starts further out.
-	r, corner := f.rasterizer(f.box.Dy()+1), f.box.Min.Sub(image.Pt(1, 1))
-	r.Dx, r.Dy, r.UseNonZeroWinding = corner.X, corner.Y, true
-	place := func(p image.Point) fixed.Point26_6 {
-		return fixed.Point26_6{X: fixed.Int26_6(p.X - corner.X*Px), Y: fixed.Int26_6(p.Y - corner.Y*Px)}
-	}
-	start := 0
+	// gg folds the pixels at -1 into those at 0, so the view starts further in.
+	corner := f.box.Min.Sub(image.Pt(1, 1))
+	dc := f.context(f.box.Dy() + 1)
+	f.view = image.RGBA{Pix: c.img.Pix[c.img.PixOffset(f.box.Min.X, f.box.Min.Y):], Stride: c.img.Stride, Rect: f.box.Sub(corner)}
+	origin, start := corner.Mul(Px), 0
 	for _, end := range f.ends {
-		r.Start(place(f.points[end-1]))
 		for _, p := range f.points[start:end] {
-			r.Add1(place(p))
+			dc.LineTo(float64(p.X-origin.X)/Px, float64(p.Y-origin.Y)/Px)
 		}
+		dc.NewSubPath()
 		start = end
 	}
-	f.img, f.ink = c.img, ink
-	r.Rasterize(f)
+	dc.SetColor(ink)
+	dc.Fill()
 	f.points, f.ends, f.box = f.points[:0], f.ends[:0], image.Rectangle{}
 }
 
-func (f *filler) rasterizer(height int) *raster.Rasterizer {
-	n := bits.Len(uint(height - 1))
-	if f.rasterizers[n] == nil {
-		f.rasterizers[n] = raster.NewRasterizer(widest, 1<<n)
+func (f *filler) context(height int) *gg.Context {
+	n := bits.Len(uint(height))
+	if f.contexts[n] == nil {
+		f.view = image.RGBA{Rect: image.Rect(0, 0, widest, 1<<n)}
+		f.contexts[n] = gg.NewContextForRGBA(&f.view)
 	}
-	f.rasterizers[n].Clear()
-	return f.rasterizers[n]
-}
-
-// Paint lays the ink on spans, as far as they are in the box.
-func (f *filler) Paint(spans []raster.Span, _ bool) {
-	colour, strength := word(f.ink), uint32(f.ink.A)
-	for _, s := range spans {
-		from, to := max(s.X0, f.box.Min.X), min(s.X1, f.box.Max.X)
-		if s.Y < f.box.Min.Y || s.Y >= f.box.Max.Y || from >= to {
-			continue
-		}
-		i := f.img.PixOffset(from, s.Y)
-		lay(f.img.Pix[i:i+4*(to-from)], colour, (s.Alpha+1)*strength>>16)
-	}
+	return f.contexts[n]
 }
