@@ -98,7 +98,7 @@ func TestDiff(t *testing.T) {
 }
 
 // BenchmarkDiffBesideOdiff runs the two programs in turn, and gives their median
-// times. ODIFF names odiff's own binary, since npm's launcher adds Node's start.
+// times. ODIFF names the command that npm installs, or the binary that it launches.
 func BenchmarkDiffBesideOdiff(b *testing.B) {
 	odiff, err := exec.LookPath(cmp.Or(os.Getenv("ODIFF"), "odiff"))
 	if err != nil {
