@@ -8,7 +8,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -30,16 +29,16 @@ func main() {
 	}
 }
 
-// rounds is how often each run is made. The one of the median time is reported.
-const rounds = 3
+// rounds is how often each run is timed. They take turns, so that a machine
+// whose speed drifts treats all alike.
+const rounds = 5
 
 func timeLab() error {
 	speed := func(tag string, more ...string) []string {
 		return append([]string{"scripts/bench/speed.lua", "--tags", tag, "--jobs", "1"}, more...)
 	}
-	fmt.Printf("%-36s %9s %9s %9s %9s\n", "work", "virtual", "wall", "speed", "memory")
-	wall := map[string]float64{}
-	for _, work := range []struct {
+	const oneJob, twoJobs = "100 seeds", "100 seeds, --jobs 2"
+	works := []struct {
 		name string
 		args []string
 	}{
@@ -49,24 +48,31 @@ func timeLab() error {
 		{"3 peers, one minute", speed("minute")},
 		{"16 peers", speed("sixteen")},
 		{"10 seeds", speed("minute", "--seeds", "1..10")},
-		{"100 seeds", speed("minute", "--seeds", "1..100")},
-		{"100 seeds, --jobs 2", speed("minute", "--seeds", "1..100", "--jobs", "2")},
+		{oneJob, speed("minute", "--seeds", "1..100")},
+		{twoJobs, speed("minute", "--seeds", "1..100", "--jobs", "2")},
 		{"every playtest (make lab)", nil},
-	} {
-		var runs []run
-		for range rounds {
-			r, err := measure(work.args)
+	}
+	walls := map[string][]float64{}
+	for range rounds {
+		for _, work := range works {
+			r, err := measure(work.args, false)
 			if err != nil {
 				return err
 			}
-			runs = append(runs, r)
+			walls[work.name] = append(walls[work.name], r.wall)
 		}
-		slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.wall, b.wall) })
-		r := runs[rounds/2]
-		wall[work.name] = r.wall
-		fmt.Printf("%-36s %7.0f s %7.2f s %8.0fx %6d MB\n", work.name, r.virtual, r.wall, r.virtual/r.wall, r.memory/1e6)
 	}
-	fmt.Printf("--jobs 2 against --jobs 1: %.2fx\n", wall["100 seeds"]/wall["100 seeds, --jobs 2"])
+	median := func(name string) float64 { return slices.Sorted(slices.Values(walls[name]))[rounds/2] }
+	fmt.Printf("%-28s %9s %9s %9s %9s %9s\n", "work", "virtual", "wall", "speed", "slowest", "memory")
+	for _, work := range works {
+		r, err := measure(work.args, true)
+		if err != nil {
+			return err
+		}
+		wall := median(work.name)
+		fmt.Printf("%-28s %7.0f s %7.2f s %8.0fx %8.0fx %6d MB\n", work.name, r.virtual, wall, r.virtual/wall, r.virtual/slices.Max(walls[work.name]), r.memory/1e6)
+	}
+	fmt.Printf("--jobs 2 against --jobs 1: %.2fx\n", median(oneJob)/median(twoJobs))
 	return nil
 }
 

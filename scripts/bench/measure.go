@@ -19,7 +19,8 @@ type run struct {
 	memory        int     // bytes: the sum of each process's peak; 0 without Linux's /proc
 }
 
-func measure(args []string) (r run, err error) {
+// measure makes a run. Watching its memory takes some of the machine.
+func measure(args []string, withMemory bool) (r run, err error) {
 	var out bytes.Buffer
 	cmd := exec.Command(filepath.Join("bin", "treadlab"), append([]string{"run", "--report", reportDir}, args...)...)
 	cmd.Stdout, cmd.Stderr = &out, &out
@@ -27,8 +28,12 @@ func measure(args []string) (r run, err error) {
 	if err := cmd.Start(); err != nil {
 		return r, err
 	}
-	exited, memory := make(chan struct{}), make(chan int)
-	go func() { memory <- watchMemory(cmd.Process.Pid, exited) }()
+	exited, memory := make(chan struct{}), make(chan int, 1)
+	if withMemory {
+		go func() { memory <- watchMemory(cmd.Process.Pid, exited) }()
+	} else {
+		memory <- 0
+	}
 	err = cmd.Wait()
 	r.wall = time.Since(began).Seconds()
 	close(exited)
