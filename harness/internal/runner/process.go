@@ -36,7 +36,8 @@ type process struct {
 func startProcess(p *plan) (*process, error) {
 	w := &process{cmd: self.Command(p.WorkerArgs...)}
 	// Workers that each took every core for their collectors would slow one another.
-	cores := max(1, runtime.GOMAXPROCS(0)/p.Jobs)
+	// With only one, the read that waits for the next job would hold it for up to 20 ms.
+	cores := max(2, runtime.GOMAXPROCS(0)/p.Jobs)
 	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))
 	w.cmd.Stderr, w.cmd.WaitDelay = &w.stderr, time.Second
 	isolate(w.cmd)
