@@ -91,6 +91,14 @@ func TestAChangedClickFailsBothGoldens(t *testing.T) {
 	expectExit(t, exitOK, "replay", r.artifact(t, "host.replay"))
 }
 
+func TestPcallHidesNoGolden(t *testing.T) {
+	enterLab(t)
+	putText(t, "a.lua", `it("t", function() local a = lab:solo("a") lab:wait("2s")
+		pcall(lab.expect_hashes, lab, "trace")
+		pcall(a.expect_frame, a, "frame") end)`)
+	expectAll(t, runLab(t, exitFailed, "a.lua")[0].Error, "a.lua:2: ", "trace.hashes", "a.lua:3: ", "frame.png")
+}
+
 func TestAMistakeInAScriptIsNamedWithItsLine(t *testing.T) {
 	const two = `local a, b = lab:peer("a"), lab:peer("b") lab:start() `
 	mistakes := [][2]string{

@@ -166,7 +166,7 @@ func TestFailFastLeavesAHugeSweepUnrun(t *testing.T) {
 }
 
 func TestGoldensFromMissingToPruned(t *testing.T) {
-	const kept = "it('kept', function() pcall(lab.golden, lab, 'one') end)\n"
+	const kept = "it('kept', function() lab:golden('one') end)\n"
 	project(t, "a.lua", kept+"it('gone', function() lab:golden('two') end)")
 	for range 2 {
 		r, _ := mustRun(t, Config{})
