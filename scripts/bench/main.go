@@ -1,13 +1,15 @@
 // Bench measures the figures of docs/performance.md. It runs in the checkout's
 // top folder, after bin/treadlab is built, and needs an idle machine.
 //
-//	go run ./scripts/bench [lab] [go]
+//	go run ./scripts/bench [lab] [jobs] [go]
 //
-// "lab" times whole runs of treadlab, and "go" runs the Go benchmarks. With
-// neither it does both. It reports, and fails only if something does not run.
+// "lab" times whole runs of treadlab, "jobs" holds two workers against one, and
+// "go" runs the Go benchmarks. With none it does all. It reports, and fails only
+// if something does not run.
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,29 +17,34 @@ import (
 )
 
 func main() {
-	parts := os.Args[1:]
-	var err error
-	if len(parts) == 0 || slices.Contains(parts, "lab") {
-		err = timeLab()
+	parts := map[string]func() error{"lab": timeLab, "jobs": compareJobs, "go": runBenchmarks}
+	names := os.Args[1:]
+	if len(names) == 0 {
+		names = []string{"lab", "jobs", "go"}
 	}
-	if err == nil && (len(parts) == 0 || slices.Contains(parts, "go")) {
-		err = runBenchmarks()
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
+	for _, name := range names {
+		err := fmt.Errorf("no part %q: there are lab, jobs and go", name)
+		if part := parts[name]; part != nil {
+			err = part()
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "bench:", err)
+			os.Exit(1)
+		}
 	}
 }
+
+func speed(tag string, more ...string) []string {
+	return append([]string{"scripts/bench/speed.lua", "--tags", tag, "--jobs", "1"}, more...)
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // rounds is how often each run is timed. They take turns, so that a machine
 // whose speed drifts treats all alike.
 const rounds = 5
 
 func timeLab() error {
-	speed := func(tag string, more ...string) []string {
-		return append([]string{"scripts/bench/speed.lua", "--tags", tag, "--jobs", "1"}, more...)
-	}
-	const oneJob, twoJobs = "100 seeds", "100 seeds, --jobs 2"
 	works := []struct {
 		name string
 		args []string
@@ -48,8 +55,7 @@ func timeLab() error {
 		{"3 peers, one minute", speed("minute")},
 		{"16 peers", speed("sixteen")},
 		{"10 seeds", speed("minute", "--seeds", "1..10")},
-		{oneJob, speed("minute", "--seeds", "1..100")},
-		{twoJobs, speed("minute", "--seeds", "1..100", "--jobs", "2")},
+		{"100 seeds", speed("minute", "--seeds", "1..100")},
 		{"every playtest (make lab)", nil},
 	}
 	walls := map[string][]float64{}
@@ -62,17 +68,32 @@ func timeLab() error {
 			walls[work.name] = append(walls[work.name], r.wall)
 		}
 	}
-	median := func(name string) float64 { return slices.Sorted(slices.Values(walls[name]))[rounds/2] }
 	fmt.Printf("%-28s %9s %9s %9s %9s %9s\n", "work", "virtual", "wall", "speed", "slowest", "memory")
 	for _, work := range works {
 		r, err := measure(work.args, true)
 		if err != nil {
 			return err
 		}
-		wall := median(work.name)
+		wall := median(walls[work.name])
 		fmt.Printf("%-28s %7.0f s %7.2f s %8.0fx %8.0fx %6d MB\n", work.name, r.virtual, wall, r.virtual/wall, r.virtual/slices.Max(walls[work.name]), r.memory/1e6)
 	}
-	fmt.Printf("--jobs 2 against --jobs 1: %.2fx\n", median(oneJob)/median(twoJobs))
+	return nil
+}
+
+// compareJobs takes each ratio from two runs that follow each other, since the
+// machine's drift is larger than what is being measured.
+func compareJobs() error {
+	const pairs = 15
+	var ratios []float64
+	for range pairs {
+		one, errOne := measure(speed("minute", "--seeds", "1..100"), false)
+		two, errTwo := measure(speed("minute", "--seeds", "1..100", "--jobs", "2"), false)
+		if err := errors.Join(errOne, errTwo); err != nil {
+			return err
+		}
+		ratios = append(ratios, one.wall/two.wall)
+	}
+	fmt.Printf("--jobs 2 against --jobs 1: %.2fx (%d pairs, from %.2fx to %.2fx)\n", median(ratios), pairs, slices.Min(ratios), slices.Max(ratios))
 	return nil
 }
 
