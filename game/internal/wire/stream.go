@@ -81,15 +81,15 @@ func (s *sender) flush(now time.Duration, m *Meter, budget int, add func(Body)) 
 	return budget
 }
 
-// overdue reports whether a chunk counts as lost. While those sent before it are
-// still arriving, it is only queued behind them. After a few tries it waits
-// longer, so that a choked link is not choked further.
+// overdue reports whether a chunk counts as lost. One that a later chunk has
+// overtaken is, and holds up all behind it. Any other is only queued while those
+// before it are still arriving, and after a few tries it waits longer, so that a
+// choked link is not choked further.
 func (s *sender) overdue(c *outChunk, now time.Duration, m *Meter) bool {
-	since := c.sentAt
-	if c.turn > s.arrived {
-		since = max(since, s.movedAt)
+	if c.turn < s.arrived {
+		return now-c.sentAt >= m.patience()
 	}
-	return now-since >= m.patience()*time.Duration(min(1+c.tries/4, 4))
+	return now-max(c.sentAt, s.movedAt) >= m.patience()*time.Duration(min(1+c.tries/4, 4))
 }
 
 // acknowledge takes the next chunk that the receiver lacks, and a bit for each

@@ -125,6 +125,25 @@ func TestALargeMessageDoesNotChokeANarrowLink(t *testing.T) {
 	}
 }
 
+// The path is a relay between the worst presets, and the load a witness's.
+func TestAStreamKeepsUpOverALongLossyPath(t *testing.T) {
+	const tick, steps, most = 50 * ms, 6000, 12 * time.Second
+	for seed := range uint64(10) {
+		p := newPair(t, seed, both(netsim.Settings{Delay: 950 * ms, Jitter: 50 * ms, Loss: 33 * netsim.Percent}))
+		p.RunUntil(5 * time.Second)
+		send(p.a.conn, World, noise(1, 20_000))
+		behind := 0
+		for sent := range steps {
+			send(p.a.conn, Step, noise(2, 40))
+			p.RunUntil(p.Now() + tick)
+			behind += sent - len(p.b.got)
+		}
+		if lag := time.Duration(behind/steps) * tick; lag > most {
+			t.Errorf("under seed %d it is %v behind on average", seed, lag)
+		}
+	}
+}
+
 func TestAWorldOnItsWayHoldsUpNoEvent(t *testing.T) {
 	p := newPair(t, 1, both(netsim.Settings{Delay: 30 * ms}))
 	world := send(p.a.conn, World, noise(1, MaxMessage))

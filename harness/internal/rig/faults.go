@@ -115,6 +115,7 @@ func (p *Peer) SetLink(link netsim.Link) error {
 // Rebind gives the peer a new public address.
 func (p *Peer) Rebind() error {
 	p.fault("a new address")
+	p.moved = true
 	return p.machine.Rebind()
 }
 
@@ -159,10 +160,10 @@ func (p *Peer) Tamper(t game.Tamper) (game.Tick, error) {
 }
 
 // reach reports whether two peers could play together directly, by their cuts,
-// links and routers.
+// links and routers. A new address breaks every path to the old one.
 func (l *Lab) reach(i, j int) bool {
 	a, b := l.peers[i], l.peers[j]
-	if l.cuts[[2]*Peer{a, b}] || l.cuts[[2]*Peer{b, a}] {
+	if l.cuts[[2]*Peer{a, b}] || l.cuts[[2]*Peer{b, a}] || a.moved || b.moved {
 		return false
 	}
 	if a.LAN != "" && a.LAN == b.LAN {

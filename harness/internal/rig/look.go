@@ -53,11 +53,12 @@ func (l *Lab) look() {
 		return
 	}
 	l.checkAt = now + checkEvery
-	for _, p := range l.peers {
-		p.sample(now)
-	}
 	l.orders.Look(now, l.sights, l.report)
 	l.hosts.Look(now, l.sights, l.reach, l.report)
+	for _, p := range l.peers {
+		p.sample(now)
+		p.moved = false
+	}
 	l.lookForGhosts(now)
 }
 

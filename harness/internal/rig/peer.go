@@ -50,6 +50,7 @@ type Peer struct {
 	hasRun     bool // time has passed since it was added
 	left       bool
 	stalled    bool
+	moved      bool     // its address has changed since the last look for rival hosts
 	replays    []*spool // one for each process
 	log        peerLog
 	track      track
