@@ -130,3 +130,13 @@ func FuzzFrameText(f *testing.F) {
 		}
 	})
 }
+
+func TestALongRowGivesOnlyTheFiguresThatChanged(t *testing.T) {
+	row := func(rtt, tick string) frameText {
+		return frameText{{"net", []string{"rtt " + rtt + " ms packets out 211, in 202, dropped 0 hash 51f8b156547c7894 at tick " + tick}}}
+	}
+	want := []string{`net: "rtt 60 ms" became "rtt 210 ms"`, `net: "tick 100" became "tick 120"`}
+	if got := Describe(textChanges(row("60", "100"), row("210", "120"))); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -106,7 +106,7 @@ func lineChanges(was, now []string) []report.TextChange {
 		case both && was[i] == now[j]:
 			i, j = i+1, j+1
 		case both && common[i+1][j+1] == common[i][j]:
-			changes = append(changes, report.TextChange{Was: was[i], Now: now[j]})
+			changes = append(changes, changedPhrases(was[i], now[j])...)
 			i, j = i+1, j+1
 		case i < len(was) && common[i+1][j] == common[i][j]:
 			changes = append(changes, report.TextChange{Was: was[i]})
@@ -117,6 +117,28 @@ func lineChanges(was, now []string) []report.TextChange {
 		}
 	}
 	return changes
+}
+
+// changedPhrases cuts a long row of figures down to those that changed, each
+// with the word on either side. Any other line stays whole.
+func changedPhrases(was, now string) (phrases []report.TextChange) {
+	const long = 60
+	a, b := strings.Split(was, " "), strings.Split(now, " ")
+	if len(was) < long || len(a) != len(b) {
+		return []report.TextChange{{Was: was, Now: now}}
+	}
+	nearChange := func(i int) bool {
+		from, to := max(i-1, 0), min(i+2, len(a))
+		return i < len(a) && !slices.Equal(a[from:to], b[from:to])
+	}
+	for from, to := 0, 0; from < len(a); from = to + 1 {
+		for to = from; nearChange(to); to++ {
+		}
+		if to > from {
+			phrases = append(phrases, report.TextChange{Was: strings.Join(a[from:to], " "), Now: strings.Join(b[from:to], " ")})
+		}
+	}
+	return phrases
 }
 
 // textChanges lists the panels whose text differs, or that only one side has.
@@ -166,7 +188,7 @@ func Describe(changes []report.PanelChange) []string {
 			}
 		}
 		if more := len(p.Text) - perPanel; more > 0 {
-			lines = append(lines, fmt.Sprintf("%s: and %s", name, report.Count(more, "more line")))
+			lines = append(lines, fmt.Sprintf("%s: and %s", name, report.Count(more, "more change")))
 		}
 	}
 	return lines

@@ -67,7 +67,8 @@ type Scope struct {
 // FindUnused fills in r.Run.UnusedGoldens and PrunedGoldens. The caller vouches
 // that no filter left a test out. It does nothing, and returns false, unless r
 // is a whole, passing run under the goldens' seed. The goldens of a script with
-// a skipped test are listed but never removed: they may be that test's.
+// a skipped test may be that test's: they are never removed, and are listed only
+// to say what pruning left.
 func FindUnused(r *report.Report, s Scope) (bool, error) {
 	used, spared, ok := usedBy(r)
 	if !ok {
@@ -78,9 +79,9 @@ func FindUnused(r *report.Report, s Scope) (bool, error) {
 		return true, err
 	}
 	for _, path := range files {
-		switch {
-		case used[fold(path)]:
-		case !s.Prune || spared[fold(filepath.Base(filepath.Dir(path)))]:
+		switch doubtful := spared[fold(filepath.Base(filepath.Dir(path)))]; {
+		case used[fold(path)], doubtful && !s.Prune:
+		case doubtful || !s.Prune:
 			r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, path)
 		default:
 			if err := os.Remove(path); err != nil {

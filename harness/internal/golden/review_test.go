@@ -55,6 +55,7 @@ func TestUnusedAndPrune(t *testing.T) {
 		"pruned":         {func(*report.Report, *Scope) {}, nil, ofSuite},
 		"one script":     {func(_ *report.Report, s *Scope) { s.Suite = false }, nil, ofScript},
 		"a pending test": {func(r *report.Report, _ *Scope) { r.Tests[0].Status = report.Skipped }, ofScript, ofSuite[3:]},
+		"one, unpruned":  {func(r *report.Report, s *Scope) { r.Tests[0].Status, s.Prune = report.Skipped, false }, ofSuite[3:], nil},
 		"a failure":      {func(r *report.Report, _ *Scope) { r.Tests[0].Status = report.Failed }, nil, nil},
 		"another seed":   {func(r *report.Report, _ *Scope) { r.Tests[0].Seed = 2 }, nil, nil},
 		"a shard":        {func(r *report.Report, _ *Scope) { r.Run.Shard = report.Shard{Index: 1, Count: 2} }, nil, nil},

@@ -11,6 +11,8 @@ type Comparison struct {
 	NewlyFailing []StatusChange `json:"newly_failing"`
 	Fixed        []StatusChange `json:"fixed"`
 	StillFailing []StatusChange `json:"still_failing"`
+	// NotRetried holds the tests that pass now, but not under every seed that failed.
+	NotRetried []StatusChange `json:"not_retried"`
 	// Metrics holds those that moved, and Steady counts the rest.
 	Metrics []MetricChange `json:"metrics"`
 	Steady  int            `json:"steady_metrics"`
@@ -28,14 +30,16 @@ type StatusChange struct {
 	RunsBefore   int    `json:"runs_before"`
 	Failed       int    `json:"failed"`
 	Runs         int    `json:"runs"`
+	// OtherSeeds says that it fails only under seeds that the baseline did not run.
+	OtherSeeds bool `json:"other_seeds,omitempty"`
 }
 
 // MetricChange is a metric in both runs.
 type MetricChange struct {
 	Before MetricStats `json:"before"`
 	After  MetricStats `json:"after"`
-	// Delta is the change of the mean. Margin is two standard errors of it:
-	// other seeds alone often move the mean by less than that.
+	// Delta is the change of the mean. Other seeds alone move it by less than
+	// Margin 19 times in 20.
 	Delta  float64 `json:"delta"`
 	Margin float64 `json:"margin"`
 }
@@ -45,7 +49,7 @@ type MetricChange struct {
 func (r *Report) Compare(base *Report, file string) {
 	c := &Comparison{
 		File: file, Metrics: []MetricChange{},
-		NewlyFailing: []StatusChange{}, Fixed: []StatusChange{}, StillFailing: []StatusChange{},
+		NewlyFailing: []StatusChange{}, Fixed: []StatusChange{}, StillFailing: []StatusChange{}, NotRetried: []StatusChange{},
 	}
 	earlier, now := base.histories(), r.histories()
 	for _, after := range now.list {
@@ -66,21 +70,30 @@ func (c *Comparison) compareStatus(before, after *history) {
 		Test: after.name, File: after.file, Index: after.index,
 		FailedBefore: len(before.failed), RunsBefore: before.runs(), Failed: len(after.failed), Runs: after.runs(),
 	}
-	slices.Sort(before.passed)
-	broken := slices.IndexFunc(after.failed, func(f failedRun) bool {
-		_, passedBefore := slices.BinarySearch(before.passed, f.seed)
-		return passedBefore
-	})
+	broken := slices.IndexFunc(after.failed, passedIn(before))
 	if s.Failed > 0 {
 		s.Index = after.failed[max(broken, 0)].index
 	}
 	switch {
 	case s.Failed > 0 && (s.FailedBefore == 0 || broken >= 0):
+		s.OtherSeeds = s.RunsBefore > 0 && broken < 0
 		c.NewlyFailing = append(c.NewlyFailing, s)
 	case s.Failed > 0:
 		c.StillFailing = append(c.StillFailing, s)
-	case s.FailedBefore > 0:
+	case s.FailedBefore == 0:
+	case len(slices.DeleteFunc(slices.Clone(before.failed), passedIn(after))) > 0:
+		c.NotRetried = append(c.NotRetried, s)
+	default:
 		c.Fixed = append(c.Fixed, s)
+	}
+}
+
+// passedIn gives a test of whether a failure's seed passed in h.
+func passedIn(h *history) func(failedRun) bool {
+	seeds := slices.Sorted(slices.Values(h.passed))
+	return func(f failedRun) bool {
+		_, found := slices.BinarySearch(seeds, f.seed)
+		return found
 	}
 }
 
@@ -96,8 +109,21 @@ func (c *Comparison) compareMetrics(before, after *history) {
 		case was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max:
 			c.Steady++
 		default:
-			standardError := math.Sqrt(was.StdDev*was.StdDev/float64(was.Count) + now.StdDev*now.StdDev/float64(now.Count))
-			c.Metrics = append(c.Metrics, MetricChange{Before: was, After: now, Delta: now.Mean - was.Mean, Margin: 2 * standardError})
+			c.Metrics = append(c.Metrics, MetricChange{Before: was, After: now, Delta: now.Mean - was.Mean, Margin: margin(was, now)})
 		}
 	}
+}
+
+// margin is the 95% bound of a t-test. The spread is pooled, since a side with
+// few seeds cannot tell its own.
+func margin(a, b MetricStats) float64 {
+	na, nb := float64(a.Count), float64(b.Count)
+	free := na + nb - 2
+	if free == 0 {
+		return 0
+	}
+	variance := ((na-1)*a.StdDev*a.StdDev + (nb-1)*b.StdDev*b.StdDev) / free
+	// Student's quantile as a series in 1/free. It is 11% low at 1, and within 1% from 2.
+	t := 1.96 + (2.372+(2.823+(2.556+1.59/free)/free)/free)/free
+	return t * math.Sqrt(variance*(1/na+1/nb))
 }

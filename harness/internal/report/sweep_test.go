@@ -62,6 +62,26 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 	now.report.Compare(base, "old.json")
 	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {
 		contains(t, text, "2 newly failing, 1 fixed, 1 still failing; 2 metrics moved (1 beyond chance), 3 did not; 1 test only here, 1 only there",
-			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 6.532 (+20.0%), within chance")
+			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 9.065 (+20.0%), within chance")
+	}
+}
+
+func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {
+	few := withMetric("t", report.Passed, 193)
+	many := withMetric("t", report.Passed, 193, 190, 202, 196, 199, 188, 204, 196)
+	many[5].Status = report.Failed
+	for _, c := range []struct {
+		before, now []report.Test
+		want        []string
+	}{
+		{many, few, []string{" 0 fixed", "failed under seeds that were not run again: t (1 of 8 failed, now 0 of 1)", "-3 ± 14 (-1.5%), within chance"}},
+		{few, many, []string{"newly failing: t (0 of 1 failed, now 1 of 8), under seeds that the baseline did not run"}},
+	} {
+		before, now := newSample(t), newSample(t)
+		before.report.Tests, now.report.Tests = c.before, c.now
+		base, err := report.LoadBaseline(before.write().dir)
+		must(t, err)
+		now.report.Compare(base, "old.json")
+		contains(t, now.write().console(), c.want...)
 	}
 }

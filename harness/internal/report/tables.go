@@ -106,12 +106,16 @@ func statusTable(c *Comparison) *table {
 			} else if s.Runs > 1 || s.RunsBefore > 1 {
 				text += fmt.Sprintf(" (%d of %d failed, now %d of %d)", s.FailedBefore, s.RunsBefore, s.Failed, s.Runs)
 			}
+			if s.OtherSeeds {
+				text += ", under seeds that the baseline did not run"
+			}
 			t.add(text)
 		}
 	}
 	add("newly failing", c.NewlyFailing)
 	add("fixed", c.Fixed)
 	add("still failing", c.StillFailing)
+	add("failed under seeds that were not run again", c.NotRetried)
 	return t
 }
 

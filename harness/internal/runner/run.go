@@ -147,7 +147,7 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
 	if t.Status != report.Failed {
 		return t
 	}
-	if j.Seed == golden.Seed {
+	if j.Seed == golden.Seed && len(p.options.Rules) == 0 { // goldens made under --rule would fail a plain run
 		t.Accept = t.Repro + " --update"
 	}
 	if source, err := sandbox.ReadSource(j.File); err == nil {

@@ -175,6 +175,9 @@ func TestGoldensFromMissingToPruned(t *testing.T) {
 			t.Errorf("accept with %q", r.Tests[0].Accept)
 		}
 	}
+	if r, _ := mustRun(t, Config{Rules: []string{"speed=2"}}); r.Tests[0].Accept != "" {
+		t.Errorf("under --rule, accept with %q", r.Tests[0].Accept)
+	}
 	failing, _ := mustRun(t, Config{Report: "before"})
 	mustRun(t, Config{Update: true})
 	r, _ := mustRun(t, Config{Baseline: "before/report.json"})

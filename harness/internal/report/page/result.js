@@ -99,7 +99,7 @@ function electionMatrix({ peers, matrix, scores, winner }) {
       probe.loss_percent > 0 && h("small", percent(probe.loss_percent / 100), " lost"),
       probe.relayed && h("small", "relayed"));
   };
-  const head = ["from ↓ to →", ...peers.map((peer) => ">" + peer), ...(scores ? [" score"] : [])];
+  const head = ["from ↓ to →", ...peers.map((peer) => ">" + peer), ...(scores ? [" result"] : [])];
   return h(".matrix",
     h("p", winner ? [h("b", winner), " was elected host."] : "No host was elected."),
     table(head, peers.map((peer, i) => [

@@ -79,8 +79,9 @@ function change({ before, delta, margin }) {
 }
 
 function baselineSections(b) {
-  const tests = [["newly failing", ".bad", b.newly_failing], ["fixed", ".good", b.fixed], ["still failing", "", b.still_failing]].flatMap(([what, tone, list]) =>
-    list.map((s) => [h("span.badge" + tone, what), h("a", { href: address({ test: s.index }) }, s.test),
+  const tests = [["newly failing", ".bad", b.newly_failing], ["fixed", ".good", b.fixed], ["still failing", "", b.still_failing],
+    ["failing seeds not run again", ".warn", b.not_retried ?? []]].flatMap(([what, tone, list]) =>
+    list.map((s) => [h("span.badge" + tone, what, s.other_seeds && ", under other seeds"), h("a", { href: address({ test: s.index }) }, s.test),
       s.runs_before ? `${figure(s.failed_before)} of ${figure(s.runs_before)}` : "not run", `${figure(s.failed)} of ${figure(s.runs)}`]));
   const swept = (m) => m.before.count + m.after.count > 2;
   const single = b.metrics.filter((m) => !swept(m));
