@@ -88,6 +88,7 @@ type Member struct {
 	InTouch bool
 	// MayDrop says that the match lets a Dead tank come back.
 	Dead, MayDrop bool
+	Deaths        int
 }
 
 // Hosting describes the match that this peer hosts. It is zero on any other.
@@ -110,8 +111,8 @@ func (p *Peer) Hosting() (hosting Hosting) {
 }
 
 func memberOf(world *sim.World, id ID, seat Seat, inTouch bool) Member {
-	alive, _, _ := world.Life(seat)
-	return Member{id, seat, inTouch, seat != NoSeat && !alive, world.Settings().Respawn && !world.Outcome().Over}
+	alive, _, deaths := world.Life(seat)
+	return Member{id, seat, inTouch, seat != NoSeat && !alive, world.Settings().Respawn && !world.Outcome().Over, int(deaths)}
 }
 
 // An Election is what the lobby measured, and how it ranked the peers.

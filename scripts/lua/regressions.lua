@@ -82,3 +82,34 @@ it("two hosts are given time to meet when one moves", function()
   ann:rebind()
   lab:converge()
 end)
+
+-- At one request every 2 s, ten that were lost made a ghost.
+it("a pilot whose requests go unanswered asks oftener", function()
+  lab:fix_seed(2150)
+  lab:match { grace = "0s" }
+  local ann = lab:peer("ann", { link = "cable", nat = "none", pilot = "bot" })
+  local bob = lab:peer("bob", { link = "dsl", nat = "none", pilot = "script" })
+  local cat = lab:peer("cat", { link = "wifi", nat = "full-cone", pilot = "bot" })
+  local dan = lab:peer("dan", { link = "dsl", nat = "none", pilot = "script" })
+  local eve = lab:peer("eve", { link = "cable", nat = "full-cone", pilot = "script" })
+  lab:start()
+  lab:wait("34.072s")
+  lab:drop { from = ann, message = "pad_request", count = 2 }
+  lab:wait("1.63s")
+  lab:drop { from = ann, message = "pad_request", count = 8 }
+  lab:destroy(2)
+  lab:destroy(0)
+  lab:wait("382ms")
+  lab:converge()
+end)
+
+-- Seed 192 of sixteen peers, cut down further: the lab took two deaths a tick apart for one long one.
+it("a pilot who dies as soon as it is back is no ghost", function()
+  lab:match { grace = "0s" }
+  local ann = lab:solo("ann")
+  for _ = 1, 8 do
+    lab:destroy(ann)
+    lab:wait("1s")
+    lab:wait_until(function() return ann:tank().alive end, "10s")
+  end
+end)

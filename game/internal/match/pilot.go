@@ -8,6 +8,10 @@ import (
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
+// After patientTries requests, a pilot that has been given no reason to wait
+// takes them for lost, and asks oftener.
+const patientTries = 5
+
 // A pilot is a player's side of the drop handshake. That it is dead it learns
 // from snapshots, so it goes on asking whatever becomes of its events.
 type pilot struct {
@@ -73,6 +77,9 @@ func (p *Player) respawn() {
 		return
 	}
 	pl.tries, pl.askAt = pl.tries+1, v.Tick+rules.RespawnAsk
+	if pl.tries >= patientTries && pl.waitsFor == "" {
+		pl.askAt = v.Tick + rules.RespawnAsk/4
+	}
 	if _, remote := p.path.lag(); remote { // or the host's line is in this same log
 		logRequest(p.env.Log, p.who(), pl.tries, pl.count, v.Own.Deaths)
 	}

@@ -83,8 +83,10 @@ func TestAGhostIsDeadFor25SecondsInTouch(t *testing.T) {
 	w.peers[1].InTouch = false
 	w.pass(6, look)
 	w.peers[1].InTouch = true
+	w.pass(20, look)
+	members[0].Deaths++
 	w.pass(60, look)
-	w.expect(t, "ghost of 2 at 55s")
+	w.expect(t, "ghost of 2 at 1m15s")
 }
 
 func TestTheRulesCanGiveAPilotLonger(t *testing.T) {

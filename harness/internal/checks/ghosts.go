@@ -10,13 +10,19 @@ import (
 // Ghosts finds pilots who stay dead, and living tanks that a screen does not show alive.
 type Ghosts struct {
 	limit   time.Duration
-	dead    spells[seatOf]
+	dead    spells[death]
 	undrawn spells[seatOf]
 }
 
 type seatOf struct {
 	peer game.ID
 	seat game.Seat
+}
+
+// A tank can come back and die again between two looks.
+type death struct {
+	seatOf
+	number int
 }
 
 // NewGhosts allows a pilot 25 s, or more if the rules make the longest honest
@@ -41,7 +47,7 @@ func (g *Ghosts) LookAtMatch(now time.Duration, host *Sight, members []game.Memb
 		if !m.Dead || !m.MayDrop || !m.InTouch || pilot == nil || !pilot.Follows(host) {
 			continue
 		}
-		if g.dead.lasted(seatOf{host.ID, m.Seat}, now, g.limit) {
+		if g.dead.lasted(death{seatOf{host.ID, m.Seat}, m.Deaths}, now, g.limit) {
 			report(Ghost, pilot.ID, fmt.Sprintf("%s in seat %d is still dead after %v in touch with the host", name, m.Seat, g.limit))
 		}
 	}

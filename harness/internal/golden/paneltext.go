@@ -131,12 +131,15 @@ func changedPhrases(was, now string) (phrases []report.TextChange) {
 		from, to := max(i-1, 0), min(i+2, len(a))
 		return i < len(a) && !slices.Equal(a[from:to], b[from:to])
 	}
-	for from, to := 0, 0; from < len(a); from = to + 1 {
-		for to = from; nearChange(to); to++ {
+	for from := 0; from < len(a); from++ {
+		to := from
+		for nearChange(to) {
+			to++
 		}
 		if to > from {
 			phrases = append(phrases, report.TextChange{Was: strings.Join(a[from:to], " "), Now: strings.Join(b[from:to], " ")})
 		}
+		from = to
 	}
 	return phrases
 }
