@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/filediff"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // DiffOptions are the flags of `treadlab diff`. The zero value compares exactly.
@@ -116,13 +115,7 @@ func resultOf(d game.Difference) filediff.Result {
 		r.Tick = new(report.Tick(d.Tick))
 	}
 	for _, f := range d.Fields {
-		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: plainValue(f.Host), B: plainValue(f.Peer)})
+		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: report.ValueOfJSON(f.Host), B: report.ValueOfJSON(f.Peer)})
 	}
 	return r
-}
-
-// plainValue takes the quotes off a JSON value that is text.
-func plainValue(value string) report.Value {
-	_ = json.Unmarshal([]byte(value), &value) // any other value stays as it is
-	return report.Value(value)
 }

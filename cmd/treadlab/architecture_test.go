@@ -43,11 +43,11 @@ var importRules = []importRule{
 	},
 	{
 		says: "netsim knows nothing of the game or the harness", breach: []string{"netsim/proxy", "game"},
-		forbids: func(from, to string) bool { return below(from, "netsim") && below(to, "game", "harness") },
+		forbids: func(from, to string) bool { return below(from, "netsim") && below(to, "game", "harness", "internal") },
 	},
 	{
 		says: "the game knows nothing of the lab", breach: []string{"game/internal/match", "netsim"},
-		forbids: func(from, to string) bool { return below(from, "game") && below(to, "netsim", "harness") },
+		forbids: func(from, to string) bool { return below(from, "game") && below(to, "netsim", "harness", "internal") },
 	},
 	{
 		says: "desync knows no tanks", breach: []string{"game/internal/desync", "game/internal/field", "game/internal/sim"},
@@ -96,7 +96,7 @@ func (g importGraph) breaches(rule importRule) (found []string) {
 // readImports reads every file but the tests, whatever its build tags.
 func readImports(t *testing.T) importGraph {
 	g := importGraph{}
-	for _, top := range []string{"cmd", "game", "harness", "netsim", "scripts"} {
+	for _, top := range []string{"cmd", "game", "harness", "internal", "netsim", "scripts"} {
 		err := fs.WalkDir(os.DirFS(root), top, func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 				return err

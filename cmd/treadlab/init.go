@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/treadlab/treadlab/harness"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 //go:embed starter
@@ -142,7 +143,7 @@ func readStart(path string, limit int) ([]byte, error) {
 }
 
 func (p project) write(verb, name string, data []byte, purpose string) error {
-	if err := writeWhole(filepath.Join(p.dir, name), data); err != nil {
+	if err := wholefile.Write(filepath.Join(p.dir, name), data); err != nil {
 		return err
 	}
 	p.tell(verb, name, purpose)

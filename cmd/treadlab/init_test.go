@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // expectExit runs a command line in this process, and returns what it printed.
@@ -23,7 +24,7 @@ func expectExit(t *testing.T, want exitCode, args ...string) string {
 
 func putText(t *testing.T, path, text string) {
 	t.Helper()
-	if err := writeWhole(path, []byte(text)); err != nil {
+	if err := wholefile.Write(path, []byte(text)); err != nil {
 		t.Fatal(err)
 	}
 }

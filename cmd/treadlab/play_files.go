@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // screenshots saves frames without holding up the window.
@@ -36,7 +37,7 @@ func (s *screenshots) save(frame *image.RGBA) {
 		var file bytes.Buffer
 		err := png.Encode(&file, &kept)
 		if err == nil {
-			err = writeWhole(path, file.Bytes())
+			err = wholefile.Write(path, file.Bytes())
 		}
 		if err != nil {
 			s.log.Error("could not save the screenshot; choose another folder with --screenshots", "cause", err)
@@ -93,7 +94,7 @@ func (f *scriptFile) save() (full bool, err error) {
 	}); err != nil {
 		return false, err
 	}
-	return full, writeWhole(f.path, text)
+	return full, wholefile.Write(f.path, text)
 }
 
 // finish ends the game and writes the script, even if the game has crashed.
@@ -102,7 +103,7 @@ func (f *scriptFile) finish(out io.Writer) error {
 	f.saving.Wait()
 	f.scribe.Reopen()
 	err := f.live.leave(f.scribe.End)
-	if failed := writeWhole(f.path, f.scribe.Lua()); failed != nil {
+	if failed := wholefile.Write(f.path, f.scribe.Lua()); failed != nil {
 		return errors.Join(err, fmt.Errorf("--record-script: %w", failed))
 	}
 	fmt.Fprintf(out, "wrote %s; `treadlab run` plays it again\n", f.path)

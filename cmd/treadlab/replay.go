@@ -19,6 +19,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/window"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 func replayCommand() *cli.Command {
@@ -125,7 +126,7 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 		}
 		var data bytes.Buffer
 		if err = png.Encode(&data, img); err == nil {
-			err = writeWhole(out, data.Bytes())
+			err = wholefile.Write(out, data.Bytes())
 		}
 		if err != nil {
 			return fmt.Errorf("--out: %w", err)

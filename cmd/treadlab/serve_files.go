@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"log/slog"
@@ -9,8 +8,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/natefinch/atomic"
 	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 func logFlags(group string) []cli.Flag {
@@ -71,24 +71,6 @@ func createFile(path string, flag int) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o644)
 }
 
-// writeWhole replaces the file at path, or leaves it as it was.
-func writeWhole(path string, data []byte) error {
-	old, _ := os.Stat(path)
-	if old != nil && !old.Mode().IsRegular() {
-		return fmt.Errorf("%s: not a plain file", path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if old == nil {
-		return os.Chmod(path, 0o644) // atomic makes a new file private
-	}
-	return nil
-}
-
 // maxBundles keeps a peer that differs again and again from filling the disk.
 const maxBundles = 32
 
@@ -107,7 +89,7 @@ func (b *bundleWriter) write(name string, data []byte) {
 	}
 	b.writing.Go(func() {
 		path := filepath.Join(b.dir, name)
-		if err := writeWhole(path, data); err != nil {
+		if err := wholefile.Write(path, data); err != nil {
 			b.log.Error("could not write a desync bundle; choose another folder with --bundles", "cause", err)
 		} else {
 			b.log.Warn("wrote a desync bundle; `treadlab diff` compares it with the other side's", "file", path)

@@ -91,8 +91,9 @@ func (f *File) divergedWorld(index int, tick sim.Tick, hash uint64) (*sim.World,
 func compareWorlds(a, b *sim.World) desync.Difference {
 	var names []string
 	var hashesA, hashesB []uint64
+	ours := a.Hash()
 	for i, other := range b.Hash() {
-		if hash := a.Hash()[i]; hash != other {
+		if hash := ours[i]; hash != other {
 			names, hashesA, hashesB = append(names, sim.SectionNames[i]), append(hashesA, hash), append(hashesB, other)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 const (
@@ -115,12 +116,12 @@ func (s *session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 func (s *session) newJournal() *chaos.Journal {
 	j, seed := new(chaos.Journal), fmt.Sprint(s.lab.Seed())
 	if len(seed) > 15 { // a Lua number would round it
-		seed = script.Quote(seed)
+		seed = luatext.Quote(seed)
 	}
 	j.Add(0, "lab:fix_seed("+seed+")")
 	var rules []string
 	for _, r := range s.env.Rules {
-		rules = append(rules, "["+script.Quote(r.Name)+"] = "+script.Quote(r.Value))
+		rules = append(rules, "["+luatext.Quote(r.Name)+"] = "+luatext.Quote(r.Value))
 	}
 	if rules != nil {
 		j.Add(0, "lab:match { rules = { "+strings.Join(rules, ", ")+" } }")

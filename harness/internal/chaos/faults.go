@@ -11,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/checks"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/internal/luatext"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -175,7 +175,7 @@ func (s *storm) play(p *rig.Peer, dice *rand.Rand) error {
 		return p.Click(float64(x), float64(y), button)
 	case n < 9:
 		key := pick(dice, keys...)
-		s.say(p, "key(%s)", script.Quote(key))
+		s.say(p, "key(%s)", luatext.Quote(key))
 		return p.Key(game.Key(key))
 	}
 	steps := pick(dice, -2, -1, 1, 2)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 // A Journal is all that was done to a lab, as the lines of a script that does
@@ -57,5 +58,5 @@ func (j *Journal) Script(name string, comments ...string) []byte {
 	for _, line := range comments {
 		text = fmt.Appendf(text, "-- %s\n", strings.Join(strings.Fields(line), " "))
 	}
-	return fmt.Appendf(text, "it(%s, function()\n  %s\nend)\n", script.Quote(name), strings.Join(j.lines, "\n  "))
+	return fmt.Appendf(text, "it(%s, function()\n  %s\nend)\n", luatext.Quote(name), strings.Join(j.lines, "\n  "))
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/internal/luatext"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -57,7 +57,7 @@ func settingsSource(s netsim.Settings) string {
 			continue
 		}
 		if strings.Trim(value, "0123456789") != "" {
-			value = script.Quote(value)
+			value = luatext.Quote(value)
 		}
 		items = append(items, name+" = "+value)
 	}

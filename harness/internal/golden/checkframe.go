@@ -9,7 +9,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // FrameCheck is a frame held against its golden.

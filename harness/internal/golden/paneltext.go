@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // frameText is the text of a frame's panels, as NAME.txt holds it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // FailClashes fails every test that uses a golden which another test uses too.

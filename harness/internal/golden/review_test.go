@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 func using(name, path string) report.Test {

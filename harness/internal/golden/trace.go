@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // Checkpoint is the world's hash at one tick, and the hashes of its sections.

@@ -12,7 +12,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // The limits on a PNG.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 const (

@@ -143,6 +143,12 @@ type LogLine struct {
 // can hold exactly is a number, and anything else is a string.
 type Value string
 
+// ValueOfJSON takes the quotes off a JSON value that is text.
+func ValueOfJSON(value string) Value {
+	_ = json.Unmarshal([]byte(value), &value) // any other value stays as it is
+	return Value(value)
+}
+
 // MarshalJSON implements json.Marshaler.
 func (v Value) MarshalJSON() ([]byte, error) {
 	n, err := strconv.ParseInt(string(v), 10, 54)

@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // The names in a report folder.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 const maxJSONBytes = 1 << 30

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // Shards are the reports that together make one run.

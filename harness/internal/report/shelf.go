@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // shelf is a scratch file that holds a sweep's results, so that memory holds

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -114,18 +113,11 @@ func (l *Lab) reportedFindings() (all []report.Finding) {
 		reported := report.Finding{Kind: string(f.Kind), Peer: f.Peer, Tick: report.Tick(f.Tick), Message: f.Message,
 			Allowed: l.Allows(f.Kind, f.Peer), Sections: f.Sections}
 		for _, c := range f.Fields {
-			reported.Fields = append(reported.Fields, report.Field{Path: c.Path, Host: unquoted(c.Host), Peer: unquoted(c.Peer)})
+			reported.Fields = append(reported.Fields, report.Field{Path: c.Path, Host: report.ValueOfJSON(c.Host), Peer: report.ValueOfJSON(c.Peer)})
 		}
 		all = append(all, reported)
 	}
 	return all
-}
-
-func unquoted(json string) report.Value {
-	if text, err := strconv.Unquote(json); err == nil {
-		return report.Value(text)
-	}
-	return report.Value(json)
 }
 
 func (l *Lab) reportedElection() *report.Election {

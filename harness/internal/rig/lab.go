@@ -95,7 +95,7 @@ func (l *Lab) complete(s game.Settings, ownSeed bool) (game.Settings, error) {
 
 // Match changes settings and rules, each a NAME, VALUE pair.
 func (l *Lab) Match(settings, rules [][2]string) error {
-	if l.solo || len(l.peers) > 0 && slices.ContainsFunc(l.peers, func(p *Peer) bool { return p.hasRun }) {
+	if l.solo || slices.ContainsFunc(l.peers, func(p *Peer) bool { return p.hasRun }) {
 		return errors.New("lab:match must come before lab:solo, lab:start and any wait with peers")
 	}
 	s, ownSeed := l.settings, l.ownSeed

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/sandbox"
-	"github.com/treadlab/treadlab/harness/internal/wholefile"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // discover lists the scripts at paths, each once, with forward slashes.

@@ -1,13 +1,13 @@
 package script
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 var keywords = strings.Fields("and break do else elseif end false for function goto if in local nil not or repeat return then true until while")
@@ -15,22 +15,6 @@ var keywords = strings.Fields("and break do else elseif end false for function g
 // IsName reports whether text can be the name of a variable.
 func IsName(text string) bool {
 	return identifier.MatchString(text) && !slices.Contains(keywords, text)
-}
-
-// Quote writes text as a Lua string on one line.
-func Quote(text string) string {
-	quoted := []byte{'"'}
-	for _, b := range []byte(text) {
-		switch {
-		case b == '"' || b == '\\':
-			quoted = append(quoted, '\\', b)
-		case b < ' ' || b == 0x7f:
-			quoted = fmt.Appendf(quoted, `\%03d`, b)
-		default:
-			quoted = append(quoted, b)
-		}
-	}
-	return string(append(quoted, '"'))
 }
 
 // Source writes the call's arguments as Lua, with their brackets. nameOf gives
@@ -66,7 +50,7 @@ func (c *Call) Source(nameOf func(object any) string) string {
 func sourceOf(v lua.LValue, nameOf func(any) string) string {
 	switch v := v.(type) {
 	case lua.LString:
-		return Quote(string(v))
+		return luatext.Quote(string(v))
 	case *lua.LUserData:
 		return nameOf(v.Value)
 	case *lua.LTable:

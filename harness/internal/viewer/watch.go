@@ -30,9 +30,7 @@ type showing struct {
 func (v *Viewer) Watch(ctx context.Context, name string) func(*rig.Lab) {
 	s := &showing{Viewer: v, ctx: ctx, name: name, stayed: -1}
 	return func(lab *rig.Lab) {
-		// Asking a peer for its screen moves its clock up to the lab's, and how far a
-		// held key scrolls depends on the moments at which that happens. On a whole
-		// tick, and at the end, the lab has just moved every clock itself.
+		// The pace counts ticks, so the lab stays once at each whole one, and at the end.
 		now := lab.Now()
 		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && (now%game.TickTime != 0 || now == s.stayed) {
 			return

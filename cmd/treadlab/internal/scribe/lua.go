@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 // MaxSeed is the last whole number that Lua holds exactly.
@@ -30,7 +31,7 @@ func (s *Scribe) Lua() []byte {
 	}
 	line(`it("plays as recorded", function()`)
 	line("  lab:match { %s }", s.scene.match())
-	line("  local me = lab:solo(%s%s)", quote(s.scene.Player), s.window())
+	line("  local me = lab:solo(%s%s)", luatext.Quote(s.scene.Player), s.window())
 	now := game.Tick(1)
 	wait := func(until game.Tick) {
 		if until > now {
@@ -70,7 +71,7 @@ func (s *Scribe) window() string {
 func (s step) lua() string {
 	switch {
 	case s.call == "type":
-		return fmt.Sprintf("type(%s)", quote(s.text))
+		return fmt.Sprintf("type(%s)", luatext.Quote(s.text))
 	case s.call == "wheel":
 		return fmt.Sprintf("wheel(%d)", s.steps)
 	case s.note != "":
@@ -97,10 +98,10 @@ func fields(settings []Setting) (fields []string) {
 	for _, s := range settings {
 		name, value := s.Name, s.Value
 		if !identifier.MatchString(name) {
-			name = "[" + quote(name) + "]"
+			name = "[" + luatext.Quote(name) + "]"
 		}
 		if !bare.MatchString(value) {
-			value = quote(value)
+			value = luatext.Quote(value)
 		}
 		if _, seen := places[name]; !seen {
 			places[name], fields = len(fields), append(fields, "")
@@ -108,20 +109,4 @@ func fields(settings []Setting) (fields []string) {
 		fields[places[name]] = name + " = " + value
 	}
 	return fields
-}
-
-// quote gives a Lua 5.1 string, which has no \x or \u.
-func quote(text string) string {
-	out := []byte{'"'}
-	for _, b := range []byte(text) {
-		switch {
-		case b == '"' || b == '\\':
-			out = append(out, '\\', b)
-		case b < ' ' || b == 0x7f:
-			out = fmt.Appendf(out, `\%03d`, b)
-		default:
-			out = append(out, b)
-		}
-	}
-	return string(append(out, '"'))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 const (
@@ -146,12 +147,10 @@ func (s *Scribe) resize(in game.Input) {
 }
 
 func (s *Scribe) press(in game.Input) (screenshot bool) {
-	x, y, onMap := any(s.peer).(interface {
-		Cursor() (x, y float64, ok bool)
-	}).Cursor()
+	x, y, onMap := s.peer.Cursor()
 	before := s.peer.Status().Orders
 	screenshot = s.peer.Input(in)
-	key := quote(string(in.Key))
+	key := luatext.Quote(string(in.Key))
 	switch {
 	case screenshot:
 		if s.shots++; onMap {
@@ -193,7 +192,7 @@ func (s *Scribe) order(key game.Key, x, y float64) {
 	case !slices.Contains(unaimed, kind):
 		s.add(true, "", "point_tile(%s)", at)
 	}
-	s.add(true, kind, "key(%s)", quote(string(key)))
+	s.add(true, kind, "key(%s)", luatext.Quote(string(key)))
 }
 
 func tile(x, y float64) string { return fmt.Sprintf("%v, %v", math.Floor(x), math.Floor(y)) }
@@ -204,9 +203,9 @@ func (s *Scribe) release(key game.Key) {
 	switch {
 	case !held:
 	case i == len(s.steps)-1 && s.tick-s.steps[i].tick <= tapFor:
-		s.steps[i].call = fmt.Sprintf("key(%s)", quote(string(key)))
+		s.steps[i].call = fmt.Sprintf("key(%s)", luatext.Quote(string(key)))
 	default:
-		s.add(true, "", "release(%s)", quote(string(key)))
+		s.add(true, "", "release(%s)", luatext.Quote(string(key)))
 	}
 }
 

@@ -1,0 +1,20 @@
+// Package luatext writes values as Lua source, for recorded and shrunk scripts.
+package luatext
+
+import "fmt"
+
+// Quote writes text as a Lua 5.1 string on one line. That has no \x or \u.
+func Quote(text string) string {
+	quoted := []byte{'"'}
+	for _, b := range []byte(text) {
+		switch {
+		case b == '"' || b == '\\':
+			quoted = append(quoted, '\\', b)
+		case b < ' ' || b == 0x7f:
+			quoted = fmt.Appendf(quoted, `\%03d`, b)
+		default:
+			quoted = append(quoted, b)
+		}
+	}
+	return string(append(quoted, '"'))
+}
