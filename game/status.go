@@ -39,6 +39,8 @@ type Status struct {
 	Deaths                int
 	// Diverged is the first tick at which a witness's world differed, or 0. A fresh world clears it.
 	Diverged Tick
+	// LastDiverged is the latest value that Diverged had other than 0. Nothing clears it.
+	LastDiverged Tick
 
 	// Orders counts those that it has sent, and InFlight those with no receipt
 	// yet. A client's host has acknowledged the first Acked of Stream.
@@ -52,7 +54,7 @@ type Status struct {
 func (p *Peer) Status() Status {
 	n, player := p.node, p.node.Player
 	s := Status{Phase: n.Phase(), Seat: player.Seat(), InTouch: n.InTouch(p.now),
-		Tick: player.View.Tick, Seen: player.Seen, Deaths: int(player.View.Own.Deaths)}
+		Tick: player.View.Tick, Seen: player.Seen, Deaths: int(player.View.Own.Deaths), LastDiverged: player.LastDiverged}
 	s.Orders, s.InFlight = player.OrderCounts()
 	var claim lobby.Claim
 	if h, c := n.Host(), n.Client(); h != nil {
@@ -159,14 +161,20 @@ type Traffic struct {
 	// Unsent counts datagrams that had no link to leave by, and Superseded the
 	// snapshots that were late or never whole.
 	Unsent, Superseded int
+	// Loss has, for each peer with a link to this one, the share of its datagrams that have not come.
+	Loss map[ID]float64
 }
 
 // Traffic gives the peer's counts.
-func (p *Peer) Traffic() Traffic { return trafficOf(p.node.Stats()) }
+func (p *Peer) Traffic() Traffic {
+	t := trafficOf(p.node.Stats())
+	t.Loss = p.node.Loss()
+	return t
+}
 
 func trafficOf(s *wire.Stats) Traffic {
 	flow := func(out, in wire.Traffic) Flow { return Flow{out.Count, in.Count, out.Bytes, in.Bytes} }
-	t := Traffic{flow(s.Out, s.In), map[string]Flow{}, map[string]int{}, s.Unsent, s.Superseded}
+	t := Traffic{flow(s.Out, s.In), map[string]Flow{}, map[string]int{}, s.Unsent, s.Superseded, nil}
 	for kind, name := range wire.KindNames {
 		t.ByMessage[name] = flow(s.KindsOut[kind], s.KindsIn[kind])
 	}

@@ -35,6 +35,8 @@ type Player struct {
 
 	// Checked and Mismatches count prediction checks, and Compared checkpoints.
 	Checked, Mismatches, Compared int
+	// LastDiverged is the latest tick at which its world, as a witness, began to differ; or 0.
+	LastDiverged sim.Tick
 	// Hash is the world's at HashTick, and HostSeat the host's seat, as last heard.
 	Hash     uint64
 	HashTick sim.Tick

@@ -116,7 +116,7 @@ func (c *Client) takeWorld(m wire.Message) error {
 func (c *Client) compareWorld(hashes sim.Hashes) {
 	w := &c.witness
 	if hash := hashes.World(); hash != w.hostHash && w.diverged == 0 {
-		w.diverged = w.world.Tick()
+		w.diverged, c.player.LastDiverged = w.world.Tick(), w.world.Tick()
 		c.env.Log.Warn("this world differs from the host's", "at", w.world.Tick(), "hash", hashText(hash), "host_hash", hashText(w.hostHash))
 		c.conn.Send(wire.Diverged, &savedWorld{w.world.Tick(), hash, w.issue, w.world.Save()})
 		c.env.Observer.Bundle(worldBundle(c.Claim.Match, c.env.Self.ID, peerSide, w.world))

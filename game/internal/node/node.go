@@ -77,6 +77,9 @@ func (n *Node) Stats() *wire.Stats { return &n.mesh.Stats }
 // Election is the one that made this node the host, if one did.
 func (n *Node) Election() lobby.Result { return n.election }
 
+// Loss gives the share of each linked peer's datagrams that have not come.
+func (n *Node) Loss() map[wire.PeerID]float64 { return n.mesh.Loss() }
+
 // Receive takes a datagram.
 func (n *Node) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 	mail, err := n.mesh.Receive(now, from, data)

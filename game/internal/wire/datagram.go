@@ -143,17 +143,29 @@ func sum(datagram []byte) {
 type Window struct {
 	newest uint32
 	seen   uint64
+	// sent counts the serials up to the newest, and came those that were admitted.
+	sent, came int
 }
 
 // Admit reports whether the serial is new, and remembers it.
 func (w *Window) Admit(serial uint32) bool {
 	ahead := int32(serial - w.newest)
-	if w.seen == 0 || ahead > 0 {
+	if w.seen == 0 {
+		ahead = 1
+	}
+	if ahead > 0 {
+		w.sent, w.came = w.sent+int(ahead), w.came+1
 		w.newest, w.seen = serial, w.seen<<uint32(ahead)|1
 		return true
 	}
 	bit := uint64(1) << uint32(-ahead)
 	fresh := bit != 0 && w.seen&bit == 0
 	w.seen |= bit
+	if fresh {
+		w.came++
+	}
 	return fresh
 }
+
+// Loss is the share of serials, from 0 to 1, that have not come.
+func (w *Window) Loss() float64 { return float64(max(w.sent-w.came, 0)) / float64(max(w.sent, 1)) }

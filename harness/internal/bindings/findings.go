@@ -2,9 +2,12 @@ package bindings
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/checks"
+	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -70,7 +73,7 @@ var reportMethods = labMethods{
 		},
 	},
 	{
-		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. Of several with one name, the result keeps the last, and a sweep gives that one's spread.",
+		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.",
 		Params: params{req("name", script.String, ""), req("value", script.Number, ""), opt("options", script.Record("MetricOptions", "A figure's unit and bounds.",
 			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
 		), "")},
@@ -82,8 +85,12 @@ var reportMethods = labMethods{
 				}
 				return nil
 			}
-			return nil, s.env.Recorder.Metric(c.Arg("name").String(),
+			err := s.env.Recorder.Metric(c.Arg("name").String(),
 				report.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: bound("min"), Max: bound("max")})
+			if errors.As(err, new(record.OutOfBounds)) {
+				s.breaches = append(s.breaches, fmt.Errorf("%v: %w", c.Where(), err))
+			}
+			return nil, err
 		},
 	},
 }

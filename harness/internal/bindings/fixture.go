@@ -87,6 +87,8 @@ type session struct {
 	// differences are the goldens that failed. The test goes on after one, so
 	// that a single run shows all that a change has moved.
 	differences []error
+	// breaches are the metrics out of bounds. Each raised an error, which the script may have caught.
+	breaches []error
 
 	storms  storms
 	journal *chaos.Journal // nil, but in the last run of a shrink
@@ -102,6 +104,9 @@ func (s *session) Lab() any { return s }
 
 func (s *session) Finish(failed bool) error {
 	s.journal.CatchUp(s.lab.Now())
+	if !failed {
+		s.differences = append(s.differences, s.breaches[:min(len(s.breaches), 1)]...)
+	}
 	err := s.lab.Finish(failed || s.differences != nil)
 	if s.capture.Len() > 0 {
 		s.env.Recorder.Attach("network.pcap", "pcap", s.capture.Bytes())

@@ -36,6 +36,7 @@ func staging(do func(host rig.Game, c *script.Call) error) func(*session, *scrip
 		if err != nil {
 			return nil, err
 		}
+		s.lab.Remember("staging" + c.Source(func(p any) string { return p.(*peer).Name }))
 		return nil, do(host, c)
 	}
 }

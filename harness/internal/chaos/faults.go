@@ -155,6 +155,7 @@ func (s *storm) destroy(p *rig.Peer, f Fault, dice *rand.Rand) error {
 	}
 	for _, m := range living[:min(f.Count, len(living))] {
 		s.say(nil, "destroy(%d)", m.Seat)
+		s.lab.Remember(fmt.Sprintf("staging(%d)", m.Seat))
 		err = errors.Join(err, host.Destroy(m.Seat))
 	}
 	return err

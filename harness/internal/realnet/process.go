@@ -172,6 +172,8 @@ func (p *process) Freeze(d time.Duration) error {
 	return nil
 }
 
+func (p *process) Thaw() { p.thawAt = 0 }
+
 func (p *process) Frozen() bool { return p.frozen }
 
 func (p *process) Kill() {

@@ -85,6 +85,9 @@ func (r *Recorder) tell(e report.Entry) {
 	r.result.Story = append(r.result.Story, e)
 }
 
+// OutOfBounds is the error of a metric that is outside its bounds.
+type OutOfBounds struct{ error }
+
 // Metric records a figure, and returns an error if it is out of its bounds. Of
 // several with one name the story shows all, and the result keeps the last.
 func (r *Recorder) Metric(name string, m report.Metric) error {
@@ -99,9 +102,9 @@ func (r *Recorder) Metric(name string, m report.Metric) error {
 	show := func(v float64) string { return strings.TrimSpace(strconv.FormatFloat(v, 'f', -1, 64) + " " + m.Unit) }
 	switch {
 	case m.Min != nil && m.Value < *m.Min:
-		return fmt.Errorf("the metric %q is %s, below its min of %s", name, show(m.Value), show(*m.Min))
+		return OutOfBounds{fmt.Errorf("the metric %q is %s, below its min of %s", name, show(m.Value), show(*m.Min))}
 	case m.Max != nil && m.Value > *m.Max:
-		return fmt.Errorf("the metric %q is %s, above its max of %s", name, show(m.Value), show(*m.Max))
+		return OutOfBounds{fmt.Errorf("the metric %q is %s, above its max of %s", name, show(m.Value), show(*m.Max))}
 	}
 	return nil
 }

@@ -47,6 +47,8 @@ type Process interface {
 	Kill()
 	Leave()
 	Freeze(d time.Duration) error
+	// Thaw ends a freeze early, as soon as time passes.
+	Thaw()
 	Frozen() bool
 }
 

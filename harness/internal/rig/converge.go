@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -14,6 +15,9 @@ const regroupWithin = 90 * time.Second
 // Converge requires that the running peers come together: under one host, each
 // alive again, with its orders answered and its hashes equal to the host's.
 func (l *Lab) Converge() error {
+	if l.running() == 0 {
+		return errors.New("no peer is running, so none can converge: add one with lab:peer, or restart one that is down")
+	}
 	l.started = true
 	l.expect()
 	c := convergence{lab: l}

@@ -108,7 +108,7 @@ func (p *Peer) SetLink(link netsim.Link) error {
 		return err
 	}
 	p.Link = link
-	p.fault("link: " + link.String())
+	p.announce("link: " + link.String()) // the digest has its effect; its text may hold a path
 	return nil
 }
 
@@ -155,6 +155,7 @@ func (p *Peer) Tamper(t game.Tamper) (game.Tick, error) {
 	if err := g.Tamper(t); err != nil {
 		return 0, fmt.Errorf("cannot tamper with %s: %w", p, err)
 	}
+	p.remember(fmt.Sprint("tamper ", t.ID, t.Add))
 	p.fault(fmt.Sprintf("tampered with %s %s at tick %d", t.Section, t.Field, t.At))
 	return t.At, nil
 }

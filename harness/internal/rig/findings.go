@@ -79,15 +79,15 @@ func (l *Lab) found(g game.Finding) {
 
 // unreported says that a witness knows of a desync, and no host has named it yet.
 func (l *Lab) unreported(s *checks.Sight) bool {
-	return s.Diverged != 0 && !slices.ContainsFunc(l.findings, func(f Finding) bool {
-		return f.Kind == checks.Desync && f.Peer == s.Name && f.Tick == s.Diverged
+	return s.LastDiverged != 0 && !slices.ContainsFunc(l.findings, func(f Finding) bool {
+		return f.Kind == checks.Desync && f.Peer == s.Name && f.Tick == s.LastDiverged
 	})
 }
 
 // reportDivergence takes a witness's own word, once no host can still get it.
 func (l *Lab) reportDivergence(s *checks.Sight) {
 	if l.unreported(s) {
-		l.found(game.Finding{Kind: string(checks.Desync), Peer: s.ID, Tick: s.Diverged,
+		l.found(game.Finding{Kind: string(checks.Desync), Peer: s.ID, Tick: s.LastDiverged,
 			Message: "its world differs from the host's, and no host has heard of it to compare the fields"})
 	}
 }

@@ -4,11 +4,14 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/checks"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
@@ -64,10 +67,13 @@ const lastWords = 5 * time.Second
 // is no part of the test, and nothing that first goes wrong in it counts.
 func (l *Lab) hearOut() {
 	l.options.Watch, l.lastTick = nil, l.Tick()
+	if l.release() {
+		_ = l.Wait(lastWords / 2) // it fails only when the test is stopped
+	}
 	_ = l.await(lastWords, "", func() (left []string) {
 		l.glance()
 		for i := range l.sights {
-			if s := &l.sights[i]; s.Awake && s.InTouch && (s.Staged > 0 || s.Witness && s.WorldTick < l.lastTick || s.Diverged <= l.lastTick && l.unreported(s)) {
+			if s := &l.sights[i]; s.Awake && s.InTouch && (s.Staged > 0 || s.Witness && s.WorldTick < l.lastTick || s.LastDiverged <= l.lastTick && l.unreported(s)) {
 				left = append(left, s.Name)
 			}
 		}
@@ -78,10 +84,30 @@ func (l *Lab) hearOut() {
 	}
 }
 
-// digest covers every datagram delivered, every checkpoint, and the last world,
-// which a solo game that ends between two checkpoints shows nowhere else.
+// release thaws and reconnects the peers, if a witness is held back from what
+// would show it a desync. It reports whether one was.
+func (l *Lab) release() bool {
+	if !slices.ContainsFunc(l.sights, func(s checks.Sight) bool { return s.Witness }) ||
+		len(l.cuts) == 0 && !slices.ContainsFunc(l.peers, (*Peer).Frozen) {
+		return false
+	}
+	l.backend.Heal()
+	for _, p := range l.peers {
+		if p.Frozen() {
+			p.process.Thaw()
+		}
+	}
+	return true
+}
+
+// Remember adds something that is done to the run now to its digest.
+func (l *Lab) Remember(what string) { _, _ = fmt.Fprintf(l.history, "%d %q\n", l.Now(), what) }
+
+// digest covers all that was done to the peers, the run's length, every datagram
+// delivered, every checkpoint, and the last world, which a solo game that ends
+// between two checkpoints shows nowhere else.
 func (l *Lab) digest() string {
-	var data []byte
+	data := binary.LittleEndian.AppendUint64(l.history.Sum(nil), uint64(l.Now()))
 	if l.backend != nil {
 		data = binary.LittleEndian.AppendUint64(data, l.backend.Digest())
 	}
@@ -126,14 +152,14 @@ func (l *Lab) reportedElection() *report.Election {
 	}
 	e := &report.Election{}
 	for i, id := range l.election.Peers {
-		name := id.String()
+		name, loss := id.String(), map[game.ID]float64{}
 		if p := l.peerWith(id); p != nil {
-			name = p.Name
+			name, loss = p.Name, p.lossAtElection
 		}
 		row := make([]*report.Probe, len(l.election.Peers))
 		for j, millis := range l.election.Millis[i] {
 			if millis >= 0 {
-				row[j] = &report.Probe{RTTMillis: float64(millis)}
+				row[j] = &report.Probe{RTTMillis: float64(millis), LossPercent: math.Round(1000*loss[l.election.Peers[j]]) / 10}
 			}
 		}
 		score := "cannot reach everyone"

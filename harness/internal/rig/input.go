@@ -16,6 +16,7 @@ import (
 // timeline as one, unless there is no text for that.
 func (p *Peer) give(text string, inputs ...game.Input) error {
 	if text != "" && p.process != nil {
+		p.remember(text)
 		p.mark(report.InputMark, text)
 	}
 	for _, in := range inputs {
@@ -75,7 +76,10 @@ func (p *Peer) Type(text string) error {
 }
 
 // Mouse moves the cursor to a pixel.
-func (p *Peer) Mouse(x, y float64) error { return p.give("", cursorAt(x, y)) }
+func (p *Peer) Mouse(x, y float64) error {
+	p.remember(fmt.Sprintf("mouse to %v, %v px", x, y))
+	return p.give("", cursorAt(x, y))
+}
 
 // Click clicks at a pixel.
 func (p *Peer) Click(x, y float64, button game.Key) error {
@@ -93,6 +97,7 @@ func (p *Peer) Resize(w Window) error {
 		return err
 	}
 	p.Window = w
+	p.remember(fmt.Sprint("scale ", w.Scale))
 	return p.give(fmt.Sprintf("resize to %d x %d", w.Width, w.Height), game.Input{Kind: game.Resize, Width: w.Width, Height: w.Height, Scale: w.Scale})
 }
 
@@ -113,6 +118,7 @@ func (p *Peer) PointTile(x, y float64) error {
 	if err != nil {
 		return fmt.Errorf("%s cannot point at %v, %v: %w", p, x, y, err)
 	}
+	p.remember(fmt.Sprintf("point at tile %v, %v", x, y))
 	return p.give("", in)
 }
 

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/checks"
 	"github.com/treadlab/treadlab/harness/internal/record"
@@ -45,7 +47,8 @@ type Lab struct {
 	cuts  map[[2]*Peer]bool
 	drops []*Drop
 
-	refused     error // the first staging that was
+	history     *xxhash.Digest // of all that was done to the peers
+	refused     error          // the first staging that was
 	checkpoints []game.Checkpoint
 	election    game.Election
 	watching
@@ -54,7 +57,7 @@ type Lab struct {
 
 // New makes a lab with no peers. Its waits end when ctx does.
 func New(ctx context.Context, o Options) *Lab {
-	l := &Lab{ctx: ctx, options: o, settings: game.DefaultSettings(), cuts: map[[2]*Peer]bool{}}
+	l := &Lab{ctx: ctx, options: o, settings: game.DefaultSettings(), cuts: map[[2]*Peer]bool{}, history: xxhash.New()}
 	o.Recorder.SetClock(l.Now)
 	return l
 }

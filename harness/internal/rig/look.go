@@ -48,6 +48,11 @@ func (l *Lab) look() {
 	host, err := l.Host()
 	if err == nil && l.election.Peers == nil && !l.solo && l.sightOf(host).Epoch == 0 {
 		l.election = host.process.Game().Election()
+		for _, p := range l.peers {
+			if !p.Down() {
+				p.lossAtElection = p.process.Game().Traffic().Loss
+			}
+		}
 	}
 	if now < l.checkAt {
 		return

@@ -54,6 +54,8 @@ type Peer struct {
 	replays    []*spool // one for each process
 	log        peerLog
 	track      track
+
+	lossAtElection map[game.ID]float64
 }
 
 func (p *Peer) String() string { return p.Name }
@@ -105,6 +107,7 @@ func (l *Lab) add(c PeerConfig) (*Peer, error) {
 		return nil, err
 	}
 	l.peers, l.sights = append(l.peers, p), append(l.sights, checks.Sight{Name: c.Name, ID: c.ID})
+	p.remember(fmt.Sprint("added with the window ", c.Window))
 	return p, p.start()
 }
 
@@ -234,8 +237,15 @@ func (p *Peer) Freeze(d time.Duration) error {
 	return p.process.Freeze(d)
 }
 
-// fault puts something that was done to the peer on its lane, and in its log.
+func (p *Peer) remember(what string) { p.lab.Remember(p.Name + ": " + what) }
+
+// fault puts something that was done to the peer in the digest, on its lane and in its log.
 func (p *Peer) fault(text string) {
+	p.remember(text)
+	p.announce(text)
+}
+
+func (p *Peer) announce(text string) {
 	p.mark(report.FaultMark, text)
 	p.log.add(slog.LevelInfo, "[lab] "+text)
 }

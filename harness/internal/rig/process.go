@@ -126,4 +126,9 @@ func (p *process) Freeze(d time.Duration) error {
 	return nil
 }
 
+func (p *process) Thaw() {
+	p.thawAt = p.clock.Now()
+	p.timer.Reset(p.thawAt)
+}
+
 func (p *process) Frozen() bool { return p.frozen }

@@ -110,6 +110,9 @@ func (l *Lab) Start() error {
 // notPlaying says of each running peer that is not in the one match where it is stuck.
 func (l *Lab) notPlaying() (stuck []string) {
 	host, _ := l.Host()
+	if l.running() == 0 {
+		return []string{"every peer is down"}
+	}
 	for i, p := range l.peers {
 		switch s := &l.sights[i]; {
 		case p.Down():

@@ -563,7 +563,7 @@ function lab:allow(kind, peer) end
 ---@param text string
 function lab:note(text) end
 
---- Adds a figure to the report, and fails if it is out of its bounds. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
+--- Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
 ---@param name string
 ---@param value number
 ---@param options? MetricOptions
