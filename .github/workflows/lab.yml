@@ -17,8 +17,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: go install ./cmd/treadlab
@@ -29,7 +29,7 @@ jobs:
         run: treadlab run --shard "$SHARD" --report reports/shard || [ $? -eq 1 ]
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: reports/shard
@@ -43,25 +43,33 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: go install ./cmd/treadlab
         env:
           CGO_ENABLED: "0"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: reports
       - name: Merge the shards
         run: treadlab report merge --out reports/all reports/shard-*
-      - name: Show the summary
-        if: ${{ !cancelled() && hashFiles('reports/all/report.md') != '' }}
-        run: cat reports/all/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
+        id: report
         if: ${{ !cancelled() }}
         with:
           name: lab-report
           path: reports/all
           overwrite: true
+      # A job summary cannot load the report's pictures, so it gives their paths.
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('reports/all/report.md') != '' }}
+        run: |
+          {
+            echo "[Download the report]($REPORT_URL) for its pictures and index.html."
+            sed -E 's#!\[(\\.|[^]\\])*]\((artifacts/[^)]*)\)#<code>\2</code>#g' reports/all/report.md
+          } >> "$GITHUB_STEP_SUMMARY"
+        env:
+          REPORT_URL: ${{ steps.report.outputs.artifact-url }}

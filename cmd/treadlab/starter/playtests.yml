@@ -24,15 +24,15 @@ jobs:
         run: |
           echo "::error::Set the variable TREADLAB_REPOSITORY; see the top of .github/workflows/playtests.yml"
           exit 1
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/checkout@v6
         with:
           repository: ${{ vars.TREADLAB_REPOSITORY }}
           ref: ${{ vars.TREADLAB_REF }}
           token: ${{ secrets.TREADLAB_TOKEN || github.token }}
           path: .treadlab
           persist-credentials: false
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version-file: .treadlab/go.mod
           cache-dependency-path: .treadlab/go.sum
@@ -42,12 +42,20 @@ jobs:
         env:
           CGO_ENABLED: "0"
       - run: treadlab run
-      - name: Show the summary
-        if: ${{ !cancelled() && hashFiles('reports/latest/report.md') != '' }}
-        run: cat reports/latest/report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
+        id: report
         if: ${{ !cancelled() && hashFiles('reports/latest/report.json') != '' }}
         with:
           name: playtest-report
           path: reports/latest
           overwrite: true
+      # A job summary cannot load the report's pictures, so it gives their paths.
+      - name: Show the summary
+        if: ${{ !cancelled() && hashFiles('reports/latest/report.md') != '' }}
+        run: |
+          {
+            echo "[Download the report]($REPORT_URL) for its pictures and index.html."
+            sed -E 's#!\[(\\.|[^]\\])*]\((artifacts/[^)]*)\)#<code>\2</code>#g' reports/latest/report.md
+          } >> "$GITHUB_STEP_SUMMARY"
+        env:
+          REPORT_URL: ${{ steps.report.outputs.artifact-url }}

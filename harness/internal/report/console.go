@@ -155,9 +155,9 @@ func (c *Console) Finish(r *Report, dir string) {
 	for _, t := range failures {
 		heading := c.colors.paint(red, "--- ") + c.colors.paint(bold, t.title(r.Sweep != nil))
 		c.print("\n" + heading + "\n" + strings.ReplaceAll(indent(t.explanation(dir, c.colors), "    "), "\n    \n", "\n\n"))
-		if c.github {
-			fmt.Fprintln(c.out, annotation(t, r.Sweep != nil))
-		}
+	}
+	if c.github {
+		fmt.Fprint(c.out, r.annotations(failures))
 	}
 	for _, t := range r.tables() {
 		c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())

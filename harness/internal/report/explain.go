@@ -29,10 +29,11 @@ func (p palette) paint(style, text string) string {
 
 // title tells a result from the others of its run.
 func (t *Test) title(sweep bool) string {
+	name := OneLine(Clip(t.Name, maxTitle))
 	if sweep {
-		return fmt.Sprintf("%s [seed %d]", OneLine(t.Name), t.Seed)
+		return fmt.Sprintf("%s [seed %d]", name, t.Seed)
 	}
-	return OneLine(t.Name)
+	return name
 }
 
 func (t *Test) place() string { return fmt.Sprintf("%s:%d", OneLine(t.File), t.Line) }

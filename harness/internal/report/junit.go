@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"iter"
@@ -11,6 +12,10 @@ import (
 	"strconv"
 	"strings"
 )
+
+// maxJUnitDetail bounds the bytes of the cases, of each status, that are written
+// in full. GitLab refuses a file of 30 MB.
+const maxJUnitDetail = 8 << 20
 
 type junitCounts struct {
 	Name     string    `xml:"name,attr"`
@@ -39,12 +44,22 @@ type junitCases struct {
 	*document
 	next  func() (*Test, bool)
 	count int
+	used  usedBytes
 }
 
 func (c junitCases) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
 	for range c.count {
 		t, _ := c.next()
-		if err := e.EncodeElement(c.junitCase(new(c.inFull(t))), start); err != nil {
+		shown := c.junitCase(new(c.inFull(t)))
+		data, err := xml.Marshal(shown)
+		if err != nil {
+			return err
+		}
+		if !c.used.take(t.Status, len(data), maxJUnitDetail) {
+			shown = c.junitCase(new(t.brief()))
+			shown.Output = "Shortened; see " + JSONFile
+		}
+		if err := e.EncodeElement(shown, start); err != nil {
 			return err
 		}
 	}
@@ -93,10 +108,11 @@ func writeJUnit(out *bufio.Writer, d *document) error {
 	next, stop := iter.Pull(d.results())
 	defer stop()
 	var suite *junitSuite
+	used := usedBytes{}
 	for t := range d.results() {
 		// A run takes its scripts one after another.
 		if suite == nil || suite.File != OneLine(t.File) {
-			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File), Cases: junitCases{document: d, next: next}}
+			suite = &junitSuite{junitCounts: junitCounts{Name: OneLine(t.File)}, File: OneLine(t.File), Cases: junitCases{document: d, next: next, used: used}}
 			if !d.Run.Started.IsZero() {
 				suite.Timestamp = d.Run.Started.UTC().Format("2006-01-02T15:04:05")
 			}
@@ -120,7 +136,7 @@ var attachmentDefuser = strings.NewReplacer("[[ATTACHMENT|", `[[ATTACHMENT\|`)
 
 func (d *document) junitCase(t *Test) junitCase {
 	c := junitCase{
-		Name: t.title(d.Run.Selection.Sweep), Class: OneLine(t.File), File: OneLine(t.File), Line: t.Line,
+		Name: t.title(d.Run.Selection.Sweep), Class: junitClass(t.File), File: OneLine(t.File), Line: t.Line,
 		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(visible(t.Output)),
 		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", OneLine(t.Digest)}},
 	}
@@ -128,15 +144,51 @@ func (d *document) junitCase(t *Test) junitCase {
 		c.Properties = append(c.Properties, junitProperty{"metric." + OneLine(name), fmt.Sprint(t.Metrics[name].Value)})
 	}
 	// Jenkins and GitLab read this form, with a path from where the job ran.
-	for _, a := range t.Artifacts {
-		c.Output += "\n[[ATTACHMENT|" + OneLine(filepath.ToSlash(filepath.Join(d.dir, a.Path))) + "]]\n"
+	for _, path := range t.attachments() {
+		c.Output += "\n[[ATTACHMENT|" + OneLine(filepath.ToSlash(filepath.Join(d.dir, path))) + "]]\n"
 	}
 	switch t.Status {
 	case Failed:
 		first, _, _ := strings.Cut(t.Error, "\n")
-		c.Failure = &junitOutcome{Message: visible(first), Text: t.explanation(d.dir, plain)}
+		c.Failure = &junitOutcome{Message: visible(Clip(first, maxBriefText)), Text: t.explanation(d.dir, plain)}
 	case Skipped:
 		c.Skipped = &junitOutcome{Message: visible(t.SkipReason)}
 	}
 	return c
+}
+
+// junitClass names a script as Java would: scripts/lua/boats.lua is
+// scripts.lua.boats. Jenkins takes what follows the last dot for the class.
+func junitClass(file string) string {
+	var parts []string
+	for part := range strings.SplitSeq(filepath.ToSlash(strings.TrimSuffix(file, filepath.Ext(file))), "/") {
+		if strings.Trim(part, ".") != "" {
+			parts = append(parts, strings.ReplaceAll(part, ".", "_"))
+		}
+	}
+	return OneLine(strings.Join(parts, "."))
+}
+
+// attachments lists the test's files. GitLab shows only the first, so that is
+// the picture nearest the failure: of the last frame that differed from its
+// golden, or else the last frame taken.
+func (t *Test) attachments() []string {
+	var picture string
+	for _, a := range t.Artifacts {
+		if a.Kind == "frame" && t.Status == Failed {
+			picture = a.Path
+		}
+	}
+	for _, d := range t.FrameDiffs {
+		picture = cmp.Or(d.Diff, d.Actual)
+	}
+	var first, rest []string
+	for _, a := range t.Artifacts {
+		if a.Path == picture {
+			first = append(first, a.Path)
+		} else {
+			rest = append(rest, a.Path)
+		}
+	}
+	return append(first, rest...)
 }

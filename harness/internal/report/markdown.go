@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// maxMarkdownBytes, with one more test, a table and the closing lines, fits the
+	// maxMarkdownBytes, with one more table and the closing lines, fits the
 	// 1 MiB of a GitHub job summary.
-	maxMarkdownBytes = 600 << 10
+	maxMarkdownBytes = 900 << 10
+	maxMarkdownError = 32 << 10
 	maxMarkdownTest  = 200 << 10
 	maxMarkdownTable = 60 << 10
 	maxMarkdownRows  = 200
@@ -59,12 +60,14 @@ func (m markdown) section(title string, tests []*Test, body func(*Test)) {
 		m.printf("\n## %s\n", title)
 	}
 	for i, t := range tests {
+		start := m.Len()
+		m.printf("\n### %s\n\n%s, seed %d\n", inline(t.title(m.Sweep != nil)), inline(t.place()), t.Seed)
+		body(new(m.inFull(t)))
 		if m.Len() > maxMarkdownBytes {
+			m.Truncate(start)
 			m.printf("\n%s can be read in %s.\n", Count(len(tests)-i, "more test"), PageFile)
 			return
 		}
-		m.printf("\n### %s\n\n%s, seed %d\n", inline(t.title(m.Sweep != nil)), inline(t.place()), t.Seed)
-		body(new(m.inFull(t)))
 	}
 }
 
@@ -83,11 +86,11 @@ func (m markdown) table(t *table) {
 		}
 		shown++
 		if t.head == nil {
-			m.printf("- %s\n", prose(Clip(row[0], 400)))
+			m.printf("- %s\n", prose(Clip(row[0], maxBriefText)))
 			continue
 		}
 		for _, cell := range row {
-			m.printf("| %s ", inline(Clip(cell, 400)))
+			m.printf("| %s ", inline(Clip(cell, maxBriefText)))
 		}
 		m.printf("|\n")
 	}
@@ -113,7 +116,7 @@ func (m markdown) resultTable() *table {
 }
 
 func (m markdown) failure(t *Test) {
-	m.fenced("text", t.diagnosis(plain))
+	m.fenced("text", Clip(t.diagnosis(plain), maxMarkdownError))
 	for _, d := range t.FrameDiffs {
 		if d.Expected == "" {
 			m.printf("\n%s\n", picture(d.Name, d.Actual))

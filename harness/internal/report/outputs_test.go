@@ -52,6 +52,7 @@ func (s *sample) markdownAsHTML() string {
 
 type junitCase struct {
 	Name    string    `xml:"name,attr"`
+	Class   string    `xml:"classname,attr"`
 	File    string    `xml:"file,attr"`
 	Line    int       `xml:"line,attr"`
 	Time    float64   `xml:"time,attr"`

@@ -21,9 +21,16 @@ var pageFiles embed.FS
 // and &, so no text of a script can end the element that holds it.
 var pageTemplate = template.Must(template.ParseFS(pageFiles, "page/index.html"))
 
-// maxPageDetail bounds the bytes of the results, of each status, that the page
-// carries in full, so that it opens quickly however many there are.
-const maxPageDetail = 16 << 20
+// These limits keep the page quick to open. The first two count the bytes of
+// the results of each status.
+const (
+	// Up to maxPageDetail, a result is shown in full.
+	maxPageDetail = 16 << 20
+	// Up to maxPageResults, it keeps its failure, metrics and files. After that it is brief.
+	maxPageResults = 20 << 20
+	// maxPageList bounds each list of the run's summary.
+	maxPageList = 1 << 20
+)
 
 // row is what the page's list needs of a result. The page parses the result
 // itself only when it is opened.
@@ -44,9 +51,9 @@ type row struct {
 
 func rowOf(t *Test) row {
 	r := row{
-		Index: t.Index, Name: t.Name, File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
+		Index: t.Index, Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
 		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Cause: t.Cause,
-		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), 400),
+		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), maxBriefText),
 	}
 	for _, f := range t.Findings {
 		if !slices.Contains(r.Kinds, f.Kind) {
@@ -57,10 +64,7 @@ func rowOf(t *Test) row {
 }
 
 func writePage(out *bufio.Writer, d *document) error {
-	head, err := json.Marshal(struct {
-		*Report
-		Goldens [][]string `json:"goldens,omitempty"`
-	}{d.head(), d.goldenTable().rows})
+	head, err := d.pageHead()
 	if err != nil {
 		return err
 	}
@@ -95,18 +99,51 @@ func writePage(out *bufio.Writer, d *document) error {
 	return cmp.Or(err, lineErr)
 }
 
-// boundedEncoder leaves out the bulk of results once the page is full. Failures
-// have room of their own, which passing tests cannot use up.
+// pageHead is what the page's summary shows.
+func (d *document) pageHead() ([]byte, error) {
+	head, omitted := d.head(), map[string]int{}
+	head.Run.UnusedGoldens, head.Run.PrunedGoldens = nil, nil // the table of goldens has them
+	if d.Sweep != nil {
+		s := *d.Sweep
+		s.Failures = fitList(s.Failures, "causes", omitted)
+		s.Allowed = fitList(s.Allowed, "allowed_findings", omitted)
+		s.Metrics = fitList(s.Metrics, "metrics", omitted)
+		head.Sweep = &s
+	}
+	if d.Baseline != nil {
+		c := *d.Baseline
+		c.NewlyFailing = fitList(c.NewlyFailing, "newly_failing", omitted)
+		c.Fixed = fitList(c.Fixed, "fixed", omitted)
+		c.StillFailing = fitList(c.StillFailing, "still_failing", omitted)
+		c.NotRetried = fitList(c.NotRetried, "not_retried", omitted)
+		c.Metrics = fitList(c.Metrics, "metrics_moved", omitted)
+		head.Baseline = &c
+	}
+	goldens := fitList(d.goldenTable().rows, "goldens", omitted)
+	return json.Marshal(struct {
+		*Report
+		Goldens [][]string     `json:"goldens,omitempty"`
+		Omitted map[string]int `json:"omitted"`
+	}{head, goldens, omitted})
+}
+
+// boundedEncoder gives each result in the fullest form for which there is room.
 func (d *document) boundedEncoder() func(*Test) ([]byte, error) {
-	used := map[Status]int{}
+	used := usedBytes{}
 	return func(t *Test) ([]byte, error) {
 		shown := d.inFull(t)
-		if used[t.Status] > maxPageDetail && len(shown.Logs)+len(shown.Series)+len(shown.Lanes) > 0 {
-			shown.Logs, shown.Series, shown.Lanes, shown.Omitted = nil, nil, nil, map[string]int{"page": 1}
-		}
 		line, err := encodeTest(shown)
-		used[t.Status] += len(line)
-		return line, err
+		if err != nil || used.take(t.Status, len(line), maxPageDetail) {
+			return line, err
+		}
+		shown.Detail = Detail{FrameDiffs: shown.FrameDiffs, Omitted: map[string]int{"page": 1}}
+		line, err = encodeTest(shown)
+		if err != nil || used.take(t.Status, len(line), maxPageResults) {
+			return line, err
+		}
+		brief := t.brief()
+		brief.Omitted = shown.Omitted
+		return encodeTest(brief)
 	}
 }
 

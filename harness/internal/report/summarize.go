@@ -74,7 +74,7 @@ func causeOf(t *Test) string {
 	}
 	first, _, _ := strings.Cut(t.Error, "\n")
 	where := location.FindString(first)
-	return where + figures.ReplaceAllString(first[len(where):], "N")
+	return Clip(where+figures.ReplaceAllString(first[len(where):], "N"), maxBriefText)
 }
 
 // Slim drops all that the summary of a sweep does not need, so that many

@@ -119,7 +119,7 @@ function fileList({ artifacts, goldens = [] }) {
 }
 
 function omissions(omitted) {
-  if (omitted?.page) return h("p.notice", "To keep this page quick, this result's timeline, plots and logs are only in report.json.");
+  if (omitted?.page) return h("p.notice", "To keep this page quick, this result is shortened. report.json has all of it.");
   return omitted && h("p.notice", "Left out to bound this result: ",
     Object.entries(omitted).map(([list, n]) => `${figure(n)} from its ${list.replace("_", " ")}`).join(", "), ".",
     omitted.logs && " peers.log has the whole log.");

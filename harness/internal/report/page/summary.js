@@ -17,6 +17,8 @@ function summaryPage() {
         speed && h("span", speed),
         run.tool_version && h("span", `treadlab ${run.tool_version}`))),
     (run.interrupted || run.not_run > 0) && h("p.notice.warn", `The run ${run.interrupted ? "was interrupted" : "stopped early"}, with ${count(run.not_run ?? 0, "test")} not run.`),
+    Object.keys(report.omitted).length > 0 && h("p.notice", "To keep this page quick, some rows are only in report.json: ",
+      Object.entries(report.omitted).map(([list, n]) => `${figure(n)} of "${list.replace("_", " ")}"`).join(", "), "."),
     run.command && command("Command", run.command),
     !sweep && summary.failed > 0 && section("Failures", failureList()),
     sweep?.failures.length > 0 && section("Failures by cause", groupTable(sweep.failures, true)),
@@ -83,13 +85,14 @@ function baselineSections(b) {
     ["failing seeds not run again", ".warn", b.not_retried ?? []]].flatMap(([what, tone, list]) =>
     list.map((s) => [h("span.badge" + tone, what, s.other_seeds && ", under other seeds"), h("a", { href: address({ test: s.index }) }, s.test),
       s.runs_before ? `${figure(s.failed_before)} of ${figure(s.runs_before)}` : "not run", `${figure(s.failed)} of ${figure(s.runs)}`]));
+  const total = (list, name) => list.length + (report.omitted[name] ?? 0);
   const swept = (m) => m.before.count + m.after.count > 2;
   const single = b.metrics.filter((m) => !swept(m));
   return section("Against the baseline",
     h("p.muted", h("code", b.file), ` · ${count(b.steady_metrics, "metric")} did not move`,
       b.added_tests + b.removed_tests > 0 && ` · ${count(b.added_tests, "test")} only here, ${b.removed_tests} only there`),
-    h(".tiles", tile("newly failing", b.newly_failing.length, "", b.newly_failing.length > 0), tile("fixed", b.fixed.length),
-      tile("still failing", b.still_failing.length), tile("metrics moved", b.metrics.length)),
+    h(".tiles", tile("newly failing", total(b.newly_failing, "newly_failing"), "", b.newly_failing.length > 0), tile("fixed", total(b.fixed, "fixed")),
+      tile("still failing", total(b.still_failing, "still_failing")), tile("metrics moved", total(b.metrics, "metrics_moved"))),
     tests.length > 0 && table(["change", "test", ">failed before", ">failed now"], tests),
     single.length > 0 && table(["metric", ">before", ">now", ">change"], single.map((m) =>
       [[h("b", m.after.name), h(".muted", m.after.test)], withUnit(m.before.mean, m.before.unit), withUnit(m.after.mean, m.after.unit), change(m)])),

@@ -1,0 +1,55 @@
+package report
+
+import "encoding/json"
+
+// A script decides how much a result holds, and how many results there are.
+// report.json keeps all of it. The other files have room for so much, and past
+// that each result adds only its brief form.
+const (
+	// maxTitle bounds a test's name, which joins the names of all its blocks.
+	maxTitle = 2000
+	// maxBriefText bounds an error, a cause or a reason where it is only listed.
+	maxBriefText = 400
+)
+
+// usedBytes counts what a file has spent on the results of each status, so
+// that passing tests cannot use up the room for failures.
+type usedBytes map[Status]int
+
+// take counts size bytes, and reports true, if they keep the status within limit.
+func (u usedBytes) take(status Status, size, limit int) bool {
+	if u[status]+size > limit {
+		return false
+	}
+	u[status] += size
+	return true
+}
+
+// brief is the result with nothing in it that a script can make large.
+func (t *Test) brief() Test {
+	b := Test{
+		Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: t.Seed, Index: t.Index, Status: t.Status,
+		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest,
+		Error: Clip(t.Error, maxBriefText), SkipReason: Clip(t.SkipReason, maxBriefText),
+	}
+	// Part of a command would be of no use.
+	if len(t.Repro) <= maxTitle {
+		b.Repro = t.Repro
+	}
+	return b
+}
+
+// fitList cuts a list of the page's summary to maxPageList bytes of JSON, and
+// counts what it cut in omitted[name].
+func fitList[T any](list []T, name string, omitted map[string]int) []T {
+	size := 0
+	for i, item := range list {
+		data, _ := json.Marshal(item) // encoding the whole summary reports any error
+		size += len(data)
+		if size > maxPageList {
+			omitted[name] = len(list) - i
+			return list[:i]
+		}
+	}
+	return list
+}
