@@ -26,6 +26,7 @@ const (
 // read. What does not fit is counted as a drop by the queue.
 type Conn struct {
 	inner   net.PacketConn
+	dialed  net.Conn // inner again, if it is connected to one address
 	start   time.Time
 	arrived chan *packet
 	failed  chan error    // from reading inner
@@ -48,6 +49,9 @@ type Conn struct {
 // read has crossed link.Down. The seed decides which datagrams meet which
 // fault. The Conn owns conn from here on.
 //
+// If conn is connected, as one from [net.DialUDP] is, [Conn.WriteTo] takes its
+// remote address or nil, and refuses any other.
+//
 // Wrap panics if [Link.Validate] refuses the link.
 func Wrap(conn net.PacketConn, link Link, seed uint64) *Conn {
 	c := &Conn{
@@ -59,6 +63,9 @@ func Wrap(conn net.PacketConn, link Link, seed uint64) *Conn {
 		drained:       make(chan struct{}),
 		readDeadline:  deadline.New(),
 		writeDeadline: deadline.New(),
+	}
+	if dialed, ok := conn.(net.Conn); ok && dialed.RemoteAddr() != nil {
+		c.dialed = dialed
 	}
 	c.link.up.init(&c.clock, &c.pool, seed, "", "up", c.transmit)
 	c.link.down.init(&c.clock, &c.pool, seed, "", "down", c.offer)
@@ -131,7 +138,12 @@ func (c *Conn) listen() {
 }
 
 func (c *Conn) transmit(p *packet) {
-	if _, err := c.inner.WriteTo(p.payload, p.remote); err != nil {
+	// WriteTo comes first, since a type that embeds a socket may have its own.
+	_, err := c.inner.WriteTo(p.payload, p.remote)
+	if c.dialed != nil && errors.Is(err, net.ErrWriteToConnected) {
+		_, err = c.dialed.Write(p.payload)
+	}
+	if err != nil {
 		c.link.up.counters.Dropped.Socket++
 	}
 	c.pool.put(p)
@@ -188,6 +200,13 @@ func (c *Conn) ReadFrom(b []byte) (int, net.Addr, error) {
 func (c *Conn) WriteTo(b []byte, to net.Addr) (int, error) {
 	if err := c.refusal("write", c.writeDeadline); err != nil {
 		return 0, err
+	}
+	switch {
+	case c.dialed == nil:
+	case to == nil:
+		to = c.dialed.RemoteAddr()
+	case to.String() != c.dialed.RemoteAddr().String():
+		return 0, c.opError("write", net.ErrWriteToConnected)
 	}
 	// The caller may reuse its address, as it may with a real socket.
 	if udp, ok := to.(*net.UDPAddr); ok && udp != nil {

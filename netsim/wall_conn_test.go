@@ -115,3 +115,22 @@ func TestAlarms(t *testing.T) {
 		equal(t, "rang when closed", a.wait(), false)
 	}
 }
+
+func TestWrapOnAConnectedSocket(t *testing.T) {
+	server := loopback(t)
+	dialed, err := net.DialUDP("udp", nil, server.LocalAddr().(*net.UDPAddr))
+	ok(t, err)
+	conn := Wrap(dialed, Link{}, 1)
+	defer func() { ok(t, conn.Close()) }()
+
+	write(t, conn, server, "by address")
+	equal(t, "sent", read(t, server, conn), "by address")
+	_, err = conn.WriteTo([]byte("with none"), nil)
+	ok(t, err)
+	equal(t, "sent", read(t, server, conn), "with none")
+	write(t, server, conn, "pong")
+	equal(t, "received", read(t, conn, server), "pong")
+
+	_, err = conn.WriteTo([]byte("astray"), loopback(t).LocalAddr())
+	equal(t, "another address is refused", errors.Is(err, net.ErrWriteToConnected), true)
+}
