@@ -20,6 +20,7 @@ type client struct {
 	conn  *netsim.Conn
 	done  chan struct{} // closed when relay has returned
 
+	local    atomic.Value // the netip.Addr that the client last sent to
 	since    time.Time
 	lastUsed atomic.Int64  // in nanoseconds after since
 	refused  atomic.Uint64 // by the server's machine
@@ -53,7 +54,8 @@ func (c *client) relay() {
 			return
 		}
 		c.touch()
-		if _, err := c.proxy.front.WriteToUDPAddrPort(buffer[:n], c.addr); err != nil {
+		local, _ := c.local.Load().(netip.Addr)
+		if err := c.proxy.front.write(buffer[:n], local, c.addr); err != nil {
 			c.unsent.Add(1)
 		} else {
 			c.proxy.capture.write(c.proxy.server, c.addr, buffer[:n])

@@ -50,7 +50,7 @@ type Config struct {
 // Proxy is a running proxy. Several goroutines may use it at once.
 type Proxy struct {
 	config  Config
-	front   *net.UDPConn
+	front   front
 	server  netip.AddrPort
 	capture *capture
 	stop    chan struct{}
@@ -79,11 +79,10 @@ func Start(config Config) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	front, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(listen))
+	front, err := listenFront(listen)
 	if err != nil {
 		return nil, err
 	}
-	_ = front.SetReadBuffer(socketBuffer) // the default size works too
 	p := &Proxy{
 		config:  config,
 		front:   front,
@@ -151,13 +150,14 @@ func (p *Proxy) shutDown() error {
 func (p *Proxy) accept() {
 	buffer := make([]byte, maxDatagram)
 	for {
-		n, from, err := p.front.ReadFromUDPAddrPort(buffer)
+		n, from, local, err := p.front.read(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		if err != nil {
 			p.count(&p.totals.Up.Dropped.Socket)
 		} else if c := p.clientAt(unmap(from)); c != nil {
+			c.local.Store(local)
 			if _, err := c.conn.WriteTo(buffer[:n], nil); err != nil {
 				p.count(&p.totals.Up.Dropped.Socket)
 			}
