@@ -10,6 +10,7 @@ type bottleneck struct {
 	rate     Rate
 	playhead playhead
 	limit    int
+	overhead int
 
 	waiting   queue // its head is the packet being sent
 	bytes     int
@@ -29,6 +30,10 @@ func (b *bottleneck) init(c *clock, out func(*packet)) {
 // set applies a new speed to the packets that wait, too.
 func (b *bottleneck) set(s Settings) {
 	b.limit = cmp.Or(s.Queue, defaultQueue)
+	b.overhead, b.bytes = s.headerBytes(), 0
+	for p := b.waiting.head; p != nil; p = p.next {
+		b.bytes += b.weight(p)
+	}
 	if s.Rate == b.rate && s.Trace.same(b.playhead.trace) {
 		return
 	}
@@ -44,7 +49,7 @@ func (b *bottleneck) set(s Settings) {
 func (b *bottleneck) absent() bool { return b.rate == 0 && b.playhead.trace == nil }
 
 // weight is at least 1, so that empty datagrams also fill a queue.
-func weight(p *packet) int { return max(len(p.payload), 1) }
+func (b *bottleneck) weight(p *packet) int { return max(len(p.payload)+b.overhead, 1) }
 
 // admit takes p unless the queue is full. An idle link takes any size.
 func (b *bottleneck) admit(p *packet) bool {
@@ -53,10 +58,10 @@ func (b *bottleneck) admit(p *packet) bool {
 		return true
 	}
 	idle := b.waiting.head == nil
-	if !idle && b.bytes+weight(p) > b.limit {
+	if !idle && b.bytes+b.weight(p) > b.limit {
 		return false
 	}
-	b.bytes += weight(p)
+	b.bytes += b.weight(p)
 	b.waiting.push(p)
 	if idle {
 		b.startNext()
@@ -66,7 +71,7 @@ func (b *bottleneck) admit(p *packet) bool {
 
 func (b *bottleneck) release() {
 	p := b.waiting.pop()
-	b.bytes -= weight(p)
+	b.bytes -= b.weight(p)
 	b.out(p)
 }
 
@@ -75,9 +80,9 @@ func (b *bottleneck) startNext() {
 	switch {
 	case p == nil:
 	case b.rate == 0:
-		b.timer.Reset(b.playhead.carry(now, weight(p)))
+		b.timer.Reset(b.playhead.carry(now, b.weight(p)))
 	default:
-		work := int64(weight(p))*8*int64(time.Second) + b.remainder
+		work := int64(b.weight(p))*8*int64(time.Second) + b.remainder
 		b.remainder = work % int64(b.rate)
 		b.timer.Reset(now + time.Duration(work/int64(b.rate)))
 	}

@@ -12,5 +12,6 @@
 //
 // [Wrap] puts a link in front of any [net.PacketConn], on the wall clock.
 //
-// Every size and rate counts UDP payload alone, without IP or UDP headers.
+// Every size and rate counts UDP payload alone, without IP or UDP headers,
+// unless [Settings.Overhead] adds them.
 package netsim

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"time"
 )
 
 // HostConfig describes a host to [Network.AddHost].
@@ -20,6 +21,12 @@ type HostConfig struct {
 	// router and hear each other's broadcasts, and what they send each other
 	// crosses no link. Left empty, the host has a LAN to itself.
 	LAN string
+	// NATTimeout is how long the router keeps an idle mapping; 0 is 30 s. Like
+	// NAT, it and NATOutboundOnly are set by a LAN's first host.
+	NATTimeout time.Duration
+	// NATOutboundOnly keeps a mapping open only by what goes out through it.
+	// Otherwise what comes in does so too.
+	NATOutboundOnly bool
 }
 
 // Host is a machine on a [Network].
@@ -41,6 +48,9 @@ type lan struct {
 	router *natRouter // nil with NoNAT
 	hosts  []*Host
 	byAddr map[netip.Addr]*Host
+
+	timeout      time.Duration // 0 for the default
+	outboundOnly bool
 }
 
 // maxHosts keeps every LAN within its range of private addresses.
@@ -80,6 +90,25 @@ func (n *Network) checkHost(config HostConfig) error {
 		return fmt.Errorf("its NAT is %q, but it shares the router of LAN %q, which %q made with NAT %q: give the kind to the LAN's first host",
 			kind, config.LAN, shared.hosts[0].name, shared.kind)
 	}
+	return checkNATExpiry(config, shared)
+}
+
+// checkNATExpiry refuses settings that would have no effect. The LAN is nil for
+// its first host.
+func checkNATExpiry(config HostConfig, shared *lan) error {
+	switch {
+	case config.NATTimeout < 0:
+		return fmt.Errorf("its NAT timeout, %v, is negative", config.NATTimeout)
+	case config.NATTimeout == 0 && !config.NATOutboundOnly:
+		return nil
+	case shared == nil && cmp.Or(config.NAT, NoNAT) == NoNAT:
+		return errors.New("it has a NAT's timeout or refresh setting, but no NAT: give it a kind of NAT too")
+	case shared == nil:
+		return nil
+	case config.NATTimeout != 0 && config.NATTimeout != shared.timeout, config.NATOutboundOnly && !shared.outboundOnly:
+		return fmt.Errorf("it shares the router of LAN %q, which %q made with another timeout or refresh setting: give them to the LAN's first host",
+			config.LAN, shared.hosts[0].name)
+	}
 	return nil
 }
 
@@ -87,7 +116,7 @@ func (n *Network) lanFor(config HostConfig) *lan {
 	if shared := n.lans[config.LAN]; shared != nil {
 		return shared
 	}
-	l := &lan{kind: cmp.Or(config.NAT, NoNAT), byAddr: map[netip.Addr]*Host{}}
+	l := &lan{kind: cmp.Or(config.NAT, NoNAT), byAddr: map[netip.Addr]*Host{}, timeout: config.NATTimeout, outboundOnly: config.NATOutboundOnly}
 	if l.kind != NoNAT {
 		l.router = n.newNATRouter(l)
 	}

@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"slices"
@@ -10,7 +11,7 @@ import (
 )
 
 // NAT is a kind of router. All of them forget a mapping, and whom it lets in,
-// after 30 s with no datagram in either direction.
+// once it has been idle for [HostConfig.NATTimeout].
 type NAT string
 
 // The kinds of NAT. A cone gives a socket one public port for all its
@@ -54,7 +55,7 @@ func remoteKey(by vnet.EndpointDependencyType, remote netip.AddrPort) uint64 {
 }
 
 const (
-	natTimeout = 30 * time.Second
+	defaultNATTimeout = 30 * time.Second
 	// maxMappings is how many public ports a vnet router has. It reuses none.
 	maxMappings     = 16_384
 	firstHiddenPort = 1024
@@ -127,13 +128,15 @@ type passage struct {
 }
 
 func (p passage) isOpen(now time.Duration) bool {
-	return p.mapping != nil && !p.mapping.closed && now-p.permit.lastUsed < natTimeout
+	return p.mapping != nil && !p.mapping.closed && !p.mapping.expired(p.permit.lastUsed, now)
 }
 
 func (p passage) use(now time.Duration) { p.mapping.lastUsed, p.permit.lastUsed = now, now }
 
-func (m *mapping) isOpen(now time.Duration) bool {
-	return !m.closed && (m.router == nil || now-m.lastUsed < natTimeout)
+func (m *mapping) isOpen(now time.Duration) bool { return !m.closed && !m.expired(m.lastUsed, now) }
+
+func (m *mapping) expired(lastUsed, now time.Duration) bool {
+	return m.router != nil && now-lastUsed >= cmp.Or(m.router.lan.timeout, defaultNATTimeout)
 }
 
 func (m *mapping) setPublic(addr netip.AddrPort) {

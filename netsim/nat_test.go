@@ -134,3 +134,42 @@ func TestParseNAT(t *testing.T) {
 	_, err = ParseNAT("symetric")
 	wantError(t, err, `did you mean "symmetric"?`)
 }
+
+func TestNATTimeoutAndRefresh(t *testing.T) {
+	for _, kind := range natKinds {
+		for _, outboundOnly := range []bool{false, true} {
+			n := newNetwork(t, 1)
+			addNode(t, n, HostConfig{Name: "first", LAN: "home", NAT: kind, NATTimeout: 10 * time.Second, NATOutboundOnly: outboundOnly})
+			client, server := addNode(t, n, HostConfig{Name: "client", LAN: "home"}), addNode(t, n, HostConfig{Name: "server"})
+			public := client.seenBy(t, server)
+			for range 3 {
+				n.wait(10*time.Second - 1)
+				equal(t, "just in time", server.reaches(client, public), true)
+				equal(t, "the address after a keep-alive", client.seenBy(t, server), public)
+			}
+			n.wait(6 * time.Second)
+			equal(t, "6 s after the keep-alive", server.reaches(client, public), true)
+			n.wait(6 * time.Second)
+			equal(t, "12 s after the keep-alive", server.reaches(client, public), !outboundOnly)
+			n.wait(10 * time.Second)
+			equal(t, "after 10 s of silence", server.reaches(client, public), false)
+		}
+	}
+}
+
+func TestNATSettingsThatWouldDoNothingAreRefused(t *testing.T) {
+	n := newNetwork(t, 1)
+	addNode(t, n, HostConfig{Name: "first", LAN: "home", NAT: FullCone, NATTimeout: time.Second})
+	addNode(t, n, HostConfig{Name: "alike", LAN: "home", NATTimeout: time.Second})
+	for want, config := range map[string]HostConfig{
+		"is negative":          {NAT: FullCone, NATTimeout: -1},
+		"but no NAT":           {NATTimeout: time.Second},
+		"give it a kind":       {NAT: NoNAT, NATOutboundOnly: true},
+		"another timeout":      {LAN: "home", NATTimeout: time.Minute},
+		"the LAN's first host": {LAN: "home", NATOutboundOnly: true},
+	} {
+		config.Name = "new"
+		_, err := n.AddHost(config)
+		wantError(t, err, want)
+	}
+}

@@ -89,7 +89,7 @@ func (n *Network) route(p *packet) bool {
 	case !f.in.isOpen(now):
 		f.site.router.owner(f.to.Port()).link.down.counters.Dropped.NAT++
 		return false
-	default:
+	case !f.site.router.lan.outboundOnly:
 		f.in.use(now)
 	}
 	p.from, p.target = f.out.mapping.public, f.target

@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -41,6 +42,21 @@ type Settings struct {
 	MTU int
 	// Trace is a bottleneck whose speed follows a recording, in place of Rate.
 	Trace *Trace
+	// Overhead is how many bytes of headers each datagram adds to its payload
+	// at the bottleneck and in its queue. With 0 it is 32 under Trace, which is
+	// what Mahimahi counts, and nothing under Rate. See also [NoOverhead].
+	Overhead int
+}
+
+// NoOverhead, as [Settings.Overhead], counts payload alone even under a trace.
+const NoOverhead = -1
+
+// headerBytes is the overhead that is in force.
+func (s *Settings) headerBytes() int {
+	if s.Overhead == 0 && s.Trace != nil {
+		return mahimahiOverhead
+	}
+	return max(s.Overhead, 0)
 }
 
 // Distribution is the shape of a link's jitter. Each has a mean of zero.
@@ -98,6 +114,7 @@ var settingTable = []setting{
 	bounded("queue", func(s *Settings) *int { return &s.Queue }, parseBytes, maxQueue, strconv.Itoa(defaultQueue)),
 	bounded("mtu", func(s *Settings) *int { return &s.MTU }, parseBytes, maxPayload, none),
 	{name: "trace", set: setTrace, get: getTrace, check: checkTrace},
+	{name: "overhead", set: setOverhead, get: getOverhead, check: checkOverhead},
 }
 
 // bounded makes a setting whose values run from zero, written as unset, to most.
@@ -158,6 +175,36 @@ func checkTrace(s *Settings) error {
 	return nil
 }
 
+// auto is the text of an overhead that is not set.
+const auto = "auto"
+
+func setOverhead(s *Settings, text string) error {
+	if strings.EqualFold(strings.TrimSpace(text), auto) {
+		s.Overhead = 0
+		return nil
+	}
+	bytes, err := parseCount(text, byteUnits, `a whole number of bytes, such as 28, or "auto"`)
+	s.Overhead = cmp.Or(bytes, NoOverhead)
+	return err
+}
+
+func getOverhead(s *Settings) string {
+	if s.Overhead == 0 {
+		return auto
+	}
+	return strconv.Itoa(s.headerBytes())
+}
+
+func checkOverhead(s *Settings) error {
+	switch {
+	case s.Overhead < NoOverhead:
+		return fmt.Errorf("%d is negative", s.Overhead)
+	case s.Overhead > maxPayload:
+		return fmt.Errorf("%d is more than %d", s.Overhead, maxPayload)
+	}
+	return nil
+}
+
 // SettingNames lists the names that [Settings.Set] takes.
 func SettingNames() []string {
 	names := make([]string, len(settingTable))
@@ -168,9 +215,10 @@ func SettingNames() []string {
 }
 
 // Set changes one setting from its text, such as "delay" to "30ms", "loss" to
-// "2%" or "rate" to "1Mbit". Only burst, queue and mtu take a bare number.
-// "trace" reads the file at the given path. "none" clears burst, rate, mtu and
-// trace. After an error, which names the setting, s is as it was.
+// "2%" or "rate" to "1Mbit". Only burst, queue, mtu and overhead take a bare
+// number. "trace" reads the file at the given path. "none" clears burst, rate,
+// mtu and trace, and "auto" restores the default overhead. After an error, which
+// names the setting, s is as it was.
 func (s *Settings) Set(name, value string) error {
 	i, err := choose("link setting", name, SettingNames())
 	if err != nil {

@@ -28,6 +28,9 @@ func TestSetReadsWhatPeopleWrite(t *testing.T) {
 		{"queue", "32KiB", Settings{Queue: 32768}},
 		{"mtu", "1200", Settings{MTU: 1200}},
 		{"trace", "none", Settings{}},
+		{"overhead", "28", Settings{Overhead: 28}},
+		{"overhead", "0", Settings{Overhead: NoOverhead}},
+		{"overhead", " Auto", Settings{}},
 	} {
 		var got Settings
 		ok(t, got.Set(c.name, c.value))
@@ -59,6 +62,9 @@ func TestSetRefuses(t *testing.T) {
 		{"burst", "2.5", "not a whole number"},
 		{"queue", "100ms", "not a whole number of bytes"},
 		{"queue", "1e30", "too large"},
+		{"overhead", "-1", "is negative"},
+		{"overhead", "70000", "more than 65507"},
+		{"overhead", "ip", `such as 28, or "auto"`},
 		{"mtu", "70000", "more than 65507"},
 		{"distribution", "gauss", "the choices are uniform, normal, pareto"},
 		{"dealy", "30ms", `did you mean "delay"?`},
@@ -115,7 +121,7 @@ func TestPresets(t *testing.T) {
 
 // FuzzSet holds that whatever Set takes is valid, and is read back from Values.
 func FuzzSet(f *testing.F) {
-	for i, value := range []string{"1m30s", "5ms", "normal", "2.5%", "4", "1%", "0.0001%", "100%", "1.5Mbit", "64KiB", "1200"} {
+	for i, value := range []string{"1m30s", "5ms", "normal", "2.5%", "4", "1%", "0.0001%", "100%", "1.5Mbit", "64KiB", "1200", "none", "0"} {
 		f.Add(uint8(i), value)
 	}
 	f.Fuzz(func(t *testing.T, index uint8, value string) {

@@ -16,7 +16,11 @@ import (
 )
 
 const (
-	slotBytes     = 1500
+	// Mahimahi fills slots of 1,504 bytes with what it reads from a TUN device:
+	// 4 bytes of the device's own, 20 of IPv4, 8 of UDP, and the payload.
+	slotBytes        = 1504
+	mahimahiOverhead = 4 + 20 + 8
+
 	maxTraceBytes = 64 << 20
 	maxTraceTime  = 24 * time.Hour
 )
@@ -29,9 +33,9 @@ type Trace struct {
 }
 
 // ReadTrace reads a trace in Mahimahi's format: each line is a time, in
-// milliseconds, at which the link can carry 1,500 bytes. Times may repeat, and
-// the trace starts again after its last one. It may be 64 MiB and 24 hours
-// long. Errors begin with name and the line.
+// milliseconds, at which the link can carry 1,504 bytes, [Settings.Overhead]
+// included. Times may repeat, and the trace starts again after its last one. It
+// may be 64 MiB and 24 hours long. Errors begin with name and the line.
 func ReadTrace(name string, r io.Reader) (*Trace, error) {
 	limited := &io.LimitedReader{R: r, N: maxTraceBytes + 1}
 	lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))

@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -64,11 +65,11 @@ func TestTraceTimes(t *testing.T) {
 		stream
 		want []time.Duration
 	}{
-		"a slot each, into the second lap": {stream{count: 10, size: 1500}, []time.Duration{0, 10, 10, 20, 30, 500, 510, 520, 520, 530}},
-		"small datagrams share a slot":     {stream{count: 4, size: 500}, []time.Duration{0, 0, 0, 10}},
-		"large ones span slots":            {stream{count: 3, size: 2500}, []time.Duration{10, 20, 30}},
-		"unused slots are gone":            {stream{count: 3, size: 1500, gap: 5300 * ms}, []time.Duration{0, 5700, 10900}},
-		"the last slot of a lap is used":   {stream{count: 2, size: 3000, gap: 1040 * ms}, []time.Duration{10, 1040}},
+		"a slot each, into the second lap": {stream{count: 10, size: 1472}, []time.Duration{0, 10, 10, 20, 30, 500, 510, 520, 520, 530}},
+		"small datagrams share a slot":     {stream{count: 4, size: 469}, []time.Duration{0, 0, 0, 10}},
+		"large ones span slots":            {stream{count: 3, size: 2468}, []time.Duration{10, 20, 30}},
+		"unused slots are gone":            {stream{count: 3, size: 1472, gap: 5300 * ms}, []time.Duration{0, 5700, 10900}},
+		"the last slot of a lap is used":   {stream{count: 2, size: 2976, gap: 1040 * ms}, []time.Duration{10, 1040}},
 	} {
 		got, _ := c.through(t, tunnel)
 		for i, want := range c.want {
@@ -84,28 +85,47 @@ func TestSettingTheSameTraceAgainKeepsItsPlace(t *testing.T) {
 	equal(t, "arrival", got[1].at, 500*ms)
 }
 
-func TestAccuracyOfTraces(t *testing.T) {
-	saturate := func(t *testing.T, trace *Trace, length time.Duration, mbit float64) {
-		const size = 1200
-		// All of it waits from the start, since a trace's peaks are many times its mean.
-		tooMany := int(1.05 * mbit * 1e6 * length.Seconds() / (8 * size))
-		got, _ := stream{count: tooMany, size: size}.through(t, Settings{Trace: trace, Queue: maxQueue})
-		inTime, _ := slices.BinarySearchFunc(got, length, func(a arrival, end time.Duration) int { return int(a.at/ms - end/ms) })
-		near(t, "Mbit/s", float64(inTime*size*8)/length.Seconds()/1e6, mbit, mbit/100)
-	}
-	saturate(t, readTrace(t, "1"), 10*time.Second, 12)
-	for name, mbit := range map[string]float64{
-		"ATT-LTE-driving-2016.down": 4.560, "ATT-LTE-driving-2016.up": 1.910,
-		"Verizon-EVDO-driving.down": 0.521, "Verizon-EVDO-driving.up": 0.843,
+func TestOverhead(t *testing.T) {
+	// 47 payloads of 40 bytes, sent at once. The trace has slots at 0, 10, 10 and 20 ms.
+	for pairs, last := range map[string]time.Duration{
+		"rate=320kbit":                            47 * ms,
+		"rate=320kbit overhead=40":                94 * ms,
+		"rate=320kbit overhead=40 overhead=auto":  47 * ms,
+		"trace=testdata/tunnel.trace overhead=56": 10 * ms,
+		"trace=testdata/tunnel.trace overhead=57": 20 * ms,
+		"rate=320kbit overhead=40 queue=800":      20 * ms,
 	} {
+		got, _ := stream{count: 47, size: 40}.through(t, settings(t, pairs))
+		equal(t, pairs, got[len(got)-1].at, last)
+	}
+	for pairs, want := range map[string]int{"": 1504 / 72, "overhead=0": 1504 / 40} {
+		got, _ := stream{count: 47, size: 40}.through(t, settings(t, "trace=testdata/tunnel.trace "+pairs))
+		equal(t, "datagrams in the first slot with "+pairs, slices.IndexFunc(got, func(a arrival) bool { return a.at > 0 }), want)
+	}
+}
+
+// TestAccuracyOfTraces expects what Mahimahi carries: 1,504 bytes for each line
+// of the trace, of which each datagram takes its payload and 32 more.
+func TestAccuracyOfTraces(t *testing.T) {
+	saturate := func(t *testing.T, trace *Trace, length time.Duration, lines int) {
+		for _, size := range []int{40, 1200} {
+			want := lines * 1504 / (size + 32)
+			// All of it waits from the start, since a trace's peaks are many times its mean.
+			got, _ := stream{count: want + want/50, size: size}.through(t, Settings{Trace: trace, Queue: maxQueue})
+			inTime, _ := slices.BinarySearchFunc(got, length+ms, func(a arrival, end time.Duration) int { return int(a.at/ms - end/ms) })
+			near(t, fmt.Sprintf("datagrams of %d bytes", size), float64(inTime), float64(want), float64(want)/1000)
+		}
+	}
+	saturate(t, readTrace(t, "1"), 10*time.Second, 10_000)
+	for _, name := range []string{"ATT-LTE-driving-2016.down", "ATT-LTE-driving-2016.up", "Verizon-EVDO-driving.down", "Verizon-EVDO-driving.up"} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join("..", "..", "shared", "data", "mahimahi", name)
-			if _, err := os.Stat(path); err != nil {
+			text, err := os.ReadFile(path)
+			if err != nil {
 				t.Skipf("needs Mahimahi's trace %s", path)
 			}
-			trace, err := loadTrace(path)
-			ok(t, err)
-			saturate(t, trace, trace.period(), mbit)
+			trace := readTrace(t, string(text))
+			saturate(t, trace, trace.period(), len(strings.Fields(string(text))))
 		})
 	}
 }

@@ -45,6 +45,7 @@ var proxySettingUsage = map[string]string{
 	"queue":        "let `BYTES` wait for the rate or trace (default: 64KiB)",
 	"mtu":          "drop payloads of more than `BYTES`",
 	"trace":        "take the rate from a Mahimahi trace `FILE`",
+	"overhead":     "add `BYTES` of headers to each datagram at the bottleneck (default: 32 under a trace, else 0)",
 }
 
 func proxyCommand() *cli.Command {

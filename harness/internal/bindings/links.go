@@ -33,6 +33,7 @@ var (
 		opt("queue", script.OneOf(script.IntegerFrom(1), script.String), "The bytes that may wait at the bottleneck, as 25000 or `\"32KiB\"`. Default: 64 KiB."),
 		opt("mtu", script.IntegerFrom(1), "The largest payload that passes, in bytes."),
 		opt("trace", script.String, "A Mahimahi capacity trace, by its path from the script."),
+		opt("overhead", script.IntegerFrom(0), "The bytes of headers that each datagram adds at the bottleneck. Default: 32 under `trace`, as in Mahimahi, and 0 under `rate`."),
 	}
 	wayType  = script.Record("LinkWay", "One direction of a link.", wayFields...)
 	linkType = script.OneOf(presetType, script.Record("Link", "A peer's way to the internet. A setting holds in each direction.", append(params{

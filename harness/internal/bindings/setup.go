@@ -1,10 +1,12 @@
 package bindings
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
@@ -44,6 +46,8 @@ var (
 	peerType = script.Record("PeerOptions", "The options of `lab:peer`.", append(params{
 		opt("link", linkType, "Its way to the internet. Default: a perfect one."),
 		opt("nat", script.Enum("none", "full-cone", "restricted", "port-restricted", "symmetric"), "Its router. Default: that of its LAN, or none."),
+		opt("nat_timeout", script.Duration, "How long its router keeps an idle mapping. Default: 30s."),
+		opt("nat_refresh", script.Enum("both", "outbound"), "Which traffic keeps a mapping open. Default: both directions."),
 		opt("lan", script.String, "Peers with the same name here share a router, and hear each other's beacons."),
 		opt("witness", script.Bool, "True for always, false for never. Default: if it is the election's runner-up."),
 	}, playerFields...)...)
@@ -79,6 +83,10 @@ var setupMethods = labMethods{
 				return nil, err
 			}
 			config.NAT, config.LAN = netsim.NAT(o.Get("nat").String()), o.Get("lan").String()
+			config.NATTimeout, config.NATOutboundOnly = script.Or(o.Get("nat_timeout"), time.Duration(0)), o.Get("nat_refresh").String() == "outbound"
+			if config.NATTimeout == 0 && !o.Get("nat_timeout").IsNil() {
+				return nil, errors.New("nat_timeout must be more than 0")
+			}
 			if wish := o.Get("witness"); wish.Bool() {
 				config.Witness = game.WitnessAlways
 			} else if !wish.IsNil() {

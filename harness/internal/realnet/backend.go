@@ -121,7 +121,7 @@ func (b *backend) note(err error) {
 
 func (b *backend) AddMachine(c netsim.HostConfig) (rig.Machine, error) {
 	switch {
-	case c.NAT != "" && c.NAT != netsim.NoNAT:
+	case c.NAT != "" && c.NAT != netsim.NoNAT, c.NATTimeout != 0, c.NATOutboundOnly:
 		return nil, script.Skip(fmt.Sprintf("%s is behind a NAT, which needs the virtual network", c.Name))
 	case c.LAN != "":
 		return nil, script.Skip(fmt.Sprintf("%s is on a LAN, which needs the virtual network", c.Name))

@@ -34,6 +34,9 @@ type PeerConfig struct {
 	Seat     game.Seat
 	Window   Window
 	LogLevel slog.Level
+
+	NATTimeout      time.Duration
+	NATOutboundOnly bool
 }
 
 // Window is a screen's size in pixels, and its scale in thousandths.
@@ -103,7 +106,7 @@ func (l *Lab) add(c PeerConfig) (*Peer, error) {
 	if err = cmp.Or(err, config.Validate(), game.CheckSize(c.Window.Width, c.Window.Height, c.Window.Scale), l.open()); err != nil {
 		return nil, err
 	}
-	if p.machine, err = l.backend.AddMachine(netsim.HostConfig{Name: c.Name, Link: c.Link, NAT: c.NAT, LAN: c.LAN}); err != nil {
+	if p.machine, err = l.backend.AddMachine(netsim.HostConfig{Name: c.Name, Link: c.Link, NAT: c.NAT, LAN: c.LAN, NATTimeout: c.NATTimeout, NATOutboundOnly: c.NATOutboundOnly}); err != nil {
 		return nil, err
 	}
 	l.peers, l.sights = append(l.peers, p), append(l.sights, checks.Sight{Name: c.Name, ID: c.ID})

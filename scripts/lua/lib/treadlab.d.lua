@@ -139,6 +139,8 @@ assert = {}
 ---@class PeerOptions
 ---@field link? Preset|Link # Its way to the internet. Default: a perfect one.
 ---@field nat? "none"|"full-cone"|"restricted"|"port-restricted"|"symmetric" # Its router. Default: that of its LAN, or none.
+---@field nat_timeout? Duration # How long its router keeps an idle mapping. Default: 30s.
+---@field nat_refresh? "both"|"outbound" # Which traffic keeps a mapping open. Default: both directions.
 ---@field lan? string # Peers with the same name here share a router, and hear each other's beacons.
 ---@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
@@ -168,6 +170,7 @@ assert = {}
 ---@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
 ---@field mtu? integer # The largest payload that passes, in bytes.
 ---@field trace? string # A Mahimahi capacity trace, by its path from the script.
+---@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck. Default: 32 under `trace`, as in Mahimahi, and 0 under `rate`.
 
 --- One direction of a link.
 ---@class LinkWay
@@ -183,6 +186,7 @@ assert = {}
 ---@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
 ---@field mtu? integer # The largest payload that passes, in bytes.
 ---@field trace? string # A Mahimahi capacity trace, by its path from the script.
+---@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck. Default: 32 under `trace`, as in Mahimahi, and 0 under `rate`.
 
 --- A string with a unit: a share such as "2%" or "0.5%".
 ---@alias Share string
