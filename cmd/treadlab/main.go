@@ -28,6 +28,8 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean end; the second one is not caught.
 	context.AfterFunc(ctx, stop)
+	// A terminal that closes may hang up more than once, so that signal stays caught.
+	ctx, _ = untilHangup(ctx)
 	os.Exit(int(execute(ctx, os.Args, os.Stdout, os.Stderr)))
 }
 

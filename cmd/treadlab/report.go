@@ -38,7 +38,8 @@ Example:
 			if o.Out == "" || c.NArg() == 0 {
 				return errors.New("merge needs --out DIR and the shards' report folders. See `treadlab report merge --help`")
 			}
-			passed, err := harness.Merge(c.App.Writer, c.Args().Slice(), o)
+			_, out := survivePipe(c.Context, c.App.Writer)
+			passed, err := harness.Merge(out, c.Args().Slice(), o)
 			if err == nil && !passed {
 				return exitFailed
 			}

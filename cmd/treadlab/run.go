@@ -36,7 +36,11 @@ Examples:
 			o.Paths, o.Command = c.Args().Slice(), append([]string{c.App.Name}, os.Args[1:]...)
 			o.Grep, o.Rules = c.StringSlice("grep"), c.StringSlice("rule")
 			o.Tags, o.ExcludeTags = c.StringSlice("tags"), c.StringSlice("exclude-tags")
-			passed, err := harness.Run(c.Context, c.App.Writer, o)
+			ctx, out := c.Context, c.App.Writer
+			if !o.List {
+				ctx, out = survivePipe(ctx, out)
+			}
+			passed, err := harness.Run(ctx, out, o)
 			switch {
 			case errors.Is(err, context.Canceled):
 				return exitInterrupted
