@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/internal/wholefile"
@@ -57,87 +58,111 @@ type Scope struct {
 	Dir string
 	// Scripts are those whose every test was selected.
 	Scripts []string
-	// Suite says that there are no other scripts, so that a folder of goldens
-	// which belongs to none of them is unused too.
+	// Suite says that these are all the project's playtests, so that a folder of
+	// goldens whose script exists nowhere is unused too.
 	Suite bool
 	// Prune removes what is unused.
 	Prune bool
+	// Search lists every Lua file of the project, with forward slashes.
+	Search func() []string
+}
+
+// Kept is a folder of goldens that was left alone for a script that did not run.
+type Kept struct{ Folder, Script string }
+
+// CanFindUnused reports whether r is a whole, passing run under the goldens' seed.
+func CanFindUnused(r *report.Report) bool {
+	for _, t := range r.Tests {
+		skipsGoldens := slices.ContainsFunc(t.Goldens, func(use report.GoldenUse) bool { return use.State == report.GoldenSkipped })
+		if t.Status == report.Failed || t.Seed != Seed || skipsGoldens {
+			return false
+		}
+	}
+	return len(r.Tests) > 0 && len(r.Tests) == r.Len() && !r.Run.Interrupted && r.Run.NotRun == 0 && r.Run.Shard.Count <= 1
 }
 
 // FindUnused fills in r.Run.UnusedGoldens and PrunedGoldens. The caller vouches
-// that no filter left a test out. It does nothing, and returns false, unless r
-// is a whole, passing run under the goldens' seed. The goldens of a script with
-// a skipped test may be that test's: they are never removed, and are listed only
-// to say what pruning left.
-func FindUnused(r *report.Report, s Scope) (bool, error) {
-	used, spared, ok := usedBy(r)
-	if !ok {
-		return false, nil
+// that CanFindUnused holds and that no filter left a test out. The goldens of a
+// script with a skipped test may be that test's: they are never removed, and
+// are listed only to say what pruning left.
+func FindUnused(r *report.Report, s Scope) (kept []Kept, err error) {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, wholefile.Explain(s.Dir, err)
 	}
-	files, err := s.files()
-	if err != nil {
-		return true, err
-	}
-	for _, path := range files {
-		switch doubtful := spared[fold(filepath.Base(filepath.Dir(path)))]; {
-		case used[fold(path)], doubtful && !s.Prune:
-		case doubtful || !s.Prune:
-			r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, path)
-		default:
-			if err := os.Remove(path); err != nil {
-				return true, wholefile.Explain(path, err)
+	s.Search = sync.OnceValue(s.Search)
+	used, hasSkips := usedBy(r)
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		folder := filepath.Join(s.Dir, entry.Name())
+		unused, owner, err := s.unusedIn(folder, used)
+		switch {
+		case err != nil:
+			return kept, err
+		case owner != "":
+			kept = append(kept, Kept{filepath.ToSlash(folder), owner})
+		case hasSkips[fold(entry.Name())]:
+			if s.Prune {
+				r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, unused...)
 			}
-			_ = os.Remove(filepath.Dir(path)) // succeeds once the folder is empty
-			r.Run.PrunedGoldens = append(r.Run.PrunedGoldens, path)
+		case !s.Prune:
+			r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, unused...)
+		case len(unused) > 0:
+			if err := prune(r, folder, unused); err != nil {
+				return kept, err
+			}
 		}
 	}
-	return true, nil
+	return kept, nil
 }
 
-func usedBy(r *report.Report) (used, spared map[string]bool, whole bool) {
-	used, spared = map[string]bool{}, map[string]bool{}
-	for i := range r.Tests {
-		t := &r.Tests[i]
-		if t.Status == report.Failed || t.Seed != Seed {
-			return nil, nil, false
+// unusedIn lists the goldens in folder that the run answers for and did not use,
+// and names another script that may use them, if there is one.
+func (s Scope) unusedIn(folder string, used map[string]bool) (unused []string, owner string, err error) {
+	ran := slices.DeleteFunc(slices.Clone(s.Scripts), func(script string) bool { return !usesFolder(script, folder) })
+	if len(ran) == 0 && !s.Suite {
+		return nil, "", nil
+	}
+	files, proven, err := goldensIn(folder)
+	unused = slices.DeleteFunc(files, func(path string) bool { return used[fold(path)] })
+	if len(unused) == 0 || len(ran) == 0 && !proven {
+		return nil, "", err
+	}
+	owner, err = s.otherOwner(folder, ran)
+	return unused, owner, err
+}
+
+func prune(r *report.Report, folder string, unused []string) error {
+	for _, path := range unused {
+		if err := os.Remove(path); err != nil {
+			return wholefile.Explain(path, err)
 		}
+		r.Run.PrunedGoldens = append(r.Run.PrunedGoldens, path)
+	}
+	if left, _ := os.ReadDir(folder); len(left) == 1 && left[0].Name() == ownersFile {
+		_ = os.Remove(filepath.Join(folder, ownersFile))
+	}
+	_ = os.Remove(folder) // succeeds if it is empty
+	return nil
+}
+
+// usedBy gives the files that a run used, and the folders of scripts with a skipped test.
+func usedBy(r *report.Report) (used, hasSkips map[string]bool) {
+	used, hasSkips = map[string]bool{}, map[string]bool{}
+	for _, t := range r.Tests {
 		if t.Status == report.Skipped {
-			spared[fold(folderOf(t.File))] = true
+			hasSkips[fold(folderOf(t.File))] = true
 		}
 		for _, use := range t.Goldens {
-			if use.State == report.GoldenSkipped {
-				return nil, nil, false
-			}
 			used[fold(use.Path)] = true
 			if strings.HasSuffix(use.Path, FrameExt) {
 				used[fold(TextPath(use.Path))] = true
 			}
 		}
 	}
-	return used, spared, len(r.Tests) > 0 && len(r.Tests) == r.Len() && !r.Run.Interrupted && r.Run.NotRun == 0 && r.Run.Shard.Count <= 1
-}
-
-// files lists the goldens that the run answers for.
-func (s Scope) files() ([]string, error) {
-	folders, err := os.ReadDir(s.Dir)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, wholefile.Explain(s.Dir, err)
-	}
-	var all []string
-	for _, folder := range folders {
-		ran := slices.ContainsFunc(s.Scripts, func(script string) bool { return fold(folderOf(script)) == fold(folder.Name()) })
-		if !folder.IsDir() || !ran && !s.Suite {
-			continue
-		}
-		files, proven, err := goldensIn(filepath.Join(s.Dir, folder.Name()))
-		if err != nil {
-			return nil, err
-		}
-		if ran || proven {
-			all = append(all, files...)
-		}
-	}
-	return all, nil
+	return used, hasSkips
 }
 
 // leftover matches what a killed update leaves beside a golden.

@@ -66,10 +66,12 @@ func TestUnusedAndPrune(t *testing.T) {
 			for path, data := range files {
 				must(t, wholefile.Write(path, []byte(data)))
 			}
-			r, scope := &report.Report{Tests: []report.Test{using("t", "g/a/used.png")}}, Scope{Dir: "g", Scripts: []string{"a.lua"}, Suite: true, Prune: true}
+			r, scope := &report.Report{Tests: []report.Test{using("t", "g/a/used.png")}}, Scope{Dir: "g", Scripts: []string{"a.lua"}, Suite: true, Prune: true, Search: func() []string { return nil }}
 			c.change(r, &scope)
-			_, err := FindUnused(r, scope)
-			must(t, err)
+			if CanFindUnused(r) {
+				_, err := FindUnused(r, scope)
+				must(t, err)
+			}
 			left, err := fs.Glob(os.DirFS("."), "g/*/*")
 			must(t, err)
 			if !slices.Equal(r.Run.UnusedGoldens, c.unused) || !slices.Equal(r.Run.PrunedGoldens, c.pruned) || len(left) != len(files)-len(c.pruned) {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// format is one of the two kinds of text golden. Its first line gives its name
+// format is a kind of text file among the goldens. Its first line gives its name
 // and version.
 type format struct {
 	name     string
@@ -21,11 +21,12 @@ type format struct {
 }
 
 var (
-	traceFormat = format{name: "hashes", version: 1, maxBytes: 64 << 20}
-	textFormat  = format{name: "frame text", version: 1, maxBytes: 1 << 20}
+	traceFormat  = format{name: "hashes", version: 1, maxBytes: 64 << 20}
+	textFormat   = format{name: "frame text", version: 1, maxBytes: 1 << 20}
+	ownersFormat = format{name: "scripts", version: 1, maxBytes: 1 << 20}
 
 	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	headerLine = regexp.MustCompile(`(?i)^#\s*treadlab (hashes|frame text) v(\d{1,9})$`)
+	headerLine = regexp.MustCompile(`(?i)^#\s*treadlab (hashes|frame text|scripts) v(\d{1,9})$`)
 )
 
 // errNewer marks a golden that not even an update may replace.

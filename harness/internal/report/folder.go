@@ -39,37 +39,45 @@ var outputs = []output{
 	{PageFile, writePage, regexp.MustCompile(`<meta name="generator" content="treadlab">`)},
 }
 
-// Prepare makes dir ready before any test runs: it checks that files can be
-// written there, and removes an earlier report with the artifacts that it
-// lists. So load a baseline first.
-func Prepare(dir string) error {
-	if err := prepare(dir); err != nil {
+// Prepare makes dir ready before any test runs. It locks the folder until Close,
+// checks that files can be written there, and removes an earlier report with its
+// artifacts. So load a baseline first.
+func (r *Report) Prepare(dir string) (err error) {
+	r.folder, err = lockFolder(dir)
+	if err == nil {
+		err = r.folder.prepare()
+	}
+	if err != nil {
+		r.Close()
 		return fmt.Errorf("cannot use the report folder: %w", err)
 	}
 	return nil
 }
 
-func prepare(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return wholefile.Explain(dir, err)
+// Close gives up the shelved results and the lock on the folder.
+func (r *Report) Close() {
+	if r.shelf != nil {
+		r.shelf.close()
 	}
+	if r.folder != nil {
+		r.folder.unlock()
+		r.folder = nil
+	}
+}
+
+func (f *lockedFolder) prepare() error {
 	for _, o := range outputs {
-		if err := o.checkOurs(dir); err != nil {
+		if err := o.checkOurs(f.dir); err != nil {
 			return err
 		}
 	}
-	if err := clearEarlier(dir); err != nil {
+	if err := f.removeStrays(map[string]bool{}); err != nil {
 		return err
 	}
-	probe, err := os.CreateTemp(dir, ".treadlab-probe-")
-	if err != nil {
-		return wholefile.Explain(dir, err)
+	if err := f.clearEarlier(); err != nil {
+		return err
 	}
-	_, err = probe.Write(make([]byte, 4096))
-	if err = errors.Join(err, probe.Close(), os.Remove(probe.Name())); err != nil {
-		return wholefile.Explain(dir, err)
-	}
-	return nil
+	return f.markUnfinished()
 }
 
 func (o output) checkOurs(dir string) error {
@@ -91,13 +99,9 @@ func (o output) checkOurs(dir string) error {
 	return nil
 }
 
-// clearEarlier works through a root, so that no link leads it out of dir.
-func clearEarlier(dir string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return wholefile.Explain(dir, err)
-	}
-	defer func() { _ = root.Close() }()
+// clearEarlier removes the earlier report and the artifacts that it lists.
+func (f *lockedFolder) clearEarlier() error {
+	dir, root := f.dir, f.root
 	var own []string
 	// A report that cannot be read lists nothing, and its artifacts stay.
 	if _, err := scanFile(filepath.Join(dir, JSONFile), func(t *Test) { own = append(own, t.artifactPaths()...) }); err != nil {
@@ -145,5 +149,18 @@ func (r *Report) Write(dir string) error {
 			return fmt.Errorf("cannot write the report: %w", err)
 		}
 	}
-	return nil
+	if r.folder == nil {
+		return nil
+	}
+	// A test whose worker died has left files that no result lists.
+	listed := map[string]bool{}
+	for t := range r.results() {
+		for _, a := range t.Artifacts {
+			listed[a.Path] = true
+		}
+	}
+	if err := r.shelfErr(); err != nil {
+		return err
+	}
+	return r.folder.removeStrays(listed)
 }

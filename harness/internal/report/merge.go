@@ -126,13 +126,14 @@ func (shards Shards) Merge(dir string) (*Report, error) {
 	if err := shards.checkApart(dir); err != nil {
 		return nil, err
 	}
-	if err := Prepare(dir); err != nil {
-		return nil, err
-	}
 	first := shards[0].Run
 	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection}}
+	if err := r.Prepare(dir); err != nil {
+		return nil, err
+	}
 	if first.Selection.Sweep {
 		if err := r.Shelve(dir); err != nil {
+			r.Close()
 			return nil, err
 		}
 	}

@@ -36,7 +36,8 @@ type Report struct {
 	Baseline  *Comparison `json:"baseline,omitempty"`
 	Tests     []Test      `json:"tests,omitzero"`
 
-	shelf *shelf
+	folder *lockedFolder
+	shelf  *shelf
 	// condensed stands in for the results of a report read by LoadBaseline.
 	condensed *histories
 }
@@ -199,3 +200,6 @@ type GoldenUse struct {
 	// Note says what an update changed, or why the golden was skipped.
 	Note string `json:"note,omitempty"`
 }
+
+// Written reports whether --update wrote the golden.
+func (g GoldenUse) Written() bool { return g.State == GoldenCreated || g.State == GoldenUpdated }

@@ -148,10 +148,12 @@ func TestPrepareRemovesOnlyWhatARunWrote(t *testing.T) {
 	for _, path := range mine {
 		must(t, os.WriteFile(path, nil, 0o644))
 	}
-	must(t, report.Prepare(s.dir))
+	next := new(report.Report)
+	must(t, next.Prepare(s.dir))
+	next.Close()
 	var left []string
 	must(t, filepath.WalkDir(s.dir, func(path string, e os.DirEntry, err error) error {
-		if err == nil && !e.IsDir() {
+		if err == nil && !e.IsDir() && !strings.HasPrefix(e.Name(), ".treadlab-") {
 			left = append(left, path)
 		}
 		return err
@@ -160,7 +162,7 @@ func TestPrepareRemovesOnlyWhatARunWrote(t *testing.T) {
 		t.Errorf("left %q", left)
 	}
 	must(t, os.WriteFile(filepath.Join(s.dir, "index.html"), []byte("my site"), 0o644))
-	if err := report.Prepare(s.dir); err == nil || !strings.Contains(err.Error(), "index.html was not written by treadlab") {
+	if err := next.Prepare(s.dir); err == nil || !strings.Contains(err.Error(), "index.html was not written by treadlab") {
 		t.Error(err)
 	}
 }
@@ -171,7 +173,7 @@ func TestAReadOnlyFolderIsRefusedBeforeTheRun(t *testing.T) {
 	}
 	dir := t.TempDir()
 	must(t, os.Chmod(dir, 0o555))
-	if err := report.Prepare(dir); err == nil || !strings.Contains(err.Error(), dir+": permission denied; change the permissions or choose another path") {
+	if err := new(report.Report).Prepare(dir); err == nil || !strings.Contains(err.Error(), dir+": permission denied; change the permissions or choose another path") {
 		t.Error(err)
 	}
 }

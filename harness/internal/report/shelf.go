@@ -45,12 +45,10 @@ func (r *Report) Shelve(dir string) error {
 	return nil
 }
 
-// Close gives up the shelved results, if there are any.
-func (r *Report) Close() {
-	if s := r.shelf; s != nil {
-		if _ = s.file.Close(); !s.removed {
-			_ = os.Remove(s.file.Name())
-		}
+func (s *shelf) close() {
+	_ = s.file.Close() // nothing in it is needed any more
+	if !s.removed {
+		_ = os.Remove(s.file.Name())
 	}
 }
 

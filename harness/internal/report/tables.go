@@ -154,6 +154,17 @@ func (m MetricChange) change() string {
 
 func (g GoldenUse) skipReason() string { return cmp.Or(g.Note, "no reason given") }
 
+func (g GoldenUse) describeWrite(by *Test) string {
+	text := string(g.State) + " " + g.Path
+	if by.Status == Failed {
+		text += " from a test that failed"
+	}
+	if g.Note != "" {
+		text += ": " + strings.ReplaceAll(g.Note, "\n  ", "; ")
+	}
+	return text
+}
+
 func (r *Report) goldenTable() *table {
 	t := &table{title: "Goldens"}
 	skipped := map[string]int{}
@@ -162,13 +173,11 @@ func (r *Report) goldenTable() *table {
 	}
 	for i := range r.Tests {
 		for _, g := range r.Tests[i].Goldens {
-			switch g.State {
-			case GoldenSkipped:
+			switch {
+			case g.State == GoldenSkipped:
 				skipped[g.skipReason()]++
-			case GoldenCreated:
-				t.add("created " + g.Path)
-			case GoldenUpdated:
-				t.add("updated " + g.Path + ": " + strings.ReplaceAll(g.Note, "\n  ", "; "))
+			case g.Written():
+				t.add(g.describeWrite(&r.Tests[i]))
 			}
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -54,6 +53,8 @@ type plan struct {
 	seeds   seedRange
 	shard   report.Shard
 	options Options
+	// watched is set under --watch, anew for each run.
+	watched *watchList
 }
 
 type seedRange struct{ first, last uint64 }
@@ -69,7 +70,7 @@ func newPlan(c Config) (*plan, error) {
 		p.Paths = []string{DefaultScripts}
 	}
 	p.Golden, p.Report = cmp.Or(p.Golden, DefaultGolden), cmp.Or(p.Report, DefaultReport)
-	p.Jobs = cmp.Or(p.Jobs, runtime.GOMAXPROCS(0))
+	p.Jobs = cmp.Or(p.Jobs, defaultJobs())
 	if p.Show {
 		p.Jobs, p.Timeout = 1, 0
 	}

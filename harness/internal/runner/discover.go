@@ -6,71 +6,123 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/sandbox"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
-// discover lists the scripts at paths, each once, with forward slashes.
-func discover(paths []string) ([]string, error) {
-	var scripts []string
-	seen := map[string]bool{}
-	add := func(path string) {
-		if id := absolute(path); !seen[id] {
-			seen[id] = true
-			scripts = append(scripts, filepath.ToSlash(filepath.Clean(path)))
-		}
-	}
+// search collects the scripts below some folders, following symbolic links.
+type search struct {
+	// skip says which files and folders to leave out, by name.
+	skip func(name string) bool
+
+	scripts     []string // each once, with forward slashes
+	brokenLinks []string
+	err         error // the first folder that could not be read
+
+	seen  map[string]bool // by real path, so that a loop of links ends
+	links []string        // to folders, and not yet followed
+}
+
+// discover finds the scripts at paths, leaving out modules and hidden files.
+func discover(paths []string) (*search, error) {
+	s := &search{seen: map[string]bool{}, skip: func(name string) bool { return name == sandbox.LibDir || strings.HasPrefix(name, ".") }}
 	for _, root := range paths {
 		info, err := os.Stat(root)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && root == DefaultScripts:
-			return nil, fmt.Errorf("there is no %s here; name a script or a folder, or make a first one with `treadlab init`", root)
+			return s, fmt.Errorf("there is no %s here; name a script or a folder, or make a first one with `treadlab init`", root)
 		case err != nil:
-			return nil, wholefile.Explain(root, err)
+			return s, wholefile.Explain(root, err)
 		case info.Mode().IsRegular():
-			add(root)
-		case !info.IsDir():
-			return nil, fmt.Errorf("%s is neither a file nor a folder", root)
+			s.addScript(root)
+		case info.IsDir():
+			s.addFolder(root)
 		default:
-			err = walk(root, func(path string, isDir bool) {
-				if !isDir && isScript(path) {
-					add(path)
-				}
-			}, sandbox.LibDir)
-		}
-		if err != nil {
-			return nil, err
+			return s, fmt.Errorf("%s is neither a file nor a folder", root)
 		}
 	}
-	return scripts, nil
+	s.followLinks()
+	return s, s.err
 }
 
-// walk visits root and all below it by name, except what is hidden and the
-// folders that are named in skip.
-func walk(root string, visit func(path string, isDir bool), skip ...string) error {
-	entries, err := os.ReadDir(root)
-	if err != nil {
-		return wholefile.Explain(root, err)
+// everyScript finds all the Lua files below the working folder, hidden ones and
+// modules too, as far as its folders can be read.
+func everyScript() []string {
+	s := &search{seen: map[string]bool{}, skip: func(name string) bool { return name == ".git" }}
+	s.addFolder(".")
+	s.followLinks()
+	return s.scripts
+}
+
+func (s *search) firstVisit(id string) bool {
+	first := !s.seen[id]
+	s.seen[id] = true
+	return first
+}
+
+func (s *search) addScript(path string) {
+	if s.firstVisit(scriptID(path)) {
+		s.scripts = append(s.scripts, filepath.ToSlash(filepath.Clean(path)))
 	}
-	visit(root, true)
+}
+
+func (s *search) addFolder(dir string) {
+	if !s.firstVisit(realPath(dir)) {
+		return
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && s.err == nil {
+		s.err = wholefile.Explain(dir, err)
+	}
 	for _, entry := range entries {
-		switch path := filepath.Join(root, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), "."):
-		case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink:
-			visit(path, false)
-		case entry.IsDir() && !slices.Contains(skip, entry.Name()):
-			if err := walk(path, visit, skip...); err != nil {
-				return err
-			}
+		path := filepath.Join(dir, entry.Name())
+		switch {
+		case s.skip(entry.Name()):
+		case entry.IsDir():
+			s.addFolder(path)
+		case entry.Type() == fs.ModeSymlink:
+			s.addLink(path)
+		case entry.Type().IsRegular() && isScript(path):
+			s.addScript(path)
 		}
 	}
-	return nil
+}
+
+func (s *search) addLink(path string) {
+	target, err := os.Stat(path)
+	switch {
+	case err == nil && target.IsDir():
+		s.links = append(s.links, path)
+	case isScript(path): // if the link is broken, the script fails to load
+		s.addScript(path)
+	case err != nil:
+		s.brokenLinks = append(s.brokenLinks, path)
+	}
+}
+
+// followLinks comes last, so that a script with two paths goes by the direct one.
+func (s *search) followLinks() {
+	for i := 0; i < len(s.links); i++ { // the list grows meanwhile
+		s.addFolder(s.links[i])
+	}
 }
 
 func isScript(path string) bool { return strings.EqualFold(filepath.Ext(path), ".lua") }
+
+// scriptID is the same for every path to a script. A link to the file itself
+// counts as another script, because its name and folder choose its goldens and modules.
+func scriptID(path string) string {
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(absolute(path)); err == nil {
+		return resolved
+	}
+	return absolute(path)
+}
 
 func absolute(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {

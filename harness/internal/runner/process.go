@@ -29,24 +29,39 @@ type process struct {
 	jobs    *gob.Encoder
 	replies *json.Decoder
 	stderr  spill
+	watched *watchList
+	// closed ends the thread that started the process.
+	closed chan struct{}
 	// patience is how long a job may take before the worker's own guard must have failed.
 	patience time.Duration
 }
 
 func startProcess(p *plan) (*process, error) {
-	w := &process{cmd: self.Command(p.WorkerArgs...)}
+	w := &process{cmd: self.Command(p.WorkerArgs...), watched: p.watched, closed: make(chan struct{})}
 	// Workers that each took every core for their collectors would slow one another.
 	// With only one, the read that waits for the next job would hold it for up to 20 ms.
 	cores := max(2, runtime.GOMAXPROCS(0)/p.Jobs)
 	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))
 	w.cmd.Stderr, w.cmd.WaitDelay = &w.stderr, time.Second
 	isolate(w.cmd)
+	dieWithParent(w.cmd.SysProcAttr)
 	input, inputErr := w.cmd.StdinPipe()
 	output, outputErr := w.cmd.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr); err != nil {
 		return nil, err
 	}
-	if err := w.cmd.Start(); err != nil {
+	started := make(chan error)
+	go func() {
+		// To Linux the parent is the thread that started a process, so that thread must outlive it.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := w.cmd.Start()
+		started <- err
+		if err == nil {
+			<-w.closed
+		}
+	}()
+	if err := <-started; err != nil {
 		return nil, err
 	}
 	w.input, w.jobs, w.replies = input, gob.NewEncoder(input), json.NewDecoder(output)
@@ -57,7 +72,7 @@ func startProcess(p *plan) (*process, error) {
 		}
 	}
 	// If this fails the worker is dead, and its first job says how.
-	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep(), Timeout: p.Timeout})
+	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep(), Watch: p.Watch, Timeout: p.Timeout})
 	return w, nil
 }
 
@@ -69,6 +84,11 @@ func (w *process) do(ctx context.Context, j job) reply {
 	var r reply
 	err := w.jobs.Encode(j)
 	if err == nil {
+		err = w.replies.Decode(&r)
+	}
+	for err == nil && r.Lookup != nil {
+		w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
+		r = reply{}
 		err = w.replies.Decode(&r)
 	}
 	if err != nil {
@@ -122,6 +142,7 @@ func (w *process) close() {
 	defer time.AfterFunc(exitGrace, func() { kill(w.cmd.Process) }).Stop()
 	_ = w.cmd.Wait() // ProcessState has the outcome
 	kill(w.cmd.Process)
+	close(w.closed)
 }
 
 // spill holds the start of what a worker has written to standard error.

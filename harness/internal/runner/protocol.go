@@ -17,9 +17,9 @@ import (
 
 type settings struct {
 	Options
-	Golden, Report string
-	Update, Sweep  bool
-	Timeout        time.Duration
+	Golden, Report       string
+	Update, Sweep, Watch bool
+	Timeout              time.Duration
 }
 
 // job is one test under one seed. With no Name it asks for the file's tests.
@@ -31,7 +31,17 @@ type job struct {
 	Rival      string
 }
 
+// moduleLookup is a path where require looked, and what was there.
+type moduleLookup struct {
+	Path  []byte // JSON would spoil a string that is not UTF-8
+	Stamp stamp
+}
+
 type reply struct {
+	// Lookup, if set, is all that this message holds, and the job's reply is
+	// still to come. It is sent at once, for --watch, since the job may never end.
+	Lookup *moduleLookup `json:",omitempty"`
+
 	Tests  []script.Test `json:",omitempty"`
 	Result report.Test
 	// Line is the one that a failure names.

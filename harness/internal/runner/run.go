@@ -39,7 +39,7 @@ type run struct {
 
 func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err error) {
 	began := time.Now()
-	scripts, err := discover(p.Paths)
+	found, err := discover(p.Paths)
 	if err != nil {
 		return false, err
 	}
@@ -51,22 +51,28 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	}
 	r := &run{pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
 	defer r.pool.close()
-	if r.selection, err = r.pool.selectFrom(ctx, scripts); err != nil {
+	for _, link := range found.brokenLinks {
+		r.pool.console.Printf("warning: %s is a broken link, so no scripts behind it can run\n", report.OneLine(link))
+	}
+	if r.selection, err = r.pool.selectFrom(ctx, found.scripts); err != nil {
 		return false, err
 	}
 	if p.List {
 		return r.list(out), ctx.Err()
 	}
-	if err := report.Prepare(p.Report); err != nil {
+	if err := r.report.Prepare(p.Report); err != nil {
 		return false, err
 	}
+	defer r.report.Close()
 	if p.seeds.count() > 1 {
 		if err := r.report.Shelve(p.Report); err != nil {
 			return false, err
 		}
-		defer r.report.Close()
 	}
 	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
+	if p.Update && len(p.Rules) > 0 {
+		r.pool.console.Printf("warning: --update under --rule writes goldens that a plain run may fail on\n")
+	}
 	runErr := r.execute(ctx)
 	r.report.Run = report.Run{
 		Command: report.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
@@ -74,7 +80,7 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len(),
 	}
 	interrupted := ctx.Err()
-	if err := errors.Join(runErr, r.conclude(began, baseline)); err != nil {
+	if err := errors.Join(runErr, r.conclude(began, baseline, found.brokenLinks)); err != nil {
 		return false, err
 	}
 	return r.report.Summary.Failed == 0 && interrupted == nil, interrupted
@@ -144,6 +150,7 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
 	if r.Interrupted && runInterrupted {
 		t.Status, t.SkipReason, t.Error, t.Traceback = report.Skipped, fmt.Sprintf("interrupted at %s:%d", j.File, r.Line), "", ""
 	}
+	p.markUpdates(&t, r.Spent)
 	if t.Status != report.Failed {
 		return t
 	}
@@ -156,9 +163,9 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
 	return t
 }
 
-func (r *run) conclude(began time.Time, baseline *report.Report) error {
+func (r *run) conclude(began time.Time, baseline *report.Report, brokenLinks []string) error {
 	golden.FailClashes(r.report.Tests)
-	reviewErr := r.reviewGoldens()
+	reviewErr := r.reviewGoldens(brokenLinks)
 	r.report.Summarize(report.SecondsOf(time.Since(began)))
 	if baseline != nil {
 		r.report.Compare(baseline, r.Baseline)
@@ -169,16 +176,4 @@ func (r *run) conclude(began time.Time, baseline *report.Report) error {
 	}
 	r.pool.console.Finish(&r.report, dir)
 	return errors.Join(reviewErr, writeErr)
-}
-
-func (r *run) reviewGoldens() (err error) {
-	reviewed := false
-	if r.filter.isEmpty() {
-		suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(DefaultScripts)
-		reviewed, err = golden.FindUnused(&r.report, golden.Scope{Dir: r.Golden, Scripts: r.scripts, Suite: suite, Prune: r.Prune})
-	}
-	if r.Prune && !reviewed {
-		r.pool.console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d knows which goldens are unused\n", golden.Seed)
-	}
-	return err
 }

@@ -58,11 +58,11 @@ func rivalsOf(scripts []string) map[string]string {
 	if !slices.ContainsFunc(scripts, func(script string) bool { return within(DefaultScripts, script) }) {
 		return golden.Rivals(scripts)
 	}
-	all, err := discover(append(slices.Clone(scripts), DefaultScripts))
+	found, err := discover(append(slices.Clone(scripts), DefaultScripts))
 	if err != nil {
-		all = scripts // what was not asked for need not be readable
+		return golden.Rivals(scripts) // what was not asked for need not be readable
 	}
-	return golden.Rivals(all)
+	return golden.Rivals(found.scripts)
 }
 
 func (s *selection) runsOf(c chosen) int {

@@ -2,23 +2,60 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
 )
 
-// settleTime joins the several events of one save.
-const settleTime = 100 * time.Millisecond
+// watchInterval is how often --watch looks at its files. It polls because
+// change events do not follow symbolic links, nor cross some mounted folders.
+const watchInterval = 200 * time.Millisecond
+
+// stamp changes whenever a file is saved, replaced or removed, or a link to it is
+// pointed elsewhere. It is empty for a file that does not exist.
+type stamp string
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return stamp(fmt.Sprintf("%q %d %d", realPath(path), info.Size(), info.ModTime().UnixNano()))
+}
+
+// watchList is the files that one run depends on, as they were before it read
+// them: its scripts, and every path where require looked for a module.
+type watchList struct {
+	mu     sync.Mutex
+	stamps map[string]stamp
+}
+
+func (l *watchList) add(path string, s stamp) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if _, known := l.stamps[path]; !known {
+		l.stamps[path] = s
+	}
+}
+
+// changed names a file that has changed or a script that is new, if there is one.
+func (l *watchList) changed(scripts []string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range slices.Concat(scripts, slices.Sorted(maps.Keys(l.stamps))) {
+		if stampOf(path) != l.stamps[path] {
+			return path
+		}
+	}
+	return ""
+}
 
 // watch runs the plan again on each change until ctx ends. A change cuts short
 // a run in progress, whose results would be out of date.
@@ -26,22 +63,16 @@ func (p *plan) watch(ctx context.Context, out io.Writer) error {
 	if _, err := discover(p.Paths); err != nil {
 		return err
 	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return fmt.Errorf("cannot watch for changes: %w", err)
-	}
-	defer watcher.Close() //nolint:errcheck // nothing is left to do with it
 	for {
-		for _, dir := range p.watchedDirs() {
-			if err := watcher.Add(dir); err != nil && !errors.Is(err, os.ErrNotExist) {
-				return fmt.Errorf("cannot watch %s: %w", dir, err)
-			}
+		p.watched = &watchList{stamps: map[string]stamp{}}
+		for _, script := range p.watchedScripts() {
+			p.watched.add(script, stampOf(script))
 		}
 		stop := p.runInBackground(ctx, out)
-		changed, err := p.nextChange(ctx, watcher)
+		changed := p.nextChange(ctx)
 		stop()
-		if err != nil {
-			return err
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		fmt.Fprintf(out, "\n%s changed\n", report.OneLine(changed))
 	}
@@ -65,71 +96,21 @@ func (p *plan) runInBackground(ctx context.Context, out io.Writer) (stop func())
 	return func() { cancel(); <-done }
 }
 
-// watchedDirs are folders, not files, since many editors save by renaming.
-func (p *plan) watchedDirs() []string {
-	var dirs []string
-	tree := func(root string) {
-		// A folder that is missing or unreadable is for the run to report.
-		_ = walk(root, func(path string, isDir bool) {
-			if isDir && !p.isOutput(path) {
-				dirs = append(dirs, path)
-			}
-		})
-	}
-	for _, path := range p.Paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			tree(path)
-			path = filepath.Join(path, "any.lua")
-		}
-		modules := sandbox.ModuleDirs(path)
-		dirs = append(dirs, modules[0])
-		for _, lib := range modules[1:] {
-			if found, _ := filepath.Glob(filepath.Join(lib, "*.lua")); len(found) > 0 {
-				tree(lib)
-			}
-		}
-	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+// watchedScripts leaves out those that --shrink writes, or a run would set itself off.
+func (p *plan) watchedScripts() []string {
+	found, _ := discover(p.Paths) // the run reports a path that is missing or unreadable
+	artifacts := realPath(filepath.Join(p.Report, report.ArtifactsDir))
+	return slices.DeleteFunc(found.scripts, func(script string) bool { return within(artifacts, scriptID(script)) })
 }
 
-// isOutput keeps a run from setting itself off, as with a script from --shrink.
-func (p *plan) isOutput(path string) bool {
-	return within(filepath.Join(p.Report, report.ArtifactsDir), path)
-}
-
-func (p *plan) nextChange(ctx context.Context, watcher *fsnotify.Watcher) (path string, err error) {
-	var settled <-chan time.Time
-	for {
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case err := <-watcher.Errors:
-			return "", fmt.Errorf("cannot watch for changes: %w", err)
-		case <-settled:
-			return path, nil
-		case event := <-watcher.Events:
-			if p.isOutput(event.Name) || strings.HasPrefix(filepath.Base(event.Name), ".") || event.Op == fsnotify.Chmod {
-				continue
-			}
-			if isScript(event.Name) || event.Has(fsnotify.Create) && p.adopt(watcher, event.Name) {
-				path, settled = event.Name, time.After(settleTime)
-			}
+// nextChange waits for a change, or for the end of ctx.
+func (p *plan) nextChange(ctx context.Context) string {
+	for ctx.Err() == nil {
+		changed := p.watched.changed(p.watchedScripts())
+		time.Sleep(watchInterval) // after a change, this lets the editor finish saving
+		if changed != "" {
+			return changed
 		}
 	}
-}
-
-// adopt watches path if it is a new folder, and reports whether it came with scripts.
-func (p *plan) adopt(watcher *fsnotify.Watcher, path string) (hasScripts bool) {
-	// Whatever is no folder, or is gone again, needs no watching.
-	_ = walk(path, func(path string, isDir bool) {
-		switch {
-		case p.isOutput(path):
-		case isDir:
-			_ = watcher.Add(path)
-		case isScript(path):
-			hasScripts = true
-		}
-	})
-	return hasScripts
+	return ""
 }

@@ -16,6 +16,8 @@ type worker struct {
 	settings
 	fixture Fixture
 	sources sandbox.Sources
+	// onRequire is set under --watch.
+	onRequire func(path string)
 }
 
 // Serve is the whole life of a worker process, and is called on its main
@@ -26,6 +28,12 @@ func Serve(ctx context.Context, fixture Fixture) error {
 	w := &worker{fixture: fixture}
 	if err := jobs.Decode(&w.settings); err != nil {
 		return fmt.Errorf("a worker takes its jobs from `treadlab run`: %w", err)
+	}
+	if w.Watch {
+		w.onRequire = func(path string) {
+			// If the parent has gone, the end of the input stops this worker.
+			_ = json.NewEncoder(replies).Encode(reply{Lookup: &moduleLookup{[]byte(path), stampOf(path)}})
+		}
 	}
 	shower, ok := fixture.(Shower)
 	if !ok || !w.Show {

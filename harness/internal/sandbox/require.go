@@ -35,6 +35,9 @@ func (s *State) findModule(name string) string {
 		}
 		for _, stem := range stems {
 			path := filepath.Join(dir, stem+".lua")
+			if s.config.OnRequire != nil {
+				s.config.OnRequire(path)
+			}
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 				return path
 			}

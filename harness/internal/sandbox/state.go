@@ -36,6 +36,8 @@ type Config struct {
 	Path    string            // the script; its modules are found from here
 	Seed    uint64            // of math.random
 	Print   func(line string) // takes what print writes, without the newline
+	// OnRequire, if set, is told each path where require is about to look for a module.
+	OnRequire func(path string)
 }
 
 // State is one Lua world. It is not safe for concurrent use.

@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// markUpdates adds to a result what its reader should know about --update.
+func (p *plan) markUpdates(t *report.Test, workerEnded bool) {
+	if p.Update && workerEnded && t.Status == report.Failed && len(t.Goldens) == 0 {
+		t.Error += "\n--update: any goldens that this test wrote are kept, but cannot be listed"
+	}
+	for i, use := range t.Goldens {
+		if use.Written() && len(p.Rules) > 0 {
+			warning := "warning: written under " + report.Command(repeated("--rule", p.Rules)...)
+			t.Goldens[i].Note = strings.TrimPrefix(use.Note+"\n  "+warning, "\n  ")
+		}
+	}
+}
+
+// recordOwners notes, beside their goldens, the scripts that a later --prune
+// would not find by searching the project.
+func (r *run) recordOwners() error {
+	for _, t := range r.report.Tests {
+		findable := isScript(t.File) && (within(DefaultScripts, t.File) || within(".", t.File) && within(".", r.Golden))
+		usesGoldens := slices.ContainsFunc(t.Goldens, func(use report.GoldenUse) bool { return use.Written() || use.State == report.GoldenMatched })
+		if r.Update && usesGoldens && !findable {
+			if err := golden.RecordOwner(r.Golden, t.File); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) reviewGoldens(brokenLinks []string) error {
+	if err := r.recordOwners(); err != nil {
+		return err
+	}
+	console := r.pool.console
+	if r.Prune && len(brokenLinks) > 0 {
+		console.Printf("nothing was pruned: the broken link %s may stand for scripts that use these goldens\n", report.OneLine(brokenLinks[0]))
+		return nil
+	}
+	if !r.filter.isEmpty() || !golden.CanFindUnused(&r.report) {
+		if r.Prune {
+			console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d knows which goldens are unused\n", golden.Seed)
+		}
+		return nil
+	}
+	suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(DefaultScripts)
+	kept, err := golden.FindUnused(&r.report, golden.Scope{Dir: r.Golden, Scripts: r.scripts, Suite: suite, Prune: r.Prune, Search: everyScript})
+	for _, k := range kept {
+		if r.Prune {
+			console.Printf("%s was not pruned: its goldens may belong to %s, which did not run\n", report.OneLine(k.Folder), report.OneLine(k.Script))
+		}
+	}
+	return err
+}
