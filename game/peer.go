@@ -14,6 +14,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/node"
 	"github.com/treadlab/treadlab/game/internal/render"
 	"github.com/treadlab/treadlab/game/internal/replay"
+	"github.com/treadlab/treadlab/game/internal/sim"
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func NewPeer(c Config) (*Peer, error) {
 	p, secret := &Peer{screen: hud.NewScreen(), renderer: render.New()}, wire.Secret(c.Secret)
 	env := match.Env{
 		Self: lobby.Who{Session: wire.Session(secret.Nth("session", 0)), ID: c.Identity.ID, Name: c.Name},
-		Key:  ed25519.NewKeyFromSeed(c.Identity.Key[:]), Secret: &secret, Wish: c.Seat, Witness: c.Witness,
+		Key:  ed25519.NewKeyFromSeed(c.Identity.Key[:]), Secret: &secret, Wish: c.Seat, Witness: c.Witness, Build: sim.ThisBuild(),
 		CheckEvery: c.Settings.checkEvery, Keep: c.Settings.keep, Audit: c.Lab, Observer: observer{c.Watch},
 	}
 	log := cmp.Or[slog.Handler](c.Log, slog.DiscardHandler)

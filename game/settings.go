@@ -108,12 +108,14 @@ type Rule struct {
 	// in seconds for a duration.
 	Text   string
 	Number float64
+	// Baseline is its default in the first release, written as Text is.
+	Baseline string
 }
 
 // Rules lists the rules table.
 func (s *Settings) Rules() (rules []Rule) {
 	for _, r := range s.match.Rules.List() {
-		rules = append(rules, Rule{r.Name, r.Text, fromMilli(r.Thousandths)})
+		rules = append(rules, Rule{r.Name, r.Text, fromMilli(r.Thousandths), r.Baseline})
 	}
 	return rules
 }

@@ -27,6 +27,7 @@ type Client struct {
 	join    join
 	joinAt  time.Duration
 	refusal reason
+	why     string // the refusal, in words
 
 	offered            time.Duration
 	conn               *wire.Conn
@@ -49,7 +50,7 @@ type Client struct {
 // NewClient starts to join the host of an offer.
 func NewClient(now time.Duration, env *Env, player *Player, o lobby.Offer) *Client {
 	c := &Client{Claim: o.Claim, Route: o.Route, env: env, player: player, now: now, joinAt: now, conn: wire.NewConn(now, 0)}
-	c.join = join{binding: env.binding(), Rules: sim.RulesVersion, Again: player.Match != 0, Token: env.newToken()}
+	c.join = join{binding: env.binding(), Build: env.Build.ID(), Again: player.Match != 0, Token: env.newToken()}
 	c.offered = time.Duration(o.Millis) * time.Millisecond
 	c.deliver, c.emit = c.take, func(b wire.Body) { env.Send(c.Route, b) }
 	return c
@@ -75,7 +76,7 @@ func (c *Client) HostLeft() bool { return c.hostLeft }
 func (c *Client) Forgotten() bool { return c.refusal == unknownToken }
 
 // Refusal is why the host does not let this peer in, or "".
-func (c *Client) Refusal() string { return c.refusal.String() }
+func (c *Client) Refusal() string { return c.why }
 
 // RTT is the round trip to the host. Until the connection has measured one, it
 // is the sum over the route's links.
@@ -101,7 +102,7 @@ func (c *Client) Poll(now time.Duration) {
 		c.joinAt = now + joinEvery
 		c.join.Epoch, c.join.Tick = c.Claim.Epoch, c.Claim.Tick
 		copy(c.join.Signature[:], ed25519.Sign(c.env.Key, c.join.signed(c.env.Self.Session, c.Route.Target())))
-		c.emit(wire.Body(nil).With(wire.Join, &c.join))
+		c.emit(c.joinBody())
 	}
 	if c.accepted && now >= c.reportAt {
 		c.sendReport(now)
@@ -135,7 +136,7 @@ func (c *Client) Receive(now time.Duration, mail lobby.Mail) error {
 	}
 	first, rest := mail.Body.Cut()
 	if first.Kind == wire.Refuse {
-		return c.refused(first)
+		return c.refused(first, rest)
 	}
 	var seal wire.Sealing
 	if first.Kind != wire.Seal || c.reader.Read(first, &seal) != nil || seal.Token != c.join.Token {
@@ -146,7 +147,7 @@ func (c *Client) Receive(now time.Duration, mail lobby.Mail) error {
 	return err
 }
 
-func (c *Client) refused(m wire.Message) error {
+func (c *Client) refused(m wire.Message, rest wire.Body) error {
 	var r refuse
 	if err := c.reader.Read(m, &r); err != nil {
 		return err
@@ -154,10 +155,14 @@ func (c *Client) refused(m wire.Message) error {
 	if c.accepted && r.Token != c.conn.Token || !c.accepted && r.Token != c.join.Token {
 		return wire.BadToken
 	}
-	if r.Reason != c.refusal {
-		c.refusal = r.Reason
-		c.env.Log.Warn("refused by the host: " + r.Reason.String())
+	if r.Reason == c.refusal {
+		return nil
 	}
+	c.refusal, c.why = r.Reason, r.Reason.String()
+	if r.Reason == otherRules {
+		c.why = "The host's build has other rules: " + c.env.buildDifferences(rest, firstRulesVersion) + ". " + c.why
+	}
+	c.env.Log.Warn("refused by the host: " + c.why)
 	return nil
 }
 
@@ -178,7 +183,7 @@ func (c *Client) take(m wire.Message) error {
 	r := &c.reader
 	switch m.Kind {
 	case wire.Accept:
-		return handle(r, m, func(a *accept) { c.conn.Token, c.accepted, c.refusal = a.Token, true, notRefused })
+		return handle(r, m, func(a *accept) { c.conn.Token, c.accepted, c.refusal, c.why = a.Token, true, notRefused, "" })
 	case wire.Welcome:
 		return handle(r, m, c.welcome)
 	case wire.Heartbeat:

@@ -31,6 +31,7 @@ type Env struct {
 	Secret  *wire.Secret
 	Wish    sim.Seat // a seat, sim.NoSeat or lobby.AnySeat
 	Witness WitnessWish
+	Build   sim.Build
 
 	// CheckEvery is the time between checkpoints, and Keep how long a host holds
 	// on to what a late report is compared with.

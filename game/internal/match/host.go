@@ -29,6 +29,8 @@ type Host struct {
 	seats   [sim.MaxSeats]*member
 	// reseat and retell mark a change that the world, and the witnesses, have yet to hear.
 	reseat, retell bool
+	// otherBuilds are the processes whose refusal has been logged.
+	otherBuilds []wire.Session
 
 	bots     [sim.MaxSeats]*bot.Bot
 	dropzone dropzone
@@ -153,7 +155,7 @@ func (h *Host) Receive(now time.Duration, mail lobby.Mail) error {
 	h.now = now
 	first, rest := mail.Body.Cut()
 	if first.Kind == wire.Join {
-		return h.takeJoin(mail.Back, first)
+		return h.takeJoin(mail.Back, first, rest)
 	}
 	var seal wire.Sealing
 	if first.Kind != wire.Seal || h.reader.Read(first, &seal) != nil {

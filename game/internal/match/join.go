@@ -3,7 +3,6 @@ package match
 import (
 	"crypto/ed25519"
 	"encoding/binary"
-	"fmt"
 
 	"github.com/treadlab/treadlab/game/internal/field"
 	"github.com/treadlab/treadlab/game/internal/lobby"
@@ -37,7 +36,7 @@ func (e *Env) binding() binding {
 // join is a Join.
 type join struct {
 	binding
-	Rules int32
+	Build int32 // the ID of the sender's sim.Build
 	// Epoch and Tick are the host's, as last heard. Of two Joins for one id, the
 	// later by these counts, so an old one that comes late or again does nothing.
 	Epoch int32
@@ -51,7 +50,7 @@ type join struct {
 
 func (j *join) walkSigned(w *field.Walker) {
 	j.binding.Walk(w)
-	field.Int(w, "rules", &j.Rules)
+	field.Int(w, "build", &j.Build)
 	field.Int(w, "epoch", &j.Epoch)
 	field.Int(w, "tick", &j.Tick)
 	field.Bool(w, "again", &j.Again)
@@ -89,7 +88,7 @@ func (r reason) String() string {
 		matchFull:    "The match is full. This peer keeps asking, and gets the first seat that a player leaves.",
 		seatInUse:    "Another process is playing with this identity. Close it, or give this one its own --identity file.",
 		wrongKey:     "This id belongs to another key in this match. Use the identity file that joined first, or a new one.",
-		otherRules:   fmt.Sprintf("The host's rules are not version %d, as these are. All players need the same release.", sim.RulesVersion),
+		otherRules:   "All players need the same release.",
 	}[r]
 }
 

@@ -119,7 +119,7 @@ func (h *Host) seat(m *member, wish sim.Seat) bool {
 	return ok
 }
 
-func (h *Host) takeJoin(back wire.Route, msg wire.Message) error {
+func (h *Host) takeJoin(back wire.Route, msg wire.Message, rest wire.Body) error {
 	var j join
 	if h.reader.Read(msg, &j) != nil || j.ID == 0 {
 		return wire.Malformed
@@ -138,8 +138,8 @@ func (h *Host) takeJoin(back wire.Route, msg wire.Message) error {
 		return nil
 	case j.Epoch != h.epoch || j.Tick > h.world.Tick() || m != nil && j.Tick <= m.joinTick:
 		return wire.Replayed
-	case j.Rules != sim.RulesVersion:
-		h.refuse(back, j.Token, otherRules)
+	case j.Build != h.env.Build.ID():
+		h.refuseBuild(back, m, &j, rest)
 	case m == h.self || known && j.Again && m.session != session && !m.link.silent(h.now, TouchFor):
 		h.refuse(back, j.Token, seatInUse)
 	default:

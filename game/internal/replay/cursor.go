@@ -95,11 +95,19 @@ func (c *cursor) again() error {
 // load gives the world that the latest record holds.
 func (c *cursor) load() (*sim.World, error) {
 	w, err := sim.Load(c.rest)
-	if err == nil && w.Tick() != c.Tick {
-		err = fmt.Errorf("it is of tick %d", w.Tick())
-	}
-	if err != nil {
-		return nil, c.file.errorf("its world at tick %d is damaged: %w", c.Tick, err)
+	switch {
+	case err != nil:
+		return nil, c.unreadable("world", err)
+	case w.Tick() != c.Tick:
+		return nil, c.file.errorf("its world at tick %d is damaged: it is of tick %d", c.Tick, w.Tick())
 	}
 	return w, nil
+}
+
+// errOtherBuild marks a record that this build cannot read. Its checksum holds,
+// so it is as it was written.
+var errOtherBuild = errors.New("the file is sound, but another build recorded it")
+
+func (c *cursor) unreadable(what string, cause error) error {
+	return c.file.errorf("%w, and this one cannot read its %s at tick %d (%w). Use the build that recorded it", errOtherBuild, what, c.Tick, cause)
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -151,9 +152,14 @@ func (c *Comparison) explain(ctx context.Context, a, b *track) error {
 	var worlds [2]*sim.World
 	for i, t := range []*track{a, b} {
 		var err error
-		if worlds[i], err = t.world(ctx); err != nil {
+		worlds[i], err = t.world(ctx)
+		switch {
+		case errors.Is(err, errOtherBuild):
+			c.NoFields = t.file.Name + " was recorded by another build, which saves a match in another shape"
+			return nil
+		case err != nil:
 			return err
-		} else if worlds[i] == nil {
+		case worlds[i] == nil:
 			c.NoFields = t.file.Name + " does not play back to the world that it recorded there"
 			return nil
 		}
@@ -164,7 +170,7 @@ func (c *Comparison) explain(ctx context.Context, a, b *track) error {
 
 func (t *track) orders() []sim.Order {
 	var s step
-	_ = field.Read(t.rest, &s) // world reads them too, and says if they are damaged
+	_ = field.Read(t.rest, &s) // world reads them too, and says if it cannot
 	return s.Orders
 }
 

@@ -3,7 +3,6 @@ package replay
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -14,16 +13,10 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
-var update = flag.Bool("update", false, "record the sample again")
-
+// samplePath is a replay of the first release. It is never recorded again.
 const samplePath = "testdata/v1.replay"
 
 func TestTheSample(t *testing.T) {
-	if *update {
-		if err := os.WriteFile(samplePath, newTape(t).begin(0xaa, 0).until(60).bytes(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
 	data, err := os.ReadFile(samplePath)
 	if err != nil {
 		t.Fatal(err)
@@ -32,8 +25,32 @@ func TestTheSample(t *testing.T) {
 	if f.Cut || f.extent() != "ticks 0 to 60" || f.Parts[0].Match != 0xaa {
 		t.Errorf("the sample holds %+v", f)
 	}
-	if got := report(t, data); f.Runnable() == nil && !strings.Contains(got, "ok: 60 ticks") {
-		t.Errorf("the rules have changed, so older replays seem to desync. Raise sim.RulesVersion; or if these rules were never released, pass -update.\n%s", got)
+	if got := report(t, data); !strings.Contains(got, "ok: 60 ticks") {
+		t.Errorf("replays of the first release must go on playing; docs/replays.md says how to change the game so that they do.\n%s", got)
+	}
+}
+
+func TestASoundReplayOfAnotherShapeIsNotCalledDamaged(t *testing.T) {
+	good := newTape(t).begin(1, 0).until(3).bytes()
+	wrong := newTape(t).begin(1, 0).until(2).badStep().file()
+	body := func(r []raw) []byte {
+		_, afterMagic, _ := bytes.Cut(r[1].fields, []byte("TLWORLD"))
+		return afterMagic
+	}
+	for cause, change := range map[string]func(r []raw){
+		"its world at tick 0 (saved world: 1 bytes too many)":  func(r []raw) { r[1].fields = append(r[1].fields, 0) },
+		"its world at tick 0 (the saved world is of version 9": func(r []raw) { body(r)[0] = 9 },
+		"its orders at tick 1":                                 func(r []raw) { r[2].fields = append(r[2].fields, 0) },
+	} {
+		data := rewrite(t, good, func(r []raw) []raw { change(r); return r })
+		got := report(t, data)
+		expect(t, "a check", got, "the file is sound, but another build recorded it", cause)
+		if strings.Contains(got, "damaged") {
+			t.Error(got)
+		}
+		other := mustOpen(t, data)
+		c, err := Diff(t.Context(), other, wrong)
+		expect(t, "a diff", fmt.Sprint(c.Message(other, wrong), err), "the first tick that differs is 3", "recorded by another build")
 	}
 }
 
@@ -101,8 +118,8 @@ func TestBadFilesAreRefused(t *testing.T) {
 		"does not start with a world":                     without(1),
 		"a record of kind 9":                              edit(2, func(r *raw) { r.kind = 9 }),
 		"not one for each section":                        edit(2, func(r *raw) { r.fields[8] = 2 }),
-		"its orders for tick 1 are damaged":               edit(2, func(r *raw) { r.fields = append(r.fields, 0) }),
-		"its world at tick 0 is damaged":                  edit(1, func(r *raw) { r.fields = r.fields[:999] }),
+		"cannot read its orders at tick 1":                edit(2, func(r *raw) { r.fields = append(r.fields, 0) }),
+		"cannot read its world at tick 0":                 edit(1, func(r *raw) { r.fields = r.fields[:999] }),
 		"its world at tick 1 is damaged: it is of tick 0": edit(1, func(r *raw) { r.fields[digestSize+8] = 2 }),
 		"made under other rules":                          underOtherRules(t, good),
 		"at most 100000 worlds": rewrite(t, good, func(r []raw) []raw {

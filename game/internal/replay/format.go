@@ -51,14 +51,15 @@ func appendRecord(buf []byte, kind recordKind, fields []byte) []byte {
 	return binary.LittleEndian.AppendUint32(buf, crc32.ChecksumIEEE(buf[start:]))
 }
 
-// head says under which rules a replay was made, and names its sections.
+// head says under which version of the rules a replay was made, and names its
+// sections. The fingerprint names the baseline from which its worlds list their rules.
 type head struct {
 	Rules       int32
 	Fingerprint uint64
 	Sections    []string
 }
 
-func ourHead() *head { return &head{sim.RulesVersion, sim.Fingerprint(), sim.SectionNames} }
+func ourHead() *head { return &head{sim.RulesVersion, sim.BaselineID, sim.SectionNames} }
 
 func (h *head) Walk(w *field.Walker) {
 	field.Int(w, "rules", &h.Rules)

@@ -107,7 +107,7 @@ func (p *Playback) advance() error {
 		return err
 	}
 	if err := c.walker.Read(c.rest, &p.step); err != nil {
-		return p.errorf("its orders for tick %d are damaged: %w", c.Tick, err)
+		return c.unreadable("orders", err)
 	}
 	p.news.add(p.world.Step(p.step.Orders).Events)
 	if p.now++; p.step.Checkpoint {

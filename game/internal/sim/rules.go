@@ -1,7 +1,7 @@
 package sim
 
 // RulesVersion grows whenever the code changes what a seed and a list of
-// orders lead to.
+// orders lead to. A changed default is no such change: a world carries its rules.
 const RulesVersion = 1
 
 // Rules holds every number of the game. The table below says what each means.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/game/internal/field"
 )
@@ -77,6 +76,15 @@ func (r rule) parse(text string) (int64, error) {
 	return v, nil
 }
 
+// mustParse is parse for a value that is written in the code.
+func (r rule) mustParse(text string) int32 {
+	v, err := r.parse(text)
+	if err != nil {
+		panic("rule " + r.name + ": " + err.Error())
+	}
+	return int32(v)
+}
+
 func parseTicks(text string) (int64, error) {
 	d, err := time.ParseDuration(text)
 	if err != nil {
@@ -114,15 +122,8 @@ var defaultRules, bounds = parseTable()
 
 func parseTable() (defaults Rules, all []ruleBounds) {
 	for _, r := range defaults.table() {
-		must := func(text string) int32 {
-			v, err := r.parse(text)
-			if err != nil {
-				panic("the rules table: " + r.name + ": " + err.Error())
-			}
-			return int32(v)
-		}
-		*r.value = must(r.initial)
-		all = append(all, ruleBounds{*r.value, must(r.least), must(r.most)})
+		*r.value = r.mustParse(r.initial)
+		all = append(all, ruleBounds{*r.value, r.mustParse(r.least), r.mustParse(r.most)})
 	}
 	return defaults, all
 }
@@ -199,16 +200,16 @@ type RuleInfo struct {
 	Unit        string // "count", "duration", "share", "factor", "tiles", "tiles/s" and so on
 	Min, Max    string
 	Doc         string
-	Changed     bool // from the default
+	Baseline    string // its value in the first release, written as Text is
 }
 
 // List describes every rule, in the table's order.
 func (r *Rules) List() []RuleInfo {
-	list := make([]RuleInfo, len(bounds))
+	list, first := make([]RuleInfo, len(bounds)), baseline.table()
 	for i, row := range r.table() {
 		list[i] = RuleInfo{
 			row.name, row.text(), row.thousandths(), row.unit,
-			row.least, row.most, row.doc, *row.value != bounds[i].initial,
+			row.least, row.most, row.doc, first[i].text(),
 		}
 	}
 	return list
@@ -221,8 +222,8 @@ func (c *ruleChange) walk(w *field.Walker) {
 	field.Text(w, "value", &c.text, maxRuleName)
 }
 
-// Walk writes and reads only the rules that differ from the default, by name,
-// so that what is stored outlives a new rule. It describes them all.
+// Walk writes and reads only the rules that differ from the baseline, by name,
+// so that what is stored outlives a new rule or default. It describes them all.
 func (r *Rules) Walk(w *field.Walker) {
 	if w.Describing() {
 		r.describe(w)
@@ -230,10 +231,10 @@ func (r *Rules) Walk(w *field.Walker) {
 	}
 	var changes []ruleChange
 	if w.Reading() {
-		*r = defaultRules
-	} else if *r != defaultRules {
+		*r = baseline
+	} else if *r != baseline {
 		for _, info := range r.List() {
-			if info.Changed {
+			if info.Text != info.Baseline {
 				changes = append(changes, ruleChange{info.Name, info.Text})
 			}
 		}
@@ -258,14 +259,4 @@ func (r *Rules) describe(w *field.Walker) {
 		}
 		walk(w, row.name, row.value, bounds[i].least, bounds[i].most)
 	}
-}
-
-// Fingerprint stands for RulesVersion and the default table. A replay with
-// another fingerprint was made under other rules.
-func Fingerprint() uint64 {
-	text := strconv.AppendInt(nil, RulesVersion, 10)
-	for _, info := range defaultRules.List() {
-		text = fmt.Appendf(text, " %s=%s", info.Name, info.Text)
-	}
-	return xxhash.Sum64(text)
 }

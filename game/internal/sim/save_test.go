@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/field"
 )
 
-var update = flag.Bool("update", false, "write the sample world and the table in docs/rules.md again")
+var update = flag.Bool("update", false, "write the table in docs/rules.md again, and the samples of a new saveVersion")
 
 func mustReload(t testing.TB, w *World) *World {
 	t.Helper()
@@ -76,7 +75,7 @@ func TestTheKeptBytesAreThoseOfAFreshWalk(t *testing.T) {
 	m := newMonkey(2)
 	for range many(3000) {
 		m.run(Tick(1 + m.rng.Below(3)))
-		want := field.Append([]byte("kept"+saveMagic+"\x01"), field.Func(m.walk))
+		want := field.Append(append([]byte("kept"+saveMagic), saveVersion), field.Func(m.walk))
 		if !bytes.Equal(m.AppendSave([]byte("kept")), want) {
 			t.Fatalf("tick %d: the save is stale", m.Tick())
 		}
@@ -184,25 +183,16 @@ func TestStagingIsSavedButNotHashed(t *testing.T) {
 }
 
 func TestTheSampleWorldStillOpens(t *testing.T) {
-	const path = "testdata/v1.world"
-	if *update {
-		if err := os.WriteFile(path, busyWorld(t).Save(), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := sample(t, "world", func() []byte { return busyWorld(t).Save() })
 	w, err := Load(data)
 	if err != nil || !bytes.Equal(w.Save(), data) {
 		t.Fatalf("it does not load and save as it was: %v", err)
 	}
 	newer := slices.Clone(data)
-	newer[len(saveMagic)]++
+	newer[len(saveMagic)] = 99
 	for want, bad := range map[string][]byte{
 		"not a saved world":  nil,
-		"of version 2":       newer,
+		"of version 99":      newer,
 		"cut short":          data[:len(data)/2],
 		"1 bytes too many":   append(slices.Clone(data), 0),
 		"at most 1048576 by": make([]byte, MaxSave+1),

@@ -87,7 +87,8 @@ func (w *World) walk(f *field.Walker) {
 	}
 }
 
-// A saved world is this magic, a version byte, and the sections in order.
+// A saved world is this magic, a version byte, and the sections in order. The
+// version grows with any change to the fields of a section or an order.
 const (
 	saveMagic   = "TLWORLD"
 	saveVersion = 1

@@ -73,6 +73,9 @@ var worldMethods = labMethods{
 				}
 				trace = append(trace, line)
 			}
+			if len(trace) > 0 {
+				trace[0].Defaults = changedDefaults()
+			}
 			s.differs(c, s.env.Recorder.ExpectHashes(c.Arg("name").String(), trace))
 			return nil, nil
 		},
@@ -144,4 +147,15 @@ func plainOf(f game.Field) any {
 		return f.Flag
 	}
 	return f.Text
+}
+
+// changedDefaults lists the rules whose defaults are not those of the first release.
+func changedDefaults() (changed []golden.ChangedDefault) {
+	defaults := game.DefaultSettings()
+	for _, r := range defaults.Rules() {
+		if r.Text != r.Baseline {
+			changed = append(changed, golden.ChangedDefault{Rule: r.Name, Value: r.Text, Baseline: r.Baseline})
+		}
+	}
+	return changed
 }

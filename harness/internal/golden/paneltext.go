@@ -70,6 +70,7 @@ func parseFrameText(path string, data []byte) (frameText, error) {
 	var panel string
 	for n, line := range lines {
 		switch {
+		case line[0] == '#':
 		case n > maxLines:
 			return nil, fmt.Errorf("%s:%d: longer than the limit of %d lines", path, n, maxLines)
 		case line[0] == '[' && line[len(line)-1] == ']':

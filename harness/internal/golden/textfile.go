@@ -34,8 +34,8 @@ var errNewer = errors.New("newer than this treadlab")
 
 func (f format) header() string { return fmt.Sprintf("# treadlab %s v%d\n", f.name, f.version) }
 
-// lines checks the header, and yields the numbered lines after it, less blank
-// lines, comments and trailing space.
+// lines checks the header, and yields the numbered lines, less blank lines and
+// trailing space. The header and the comments start with #.
 func (f format) lines(path string, data []byte) (iter.Seq2[int, string], error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
@@ -51,7 +51,7 @@ func (f format) lines(path string, data []byte) (iter.Seq2[int, string], error) 
 		for line := range strings.Lines(text) {
 			n++
 			line = strings.TrimRight(line, " \t\r\n")
-			if line != "" && line[0] != '#' && !yield(n, line) {
+			if line != "" && !yield(n, line) {
 				return
 			}
 		}

@@ -17,6 +17,8 @@ type Checkpoint struct {
 	Tick     report.Tick
 	Hash     uint64
 	Sections []SectionHash
+	// Defaults is set on a trace's first checkpoint alone.
+	Defaults []ChangedDefault
 }
 
 // SectionHash is the hash of one section, whose name is one word.
@@ -31,6 +33,9 @@ type Trace []Checkpoint
 // Text is the trace as a .hashes file.
 func (t Trace) Text() []byte {
 	out := bytes.NewBufferString(traceFormat.header())
+	for _, d := range t.defaults() {
+		out.WriteString(d.comment())
+	}
 	for _, c := range t {
 		fmt.Fprintf(out, "%d %016x", c.Tick, c.Hash)
 		for _, s := range c.Sections {
@@ -56,12 +61,20 @@ func parseTrace(path string, data []byte) (Trace, error) {
 		return nil, err
 	}
 	var t Trace
+	var defaults []ChangedDefault
 	for n, line := range lines {
+		if line[0] == '#' {
+			defaults = appendDefault(defaults, line)
+			continue
+		}
 		c, err := parseCheckpoint(strings.Fields(line))
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, n, err)
 		}
 		t = append(t, c)
+	}
+	if len(t) > 0 {
+		t[0].Defaults = defaults
 	}
 	return t, nil
 }
@@ -136,8 +149,17 @@ type Divergence struct {
 	Message  string
 }
 
-// Diverge returns nil when the traces are the same.
+// Diverge returns nil when the traces are the same. Only their hashes decide
+// that. If they differ, it also names the defaults that changed between them.
 func Diverge(was, now Trace) *Divergence {
+	d := firstDifference(was, now)
+	if d != nil {
+		d.Message += describeDefaults(was.defaults(), now.defaults())
+	}
+	return d
+}
+
+func firstDifference(was, now Trace) *Divergence {
 	shared := min(len(was), len(now))
 	for i := range shared {
 		a, b := was[i], now[i]
