@@ -47,6 +47,6 @@ func TestMergeRefusesAFolderThatARunIsWriting(t *testing.T) {
 	run := startProcess(t, treadlabIn(t, ".", "run", "a.lua", "--jobs", "1", "--report", "all"))
 	run.await("ok +ends")
 	expectCommand(t, "report merge shard --out all", exitCannot, "all: another treadlab is writing a report there")
-	run.stop(os.Interrupt)
+	_ = run.stop(os.Interrupt)
 	expectCommand(t, "report merge shard --out all", exitOK)
 }
