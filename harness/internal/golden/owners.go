@@ -47,6 +47,9 @@ func recordedOwners(folder string) (owners []string, err error) {
 		return nil, err
 	}
 	for _, owner := range lines {
+		if owner[0] == '#' {
+			continue
+		}
 		if !filepath.IsAbs(owner) {
 			owner = filepath.Join(resolve(folder), owner)
 		}

@@ -39,6 +39,18 @@ func TestNamesThatWouldShareAFileClash(t *testing.T) {
 	}
 }
 
+func TestEachOwnerIsRecordedOnceByARelativePath(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.MkdirAll("g/a", 0o755))
+	for _, script := range []string{"a.lua", "x/a.lua", "./a.lua"} {
+		must(t, RecordOwner("g", script))
+	}
+	text, err := os.ReadFile("g/a/.scripts")
+	if string(text) != "# treadlab scripts v1\n../../a.lua\n../../x/a.lua\n" {
+		t.Errorf("%q, %v", text, err)
+	}
+}
+
 func TestUnusedAndPrune(t *testing.T) {
 	hashes, text := traceFormat.header(), textFormat.header()
 	files := map[string]string{
