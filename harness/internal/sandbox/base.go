@@ -8,7 +8,7 @@ import (
 )
 
 func (s *State) baseLibrary() functions {
-	next := stock().RawGetString("next")
+	next := s.Func(nextField)
 	nextItem := s.Func(nextItem)
 	return functions{
 		"assert":         s.assert,
@@ -17,15 +17,31 @@ func (s *State) baseLibrary() functions {
 		"ipairs":         func(ls *lua.LState) int { return push(ls, nextItem, ls.CheckTable(1), lua.LNumber(0)) },
 		"load":           s.load,
 		"loadstring":     func(ls *lua.LState) int { return s.loadText(ls, stringArg(ls, 1)) },
+		"next":           nextField,
 		"pairs":          func(ls *lua.LState) int { return push(ls, next, ls.CheckTable(1), lua.LNil) },
 		"pcall":          s.pcall,
 		"print":          s.print,
+		"rawset":         rawSet,
 		"setmetatable":   setMetatable,
 		"tonumber":       toNumber,
 		"tostring":       func(ls *lua.LState) int { return push(ls, lua.LString(s.ToString(ls, ls.CheckAny(1)))) },
 		"unpack":         unpack,
 		"xpcall":         s.xpcall,
-	}.with("_G", "getfenv getmetatable next rawequal rawget rawset select setfenv type")
+	}.with("_G", "getfenv getmetatable rawequal rawget select setfenv type")
+}
+
+func nextField(ls *lua.LState) int {
+	table, key := ls.CheckTable(1), ls.Get(2)
+	// If table.remove has cut the list short of this index, gopher-lua would skip
+	// the first named field. Storing nil there makes the list long enough again.
+	if n, ok := key.(lua.LNumber); ok && n >= 1 && n <= maxList && table.RawGet(key) == lua.LNil {
+		table.RawSet(key, lua.LNil)
+	}
+	key, value := table.Next(key)
+	if key == lua.LNil {
+		return push(ls, lua.LNil)
+	}
+	return push(ls, key, value)
 }
 
 func nextItem(ls *lua.LState) int {
@@ -128,6 +144,12 @@ func (s *State) loadText(ls *lua.LState, text string) int {
 		return push(ls, lua.LNil, lua.LString(err.Error()))
 	}
 	return push(ls, s.root.NewFunctionFromProto(proto))
+}
+
+// rawSet returns the table; gopher-lua's returns nothing.
+func rawSet(ls *lua.LState) int {
+	ls.RawSet(ls.CheckTable(1), ls.CheckAny(2), ls.CheckAny(3))
+	return push(ls, ls.Get(1))
 }
 
 // setMetatable takes tables alone; gopher-lua's takes any value.

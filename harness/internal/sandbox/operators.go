@@ -14,17 +14,6 @@ var operators = map[lua.LValue]*lua.LFunction{
 	lua.LString(lengthMark): {IsG: true, GFunction: length},
 }
 
-func linkOperators(proto *lua.FunctionProto) {
-	for i, constant := range proto.Constants {
-		if operator := operators[constant]; operator != nil {
-			proto.Constants[i] = operator
-		}
-	}
-	for _, inner := range proto.FunctionPrototypes {
-		linkOperators(inner)
-	}
-}
-
 func length(ls *lua.LState) int {
 	switch v := ls.Get(1).(type) {
 	case lua.LString:

@@ -71,14 +71,17 @@ func compile(text, name string) (*lua.FunctionProto, error) {
 	if err != nil {
 		return nil, syntaxError(err, text, name)
 	}
-	if err := rewrite(chunk); err != nil {
+	chunk, err = rewrite(chunk)
+	if err != nil {
 		return nil, syntaxError(err, text, name)
 	}
 	proto, err := lua.Compile(chunk, name)
 	if err != nil {
 		return nil, syntaxError(err, text, name)
 	}
-	linkOperators(proto)
+	if err := patchBytecode(proto); err != nil {
+		return nil, syntaxError(err, text, name)
+	}
 	return proto, nil
 }
 

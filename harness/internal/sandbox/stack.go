@@ -124,7 +124,6 @@ var absent = []string{"io", "os", "dofile", "loadfile", "module"}
 
 // absenceNote explains an error on a line that reads one of those globals.
 func absenceNote(ls *lua.LState) string {
-	const opcodeShift, constantMask = 26, 1<<18 - 1
 	for f := range framesOf(ls) {
 		pos, ok := f.pos()
 		if !ok {
@@ -132,11 +131,11 @@ func absenceNote(ls *lua.LState) string {
 		}
 		proto := f.fn.Proto
 		for pc := f.pc; pc >= 0 && proto.DbgSourcePositions[pc] == pos.Line; pc-- {
-			constant := int(proto.Code[pc] & constantMask)
-			if int(proto.Code[pc]>>opcodeShift) != lua.OP_GETGLOBAL || constant >= len(proto.Constants) {
+			read := instruction(proto.Code[pc])
+			if read.opcode() != lua.OP_GETGLOBAL {
 				continue
 			}
-			if name := proto.Constants[constant].String(); slices.Contains(absent, name) {
+			if name := proto.Constants[read.bx()].String(); slices.Contains(absent, name) {
 				return " (scripts have no '" + name + "': a test must give the same result on every run and machine)"
 			}
 		}

@@ -2,8 +2,8 @@
 // to files, clocks or other processes, and the same results on every run.
 //
 // The library is written here wherever gopher-lua's departs from Lua 5.1, and
-// rewrite.go mends what its compiler gets wrong. testdata/conform.lua holds
-// both against the reference interpreter.
+// rewrite.go and bytecode.go correct what its compiler gets wrong. The tests
+// compare testdata/conform.lua and generated programs with Lua 5.1 itself.
 package sandbox
 
 import (
