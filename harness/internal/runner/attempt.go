@@ -62,7 +62,7 @@ func (w *worker) recording(j job) record.Options {
 }
 
 func (a *attempt) run(ctx context.Context) {
-	s := script.New(ctx, a.fixture.API(), sandbox.Config{Sources: &a.sources, Path: a.job.File, Seed: a.job.Seed, Print: a.recorder.Print, OnRequire: a.onRequire})
+	s := a.scripts.Open(ctx, a.fixture.API(), sandbox.Config{Sources: &a.sources, Path: a.job.File, Seed: a.job.Seed, Print: a.recorder.Print, OnRequire: a.onRequire})
 	defer s.Close()
 	a.script.Store(s)
 	if a.tests, a.failure = s.Load(); a.failure != nil || a.job.Name == "" {

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 type worker struct {
@@ -18,6 +19,7 @@ type worker struct {
 	sources sandbox.Sources
 	// onRequire is set under --watch.
 	onRequire func(path string)
+	scripts   script.Cache
 }
 
 // Serve is the whole life of a worker process, and is called on its main

@@ -11,6 +11,7 @@ func (s *State) mathLibrary() functions {
 	return functions{
 		"random": s.mathRandom,
 		"randomseed": func(ls *lua.LState) int {
+			s.usedRandom = true
 			s.random.Seed(uint64(intArg(ls, 1)), 0)
 			return 0
 		},
@@ -28,6 +29,7 @@ func (s *State) mathLibrary() functions {
 // mathRandom maps the generator's bits itself, so that a seed's draws do not
 // rest on how a release of Go does it.
 func (s *State) mathRandom(ls *lua.LState) int {
+	s.usedRandom = true
 	low, high := 1, 0
 	switch ls.GetTop() {
 	case 0:

@@ -43,6 +43,9 @@ func (s *State) findModule(name string) string {
 			}
 		}
 	}
+	if library, _, _ := strings.Cut(name, "/"); s.config.Missing[library] != "" {
+		s.Raise("module '%s' not found (%s)", name, s.config.Missing[library])
+	}
 	s.Raise("module '%s' not found: no %s.lua in %s, or in a %s folder there or up to %d folders above",
 		name, name, filepath.ToSlash(dirs[0]), LibDir, libLevels)
 	return ""
@@ -64,7 +67,7 @@ func (s *State) requireInto(loaded *lua.LTable) lua.LGFunction {
 		}
 		loading[name] = true
 		defer delete(loading, name)
-		if module := callOne(ls, s.root.NewFunctionFromProto(proto), lua.LString(name)); module != lua.LNil {
+		if module := callOne(ls, s.fileFunction(proto), lua.LString(name)); module != lua.LNil {
 			loaded.RawSetString(name, module)
 		} else if loaded.RawGetString(name) == lua.LNil {
 			loaded.RawSetString(name, lua.LTrue)

@@ -85,7 +85,7 @@ func (s *State) Stack() []Pos {
 }
 
 // reword puts the virtual machine's least helpful messages in a user's terms.
-func reword(ls *lua.LState, thrown lua.LValue) lua.LValue {
+func (s *State) reword(ls *lua.LState, thrown lua.LValue) lua.LValue {
 	text, ok := thrown.(lua.LString)
 	if !ok {
 		return thrown
@@ -95,10 +95,10 @@ func reword(ls *lua.LState, thrown lua.LValue) lua.LValue {
 		message = where + "stack overflow"
 	}
 	if where, ok := strings.CutSuffix(message, "a non-function object"); ok {
-		message = where + calleeName(ls) + ", which is not a function" + absenceNote(ls)
+		message = where + calleeName(ls) + ", which is not a function" + s.absenceNote(ls)
 	}
 	if where, rest, ok := strings.Cut(message, "a non-table object("); ok {
-		message = where + "a " + strings.Replace(rest, ")", " value", 1) + absenceNote(ls)
+		message = where + "a " + strings.Replace(rest, ")", " value", 1) + s.absenceNote(ls)
 	}
 	return lua.LString(message)
 }
@@ -123,7 +123,7 @@ func calleeName(ls *lua.LState) string {
 var absent = []string{"io", "os", "dofile", "loadfile", "module"}
 
 // absenceNote explains an error on a line that reads one of those globals.
-func absenceNote(ls *lua.LState) string {
+func (s *State) absenceNote(ls *lua.LState) string {
 	for f := range framesOf(ls) {
 		pos, ok := f.pos()
 		if !ok {
@@ -135,7 +135,11 @@ func absenceNote(ls *lua.LState) string {
 			if read.opcode() != lua.OP_GETGLOBAL {
 				continue
 			}
-			if name := proto.Constants[read.bx()].String(); slices.Contains(absent, name) {
+			name := proto.Constants[read.bx()].String()
+			if note := s.config.Missing[name]; note != "" && s.Globals().RawGetString(name) == lua.LNil {
+				return " (" + note + ")"
+			}
+			if slices.Contains(absent, name) {
 				return " (scripts have no '" + name + "': a test must give the same result on every run and machine)"
 			}
 		}

@@ -38,6 +38,7 @@ type Config struct {
 	Print   func(line string) // takes what print writes, without the newline
 	// OnRequire, if set, is told each path where require is about to look for a module.
 	OnRequire func(path string)
+	Missing   map[string]string // explains globals and modules that a script may expect but cannot have
 }
 
 // State is one Lua world. It is not safe for concurrent use.
@@ -52,6 +53,8 @@ type State struct {
 	handling *Error
 
 	random     *rand.PCG
+	usedRandom bool
+	offers     map[lua.LValue]lua.LValue
 	identities map[lua.LValue]int
 	coroutines map[*lua.LState]*coroutine
 	running    *coroutine
@@ -102,7 +105,7 @@ func (s *State) RunScript() *Error {
 	if err != nil {
 		return &Error{Value: lua.LString(err.Error())}
 	}
-	_, failure := s.Call(s.root.NewFunctionFromProto(proto))
+	_, failure := s.Call(s.fileFunction(proto))
 	return failure
 }
 
@@ -157,7 +160,7 @@ func (s *State) thread() *lua.LState {
 	ls, _ := s.root.NewThread() // root has no context, so there is nothing to cancel
 	ls.SetContext(s.ctx)
 	ls.Panic = func(ls *lua.LState) {
-		panic(&Error{Value: reword(ls, ls.Get(-1)), Stack: s.Stack()})
+		panic(&Error{Value: s.reword(ls, ls.Get(-1)), Stack: s.Stack()})
 	}
 	return ls
 }

@@ -3,6 +3,8 @@ package script
 import (
 	"strings"
 	"testing"
+
+	lua "github.com/yuin/gopher-lua"
 )
 
 func TestAssertionsThatHold(t *testing.T) {
@@ -51,6 +53,7 @@ func TestAssertionsSayWhatIsWrong(t *testing.T) {
 		`assert.is_not(true)`:                                               `assert.is_not is not a whole assertion; one is assert.is_not.equal(expected, actual)`,
 		`assert.are.eqaul(1, 1)`:                                            `there is no assertion assert.are.eqaul; did you mean equal?`,
 		`assert.is_ture(1)`:                                                 `there is no assertion assert.is_ture; did you mean is_true?`,
+		`assert.is_not.unique({})`:                                          `assert.is_not.unique: luassert's 'unique' is not available here`,
 		`require("helper").check(2)`:                                        `helper.lua:2: expected 1, got 2`,
 		`error({ code = 1 })`:                                               `error: { code = 1 }`,
 		`error(setmetatable({}, { __tostring = function() return "mine" end }))`: `error: mine`,
@@ -59,12 +62,32 @@ func TestAssertionsSayWhatIsWrong(t *testing.T) {
 }
 
 func TestEverySpellingInTheStubsIsReal(t *testing.T) {
-	for i := range assertions {
-		for _, spelling := range assertions[i].spellings() {
-			c, _ := chain{}.then(spelling)
-			if c.assertion != &assertions[i] || c.negated != strings.Contains(spelling, "not_") && c.negated != strings.Contains(spelling, "no_") {
-				t.Errorf("assert.%s reads as %+v", spelling, c)
+	for _, start := range []chain{{}, {spy: &lua.LTable{}}} {
+		for i, a := range start.choices() {
+			for _, spelling := range a.spellings() {
+				c, _ := start.then(spelling)
+				if c.assertion != &start.choices()[i] || c.negated != strings.Contains("_"+spelling, "_no") {
+					t.Errorf("assert.%s reads as %+v", spelling, c)
+				}
 			}
 		}
 	}
+}
+
+func TestAColonFailsEveryAssertion(t *testing.T) {
+	messages := map[string]string{
+		"local no = assert.is_not; assert = nil; no:equal(1, 1)": "write assert.is_not.equal with a dot, not a colon",
+		"assert:spy(spy())": "write assert.spy with a dot, not a colon",
+	}
+	for _, modifier := range []string{"", ".is_not", ".are", ".has.no"} {
+		for _, a := range assertions {
+			name := a.spellings()[0]
+			messages["assert"+modifier+":"+name+"(1, 1)"] = "write assert" + modifier + "." + name + " with a dot, not a colon"
+		}
+		for _, a := range spyAssertions {
+			name := a.names[0]
+			messages["local s = spy(); assert.spy(s)"+modifier+":"+name+"(1)"] = "write assert.spy(s)" + modifier + "." + name + " with a dot, not a colon"
+		}
+	}
+	expectMessages(t, messages)
 }

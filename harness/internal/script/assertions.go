@@ -3,18 +3,18 @@ package script
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
 
 // assertion is one of luassert's, without its modifiers.
 type assertion struct {
-	names  []string // the first is the one that the stubs show
-	prefix string   // the modifier that it is usually written with
-	doc    string
-	params Fields
-	judge  func(s *Script, ls *lua.LState) verdict
+	names   []string // the first is the one that the stubs show
+	prefix  string   // the modifier that it is usually written with
+	doc     string
+	params  Fields
+	returns bool
+	judge   func(s *Script, ls *lua.LState) verdict
 }
 
 func (a *assertion) usualName() string { return a.prefix + a.names[0] }
@@ -23,7 +23,7 @@ func (a *assertion) usualName() string { return a.prefix + a.names[0] }
 type verdict struct {
 	holds   bool
 	explain func(negated bool) string
-	result  lua.LValue
+	results []lua.LValue
 }
 
 var (
@@ -41,17 +41,19 @@ var assertions = []assertion{
 		params: Fields{Req("expected", anyNumber, ""), Req("actual", anyNumber, ""), Req("tolerance", Number, "")},
 	},
 	{
-		names: []string{"matches", "match"}, doc: "The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.", judge: judgeMatches,
-		params: Fields{Req("pattern", String, ""), Req("actual", String, ""), Opt("init", OneOf(Integer, String), ""), Opt("plain", Bool, "")},
+		names: []string{"matches", "match"}, judge: judgeMatches, returns: true,
+		doc:    "The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.",
+		params: append(Fields{Req("pattern", String, ""), Req("actual", textLike, "")}, searchParams...),
 	},
 	{
-		names: []string{"error", "errors"}, prefix: "has_", judge: judgeError(containsText),
-		doc:    "The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.",
+		names: []string{"error", "errors"}, prefix: "has_", judge: judgeError(errorContains), returns: true,
+		doc:    "The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.",
 		params: Fields{Req("fn", Function, ""), Opt("expected", Any, "")},
 	},
 	{
-		names: []string{"error_matches", "error_match"}, doc: "The function raises an error that matches the Lua pattern. Returns the error.",
-		params: Fields{Req("fn", Function, ""), Req("pattern", String, "")}, judge: judgeError(matchesPattern),
+		names: []string{"error_matches", "error_match", "matches_error", "match_error"}, judge: judgeError(errorMatches), returns: true,
+		doc:    "The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.",
+		params: append(Fields{Req("fn", Function, ""), Req("pattern", String, "")}, searchParams...),
 	},
 	property("", "truthy", "a value other than nil or false", lua.LVAsBool),
 	property("", "falsy", "nil or false", lua.LVIsFalse),
@@ -114,56 +116,4 @@ func judgeNear(s *Script, ls *lua.LState) verdict {
 		return fmt.Sprintf("expected %s%s ± %s, got %s (off by %.6g)",
 			when(negated, "anything but "), show(want), show(tolerance), show(got), math.Abs(float64(got-want)))
 	}}
-}
-
-func judgeMatches(s *Script, ls *lua.LState) verdict {
-	pattern, text := ls.CheckString(1), ls.CheckString(2)
-	from := 0
-	switch init := ls.Get(3).(type) {
-	case lua.LString: // the message, in the place that it has in other assertions
-		ls.SetTop(4)
-		ls.Push(init)
-	case lua.LNumber:
-		if from = int(init) - 1; init < 0 {
-			from += len(text) + 1
-		}
-	}
-	rest := text[min(max(from, 0), len(text)):]
-	holds := strings.Contains(rest, pattern)
-	isLiteral := holds
-	if !lua.LVAsBool(ls.Get(4)) {
-		holds = s.state.Find(rest, pattern)
-	}
-	return verdict{holds: holds, explain: func(negated bool) string {
-		return fmt.Sprintf("expected %s %sto match %s%s", show(ls.Get(2)), when(negated, "not "), show(ls.Get(1)),
-			when(isLiteral && !holds, " (it is there as plain text; in a pattern, put % before each of ^$()%.[]*+-?)"))
-	}}
-}
-
-func containsText(_ *Script, want, thrown lua.LValue) bool {
-	if text, ok := want.(lua.LString); ok {
-		return strings.Contains(plain(thrown), string(text))
-	}
-	return want == lua.LNil || len(differences(want, thrown)) == 0
-}
-
-func matchesPattern(s *Script, want, thrown lua.LValue) bool {
-	return s.state.Find(plain(thrown), plain(want))
-}
-
-func judgeError(fits func(s *Script, want, thrown lua.LValue) bool) func(*Script, *lua.LState) verdict {
-	return func(s *Script, ls *lua.LState) verdict {
-		want := ls.Get(2)
-		wanted := when(want != lua.LNil, " with "+show(want))
-		_, thrown := s.state.Try(ls.Get(1))
-		if thrown == nil {
-			return verdict{explain: func(bool) string { return "expected an error" + wanted + ", got none" }}
-		}
-		return verdict{holds: fits(s, want, thrown.Value), result: thrown.Value, explain: func(negated bool) string {
-			if negated {
-				return "expected no error" + wanted + ", got: " + plain(thrown.Value)
-			}
-			return "expected an error" + wanted + ", got: " + plain(thrown.Value)
-		}}
-	}
 }

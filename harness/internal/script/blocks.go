@@ -38,36 +38,74 @@ func Tags(name string) []string {
 
 // block is a describe, or the top level of a file.
 type block struct {
-	parent        *block
-	names         []string
-	before, after []*lua.LFunction
+	parent *block
+	names  []string
+	hooks  map[string][]*lua.LFunction // by the word that declared them
 }
 
+// missingWords explains the globals and modules of busted that scripts do not have.
+var missingWords = func() map[string]string {
+	notes := map[string]string{}
+	for words, advice := range map[string]string{
+		"spec test":                     "write it",
+		"insulate expose":               "write describe, since every test has its own globals",
+		"lazy_setup strict_setup":       "write setup",
+		"lazy_teardown strict_teardown": "write teardown",
+		"randomize":                     "the order of tests changes no result",
+		"async done":                    "let time pass with lab:wait_until",
+		"match":                         "a spy's arguments are in its calls[i].vals",
+		"busted luassert":               "its blocks, assert, spy, stub and mock are globals",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			notes[word] = fmt.Sprintf("busted's '%s' is not available here: %s", word, advice)
+		}
+	}
+	return notes
+}()
+
 func (s *Script) openBlocks() {
-	declare := func(name string, fn func(ls *lua.LState, name string)) {
-		s.state.Globals().RawSetString(name, s.state.Func(func(ls *lua.LState) int {
+	declaring := func(word string, declare func(ls *lua.LState, word string)) *lua.LFunction {
+		return s.state.Func(func(ls *lua.LState) int {
 			switch {
 			case s.block != nil:
-				fn(ls, name)
-			case name == "pending":
+				declare(ls, word)
+			case word == "pending":
 				s.state.Halt(skip(ls.OptString(1, "pending")))
 			default:
-				s.state.Raise("%s cannot be used inside a test or a hook", name)
+				s.state.Raise("%s cannot be used inside a test or a hook", word)
 			}
 			return 0
-		}))
+		})
 	}
-	declare("describe", s.describe)
-	declare("it", func(ls *lua.LState, word string) {
+	globals := s.state.Globals()
+	globals.RawSetString("describe", declaring("describe", s.describe))
+	globals.RawSetString("it", declaring("it", func(ls *lua.LState, word string) {
 		if ls.GetTop() == 1 {
 			s.addTest(s.nameArg(ls, word), nil)
 		} else {
 			s.addTest(s.nameArg(ls, word), s.bodyArg(ls, 2, word))
 		}
-	})
-	declare("pending", func(ls *lua.LState, word string) { s.addTest(s.nameArg(ls, word), nil) })
-	declare("before_each", func(ls *lua.LState, word string) { s.block.before = append(s.block.before, s.bodyArg(ls, 1, word)) })
-	declare("after_each", func(ls *lua.LState, word string) { s.block.after = append(s.block.after, s.bodyArg(ls, 1, word)) })
+	}))
+	globals.RawSetString("pending", declaring("pending", func(ls *lua.LState, word string) { s.addTest(s.nameArg(ls, word), nil) }))
+	globals.RawSetString("before_each", declaring("before_each", s.addHook))
+	globals.RawSetString("after_each", declaring("after_each", s.addHook))
+	s.state.Offer("context", declaring("context", s.describe))
+	s.state.Offer("setup", declaring("setup", s.addHook))
+	s.state.Offer("teardown", declaring("teardown", s.addHook))
+	s.state.Offer("finally", s.state.Func(func(ls *lua.LState) int {
+		if !s.inBody {
+			s.state.Raise("finally works only inside it")
+		}
+		s.finally = append(s.finally, s.bodyArg(ls, 1, "finally"))
+		return 0
+	}))
+}
+
+func (s *Script) addHook(ls *lua.LState, word string) {
+	if s.block.hooks == nil {
+		s.block.hooks = map[string][]*lua.LFunction{}
+	}
+	s.block.hooks[word] = append(s.block.hooks[word], s.bodyArg(ls, 1, word))
 }
 
 func (s *Script) nameArg(ls *lua.LState, word string) string {

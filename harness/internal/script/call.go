@@ -69,7 +69,7 @@ func (s *Script) metatable(class *Class) *lua.LTable {
 			if m == nil {
 				s.state.Raise("%s has no method %q%s", class.variable(), name, s.api.suggestMethod(class, name))
 			}
-			bound[name] = s.state.Func(func(ls *lua.LState) int { return s.dispatch(ls, class, m) })
+			bound[name] = s.stateless(func(ls *lua.LState) int { return s.dispatch(ls, class, m) })
 		}
 		ls.Push(bound[name])
 		return 1

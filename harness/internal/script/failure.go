@@ -66,12 +66,8 @@ func (s *Script) failure(thrown *sandbox.Error, fallback int) *Failure {
 
 // describeThrown lets an error object speak through its __tostring.
 func (s *Script) describeThrown(v lua.LValue) string {
-	if table, ok := v.(*lua.LTable); ok {
-		if meta, ok := table.Metatable.(*lua.LTable); ok {
-			if text, err := s.state.Call(meta.RawGetString("__tostring"), v); err == nil && len(text) > 0 {
-				return plain(text[0])
-			}
-		}
+	if text, err := s.state.Call(metafield(v, "__tostring"), v); err == nil && len(text) > 0 {
+		return plain(text[0])
 	}
 	return show(v)
 }

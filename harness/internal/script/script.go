@@ -18,7 +18,6 @@ package script
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 
 	lua "github.com/yuin/gopher-lua"
@@ -29,25 +28,38 @@ import (
 // Pos is a line of a script.
 type Pos = sandbox.Pos
 
-// Script is one test file in a Lua state of its own. It runs one test at most.
+// Script is one test file in a Lua state of its own. It runs one test at most,
+// unless a [Cache] opens it again.
 type Script struct {
 	ctx   context.Context
 	state *sandbox.State
 	api   *API
 	file  string
+	find  lua.LValue // string.find, whatever the script does to the library
 
 	tests  []Test
 	names  map[string]int
 	block  *block // the describe being read; nil once loaded
+	loaded bool
+
 	lab    *lua.LUserData
 	metas  map[*Class]*lua.LTable
 	byGo   map[any]*lua.LUserData
 	inCall atomic.Int64
+
+	inBody  bool
+	finally []*lua.LFunction
+
+	// builtin holds the values that are ours, and not the script's. It is nil
+	// unless a Cache may open the script again.
+	builtin  map[lua.LValue]bool
+	snapshot *sandbox.Snapshot // from before the test ran, if one could be taken
 }
 
 // New prepares the script at config.Path. It stops when ctx ends, with ctx's
 // cause as the failure. The caller closes it.
 func New(ctx context.Context, api *API, config sandbox.Config) *Script {
+	config.Missing = missingWords
 	s := &Script{
 		ctx:   ctx,
 		state: sandbox.New(ctx, config),
@@ -57,63 +69,32 @@ func New(ctx context.Context, api *API, config sandbox.Config) *Script {
 		metas: map[*Class]*lua.LTable{},
 		byGo:  map[any]*lua.LUserData{},
 	}
+	globals := s.state.Globals()
+	s.find = globals.RawGetString("string").(*lua.LTable).RawGetString("find")
 	s.openBlocks()
-	s.state.Globals().RawSetString("assert", s.assertChain("assert", chain{}))
+	s.openSpies()
+	globals.RawSetString("assert", s.assertChain(chain{spelling: "assert"}))
 	s.lab = s.newObject(api.classes[0], nil)
-	s.state.Globals().RawSetString(api.classes[0].variable(), s.lab)
+	globals.RawSetString(api.classes[0].variable(), s.lab)
 	return s
 }
 
-// Close frees the Lua state.
+// Close ends what the script left running.
 func (s *Script) Close() { s.state.Close() }
 
 // Load runs the file from top to bottom, and returns the tests it declares.
 func (s *Script) Load() ([]Test, *Failure) {
+	if s.loaded {
+		return s.tests, nil
+	}
 	s.block = &block{}
 	thrown := s.state.RunScript()
 	s.block = nil
 	if thrown != nil {
 		return nil, s.failure(thrown, 1)
 	}
+	s.loaded = true
 	return s.tests, nil
-}
-
-// Run runs one of Load's tests and its hooks, with lab as the value of the
-// API's first class. It returns nil for a pass.
-func (s *Script) Run(test Test, lab any) *Failure {
-	s.lab.Value, s.byGo[lab] = lab, s.lab
-	var before, after []*lua.LFunction
-	for b := test.block; b != nil; b = b.parent {
-		before, after = slices.Concat(b.before, before), append(after, b.after...)
-	}
-	var failure *Failure
-	for _, step := range append(before, test.body) {
-		if failure = s.step(step, test); failure != nil {
-			break
-		}
-	}
-	for _, hook := range after {
-		if failure != nil && (failure.Skipped || s.ctx.Err() != nil) {
-			break
-		}
-		if also := s.step(hook, test); failure == nil {
-			failure = also
-		} else if also != nil && !also.Skipped {
-			failure.Message += "\nafter_each failed too: " + also.Message
-		}
-	}
-	return failure
-}
-
-func (s *Script) step(fn *lua.LFunction, test Test) *Failure {
-	_, thrown := s.state.Call(fn)
-	if thrown == nil {
-		return nil
-	}
-	if reason, ok := SkipReason(thrown); ok {
-		return &Failure{Skipped: true, Message: reason}
-	}
-	return s.failure(thrown, test.Line)
 }
 
 // LineInCall is the script's line whose call of the API is in progress, or 0.

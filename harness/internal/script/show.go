@@ -41,6 +41,9 @@ func showTo(v lua.LValue, depth int) string {
 	case lua.LNumber:
 		return showNumber(float64(v))
 	case *lua.LTable:
+		if _, ok := asSpy(v); ok {
+			return "a spy"
+		}
 		return showTable(v, depth)
 	case *lua.LUserData:
 		return v.Metatable.(*lua.LTable).RawGetString("__name").String() + objectName(v)

@@ -49,26 +49,37 @@ func writeMethodStub(out *strings.Builder, class *Class, m Method[any]) {
 // writeAssertStubs gives assert and each modifier one class, which has every
 // assertion under the spellings that are in common use.
 func writeAssertStubs(out *strings.Builder) {
-	out.WriteString("\n---@class Assertions\n")
-	for _, modifier := range []string{"is", "are", "has", "does", "is_not", "are_not", "has_no", "does_not"} {
-		annotate(out, "field", modifier, "Assertions", "")
+	writeAssertionClass(out, "Assertions", "is are has does is_not are_not has_no does_not", assertions, ", message?: string")
+	writeAssertionClass(out, "SpyAssertions", "was was_not", spyAssertions, "")
+	out.WriteString("\n---@class Assert: Assertions\n")
+	for _, name := range []string{"spy", "stub"} {
+		annotate(out, "field", name, "fun(spy: Spy|function, message?: string): SpyAssertions", "Begins an assertion about the calls of a "+name+".")
 	}
-	for _, a := range assertions {
-		var params []string
-		for _, f := range a.params {
-			params = append(params, f.Name+when(f.optional, "?")+": "+f.Type.name)
+	out.WriteString("---@overload fun(value: any, message?: any, ...: any): any, ...\nassert = {}\n")
+}
+
+func writeAssertionClass(out *strings.Builder, class, modifiers string, list []assertion, lastParam string) {
+	fmt.Fprintf(out, "\n---@class %s\n", class)
+	for modifier := range strings.FieldsSeq(modifiers) {
+		annotate(out, "field", modifier, class, "")
+	}
+	for _, a := range list {
+		params := a.params.marked()
+		for i, f := range a.params {
+			params[i] += ": " + f.Type.name
 		}
-		signature := "fun(" + strings.Join(params, ", ") + ", message?: string)" + when(a.params[0].Type == Function, ": any")
+		signature := "fun(" + strings.Join(params, ", ") + lastParam + ")" + when(a.returns, ": any, ...")
 		for _, name := range a.spellings() {
 			annotate(out, "field", name, signature, when(strings.Contains("_"+name, "_no"), "The opposite of: ")+a.doc)
 		}
 	}
-	out.WriteString("\n---@class Assert: Assertions\n---@overload fun(value: any, message?: any, ...: any): any, ...\nassert = {}\n")
 }
 
 func (a *assertion) spellings() []string {
 	modifiers := []string{"is_", "is_not_", "are_", "are_not_", "not_"}
 	switch {
+	case assertionNamed(spyAssertions, a.names[0]) != nil:
+		modifiers = []string{"was_", "was_not_", "not_"}
 	case a.params[0].Type == Function:
 		modifiers = []string{"has_", "has_no_"}
 	case len(a.params) == 1:

@@ -62,11 +62,33 @@ var (
 	Number = numberIn(-math.MaxFloat64, math.MaxFloat64, "a finite number")
 	// Integer is read by Int.
 	Integer = integerIn(-maxExact, maxExact, "a whole number")
-	// Function is called through [Call.Invoke].
-	Function = simple("function", "a function", lua.LTFunction, func(v lua.LValue) (any, error) { return v, nil })
+	// Function is a function or a callable table, such as a spy. It is called through [Call.Invoke].
+	Function = &Type{
+		name: "function", want: "a function", is: []lua.LValueType{lua.LTFunction, lua.LTTable},
+		read: func(v lua.LValue, _ string) (any, error) { return v, mismatchIf(!isCallable(v)) },
+	}
 	// Any is not checked. A boolean, number or string is read as above.
 	Any = &Type{name: "any", want: "a value", read: func(v lua.LValue, _ string) (any, error) { return loosely(v), nil }}
 )
+
+func isCallable(v lua.LValue) bool {
+	return v.Type() == lua.LTFunction || metafield(v, "__call") != lua.LNil
+}
+
+// metafield reads the metatable of a table or an object.
+func metafield(v lua.LValue, name string) lua.LValue {
+	var meta lua.LValue
+	switch v := v.(type) {
+	case *lua.LTable:
+		meta = v.Metatable
+	case *lua.LUserData:
+		meta = v.Metatable
+	}
+	if meta, ok := meta.(*lua.LTable); ok {
+		return meta.RawGetString(name)
+	}
+	return lua.LNil
+}
 
 func mismatchIf(wrong bool) error {
 	if wrong {

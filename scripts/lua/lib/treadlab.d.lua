@@ -24,6 +24,67 @@ function before_each(body) end
 ---@param body fun()
 function after_each(body) end
 
+--- The same as describe.
+---@param name string
+---@param body fun()
+function context(name, body) end
+
+--- Runs before the before_each hooks. Tests share nothing, so it runs for each test of this block.
+---@param body fun()
+function setup(body) end
+
+--- Runs after the after_each hooks, for each test of this block, even one that failed.
+---@param body fun()
+function teardown(body) end
+
+--- Inside a test, runs body when the test ends, even if it fails.
+---@param body fun()
+function finally(body) end
+
+--- The arguments or the results of one call. Each list has its count in `n`.
+---@class SpyRecord
+---@field vals table # Copies, made at the time of the call.
+---@field refs table # The values themselves.
+
+--- Stands for a function, and records its calls.
+---@class Spy
+---@field calls SpyRecord[]
+---@field returnvals SpyRecord[]
+---@field clear fun(self: Spy): Spy # Forgets the calls so far.
+---@field revert fun(self: Spy): function? # Puts the original back, and returns it.
+---@overload fun(...: any): ...
+
+---@class StubAnswer
+---@field returns fun(...: any): Stub # The stub returns these values.
+---@field invokes fun(fn: function): Stub # The stub calls this function.
+
+--- A spy that does not call the original.
+---@class Stub: Spy, StubAnswer
+---@field by_default StubAnswer
+---@field on_call_with fun(...: any): StubAnswer # Sets the answer to these arguments alone.
+---@overload fun(...: any): ...
+
+---@class SpyModule
+---@field new fun(fn?: function): Spy # Makes a spy that calls fn.
+---@field on fun(owner: table, key: any): Spy # Puts a spy in the place of owner[key].
+---@field is_spy fun(value: any): boolean
+---@overload fun(fn?: function): Spy
+spy = {}
+
+--- Puts a stub at owner[key]. It returns the further arguments, or calls them if they are one function.
+---@class StubModule
+---@field new fun(owner?: table, key?: any, ...: any): Stub
+---@overload fun(owner?: table, key?: any, ...: any): Stub
+stub = {}
+
+--- Puts a spy, or with `stubs` a stub that calls fn, in the place of every function in a table.
+---@class MockModule
+---@field new fun(owner: table, stubs?: boolean, fn?: function): table
+---@field clear fun(owner: table): table # Clears every spy in the table.
+---@field revert fun(owner: table): table # Reverts every spy in the table.
+---@overload fun(owner: table, stubs?: boolean, fn?: function): table
+mock = {}
+
 ---@class Assertions
 ---@field is Assertions
 ---@field are Assertions
@@ -57,30 +118,36 @@ function after_each(body) end
 ---@field are_near fun(expected: number, actual: number, tolerance: number, message?: string) # The two are no more than `tolerance` apart.
 ---@field are_not_near fun(expected: number, actual: number, tolerance: number, message?: string) # The opposite of: The two are no more than `tolerance` apart.
 ---@field not_near fun(expected: number, actual: number, tolerance: number, message?: string) # The opposite of: The two are no more than `tolerance` apart.
----@field matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field is_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field is_not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field are_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field are_not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field not_matches fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field is_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field is_not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field are_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field are_not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field not_match fun(pattern: string, actual: string, init?: integer|string, plain?: boolean, message?: string) # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text.
----@field error fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field has_error fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field has_no_error fun(fn: function, expected?: any, message?: string): any # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field errors fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field has_errors fun(fn: function, expected?: any, message?: string): any # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field has_no_errors fun(fn: function, expected?: any, message?: string): any # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error.
----@field error_matches fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
----@field has_error_matches fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
----@field has_no_error_matches fun(fn: function, pattern: string, message?: string): any # The opposite of: The function raises an error that matches the Lua pattern. Returns the error.
----@field error_match fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
----@field has_error_match fun(fn: function, pattern: string, message?: string): any # The function raises an error that matches the Lua pattern. Returns the error.
----@field has_no_error_match fun(fn: function, pattern: string, message?: string): any # The opposite of: The function raises an error that matches the Lua pattern. Returns the error.
+---@field matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field is_matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field is_not_matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field are_matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field are_not_matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field not_matches fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field is_match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field is_not_match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field are_match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field are_not_match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field not_match fun(pattern: string, actual: string|number|table, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The Lua pattern occurs in the string, from `init` on. With `plain` it is plain text. Returns the captures, or the match.
+---@field error fun(fn: function, expected?: any, message?: string): any, ... # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field has_error fun(fn: function, expected?: any, message?: string): any, ... # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field has_no_error fun(fn: function, expected?: any, message?: string): any, ... # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field errors fun(fn: function, expected?: any, message?: string): any, ... # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field has_errors fun(fn: function, expected?: any, message?: string): any, ... # The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field has_no_errors fun(fn: function, expected?: any, message?: string): any, ... # The opposite of: The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.
+---@field error_matches fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_error_matches fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_no_error_matches fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field error_match fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_error_match fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_no_error_match fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field matches_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_matches_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_no_matches_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field match_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_match_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
+---@field has_no_match_error fun(fn: function, pattern: string, init?: integer, plain?: boolean, message?: string): any, ... # The opposite of: The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.
 ---@field truthy fun(actual: any, message?: string) # The value is a value other than nil or false.
 ---@field is_truthy fun(actual: any, message?: string) # The value is a value other than nil or false.
 ---@field is_not_truthy fun(actual: any, message?: string) # The opposite of: The value is a value other than nil or false.
@@ -112,7 +179,41 @@ function after_each(body) end
 ---@field is_function fun(actual: any, message?: string) # The value is a function.
 ---@field is_not_function fun(actual: any, message?: string) # The opposite of: The value is a function.
 
+---@class SpyAssertions
+---@field was SpyAssertions
+---@field was_not SpyAssertions
+---@field called fun(times?: integer) # It was called, exactly `times` times if that is given.
+---@field was_called fun(times?: integer) # It was called, exactly `times` times if that is given.
+---@field was_not_called fun(times?: integer) # The opposite of: It was called, exactly `times` times if that is given.
+---@field not_called fun(times?: integer) # The opposite of: It was called, exactly `times` times if that is given.
+---@field called_at_least fun(times: integer) # It was called at least `times` times.
+---@field was_called_at_least fun(times: integer) # It was called at least `times` times.
+---@field was_not_called_at_least fun(times: integer) # The opposite of: It was called at least `times` times.
+---@field not_called_at_least fun(times: integer) # The opposite of: It was called at least `times` times.
+---@field called_at_most fun(times: integer) # It was called at most `times` times.
+---@field was_called_at_most fun(times: integer) # It was called at most `times` times.
+---@field was_not_called_at_most fun(times: integer) # The opposite of: It was called at most `times` times.
+---@field not_called_at_most fun(times: integer) # The opposite of: It was called at most `times` times.
+---@field called_more_than fun(times: integer) # It was called more than `times` times.
+---@field was_called_more_than fun(times: integer) # It was called more than `times` times.
+---@field was_not_called_more_than fun(times: integer) # The opposite of: It was called more than `times` times.
+---@field not_called_more_than fun(times: integer) # The opposite of: It was called more than `times` times.
+---@field called_less_than fun(times: integer) # It was called less than `times` times.
+---@field was_called_less_than fun(times: integer) # It was called less than `times` times.
+---@field was_not_called_less_than fun(times: integer) # The opposite of: It was called less than `times` times.
+---@field not_called_less_than fun(times: integer) # The opposite of: It was called less than `times` times.
+---@field called_with fun(...: any) # The arguments of some call were the same as these.
+---@field was_called_with fun(...: any) # The arguments of some call were the same as these.
+---@field was_not_called_with fun(...: any) # The opposite of: The arguments of some call were the same as these.
+---@field not_called_with fun(...: any) # The opposite of: The arguments of some call were the same as these.
+---@field returned_with fun(...: any) # The results of some call were the same as these.
+---@field was_returned_with fun(...: any) # The results of some call were the same as these.
+---@field was_not_returned_with fun(...: any) # The opposite of: The results of some call were the same as these.
+---@field not_returned_with fun(...: any) # The opposite of: The results of some call were the same as these.
+
 ---@class Assert: Assertions
+---@field spy fun(spy: Spy|function, message?: string): SpyAssertions # Begins an assertion about the calls of a spy.
+---@field stub fun(spy: Spy|function, message?: string): SpyAssertions # Begins an assertion about the calls of a stub.
 ---@overload fun(value: any, message?: any, ...: any): any, ...
 assert = {}
 

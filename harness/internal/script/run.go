@@ -1,0 +1,89 @@
+package script
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+)
+
+// Run runs one of Load's tests and its hooks, with lab as the value of the
+// API's first class. It returns nil for a pass.
+func (s *Script) Run(test Test, lab any) *Failure {
+	var blocks []*block
+	for b := test.block; b != nil; b = b.parent {
+		blocks = append(blocks, b)
+	}
+	slices.Reverse(blocks)
+	s.takeSnapshot(test.body, blocks)
+	s.lab.Value, s.byGo[lab] = lab, s.lab
+	r := &testRun{script: s, test: test}
+	r.enter(blocks, 0)
+	return r.failure
+}
+
+// testRun is one test on its way through its hooks.
+type testRun struct {
+	script  *Script
+	test    Test
+	failure *Failure
+}
+
+// enter runs the test between the setup and teardown of blocks[depth] and of
+// each block inside it. The order of all hooks is busted's.
+func (r *testRun) enter(blocks []*block, depth int) {
+	switch {
+	case r.failure != nil:
+	case depth < len(blocks):
+		r.run(blocks[depth].hooks["setup"]...)
+		r.enter(blocks, depth+1)
+		r.cleanUp("teardown", blocks[depth].hooks["teardown"])
+	default:
+		for _, b := range blocks {
+			r.run(b.hooks["before_each"]...)
+		}
+		s := r.script
+		s.inBody, s.finally = true, nil
+		r.run(r.test.body)
+		s.inBody = false
+		slices.Reverse(s.finally)
+		r.cleanUp("finally", s.finally)
+		for _, b := range slices.Backward(blocks) {
+			r.cleanUp("after_each", b.hooks["after_each"])
+		}
+	}
+}
+
+// run calls each function until the test has failed.
+func (r *testRun) run(functions ...*lua.LFunction) {
+	for _, fn := range functions {
+		if r.failure == nil {
+			r.failure = r.call(fn)
+		}
+	}
+}
+
+// cleanUp calls hooks even after a failure, but not after a skip or a timeout.
+func (r *testRun) cleanUp(word string, hooks []*lua.LFunction) {
+	for _, hook := range hooks {
+		if r.failure != nil && (r.failure.Skipped || r.script.ctx.Err() != nil) {
+			return
+		}
+		failure := r.call(hook)
+		if r.failure == nil {
+			r.failure = failure
+		} else if failure != nil && !failure.Skipped {
+			r.failure.Message += "\n" + word + " failed too: " + failure.Message
+		}
+	}
+}
+
+func (r *testRun) call(fn *lua.LFunction) *Failure {
+	_, thrown := r.script.state.Call(fn)
+	if thrown == nil {
+		return nil
+	}
+	if reason, ok := SkipReason(thrown); ok {
+		return &Failure{Skipped: true, Message: reason}
+	}
+	return r.script.failure(thrown, r.test.Line)
+}
