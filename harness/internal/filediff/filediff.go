@@ -50,6 +50,8 @@ type Result struct {
 	Fields   []Field      `json:"fields,omitempty"`
 	// Files holds the comparisons within two folders.
 	Files []Result `json:"files,omitempty"`
+	// ignored counts the files of unknown kinds in two folders.
+	ignored int
 }
 
 // Field is one value of a world, on both sides.

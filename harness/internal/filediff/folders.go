@@ -53,7 +53,7 @@ func (kinds Kinds) compareFolders(ctx context.Context, a, b string, o Options) (
 	if len(names) == 0 {
 		return Result{}, fmt.Errorf("nothing to compare: neither %s nor %s holds a file ending in %s", a, b, kinds.endings())
 	}
-	r := Result{Kind: "folder", A: a, B: b, Files: make([]Result, len(names))}
+	r := Result{Kind: "folder", A: a, B: b, Files: make([]Result, len(names)), ignored: len(found) - len(names)}
 	var work errgroup.Group
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range names {
@@ -67,7 +67,7 @@ func (kinds Kinds) compareFolders(ctx context.Context, a, b string, o Options) (
 	if err := work.Wait(); err != nil {
 		return Result{}, err
 	}
-	r.sumUp(len(found) - len(names))
+	r.summarize()
 	return r, nil
 }
 
@@ -78,7 +78,8 @@ func (k *Kind) compareIn(a, b, name string, has sides, o Options) Result {
 	case sides{false, true}:
 		return Result{Kind: k.Name, B: filepath.Join(b, name), Message: "only in " + b}
 	}
-	if o.inFolder = true; o.Out != "" {
+	o.inFolder = true
+	if o.Out != "" {
 		o.Out = filepath.Join(o.Out, name)
 	}
 	r, err := k.run(filepath.Join(a, name), filepath.Join(b, name), o)
@@ -88,7 +89,7 @@ func (k *Kind) compareIn(a, b, name string, has sides, o Options) Result {
 	return r
 }
 
-func (r *Result) sumUp(ignored int) {
+func (r *Result) summarize() {
 	same, broken := 0, 0
 	for _, f := range r.Files {
 		if f.Equal {
@@ -102,7 +103,7 @@ func (r *Result) sumUp(ignored int) {
 	if broken > 0 {
 		r.Message += fmt.Sprintf(", %d unreadable", broken)
 	}
-	if ignored > 0 {
-		r.Message += fmt.Sprintf("; %d of other kinds not compared", ignored)
+	if r.ignored > 0 {
+		r.Message += fmt.Sprintf("; %d of other kinds not compared", r.ignored)
 	}
 }

@@ -33,10 +33,7 @@ func (k *Kind) PairSides(r *Result) {
 		delete(inB, stem)
 	}
 	r.Files = slices.DeleteFunc(r.Files, func(f Result) bool { return f.Kind == "" })
-	_, leftOut, some := strings.Cut(r.Message, ";")
-	if r.sumUp(0); some {
-		r.Message += ";" + leftOut
-	}
+	r.summarize()
 }
 
 // stem is a file's path within its folder, less its side and ending.

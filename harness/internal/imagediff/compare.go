@@ -56,7 +56,7 @@ type Result struct {
 	verdicts []verdict // one for each pixel of the overlap; nil if all are the same
 }
 
-// Compare holds b against a. Two fully transparent pixels are equal.
+// Compare compares b with a. Two fully transparent pixels are equal.
 func Compare(a, b *Picture, o Options) *Result {
 	r := &Result{a: a, b: b, overlap: a.Rect.Intersect(b.Rect)}
 	w, deep := r.overlap.Dx(), a.low != nil || b.low != nil

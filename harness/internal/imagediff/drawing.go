@@ -27,7 +27,7 @@ func drawingPalette() color.Palette {
 // over a pale copy of the first picture.
 func (r *Result) PNG() ([]byte, error) {
 	canvas := r.a.Rect.Union(r.b.Rect)
-	if area(canvas) > MaxPixels { // a wide strip against a tall one
+	if area(canvas) > maxImagePixels { // a wide strip against a tall one
 		canvas = r.b.Rect
 	}
 	img := image.NewPaletted(canvas, drawingPalette())

@@ -9,6 +9,7 @@ import (
 	"image/draw"
 	"image/png"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -136,7 +137,7 @@ func TestRegionsAndTheDrawing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	drawing, err := Decode(data)
+	drawing, err := decode(data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,7 +150,9 @@ func TestRegionsAndTheDrawing(t *testing.T) {
 }
 
 func TestABadFileIsNamedWithItsCause(t *testing.T) {
-	good := encode(t, speckled(30, 20, 255))
+	noise := image.NewNRGBA(image.Rect(0, 0, 30, 20))
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
+	good := encode(t, noise)
 	huge, flipped := slices.Clone(good), slices.Clone(good)
 	binary.BigEndian.PutUint64(huge[16:], 100_000<<32|100_000)
 	flipped[len(good)/2] ^= 1

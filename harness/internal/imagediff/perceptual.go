@@ -44,7 +44,7 @@ func looksAlike(a, b *Picture, at image.Point, limit int64) bool {
 	if gap := pa.alpha() - pb.alpha(); gap == 255 || gap == -255 {
 		return false
 	}
-	return distance(pa.yiq(), pb.yiq()) <= limit || smoothsEdge(a, b, at) || smoothsEdge(b, a, at)
+	return distance(pa.yiq(), pb.yiq()) <= limit || isAntialiased(a, b, at) || isAntialiased(b, a, at)
 }
 
 var around = [8]image.Point{{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}}
@@ -52,9 +52,9 @@ var around = [8]image.Point{{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}
 // flatNeighbours equal neighbours make a pixel part of a flat area.
 const flatNeighbours = 3
 
-// smoothsEdge reports whether a pixel of p is anti-aliasing: it lies on a slope
+// isAntialiased reports whether a pixel of p is anti-aliasing: it lies on a slope
 // of brightness, and one end of the slope is a flat area in both pictures.
-func smoothsEdge(p, other *Picture, at image.Point) bool {
+func isAntialiased(p, other *Picture, at image.Point) bool {
 	both := p.Rect.Intersect(other.Rect)
 	own := p.at(at).yiq().y
 	darkest, brightest := own, own

@@ -17,8 +17,8 @@ import (
 
 // The limits on a PNG.
 const (
-	MaxPixels    = 50_000_000
-	MaxFileBytes = 256 << 20
+	maxImagePixels = 50_000_000
+	maxFileBytes   = 256 << 20
 )
 
 // Picture is an image in straight (not premultiplied) RGBA, with its origin at 0, 0.
@@ -49,7 +49,7 @@ func From(img image.Image) *Picture {
 	origin := img.Bounds().Min
 	for y := range bounds.Dy() {
 		for x := range bounds.Dx() {
-			for i, v := range straight(img.At(origin.X+x, origin.Y+y)) {
+			for i, v := range unpremultiplied(img.At(origin.X+x, origin.Y+y)) {
 				p.Pix[y*p.Stride+4*x+i] = byte(v >> 8)
 				if p.low != nil {
 					p.low[y*p.Stride+4*x+i] = byte(v)
@@ -64,7 +64,7 @@ func From(img image.Image) *Picture {
 func fromPalette(img *image.Paletted) *Picture {
 	var colors [256][4]byte
 	for i, c := range img.Palette {
-		v := straight(c)
+		v := unpremultiplied(c)
 		colors[i] = [4]byte{byte(v[0] >> 8), byte(v[1] >> 8), byte(v[2] >> 8), byte(v[3] >> 8)}
 	}
 	p := &Picture{NRGBA: image.NewNRGBA(image.Rectangle{Max: img.Rect.Size()})}
@@ -76,9 +76,9 @@ func fromPalette(img *image.Paletted) *Picture {
 	return p
 }
 
-// straight avoids the round trip through premultiplied colour where it can,
+// unpremultiplied avoids the round trip through premultiplied colour where it can,
 // since that loses the colour of faint pixels.
-func straight(c color.Color) [4]uint16 {
+func unpremultiplied(c color.Color) [4]uint16 {
 	if c, ok := c.(color.NRGBA); ok {
 		return [4]uint16{uint16(c.R) * 0x101, uint16(c.G) * 0x101, uint16(c.B) * 0x101, uint16(c.A) * 0x101}
 	}
@@ -106,36 +106,33 @@ func (p *Picture) PNG() ([]byte, error) {
 
 // Open reads the PNG at path, and returns the file's bytes too.
 func Open(path string) (*Picture, []byte, error) {
-	data, err := wholefile.Read(path, MaxFileBytes)
+	data, err := wholefile.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := Decode(data)
+	p, err := decode(data)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, data, nil
 }
 
-// Signature is how every PNG starts.
-const Signature = "\x89PNG\r\n\x1a\n"
+// signature is how every PNG starts.
+const signature = "\x89PNG\r\n\x1a\n"
 
-var errCutOff = errors.New("the PNG is cut off (truncated): the file ends before the picture does")
+var errTruncated = errors.New("the PNG is cut off (truncated): the file ends before the picture does")
 
-// Decode reads a PNG, and says why when data is not one.
-func Decode(data []byte) (*Picture, error) {
+// decode reads a PNG, and says why when data is not one.
+func decode(data []byte) (*Picture, error) {
 	if err := checkHeader(data); err != nil {
 		return nil, err
-	}
-	if p := decodeTruecolor(data); p != nil {
-		return p, nil
 	}
 	img, err := png.Decode(bytes.NewReader(data))
 	switch {
 	case err == nil:
 		return From(img), nil
 	case errors.Is(err, io.ErrUnexpectedEOF) || !bytes.Contains(data, []byte("IEND")):
-		return nil, errCutOff
+		return nil, errTruncated
 	}
 	return nil, fmt.Errorf("the PNG is damaged: %s", strings.TrimPrefix(err.Error(), "png: "))
 }
@@ -149,16 +146,16 @@ func checkHeader(data []byte) error {
 		return errors.New("a Git LFS pointer, not a PNG; run `git lfs pull`")
 	case strings.HasPrefix(head, "\x89PNG\n"), strings.HasPrefix(head, "\x89PNG\r\n\x1a\r"), strings.HasPrefix(head, "\x89PNG\r\r"):
 		return errors.New("the PNG's line endings were converted; mark *.png as binary in .gitattributes and check it out again")
-	case !strings.HasPrefix(head, Signature[:min(len(head), len(Signature))]):
+	case !strings.HasPrefix(head, signature[:min(len(head), len(signature))]):
 		return errors.New("not a PNG")
 	case len(head) < sizeAt+8:
-		return errCutOff
+		return errTruncated
 	case head[sizeAt-4:sizeAt] != "IHDR":
 		return errors.New("the PNG is damaged: it has no header")
 	}
 	w, h := uint64(binary.BigEndian.Uint32(data[sizeAt:])), uint64(binary.BigEndian.Uint32(data[sizeAt+4:]))
-	if max(w*h, w, h) > MaxPixels {
-		return fmt.Errorf("too large: its header claims %d x %d pixels, and the limit is %d million pixels", w, h, MaxPixels/1_000_000)
+	if max(w*h, w, h) > maxImagePixels {
+		return fmt.Errorf("too large: its header claims %d x %d pixels, and the limit is %d million pixels", w, h, maxImagePixels/1_000_000)
 	}
 	return nil
 }

@@ -49,14 +49,14 @@ func (r *Result) patches() []patch {
 	var patches []patch
 	for i := range cells {
 		if cells[i].pixels > 0 {
-			patches = append(patches, takeConnected(cells, grid, image.Pt(i%grid.Dx(), i/grid.Dx())))
+			patches = append(patches, floodFill(cells, grid, image.Pt(i%grid.Dx(), i/grid.Dx())))
 		}
 	}
 	return patches
 }
 
-// takeConnected empties the cell at start and all that are joined to it.
-func takeConnected(cells []patch, grid image.Rectangle, start image.Point) patch {
+// floodFill empties the cell at start and all that are joined to it.
+func floodFill(cells []patch, grid image.Rectangle, start image.Point) patch {
 	var whole patch
 	for todo := []image.Point{start}; len(todo) > 0; {
 		at := todo[len(todo)-1]
