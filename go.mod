@@ -13,7 +13,6 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/gopacket/gopacket v1.8.0
 	github.com/hajimehoshi/ebiten/v2 v2.10.6
-	github.com/klauspost/compress v1.21.0
 	github.com/natefinch/atomic v1.0.1
 	github.com/pion/logging v0.2.4
 	github.com/pion/transport/v3 v3.1.1
@@ -26,6 +25,7 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
+	gonum.org/v1/gonum v0.17.0
 )
 
 require (

@@ -3,6 +3,8 @@ package report
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Comparison is how a run differs from an earlier one.
@@ -123,7 +125,6 @@ func margin(a, b MetricStats) float64 {
 		return 0
 	}
 	variance := ((na-1)*a.StdDev*a.StdDev + (nb-1)*b.StdDev*b.StdDev) / free
-	// Student's quantile as a series in 1/free. It is 11% low at 1, and within 1% from 2.
-	t := 1.96 + (2.372+(2.823+(2.556+1.59/free)/free)/free)/free
+	t := distuv.StudentsT{Sigma: 1, Nu: free}.Quantile(0.975)
 	return t * math.Sqrt(variance*(1/na+1/nb))
 }

@@ -62,7 +62,16 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 	now.report.Compare(base, "old.json")
 	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {
 		contains(t, text, "2 newly failing, 1 fixed, 1 still failing; 2 metrics moved (1 beyond chance), 3 did not; 1 test only here, 1 only there",
-			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 9.065 (+20.0%), within chance")
+			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 9.068 (+20.0%), within chance")
+	}
+}
+
+// Three values leave one degree of freedom, where Student's t is tan(0.475π), or 12.706.
+func TestTheMarginAtOneDegreeOfFreedom(t *testing.T) {
+	now := report.Report{Tests: withMetric("t", report.Passed, 5)}
+	now.Compare(&report.Report{Tests: withMetric("t", report.Passed, 1, 3)}, "old.json")
+	if got, want := now.Baseline.Metrics[0].Margin, math.Tan(0.475*math.Pi)*math.Sqrt(3); math.Abs(got-want) > 1e-6 {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
