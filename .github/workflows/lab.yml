@@ -9,6 +9,22 @@ permissions:
   contents: read
 
 jobs:
+  # A test whose tool is missing skips, so this job installs Lua and an X server.
+  go-test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Install the tools
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends lua5.1 xvfb xdotool \
+            libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1
+      - run: make test
+
   shard:
     runs-on: ubuntu-latest
     timeout-minutes: 30
