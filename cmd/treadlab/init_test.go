@@ -12,6 +12,11 @@ import (
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
+const (
+	stubsPath    = harness.DefaultScripts + "/lib/treadlab.d.lua"
+	workflowPath = ".github/workflows/playtests.yml"
+)
+
 // expectExit runs a command line in this process, and returns what it printed.
 func expectExit(t *testing.T, want exitCode, args ...string) string {
 	t.Helper()
@@ -60,8 +65,9 @@ func TestInitGivesAScriptThatKeepsAGoldenFrame(t *testing.T) {
 func TestInitReplacesOnlyItsOwnStubs(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "мои tests")
 	stubs := filepath.Join(dir, stubsPath)
-	for _, f := range starterFiles {
-		putText(t, filepath.Join(dir, f.path), "mine")
+	files := []string{"scripts/lua/first.lua", ".luarc.json", "golden/.gitattributes", "reports/.gitignore", workflowPath}
+	for _, f := range files {
+		putText(t, filepath.Join(dir, f), "mine")
 	}
 	putText(t, stubs, "mine")
 	if out := expectExit(t, exitCannot, "init", dir); !strings.Contains(out, "is not one that init wrote") || textOf(t, stubs) != "mine" {
@@ -71,9 +77,9 @@ func TestInitReplacesOnlyItsOwnStubs(t *testing.T) {
 	if out := expectExit(t, exitOK, "init", dir); !strings.Contains(out, "updated "+stubs) || textOf(t, stubs) != harness.Stubs() {
 		t.Errorf("older stubs were not replaced:\n%s", out)
 	}
-	for _, f := range starterFiles {
-		if textOf(t, filepath.Join(dir, f.path)) != "mine" {
-			t.Errorf("%s was overwritten", f.path)
+	for _, f := range files {
+		if textOf(t, filepath.Join(dir, f)) != "mine" {
+			t.Errorf("%s was overwritten", f)
 		}
 	}
 	if out := expectExit(t, exitOK, "init", t.TempDir(), "--stubs"); strings.Count(out, "\n") != 1 || !strings.HasPrefix(out, "wrote") {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/logfile"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/socket"
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/live"
 )
@@ -30,16 +32,16 @@ Example:
 }
 
 func runIntroduce(c *cli.Context) error {
-	var socket socketPlan
-	var logging logPlan
-	if err := cmp.Or(onlyFlags(c), socket.read(c), logging.read(c)); err != nil {
+	var udp socket.Config
+	var logging logfile.Config
+	if err := cmp.Or(onlyFlags(c), readSocket(c, &udp), readLog(c, &logging)); err != nil {
 		return err
 	}
-	log, closeLog, err := logging.open()
+	log, closeLog, err := logging.Open()
 	if err != nil {
 		return err
 	}
-	conn, _, err := socket.open(log)
+	conn, _, err := udp.Open(log)
 	if err != nil {
 		return errors.Join(err, closeLog())
 	}

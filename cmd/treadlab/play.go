@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/gui"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/game/window"
 )
 
 func playCommand() *cli.Command {
@@ -35,23 +35,19 @@ Examples:
 }
 
 func runPlay(c *cli.Context) error {
-	plan, err := planPeer(c, true)
+	options, err := readPeer(c, true)
 	if err != nil {
 		return err
 	}
-	app := &playApp{plan: plan, shots: screenshots{dir: c.String("screenshots")}, scriptPath: c.String("record-script")}
+	config := gui.PlayConfig{Peer: options.Config, Scene: options.scene, Screenshots: c.String("screenshots"), Script: c.String("record-script")}
 	switch {
-	case app.scriptPath == "":
-	case !plan.config.Solo || plan.config.Seat == game.NoSeat:
+	case config.Script == "":
+	case !options.Game.Solo || options.Game.Seat == game.NoSeat:
 		return errors.New("--record-script needs a solo game and a seat; --record keeps a replay of any match")
-	case plan.seed > scribe.MaxSeed:
+	case options.Seed > scribe.MaxSeed:
 		return fmt.Errorf("--record-script needs a --seed that Lua can hold: %d or less", uint64(scribe.MaxSeed))
 	}
 	ctx, stop := untilHangup(c.Context)
 	defer stop()
-	err = window.Run(ctx, "treadlab: "+plan.config.Name, app)
-	if errors.Is(err, window.ErrNoDisplay) || errors.Is(err, window.ErrNoWindow) {
-		err = fmt.Errorf("%w. `treadlab serve` plays with no window", err)
-	}
-	return orInterrupted(ctx, errors.Join(err, app.close(c.App.Writer)))
+	return orInterrupted(ctx, gui.Play(ctx, config, c.App.Writer))
 }

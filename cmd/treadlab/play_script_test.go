@@ -14,20 +14,20 @@ import (
 
 // monkeyScript is the script of a minute of random input, to the game that `play` makes of flags.
 func monkeyScript(t *testing.T, seed uint64, flags ...string) string {
-	var plan *peerPlan
+	var options *peerOptions
 	play := playCommand()
 	play.Action = func(c *cli.Context) (err error) {
-		plan, err = planPeer(c, true)
+		options, err = readPeer(c, true)
 		return err
 	}
 	if err := (&cli.App{Commands: []*cli.Command{play}}).Run(append([]string{"treadlab", "play"}, flags...)); err != nil {
 		t.Fatal(err)
 	}
-	peer, err := game.NewPeer(plan.config)
+	peer, err := game.NewPeer(options.Game)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, random := scribe.New(peer, plan.scene), rand.New(rand.NewPCG(seed, 0))
+	s, random := scribe.New(peer, options.scene), rand.New(rand.NewPCG(seed, 0))
 	keys := strings.Fields("left left left right right 1 2 3 4 5 6 7 8 9 0 r h [ ] w a s d f tab enter enter escape backspace")
 	for now := time.Duration(0); now < time.Minute; now += time.Duration(random.IntN(120)) * time.Millisecond {
 		peer.Advance(now)
@@ -44,7 +44,8 @@ func monkeyScript(t *testing.T, seed uint64, flags ...string) string {
 		case roll < 55:
 			s.Input(game.Input{Kind: game.Release, Key: key})
 		default:
-			if s.Input(game.Input{Kind: game.Press, Key: key}); roll > 60 {
+			s.Input(game.Input{Kind: game.Press, Key: key})
+			if roll > 60 {
 				s.Input(game.Input{Kind: game.Release, Key: key})
 			}
 		}

@@ -66,7 +66,8 @@ func TestARecordedGameEndsOnTheSameHash(t *testing.T) {
 		}
 	}
 	run := startProcess(t, treadlabIn(t, d.dir, "run", "mine.lua", "--update"))
-	if run.await("1 passed, 0 failed"); run.wait() != exitOK {
+	run.await("1 passed, 0 failed")
+	if run.wait() != exitOK {
 		t.Errorf("the script does not pass:\n%s", script)
 	}
 }

@@ -1,18 +1,14 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/proxyrun"
 	"github.com/treadlab/treadlab/netsim"
 	"github.com/treadlab/treadlab/netsim/proxy"
 )
@@ -81,94 +77,23 @@ func runProxy(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var control net.Listener
+	options := proxyrun.Options{Out: c.App.Writer}
 	if c.IsSet("control") {
-		if control, err = listenProxyControl(c.String("control")); err != nil {
-			return err
-		}
-		defer func() { _ = control.Close() }() // for the ways out before it is served
+		options.Control = new(c.String("control"))
 	}
-	var capture *proxyCapture
 	if c.IsSet("pcap") {
-		if capture, err = createProxyCapture(c.String("pcap")); err != nil {
-			return err
-		}
-		defer capture.discard()
-		config.Capture = capture.file
+		options.Capture = new(c.String("pcap"))
 	}
-	p, err := proxy.Start(config)
-	if err != nil {
-		return adviseOnProxyPort(err, "--listen", config.Listen)
-	}
-	if err := serveProxy(c.Context, p, control, c.App.Writer); err != nil {
-		return err
-	}
-	if capture != nil {
-		if err := capture.keep(); err != nil {
-			return err
-		}
-	}
-	return exitInterrupted
-}
-
-// serveProxy runs until ctx ends, then closes p and prints its totals.
-func serveProxy(ctx context.Context, p *proxy.Proxy, control net.Listener, out io.Writer) error {
-	fmt.Fprintf(out, "listening on %v for the server at %v\nlink: %v\n", p.Addr(), p.Server(), p.Link())
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stopControl := func() error { return nil }
-	if control != nil {
-		fmt.Fprintf(out, "control: http://%v/stats and /link\n", control.Addr())
-		stopControl = serveProxyControl(p, control, cancel)
-	}
-	display := newProxyDisplay(out)
-	display.follow(ctx, p)
-	err := errors.Join(stopControl(), p.Close())
-	display.showTotals(p.Stats())
-	return err
-}
-
-// serveProxyControl calls ended if the server fails, and stop then says why.
-func serveProxyControl(p *proxy.Proxy, listener net.Listener, ended func()) (stop func() error) {
-	const patience = 10 * time.Second
-	server := &http.Server{Handler: p.Handler(), ReadTimeout: patience, WriteTimeout: patience, MaxHeaderBytes: 16 << 10}
-	result := make(chan error, 1)
-	go func() {
-		result <- server.Serve(listener)
-		ended()
-	}()
-	return func() error {
-		closeErr := server.Close()
-		if err := <-result; !errors.Is(err, http.ErrServerClosed) {
-			return fmt.Errorf("--control: %w", err)
-		}
-		return closeErr
-	}
-}
-
-func listenProxyControl(text string) (net.Listener, error) {
-	addr, err := proxy.ResolveAddr(text)
-	if err != nil {
-		return nil, fmt.Errorf("--control: %w", err)
-	}
-	listener, err := net.Listen("tcp", addr.String())
-	return listener, adviseOnProxyPort(err, "--control", text)
-}
-
-func adviseOnProxyPort(err error, flag, addr string) error {
-	const windowsAddrInUse = syscall.Errno(10048)
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddrInUse) {
-		return fmt.Errorf("%s %s: the port is in use. Stop the program that has it, or choose another; `%[1]s :0` picks a free one", flag, addr)
-	}
-	return err
+	return cmp.Or[error](proxyrun.Run(c.Context, config, options), exitInterrupted)
 }
 
 func proxyConfig(c *cli.Context) (config proxy.Config, err error) {
 	config = proxy.Config{Listen: c.String("listen"), To: c.String("to"), Seed: c.Uint64("seed"), MaxClients: c.Int("max-clients")}
-	if config.Link, err = proxyLink(c); err != nil {
+	if config.Link, err = readLink(c); err != nil {
 		return config, err
 	}
-	switch config.Idle, err = netsim.ParseDuration(c.String("idle")); {
+	config.Idle, err = netsim.ParseDuration(c.String("idle"))
+	switch {
 	case err != nil:
 		err = fmt.Errorf("--idle: %w", err)
 	case config.Idle == 0:
@@ -183,7 +108,7 @@ func proxyConfig(c *cli.Context) (config proxy.Config, err error) {
 	return config, err
 }
 
-func proxyLink(c *cli.Context) (link netsim.Link, err error) {
+func readLink(c *cli.Context) (link netsim.Link, err error) {
 	if c.IsSet("link") {
 		if link, err = netsim.Preset(c.String("link")); err != nil {
 			return link, fmt.Errorf("--link: %w", err)
@@ -197,13 +122,13 @@ func proxyLink(c *cli.Context) (link netsim.Link, err error) {
 			return link, fmt.Errorf("--%w", err) // it begins with the setting's name
 		}
 	}
-	if err := setProxyDirection(c, "up", &link.Up); err != nil {
+	if err := readDirection(c, "up", &link.Up); err != nil {
 		return link, err
 	}
-	return link, setProxyDirection(c, "down", &link.Down)
+	return link, readDirection(c, "down", &link.Down)
 }
 
-func setProxyDirection(c *cli.Context, flag string, settings *netsim.Settings) error {
+func readDirection(c *cli.Context, flag string, settings *netsim.Settings) error {
 	for _, pair := range c.StringSlice(flag) {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok {

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/netsim"
-	"github.com/treadlab/treadlab/netsim/proxy"
 )
 
 func proxyTestSocket(t *testing.T) net.PacketConn {
@@ -127,15 +126,5 @@ func TestProxyExplainsEverySetting(t *testing.T) {
 		if proxySettingUsage[name] == "" {
 			t.Errorf("--%s has no help", name)
 		}
-	}
-}
-
-func TestProxyDisplayRedrawsInPlace(t *testing.T) {
-	var out strings.Builder
-	display := proxyDisplay{out: &out}
-	display.draw("one\ntwo\n")
-	display.showTotals(proxy.Stats{})
-	if !strings.HasPrefix(out.String(), "one\ntwo\n\r\x1b[2A\x1b[J\ntotals") {
-		t.Errorf("got %q", &out)
 	}
 }

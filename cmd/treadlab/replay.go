@@ -1,25 +1,19 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	"image/png"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/gui"
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/game/window"
-	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 func replayCommand() *cli.Command {
@@ -89,7 +83,8 @@ func runReplay(c *cli.Context) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a plain file", path)
 	}
 	file, err := os.Open(path)
@@ -124,11 +119,7 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 		if err != nil {
 			return err
 		}
-		var data bytes.Buffer
-		if err = png.Encode(&data, img); err == nil {
-			err = wholefile.Write(out, data.Bytes())
-		}
-		if err != nil {
+		if err := gui.SavePNG(out, img); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 		fmt.Fprintf(c.App.Writer, "saved tick %d as %s\n", start.Tick, out)
@@ -136,28 +127,5 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 	if !c.Bool("show") {
 		return nil
 	}
-	app := &replayWindow{ReplayViewer: viewer}
-	err = window.Run(c.Context, "treadlab replay: "+filepath.Base(c.Args().First()), app)
-	return cmp.Or(err, app.err, c.Err())
+	return gui.ShowReplay(c.Context, filepath.Base(c.Args().First()), viewer)
 }
-
-// replayWindow gives a viewer the wall clock.
-type replayWindow struct {
-	*game.ReplayViewer
-	last time.Time
-	err  error
-}
-
-// longestFrame keeps a replay from leaping when the window was held up.
-const longestFrame = 250 * time.Millisecond
-
-func (w *replayWindow) Frame() (img *image.RGBA, changed bool) {
-	now := time.Now()
-	if w.err == nil {
-		img, changed, w.err = w.ReplayViewer.Frame(min(now.Sub(cmp.Or(w.last, now)), longestFrame))
-	}
-	w.last = now
-	return img, changed
-}
-
-func (w *replayWindow) Done() bool { return w.err != nil }

@@ -98,7 +98,8 @@ func TestAReplayShowsWhatItsPlayerSaw(t *testing.T) {
 			continue
 		}
 		want := crop(live.Image, p.Rect)
-		if compared++; !bytes.Equal(crop(own, p.Rect), want) {
+		compared++
+		if !bytes.Equal(crop(own, p.Rect), want) {
 			t.Errorf("the %s panel differs from the one in play", p.Name)
 		}
 		if p.Name == "map" && bytes.Equal(crop(other, p.Rect), want) {

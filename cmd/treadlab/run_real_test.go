@@ -294,7 +294,8 @@ func TestRealLeavesNoProcessBehind(t *testing.T) {
 				return len(frozen) == 1 && len(run.processes("peer", "")) == 3
 			})
 			for _, command := range c.to {
-				if targets = append(targets, run.processes(command, "")...); command == "frozen" {
+				targets = append(targets, run.processes(command, "")...)
+				if command == "frozen" {
 					targets = frozen
 				}
 			}

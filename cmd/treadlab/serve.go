@@ -3,17 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"time"
+	"os/signal"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/treadlab/treadlab/game"
-)
-
-const (
-	servePoll = 250 * time.Millisecond
-	// serveLinger lets the last ticks reach every peer before their host goes.
-	serveLinger = 10 * time.Second
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
 )
 
 func serveCommand() *cli.Command {
@@ -34,65 +29,30 @@ Examples:
 			if c.IsSet("record-script") {
 				return errors.New("--record-script writes down keys and clicks, so it needs `treadlab play`; --record keeps a replay")
 			}
-			plan, err := planPeer(c, false)
+			options, err := readPeer(c, false)
 			if err != nil {
 				return err
 			}
-			plan.config.Bot = true
+			options.Game.Bot = true
 			ctx, stop := untilHangup(c.Context)
 			defer stop()
-			l, err := plan.start()
-			if err != nil {
-				return err
-			}
-			if l.serve(ctx) && !plan.config.Solo {
-				l.pause(ctx, serveLinger)
-			}
-			return orInterrupted(ctx, l.leave(func() {}))
+			return orInterrupted(ctx, livepeer.Serve(ctx, options.Config))
 		},
 	}
 }
 
-// serve logs what a window would show of the lobby and of the scores. It reports
-// whether the match came to its end.
-func (l *livePeer) serve(ctx context.Context) (over bool) {
-	var status, problem string
-	look := func(time.Duration) {
-		nowStatus, nowProblem := l.peer.Waiting()
-		if nowStatus != status && nowStatus != "" {
-			l.log.Info(nowStatus)
-		}
-		if nowProblem != problem && nowProblem != "" {
-			l.log.Warn("held up", "why", nowProblem)
-		}
-		status, problem = nowStatus, nowProblem
-		if over = l.peer.Status().Phase == game.Over; over {
-			l.logResult()
-		}
+// untilHangup also ends when the terminal is closed, except under nohup.
+func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+	if signal.Ignored(syscall.SIGHUP) {
+		return context.WithCancel(ctx)
 	}
-	for l.driver.Do(look) == nil && !over && l.pause(ctx, servePoll) {
-	}
-	return over
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
-func (l *livePeer) logResult() {
-	result, winner := l.peer.Result(), "nobody"
-	for seat, s := range result.Seats {
-		l.log.Info("final score", "seat", seat, "name", s.Name, "score", s.Score, "kills", s.Kills, "deaths", s.Deaths)
-		if game.Seat(seat) == result.Winner {
-			winner = s.Name
-		}
+// orInterrupted is how a command ends that runs until it is stopped.
+func orInterrupted(ctx context.Context, err error) error {
+	if err == nil && ctx.Err() != nil {
+		return exitInterrupted
 	}
-	l.log.Info("the match is over", "winner", winner)
-}
-
-// pause reports whether there is reason to go on after it.
-func (l *livePeer) pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-	case <-l.driver.Stopped():
-	}
-	return false
+	return err
 }

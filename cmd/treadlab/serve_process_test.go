@@ -58,7 +58,8 @@ func startProcess(t *testing.T, cmd *exec.Cmd) *process {
 		close(p.exited)
 	}()
 	t.Cleanup(func() {
-		if code := p.stop(os.Interrupt); t.Failed() {
+		code := p.stop(os.Interrupt)
+		if t.Failed() {
 			t.Logf("%q, %v:\n%s", cmd.Args[1:], code, p.output())
 		}
 	})

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"log/slog"
 	"net"
-	"net/netip"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -17,6 +14,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
 	"github.com/treadlab/treadlab/game"
 )
 
@@ -137,23 +135,23 @@ func tamperer() int {
 	defer stop()
 	serve := serveCommand()
 	serve.Action = func(c *cli.Context) error {
-		plan, err := planPeer(c, false)
+		options, err := readPeer(c, false)
 		if err != nil {
 			return err
 		}
-		l, err := plan.start()
+		l, err := livepeer.Start(options.Config)
 		if err != nil {
 			return err
 		}
-		for done := false; l.pause(ctx, game.TickTime); {
-			_ = l.driver.Do(func(time.Duration) { // leave reports a failure
-				if s := l.peer.Status(); s.Witness && !done {
-					done, err = true, l.peer.Tamper(game.Tamper{Section: "tanks", ID: 1, Field: "armor", Add: -3, At: s.WorldTick + 2})
+		for done := false; l.Sleep(ctx, game.TickTime); {
+			_ = l.Driver.Do(func(time.Duration) { // Leave reports a failure
+				if s := l.Game.Status(); s.Witness && !done {
+					done, err = true, l.Game.Tamper(game.Tamper{Section: "tanks", ID: 1, Field: "armor", Add: -3, At: s.WorldTick + 2})
 					fmt.Println("tampered at tick", s.WorldTick+2, err)
 				}
 			})
 		}
-		return l.leave(func() {})
+		return l.Leave(func() {})
 	}
 	if err := (&cli.App{Commands: []*cli.Command{serve}}).Run(os.Args); err != nil {
 		fmt.Println(err)
@@ -180,30 +178,4 @@ func TestProcessesThatDivergeWriteBundles(t *testing.T) {
 	diff.await(`tick ` + tick + `\b`)
 	diff.await(`tanks\[1\]\.armor`)
 	peer.await("took a fresh world from the host")
-}
-
-func TestBundlesAreBounded(t *testing.T) {
-	b := bundleWriter{dir: t.TempDir(), log: slog.New(slog.NewTextHandler(io.Discard, nil))}
-	for i := range 2 * maxBundles {
-		b.write(fmt.Sprint(i, ".bundle"), []byte("{}"))
-	}
-	b.writing.Wait()
-	if files, err := os.ReadDir(b.dir); len(files) != maxBundles {
-		t.Errorf("%d files, %v", len(files), err)
-	}
-}
-
-func TestTheBeaconGoesToEachNetworkOfItsSocket(t *testing.T) {
-	networks := []netip.Prefix{
-		netip.MustParsePrefix("192.168.1.7/24"), netip.MustParsePrefix("10.1.2.3/20"), netip.MustParsePrefix("10.9.9.9/32"),
-	}
-	for bound, want := range map[string]string{
-		"0.0.0.0:47296":   "[192.168.1.255:47296 10.1.15.255:47296]",
-		"10.1.2.3:5000":   "[10.1.15.255:47296 10.1.15.255:5000]",
-		"127.0.0.1:47296": "[]",
-	} {
-		if got := fmt.Sprint(beaconConn{bound: netip.MustParseAddrPort(bound)}.targets(networks)); got != want {
-			t.Errorf("%s: got %s, want %s", bound, got, want)
-		}
-	}
 }

@@ -70,7 +70,7 @@ func TestTheWorkflowsPutNoPictureInAJobSummary(t *testing.T) {
 		t.Skip("sed is not on PATH")
 	}
 	markdown := read(t, redRun(t).dir, "report.md") + read(t, hostileRun(t).dir, "report.md")
-	for _, workflow := range []string{".github/workflows/lab.yml", "cmd/treadlab/starter/playtests.yml"} {
+	for _, workflow := range []string{".github/workflows/lab.yml", "cmd/treadlab/internal/starter/files/playtests.yml"} {
 		script := regexp.MustCompile(`sed -E '(.*)'`).FindStringSubmatch(read(t, "../../..", workflow))
 		if script == nil {
 			t.Fatal(workflow, " shows report.md as it is")

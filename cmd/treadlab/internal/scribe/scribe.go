@@ -153,7 +153,8 @@ func (s *Scribe) press(in game.Input) (screenshot bool) {
 	key := luatext.Quote(string(in.Key))
 	switch {
 	case screenshot:
-		if s.shots++; onMap {
+		s.shots++
+		if onMap {
 			s.add(true, "", "point_tile(%s)", tile(x, y))
 		}
 		s.add(true, "", `expect_frame("shot-%d")`, s.shots)

@@ -127,7 +127,8 @@ func TestAFullScriptEndsWhereItFilled(t *testing.T) {
 	p.wait(5)
 	p.tap("h")
 	p.Reopen()
-	if p.End(); !p.Full() || string(p.Lua()) != full || !strings.Contains(full, "lab:hash()") || p.peer.Status().Orders != 1 {
+	p.End()
+	if !p.Full() || string(p.Lua()) != full || !strings.Contains(full, "lab:hash()") || p.peer.Status().Orders != 1 {
 		t.Errorf("the script ends %q", p.Lua()[len(full)-100:])
 	}
 }

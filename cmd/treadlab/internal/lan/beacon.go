@@ -1,4 +1,6 @@
-package main
+// Package lan finds this machine's local networks, and carries the beacon by
+// which the peers on them find each other.
+package lan
 
 import (
 	"encoding/binary"
@@ -12,17 +14,18 @@ import (
 	"github.com/treadlab/treadlab/game"
 )
 
-// everyone is the address that a peer is given for its beacon.
-var everyone = netip.AddrPortFrom(netip.AddrFrom4([4]byte{255, 255, 255, 255}), game.DefaultPort)
+// Broadcast is the address that a peer is given for its beacon.
+var Broadcast = netip.AddrPortFrom(netip.AddrFrom4([4]byte{255, 255, 255, 255}), game.DefaultPort)
 
-// A beaconConn sends what is for everyone to each local network in turn. Left to
+// A beaconConn sends what is for Broadcast to each local network in turn. Left to
 // itself the system picks one interface, and none on a LAN with no gateway.
 type beaconConn struct {
 	net.PacketConn
 	bound netip.AddrPort
 }
 
-func newBeaconConn(conn net.PacketConn, bound netip.AddrPort, log *slog.Logger) net.PacketConn {
+// WithBeacon makes the socket at bound send and hear broadcasts.
+func WithBeacon(conn net.PacketConn, bound netip.AddrPort, log *slog.Logger) net.PacketConn {
 	b := beaconConn{conn, bound}
 	targets := b.targets(localNetworks())
 	switch {
@@ -30,9 +33,9 @@ func newBeaconConn(conn net.PacketConn, bound netip.AddrPort, log *slog.Logger) 
 		log.Warn("there is no local network for the beacon; name a player with --peer, or use --introducer", "addr", bound)
 	case !bound.Addr().IsUnspecified() && runtime.GOOS != "windows":
 		// Except on Windows, a socket that is bound to one address hears no broadcast.
-		ear, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(targets[0].Addr(), bound.Port())))
+		second, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(targets[0].Addr(), bound.Port())))
 		if err == nil {
-			return withEar(b, ear)
+			return mergeReads(b, second)
 		}
 		log.Warn("this peer sends its beacon, but cannot hear those of others", "cause", err)
 	}
@@ -68,70 +71,51 @@ func (b beaconConn) targets(networks []netip.Prefix) (targets []netip.AddrPort) 
 	return targets
 }
 
-// localNetworks lists this machine's IPv4 addresses that can broadcast. A system
-// that will not tell has none.
-func localNetworks() (networks []netip.Prefix) {
-	const usable = net.FlagUp | net.FlagBroadcast
-	interfaces, _ := net.Interfaces()
-	for _, i := range interfaces {
-		if i.Flags&usable != usable {
-			continue
-		}
-		addrs, _ := i.Addrs()
-		for _, addr := range addrs {
-			if network, err := netip.ParsePrefix(addr.String()); err == nil && network.Addr().Is4() {
-				networks = append(networks, network)
-			}
-		}
-	}
-	return networks
-}
-
-// An earConn reads from a second socket as well as from its own.
-type earConn struct {
+// A mergedConn writes to its own socket, and reads from a second one as well.
+type mergedConn struct {
 	net.PacketConn
-	ear    net.PacketConn
-	heard  chan reading
+	second net.PacketConn
+	reads  chan readResult
 	closed chan struct{}
 }
 
-type reading struct {
+type readResult struct {
 	data []byte
 	from net.Addr
 	err  error
 }
 
-func withEar(conn, ear net.PacketConn) *earConn {
-	e := &earConn{conn, ear, make(chan reading), make(chan struct{})}
-	go e.listen(conn)
-	go e.listen(ear)
-	return e
+func mergeReads(conn, second net.PacketConn) *mergedConn {
+	m := &mergedConn{conn, second, make(chan readResult), make(chan struct{})}
+	go m.listen(conn)
+	go m.listen(second)
+	return m
 }
 
-func (e *earConn) listen(conn net.PacketConn) {
+func (m *mergedConn) listen(conn net.PacketConn) {
 	for buffer := make([]byte, 1<<16); ; {
 		n, from, err := conn.ReadFrom(buffer)
 		select {
-		case e.heard <- reading{slices.Clone(buffer[:n]), from, err}:
-		case <-e.closed:
+		case m.reads <- readResult{slices.Clone(buffer[:n]), from, err}:
+		case <-m.closed:
 			return
 		}
 	}
 }
 
-func (e *earConn) ReadFrom(buffer []byte) (int, net.Addr, error) {
+func (m *mergedConn) ReadFrom(buffer []byte) (int, net.Addr, error) {
 	select {
-	case r := <-e.heard:
+	case r := <-m.reads:
 		return copy(buffer, r.data), r.from, r.err
-	case <-e.closed:
+	case <-m.closed:
 		return 0, nil, net.ErrClosed
 	}
 }
 
-func (e *earConn) Close() error {
-	if err := e.ear.Close(); errors.Is(err, net.ErrClosed) {
+func (m *mergedConn) Close() error {
+	if err := m.second.Close(); errors.Is(err, net.ErrClosed) {
 		return err
 	}
-	close(e.closed)
-	return e.PacketConn.Close()
+	close(m.closed)
+	return m.PacketConn.Close()
 }

@@ -1,4 +1,4 @@
-package main
+package proxyrun
 
 import (
 	"context"
@@ -13,20 +13,20 @@ import (
 	"github.com/treadlab/treadlab/netsim/proxy"
 )
 
-// proxyDisplay shows the counters: live on a terminal, and anywhere at the end.
-type proxyDisplay struct {
+// display shows the counters: live on a terminal, and anywhere at the end.
+type display struct {
 	out      io.Writer
 	terminal bool
 	drawn    int // lines on screen, which the next table replaces
 }
 
-func newProxyDisplay(out io.Writer) *proxyDisplay {
+func newDisplay(out io.Writer) *display {
 	file, ok := out.(*os.File)
-	return &proxyDisplay{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
+	return &display{out: out, terminal: ok && term.IsTerminal(int(file.Fd()))}
 }
 
 // follow returns when ctx ends.
-func (d *proxyDisplay) follow(ctx context.Context, p *proxy.Proxy) {
+func (d *display) follow(ctx context.Context, p *proxy.Proxy) {
 	if !d.terminal {
 		<-ctx.Done()
 		return
@@ -37,7 +37,7 @@ func (d *proxyDisplay) follow(ctx context.Context, p *proxy.Proxy) {
 	for {
 		stats := p.Stats()
 		kbit := func(bytes uint64) uint64 { return bytes * 8 / 1000 }
-		d.draw(proxyTable("so far", stats, proxyRow{"kbit/s now", kbit(stats.Up.Bytes - last.Up.Bytes), kbit(stats.Down.Bytes - last.Down.Bytes)}))
+		d.draw(statsTable("so far", stats, row{"kbit/s now", kbit(stats.Up.Bytes - last.Up.Bytes), kbit(stats.Down.Bytes - last.Down.Bytes)}))
 		last = stats
 		select {
 		case <-ctx.Done():
@@ -47,14 +47,14 @@ func (d *proxyDisplay) follow(ctx context.Context, p *proxy.Proxy) {
 	}
 }
 
-func (d *proxyDisplay) showTotals(stats proxy.Stats) {
-	d.draw(proxyTable("totals", stats))
+func (d *display) showTotals(stats proxy.Stats) {
+	d.draw(statsTable("totals", stats))
 	if stats.LastError != "" {
 		fmt.Fprintln(d.out, "last error:", stats.LastError)
 	}
 }
 
-func (d *proxyDisplay) draw(table string) {
+func (d *display) draw(table string) {
 	if d.drawn > 0 {
 		fmt.Fprintf(d.out, "\r\x1b[%dA\x1b[J", d.drawn) // up, and clear to the end
 	}
@@ -62,15 +62,15 @@ func (d *proxyDisplay) draw(table string) {
 	d.drawn = strings.Count(table, "\n")
 }
 
-type proxyRow struct {
+type row struct {
 	name     string
 	up, down uint64
 }
 
-func proxyTable(title string, s proxy.Stats, more ...proxyRow) string {
+func statsTable(title string, s proxy.Stats, more ...row) string {
 	const layout = "%-27s %13v %13v\n"
 	up, down := s.Up, s.Down
-	rows := []proxyRow{
+	rows := []row{
 		{"packets", up.Packets, down.Packets},
 		{"bytes", up.Bytes, down.Bytes},
 		{"duplicated", up.Duplicated, down.Duplicated},
@@ -85,8 +85,8 @@ func proxyTable(title string, s proxy.Stats, more ...proxyRow) string {
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "\n"+layout, title, "up", "down")
-	for _, row := range append(rows, more...) {
-		fmt.Fprintf(&b, layout, row.name, row.up, row.down)
+	for _, r := range append(rows, more...) {
+		fmt.Fprintf(&b, layout, r.name, r.up, r.down)
 	}
 	fmt.Fprintf(&b, "clients: %d in all, %d now\n", s.ClientsSeen, s.Clients)
 	return b.String()

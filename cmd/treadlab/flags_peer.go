@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/identity"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/netsim"
@@ -53,37 +54,32 @@ func peerFlags() []cli.Flag {
 	}, socketFlags(others, game.DefaultPort), logFlags(filesGroup))
 }
 
-// A peerPlan is the flags of play or serve, read and checked. Making one opens
-// no socket and writes no file.
-type peerPlan struct {
-	config game.Config
-	scene  scribe.Scene
-	seed   uint64
-	socket socketPlan
-	log    logPlan
-
-	identity, record, bundles string
+// peerOptions are the flags of play or serve, read and checked. Reading them
+// opens no socket and writes no file.
+type peerOptions struct {
+	livepeer.Config
+	scene scribe.Scene
 }
 
-// planPeer reads the flags. With solo, that is how it plays unless told otherwise.
-func planPeer(c *cli.Context, solo bool) (*peerPlan, error) {
-	p := &peerPlan{identity: c.String("identity"), record: c.String("record"), bundles: c.String("bundles")}
-	p.config = game.Config{
+// readPeer reads the flags. With solo, that is how it plays unless told otherwise.
+func readPeer(c *cli.Context, solo bool) (*peerOptions, error) {
+	p := &peerOptions{Config: livepeer.Config{Identity: c.String("identity"), Record: c.String("record"), Bundles: c.String("bundles"), Version: version}}
+	p.Game = game.Config{
 		Name: playerName(c), Identity: identity.New(), Secret: newSecret(),
 		Settings: game.DefaultSettings(), Seat: game.AnySeat, Want: c.Int("want"), Lobby: c.String("lobby"),
 	}
-	p.scene.Player = p.config.Name
+	p.scene.Player = p.Game.Name
 	if c.Bool("no-seat") {
-		p.config.Seat = game.NoSeat
+		p.Game.Seat = game.NoSeat
 	}
-	if p.record != "" {
-		p.config.Witness = game.WitnessAlways
+	if p.Record != "" {
+		p.Game.Witness = game.WitnessAlways
 	}
-	err := cmp.Or(onlyFlags(c), distinctFiles(c), p.log.read(c), p.readMode(c, solo), p.readMatch(c))
-	if err == nil && !p.config.Solo {
-		err = p.socket.readPeer(c, &p.config)
+	err := cmp.Or(onlyFlags(c), distinctFiles(c), readLog(c, &p.Log), p.readMode(c, solo), p.readMatch(c))
+	if err == nil && !p.Game.Solo {
+		err = readNetwork(c, &p.Socket, &p.Game)
 	}
-	return p, cmp.Or(err, p.config.Validate())
+	return p, cmp.Or(err, p.Game.Validate())
 }
 
 func newSecret() (secret [32]byte) {
@@ -127,23 +123,23 @@ func distinctFiles(c *cli.Context) error {
 	return nil
 }
 
-func (p *peerPlan) readMode(c *cli.Context, solo bool) error {
-	p.config.Solo = c.Bool("solo") || solo && !c.Bool("lan") && !c.IsSet("introducer") && !c.IsSet("peer")
+func (p *peerOptions) readMode(c *cli.Context, solo bool) error {
+	p.Game.Solo = c.Bool("solo") || solo && !c.Bool("lan") && !c.IsSet("introducer") && !c.IsSet("peer")
 	if c.Bool("solo") && c.Bool("lan") {
 		return errors.New("give --solo or --lan, not both")
 	}
 	for _, flag := range []string{"introducer", "peer", "want", "lobby", "link", "delay", "loss"} {
-		if p.config.Solo && c.IsSet(flag) {
+		if p.Game.Solo && c.IsSet(flag) {
 			return fmt.Errorf("--%s does nothing in a solo game; play with --lan to use it", flag)
 		}
 	}
-	if p.config.Want < 1 {
+	if p.Game.Want < 1 {
 		return errors.New("--want counts this peer too, so it must be 1 or more")
 	}
 	return nil
 }
 
-func (p *peerPlan) readMatch(c *cli.Context) error {
+func (p *peerOptions) readMatch(c *cli.Context) error {
 	const seeds = 1_000_000 // few enough digits to tell a friend
 	err := p.set("seed", "seed", strconv.Itoa(1+mathrand.IntN(seeds-1)))
 	for _, f := range [][2]string{{"seed", "seed"}, {"players", "seats"}, {"defenders", "defenders"}} {
@@ -164,10 +160,10 @@ func (p *peerPlan) readMatch(c *cli.Context) error {
 }
 
 // set changes the match, and notes the change as a script would spell it.
-func (p *peerPlan) set(flag, name, value string) error {
-	set, notes := p.config.Settings.Set, &p.scene.Settings
+func (p *peerOptions) set(flag, name, value string) error {
+	set, notes := p.Game.Settings.Set, &p.scene.Settings
 	if flag == "rule" {
-		set, notes = p.config.Settings.SetRule, &p.scene.Rules
+		set, notes = p.Game.Settings.SetRule, &p.scene.Rules
 	}
 	if err := set(name, value); err != nil {
 		return fmt.Errorf("--%s: %w", flag, err)
@@ -175,8 +171,9 @@ func (p *peerPlan) set(flag, name, value string) error {
 	switch name {
 	case "seed", "seats", "defenders", "teams":
 		n, _ := strconv.ParseUint(strings.TrimPrefix(value, "+"), 10, 64) // Set has read it
-		if value = strconv.FormatUint(n, 10); name == "seed" {
-			p.seed = n
+		value = strconv.FormatUint(n, 10)
+		if name == "seed" {
+			p.Seed = n
 		}
 	case "respawn", "swarm", "pillboxes":
 		on, _ := strconv.ParseBool(value) // likewise

@@ -1,4 +1,4 @@
-package main
+package proxyrun
 
 import (
 	"errors"
@@ -8,14 +8,14 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// proxyCapture grows beside its path and takes that name once it is whole, so
+// captureFile grows beside its path and takes that name once it is whole, so
 // a proxy that cannot start leaves an earlier capture alone.
-type proxyCapture struct {
+type captureFile struct {
 	path string
 	file *os.File
 }
 
-func createProxyCapture(path string) (*proxyCapture, error) {
+func createCapture(path string) (*captureFile, error) {
 	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("--pcap: %q is not the name of a plain file", path)
 	}
@@ -23,10 +23,10 @@ func createProxyCapture(path string) (*proxyCapture, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--pcap: cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	return &proxyCapture{path, file}, nil
+	return &captureFile{path, file}, nil
 }
 
-func (c *proxyCapture) keep() error {
+func (c *captureFile) keep() error {
 	if err := c.file.Close(); err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (c *proxyCapture) keep() error {
 }
 
 // discard has nothing left to do after keep, so its errors mean nothing.
-func (c *proxyCapture) discard() {
+func (c *captureFile) discard() {
 	_ = c.file.Close()
 	_ = os.Remove(c.file.Name())
 }

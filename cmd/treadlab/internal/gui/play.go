@@ -1,0 +1,114 @@
+// Package gui shows a live peer or a replay in a window.
+package gui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"time"
+
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/pacing"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/window"
+)
+
+// PlayConfig describes a game to play.
+type PlayConfig struct {
+	Peer livepeer.Config
+	// Screenshots is the folder that F12 saves into.
+	Screenshots string
+	// Script, unless it is empty, is the file that records the game as a test of Scene.
+	Script string
+	Scene  scribe.Scene
+}
+
+// Play runs the game until its window is closed or ctx ends.
+func Play(ctx context.Context, c PlayConfig, out io.Writer) error {
+	app := &playApp{PlayConfig: c, shots: screenshots{dir: c.Screenshots}}
+	err := window.Run(ctx, "treadlab: "+c.Peer.Game.Name, app)
+	if errors.Is(err, window.ErrNoDisplay) || errors.Is(err, window.ErrNoWindow) {
+		err = fmt.Errorf("%w. `treadlab serve` plays with no window", err)
+	}
+	return errors.Join(err, app.close(out))
+}
+
+// A playApp shows a peer in a window. The peer starts with the window's first
+// input, so the match does not run unseen, and no file is replaced if there is
+// no display.
+type playApp struct {
+	PlayConfig
+	shots  screenshots
+	frames pacing.Limiter
+
+	live     *livepeer.Peer
+	input    func(game.Input) (screenshot bool)
+	script   *scriptFile
+	startErr error
+}
+
+func (a *playApp) start() (err error) {
+	if a.live, err = livepeer.Start(a.Peer); err != nil {
+		return err
+	}
+	a.input, a.shots.log = a.live.Game.Input, a.live.Log
+	if a.Script == "" {
+		return nil
+	}
+	if a.script, err = recordScript(a.Script, a.live, a.Scene); err != nil {
+		return err
+	}
+	a.input = a.script.scribe.Input
+	return nil
+}
+
+// do leaves a failure for Done to notice, and for close to report.
+func (a *playApp) do(fn func()) {
+	if a.live != nil {
+		_ = a.live.Driver.Do(func(time.Duration) { fn() })
+	}
+}
+
+func (a *playApp) Input(in game.Input) {
+	if a.live == nil && a.startErr == nil {
+		a.startErr = a.start()
+	}
+	a.frames.Wake()
+	screenshot := false
+	a.do(func() { screenshot = a.input(in) })
+	if screenshot && a.frames.Last != nil {
+		a.shots.save(a.frames.Last)
+	}
+}
+
+func (a *playApp) Frame() (img *image.RGBA, changed bool) {
+	return a.frames.Frame(time.Now(), func() (img *image.RGBA) {
+		a.do(func() { img = a.live.Game.Frame().Image })
+		return img
+	})
+}
+
+func (a *playApp) Done() bool {
+	if a.live != nil {
+		select {
+		case <-a.live.Driver.Stopped():
+			return true
+		default:
+		}
+	}
+	return a.startErr != nil
+}
+
+func (a *playApp) close(out io.Writer) error {
+	a.shots.writing.Wait()
+	switch {
+	case a.live == nil:
+		return a.startErr
+	case a.script == nil:
+		return errors.Join(a.startErr, a.live.Leave(func() {}))
+	}
+	return a.script.finish(out)
+}

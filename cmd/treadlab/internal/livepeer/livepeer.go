@@ -1,0 +1,113 @@
+// Package livepeer runs the peer of `play` or `serve` on the wall clock, with
+// its socket, log, replay and desync bundles.
+package livepeer
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"slices"
+
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/identity"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/lan"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/logfile"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/socket"
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/live"
+)
+
+// Config describes a peer to start.
+type Config struct {
+	Game   game.Config
+	Socket socket.Config
+	Log    logfile.Config
+	// Identity and Record name files, or are empty. Bundles names a folder.
+	Identity, Record, Bundles string
+	// Version and Seed are for the log's first line.
+	Version string
+	Seed    uint64
+}
+
+// A Peer is a running peer.
+type Peer struct {
+	Game   *game.Peer // to be touched only through the Driver
+	Driver *live.Driver
+	Log    *slog.Logger
+
+	closers []func() error
+}
+
+// Start opens the files and the socket, and sets the peer going.
+func Start(c Config) (_ *Peer, err error) {
+	p, config := new(Peer), c.Game
+	var conn net.PacketConn
+	defer func() {
+		if err != nil && conn != nil {
+			p.closers = append(p.closers, conn.Close)
+		}
+		if err != nil {
+			err = errors.Join(err, p.closeFiles())
+		}
+	}()
+	log, closeLog, err := c.Log.Open()
+	if err != nil {
+		return nil, err
+	}
+	bundles := &bundleWriter{dir: c.Bundles, log: log}
+	p.Log, config.Log, config.Watch.Bundle = log, log.Handler(), bundles.write
+	p.closers = append(p.closers, closeLog, func() error { bundles.writing.Wait(); return nil })
+	if c.Identity != "" {
+		if config.Identity, err = identity.Load(c.Identity); err != nil {
+			return nil, err
+		}
+	}
+	if !config.Solo {
+		if conn, config.LAN, err = c.Socket.Open(log); err != nil {
+			return nil, err
+		}
+		config.LAN = lan.Addr(config.LAN, config.Introducer)
+	}
+	if c.Record != "" {
+		// Not written whole: a replay that a crash cuts short plays as far as it goes.
+		file, err := logfile.Create(c.Record, os.O_TRUNC)
+		if err != nil {
+			return nil, fmt.Errorf("--record: %w", err)
+		}
+		config.Record, p.closers = file, append(p.closers, func() error { return closeReplay(file, log) })
+	}
+	seedKey := "seed_if_elected"
+	if config.Solo {
+		seedKey = "seed"
+	}
+	log.Info("starting", "version", c.Version, "name", config.Name, "id", config.Identity.ID, seedKey, c.Seed)
+	if p.Game, err = game.NewPeer(config); err != nil {
+		return nil, err
+	}
+	p.Driver = live.Start(p.Game, conn, config.Log)
+	return p, nil
+}
+
+func closeReplay(file *os.File, log *slog.Logger) error {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		log.Warn("the replay is empty: this peer never held a match's world", "file", file.Name())
+	}
+	return file.Close()
+}
+
+// Leave calls last on the peer, unless it has crashed, and then says goodbye for it.
+func (p *Peer) Leave(last func()) error {
+	err := p.Driver.Close(func() {
+		last()
+		p.Game.Leave()
+	})
+	return errors.Join(err, p.closeFiles())
+}
+
+func (p *Peer) closeFiles() (err error) {
+	for _, closeOne := range slices.Backward(p.closers) {
+		err = errors.Join(err, closeOne())
+	}
+	return err
+}
