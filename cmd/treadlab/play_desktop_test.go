@@ -25,15 +25,21 @@ type desktop struct {
 	display string
 }
 
-func startPlay(t *testing.T, args ...string) *desktop {
+// startDesktop starts an X server with a screen of that size, such as 1280x800.
+func startDesktop(t *testing.T, size string) *desktop {
 	for _, tool := range []string{"Xvfb", "xdotool"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skip(tool + " is not installed")
 		}
 	}
 	d := &desktop{dir: t.TempDir()}
-	server := startProcess(t, exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-fbdir", d.dir, "-nolisten", "tcp", "-noreset"))
+	server := startProcess(t, exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", size+"x24", "-fbdir", d.dir, "-nolisten", "tcp", "-noreset"))
 	d.display = "DISPLAY=:" + server.await(`(?m)^(\d+)\n`)
+	return d
+}
+
+func startPlay(t *testing.T, args ...string) *desktop {
+	d := startDesktop(t, "1280x800")
 	cmd := treadlabIn(t, d.dir, slices.Concat([]string{"play"}, onLoopback, args)...)
 	cmd.Env = append(cmd.Env, d.display)
 	d.process = startProcess(t, cmd)
@@ -59,14 +65,27 @@ func (d *desktop) xdotool(words string) {
 // A screenshot is the server's own pixels, as the XWD file that it keeps them in.
 type screenshot []byte
 
+func (d *desktop) screenshot() screenshot {
+	shot, err := os.ReadFile(filepath.Join(d.dir, "Xvfb_screen0"))
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	return shot
+}
+
+// row returns a row of pixels, each as blue, green, red and a spare byte.
+func (s screenshot) row(y int) []byte {
+	field := func(i int) int { return int(binary.BigEndian.Uint32(s[4*i:])) }
+	const colourSize = 12
+	header, stride, colours := field(0), field(12), field(19)
+	return s[header+colours*colourSize+y*stride:][:stride]
+}
+
 // film takes a screenshot of each picture that shows while xdotool runs.
 func (d *desktop) film(words string) (film []screenshot) {
 	const most = 32
 	for keys := d.startXdotool(words); len(film) < most; {
-		shot, err := os.ReadFile(filepath.Join(d.dir, "Xvfb_screen0"))
-		if err != nil {
-			d.t.Fatal(err)
-		}
+		shot := d.screenshot()
 		if len(film) == 0 || !bytes.Equal(shot, film[len(film)-1]) {
 			film = append(film, shot)
 		}
@@ -81,13 +100,10 @@ func (d *desktop) film(words string) (film []screenshot) {
 
 // shows reports whether every pixel of frame is at the screen's top left.
 func (s screenshot) shows(frame *image.RGBA) bool {
-	field := func(i int) int { return int(binary.BigEndian.Uint32(s[4*i:])) }
-	const colourSize = 12
-	header, stride, colours := field(0), field(12), field(19)
-	pixels := s[header+colours*colourSize:]
 	for y := range frame.Rect.Dy() {
+		row := s.row(y)
 		for x := range frame.Rect.Dx() {
-			if bgr := pixels[y*stride+4*x:]; frame.RGBAAt(x, y) != (color.RGBA{bgr[2], bgr[1], bgr[0], 0xff}) {
+			if bgr := row[4*x:]; frame.RGBAAt(x, y) != (color.RGBA{bgr[2], bgr[1], bgr[0], 0xff}) {
 				return false
 			}
 		}

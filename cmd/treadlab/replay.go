@@ -19,7 +19,7 @@ import (
 func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "replay",
-		Usage:     "run a recorded match again and check its hashes; watch it, or save a frame",
+		Usage:     "run a recorded match again and check its hashes; show it, or save a frame",
 		ArgsUsage: "FILE",
 		Description: `Exits 0 if every hash matches, as far as the file goes; 1 if one differs; and 2 if the
 file cannot be read or was made under other rules.
@@ -30,9 +30,9 @@ Examples:
   treadlab replay match.replay --frame 1200 --out minute.png`,
 		HideHelpCommand: true,
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "show", DisableDefaultText: true, Usage: "watch it in a window, from --frame if that is given"},
+			&cli.BoolFlag{Name: "show", DisableDefaultText: true, Usage: "show it in a window, from --frame if that is given"},
 			&cli.IntFlag{Name: "seat", Base: 10, DefaultText: "the lowest that a peer flies", Usage: "see what seat `N` saw"},
-			&cli.IntFlag{Name: "frame", Base: 10, DefaultText: "none", Usage: "the `TICK` to save, or to start watching at"},
+			&cli.IntFlag{Name: "frame", Base: 10, DefaultText: "none", Usage: "the `TICK` to save, or to start showing at"},
 			&cli.StringFlag{Name: "out", TakesFile: true, Usage: "save that frame as `F.png`"},
 			&cli.IntFlag{Name: "world", Base: 10, DefaultText: "the first that holds the tick", Usage: "take the frame from world `N`, counted from 1"},
 		},
@@ -61,7 +61,7 @@ func replayStart(c *cli.Context) (start game.ReplayStart, err error) {
 	case c.IsSet("out") && !c.IsSet("frame"):
 		err = errors.New("--out needs --frame TICK, the tick to save")
 	case c.IsSet("frame") && !c.IsSet("out") && !c.Bool("show"):
-		err = errors.New("--frame needs --out F.png to save it, or --show to watch from it")
+		err = errors.New("--frame needs --out F.png to save it, or --show to play from it")
 	case c.IsSet("out") && !strings.EqualFold(filepath.Ext(out), ".png"):
 		err = fmt.Errorf("--out saves a PNG, so %q must end in .png", out)
 	}

@@ -3,9 +3,7 @@
 package main
 
 import (
-	"encoding/binary"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -15,14 +13,7 @@ import (
 
 // startShow runs lua under --show, on an X server of its own.
 func startShow(t *testing.T, lua string, args ...string) (*scriptRun, *desktop) {
-	for _, tool := range []string{"Xvfb", "xdotool"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skip(tool + " is not installed")
-		}
-	}
-	d := &desktop{dir: t.TempDir()}
-	server := startProcess(t, exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1200x740x24", "-fbdir", d.dir, "-nolisten", "tcp", "-noreset"))
-	d.display = "DISPLAY=:" + server.await(`(?m)^(\d+)\n`)
+	d := startDesktop(t, "1200x740")
 	run := startScripts(t, lua, []string{d.display}, append(args, "test.lua", "--show")...)
 	d.process = run.process
 	return run, d
@@ -42,7 +33,7 @@ func TestShowNeedsADisplay(t *testing.T) {
 // The waits end between ticks, where a look at a screen would split a held key's
 // scrolling in another place, and so round it differently. The clicks put where the
 // camera is into the datagrams.
-const watchedScript = `
+const scrollingScript = `
 it("scrolls", function()
   lab:match { seats = 4, grace = "0s", checkpoint = "100ms" }
   local a = lab:peer("a", { pilot = "bot" })
@@ -72,11 +63,11 @@ end)`
 func TestShowChangesNothing(t *testing.T) {
 	t.Parallel()
 	goldens := t.TempDir()
-	unseen := startScripts(t, watchedScript, nil, "test.lua", "--golden", goldens, "--update").results(exitOK)[0]
-	run, _ := startShow(t, watchedScript, "--golden", goldens)
+	unseen := startScripts(t, scrollingScript, nil, "test.lua", "--golden", goldens, "--update").results(exitOK)[0]
+	run, _ := startShow(t, scrollingScript, "--golden", goldens)
 	seen := run.results(exitOK)[0]
 	if seen.Digest != unseen.Digest || len(seen.Findings) == 0 || !reflect.DeepEqual(seen.Findings, unseen.Findings) {
-		t.Errorf("watched:\n%+v\nunseen:\n%+v", seen, unseen)
+		t.Errorf("shown:\n%+v\nunseen:\n%+v", seen, unseen)
 	}
 	if seen.Wall < seen.Virtual {
 		t.Errorf("%v s of the test went by in %v s", seen.Virtual, seen.Wall)
@@ -101,16 +92,11 @@ end)`
 // that it is paused. A lobby has a green picture at its top, and the clock is
 // amber in a pause.
 func shownCount(d *desktop) (count int, paused bool) {
-	shot, err := os.ReadFile(filepath.Join(d.dir, "Xvfb_screen0"))
-	if err != nil {
-		d.t.Fatal(err)
-	}
-	field := func(i int) int { return int(binary.BigEndian.Uint32(shot[4*i:])) }
-	pixels, stride := shot[field(0)+12*field(19):], field(12)
+	shot := d.screenshot()
 	// warm reports whether a row has a pixel with much more of a channel than of blue.
 	warm := func(from, to, y, channel int) bool {
 		for x := from; x < to; x++ {
-			if bgr := pixels[y*stride+4*x:]; int(bgr[channel]) > int(bgr[0])+30 {
+			if bgr := shot.row(y)[4*x:]; int(bgr[channel]) > int(bgr[0])+30 {
 				return true
 			}
 		}
@@ -130,31 +116,31 @@ func TestShowPausesStepsAndChangesSpeed(t *testing.T) {
 	run.until("the window shows a count", func() bool { n, _ := shownCount(d); return n != 0 && run.processes(workerName, "") != nil })
 	d.xdotool("search --sync --onlyvisible --name ^treadlab:.run windowfocus --sync key space")
 	run.until("it is paused", func() bool { _, paused := shownCount(d); return paused })
-	time.Sleep(200 * time.Millisecond) // for the rest of that picture
-	at, _ := shownCount(d)
-	comesTo := func(ticks int) {
-		t.Helper()
-		at = (at + ticks) % 16
-		run.until("the count moves on", func() bool { n, _ := shownCount(d); return n == at })
-		time.Sleep(300 * time.Millisecond)
-		if n, paused := shownCount(d); n != at || !paused {
-			t.Fatalf("after %d steps the count is %d, want %d; paused: %v", ticks, n, at, paused)
-		}
-	}
-	comesTo(0)
-	for range 3 {
-		d.xdotool("key period")
-		comesTo(1)
-	}
-
-	strike := func(key string, times int) {
+	changeSpeed := func(key string, times int) {
 		for range times {
 			before := shownClock(d)
 			d.xdotool("key " + key)
 			run.until("the speed changes", func() bool { return shownClock(d) != before })
 		}
 	}
-	strike("Down", 3)
+	// The viewer takes keys in order, and draws a change of speed. Once a second
+	// change shows, all earlier keys have had their effect on a whole picture.
+	settledCount := func() (count int, paused bool) {
+		changeSpeed("Down", 1)
+		changeSpeed("Up", 1)
+		return shownCount(d)
+	}
+	at, _ := settledCount()
+	for range 3 {
+		d.xdotool("key period")
+		at = (at + 1) % 16
+		run.until("the count moves on", func() bool { n, _ := shownCount(d); return n == at })
+		if n, paused := settledCount(); n != at || !paused {
+			t.Fatalf("after a step the count is %d, want %d; paused: %v", n, at, paused)
+		}
+	}
+
+	changeSpeed("Down", 3)
 	began := time.Now()
 	d.xdotool("key space")
 	run.until("three ticks have passed", func() bool { n, _ := shownCount(d); return (n-at+16)%16 >= 3 })
@@ -163,7 +149,7 @@ func TestShowPausesStepsAndChangesSpeed(t *testing.T) {
 	}
 	d.xdotool("key space")
 	run.until("it is paused again", func() bool { _, paused := shownCount(d); return paused })
-	strike("Up", 8)
+	changeSpeed("Up", 8)
 	d.xdotool("key space")
 	// The script is longer than the patience, so it ends in time only if it is hurried.
 	if got := run.results(exitOK)[0]; got.Virtual != 70 {
@@ -172,11 +158,4 @@ func TestShowPausesStepsAndChangesSpeed(t *testing.T) {
 }
 
 // shownClock is a row of pixels through the window's top bar.
-func shownClock(d *desktop) string {
-	shot, err := os.ReadFile(filepath.Join(d.dir, "Xvfb_screen0"))
-	if err != nil {
-		d.t.Fatal(err)
-	}
-	const stride = 4 * 1200
-	return string(shot[len(shot)-(740-13)*stride:][:stride])
-}
+func shownClock(d *desktop) string { return string(d.screenshot().row(13)) }

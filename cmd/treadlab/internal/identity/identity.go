@@ -97,7 +97,8 @@ func parse(data []byte) (who game.Identity, hasKey bool, err error) {
 		return who, false, fmt.Errorf("1: %w", err)
 	}
 	for i, line := range lineEnd.Split(string(data), -1) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "":
 		case who.ID == 0:
 			who.ID, err = parseID(line)
