@@ -80,11 +80,11 @@ func benchmarkPlainVnet(b *testing.B) {
 		step = step%(benchPeers-1) + 1
 		for i, conn := range conns {
 			_, err := conn.WriteTo(payload, conns[(i+step)%benchPeers].LocalAddr())
-			check(err)
+			must(err)
 		}
 		for _, conn := range conns {
 			_, _, err := conn.ReadFrom(payload)
-			check(err)
+			must(err)
 		}
 	}
 	reportPackets(b)

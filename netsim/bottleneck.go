@@ -7,10 +7,10 @@ import (
 
 // bottleneck is a drop-tail queue that drains at a rate or along a trace.
 type bottleneck struct {
-	rate     Rate
-	playhead playhead
-	limit    int
-	overhead int
+	rate        Rate
+	traceCursor traceCursor
+	limit       int
+	overhead    int
 
 	waiting   queue // its head is the packet being sent
 	bytes     int
@@ -32,36 +32,36 @@ func (b *bottleneck) set(s Settings) {
 	b.limit = cmp.Or(s.Queue, defaultQueue)
 	b.overhead, b.bytes = s.headerBytes(), 0
 	for p := b.waiting.head; p != nil; p = p.next {
-		b.bytes += b.weight(p)
+		b.bytes += b.cost(p)
 	}
-	if s.Rate == b.rate && s.Trace.same(b.playhead.trace) {
+	if s.Rate == b.rate && s.Trace.same(b.traceCursor.trace) {
 		return
 	}
 	b.rate, b.remainder = s.Rate, 0
-	b.playhead = playhead{trace: s.Trace, lap: b.timer.clock.now, room: slotBytes}
+	b.traceCursor = traceCursor{trace: s.Trace, passStart: b.timer.clock.now, room: slotBytes}
 	b.timer.Stop()
-	for b.absent() && b.waiting.head != nil {
+	for b.unlimited() && b.waiting.head != nil {
 		b.release()
 	}
 	b.startNext()
 }
 
-func (b *bottleneck) absent() bool { return b.rate == 0 && b.playhead.trace == nil }
+func (b *bottleneck) unlimited() bool { return b.rate == 0 && b.traceCursor.trace == nil }
 
-// weight is at least 1, so that empty datagrams also fill a queue.
-func (b *bottleneck) weight(p *packet) int { return max(len(p.payload)+b.overhead, 1) }
+// cost is at least 1, so that empty datagrams also fill a queue.
+func (b *bottleneck) cost(p *packet) int { return max(len(p.payload)+b.overhead, 1) }
 
 // admit takes p unless the queue is full. An idle link takes any size.
 func (b *bottleneck) admit(p *packet) bool {
-	if b.absent() {
+	if b.unlimited() {
 		b.out(p)
 		return true
 	}
 	idle := b.waiting.head == nil
-	if !idle && b.bytes+b.weight(p) > b.limit {
+	if !idle && b.bytes+b.cost(p) > b.limit {
 		return false
 	}
-	b.bytes += b.weight(p)
+	b.bytes += b.cost(p)
 	b.waiting.push(p)
 	if idle {
 		b.startNext()
@@ -71,7 +71,7 @@ func (b *bottleneck) admit(p *packet) bool {
 
 func (b *bottleneck) release() {
 	p := b.waiting.pop()
-	b.bytes -= b.weight(p)
+	b.bytes -= b.cost(p)
 	b.out(p)
 }
 
@@ -80,9 +80,9 @@ func (b *bottleneck) startNext() {
 	switch {
 	case p == nil:
 	case b.rate == 0:
-		b.timer.Reset(b.playhead.carry(now, b.weight(p)))
+		b.timer.Reset(b.traceCursor.carry(now, b.cost(p)))
 	default:
-		work := int64(b.weight(p))*8*int64(time.Second) + b.remainder
+		work := int64(b.cost(p))*8*int64(time.Second) + b.remainder
 		b.remainder = work % int64(b.rate)
 		b.timer.Reset(now + time.Duration(work/int64(b.rate)))
 	}

@@ -2,26 +2,26 @@ package netsim
 
 import "time"
 
-// moment orders events: by time, and then by when they were scheduled.
-type moment struct {
-	at   time.Duration
-	turn uint64
+// eventTime orders events: by time, and then by when they were scheduled.
+type eventTime struct {
+	at       time.Duration
+	sequence uint64
 }
 
-func (m moment) before(other moment) bool {
-	return m.at < other.at || m.at == other.at && m.turn < other.turn
+func (m eventTime) before(other eventTime) bool {
+	return m.at < other.at || m.at == other.at && m.sequence < other.sequence
 }
 
 // clock is virtual time and the timers that wait on it. Its heap is written
 // out, since container/heap's interface calls would slow every datagram.
 type clock struct {
-	now   time.Duration
-	turns uint64
-	heap  []appointment
+	now       time.Duration
+	scheduled uint64
+	heap      []event
 }
 
-type appointment struct {
-	moment
+type event struct {
+	eventTime
 	timer *Timer
 }
 
@@ -55,37 +55,37 @@ func (t *Timer) Stop() {
 	}
 }
 
-// reserve takes the next turn at a time, for a timer to use now or later.
-func (c *clock) reserve(at time.Duration) moment {
-	c.turns++
-	return moment{max(at, c.now), c.turns}
+// reserve takes the next place in the order of events at a time, for a timer to use now or later.
+func (c *clock) reserve(at time.Duration) eventTime {
+	c.scheduled++
+	return eventTime{max(at, c.now), c.scheduled}
 }
 
-func (t *Timer) schedule(m moment) {
+func (t *Timer) schedule(m eventTime) {
 	c := t.clock
 	if t.index == stopped {
 		t.index = len(c.heap)
-		c.heap = append(c.heap, appointment{})
+		c.heap = append(c.heap, event{})
 	}
-	c.place(t.index, appointment{m, t})
+	c.place(t.index, event{m, t})
 }
 
 // place moves a hole up or down the heap to where a belongs, and fills it.
-func (c *clock) place(hole int, a appointment) {
+func (c *clock) place(hole int, a event) {
 	heap := c.heap
 	move := func(from int) {
 		heap[hole] = heap[from]
 		heap[hole].timer.index = hole
 		hole = from
 	}
-	for hole > 0 && a.before(heap[(hole-1)/2].moment) {
+	for hole > 0 && a.before(heap[(hole-1)/2].eventTime) {
 		move((hole - 1) / 2)
 	}
 	for child := 2*hole + 1; child < len(heap); child = 2*hole + 1 {
-		if child+1 < len(heap) && heap[child+1].before(heap[child].moment) {
+		if child+1 < len(heap) && heap[child+1].before(heap[child].eventTime) {
 			child++
 		}
-		if !heap[child].before(a.moment) {
+		if !heap[child].before(a.eventTime) {
 			break
 		}
 		move(child)

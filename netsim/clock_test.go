@@ -14,7 +14,7 @@ func TestTimersAgreeWithASortedList(t *testing.T) {
 		timer int
 		at    time.Duration
 	}
-	n, luck := newNetwork(t, 1), newDice(1)
+	n, luck := newNetwork(t, 1), newRandom(1)
 	var planned, fired []plan
 	timers := make([]*Timer, 100)
 	for i := range timers {

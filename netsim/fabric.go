@@ -17,19 +17,19 @@ import (
 // them. They are asked about one flow at a time, with a probe, and a fence sent
 // after it through each router tells when that router is done with the probe.
 type fabric struct {
-	internet *segment
+	internet *subnet
 	fenced   chan struct{}
-	seen     sighting // written by the routers' goroutines, read after a fence
+	seen     probeResult // written by the routers' goroutines, read after a fence
 }
 
-// sighting is where a probe was last seen, and its addresses there.
-type sighting struct {
-	last     *segment
+// probeResult is where a probe was last seen, and its addresses there.
+type probeResult struct {
+	last     *subnet
 	from, to netip.AddrPort
 }
 
-// segment is a vnet router, and an interface of ours on its inner side.
-type segment struct {
+// subnet is a vnet router, and an interface of ours on its inner side.
+type subnet struct {
 	router *vnet.Router
 	nic    nic
 	fence  net.PacketConn
@@ -50,8 +50,8 @@ const forever = 100 * 365 * 24 * time.Hour
 // A fence is an empty datagram, and a probe is not.
 var probePayload = []byte{1}
 
-// check panics on an error from vnet, which only a fault in this package can cause.
-func check(err error) {
+// must panics on an error from vnet, which only a fault in this package can cause.
+func must(err error) {
 	if err != nil {
 		panic("netsim: vnet: " + err.Error())
 	}
@@ -59,41 +59,41 @@ func check(err error) {
 
 func newFabric() *fabric {
 	f := &fabric{fenced: make(chan struct{}, 1)}
-	f.internet = f.newSegment(publicRange, vnet.RouterConfig{})
-	check(f.internet.router.Start())
+	f.internet = f.newSubnet(publicRange, vnet.RouterConfig{})
+	must(f.internet.router.Start())
 	return f
 }
 
-func (f *fabric) stop() { check(f.internet.router.Stop()) }
+func (f *fabric) stop() { must(f.internet.router.Stop()) }
 
-func (f *fabric) addNAT(public netip.Addr, behavior natBehavior) *segment {
-	s := f.newSegment(privateRange, vnet.RouterConfig{
+func (f *fabric) addNAT(public netip.Addr, behavior natBehavior) *subnet {
+	s := f.newSubnet(privateRange, vnet.RouterConfig{
 		StaticIPs: []string{public.String()},
 		NATType:   &vnet.NATType{MappingBehavior: behavior.mapping, FilteringBehavior: behavior.filtering, MappingLifeTime: forever},
 	})
-	check(f.internet.router.AddRouter(s.router))
-	check(s.router.Start())
+	must(f.internet.router.AddRouter(s.router))
+	must(s.router.Start())
 	return s
 }
 
 func (f *fabric) addNIC(public netip.Addr) nic { return newNIC(f.internet.router, public) }
 
-func (f *fabric) newSegment(addrs netip.Prefix, config vnet.RouterConfig) *segment {
+func (f *fabric) newSubnet(addrs netip.Prefix, config vnet.RouterConfig) *subnet {
 	config.CIDR = addrs.String()
 	config.LoggerFactory = &logging.DefaultLoggerFactory{Writer: io.Discard}
 	vnetMu.Lock()
 	router, err := vnet.NewRouter(&config)
 	vnetMu.Unlock()
-	check(err)
+	must(err)
 
-	s := &segment{router: router, nic: newNIC(router, addrs.Addr().Next())}
+	s := &subnet{router: router, nic: newNIC(router, addrs.Addr().Next())}
 	s.fence = s.nic.listen(1)
 	router.AddChunkFilter(func(c vnet.Chunk) bool {
 		if len(c.UserData()) == 0 {
 			f.fenced <- struct{}{}
 			return false
 		}
-		f.seen = sighting{s, addrPort(c.SourceAddr()), addrPort(c.DestinationAddr())}
+		f.seen = probeResult{s, addrPort(c.SourceAddr()), addrPort(c.DestinationAddr())}
 		// A probe that has reached an interface would only fill its socket.
 		return s == f.internet || !addrs.Contains(f.seen.to.Addr())
 	})
@@ -104,14 +104,14 @@ func newNIC(router *vnet.Router, addr netip.Addr) nic {
 	vnetMu.Lock()
 	inner, err := vnet.NewNet(&vnet.NetConfig{StaticIPs: []string{addr.String()}})
 	vnetMu.Unlock()
-	check(err)
-	check(router.AddNet(inner))
+	must(err)
+	must(router.AddNet(inner))
 	return nic{inner, addr}
 }
 
 func (n nic) listen(port uint16) net.PacketConn {
 	conn, err := n.net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(n.addr, port)))
-	check(err)
+	must(err)
 	return conn
 }
 
@@ -122,13 +122,13 @@ func addrPort(addr net.Addr) netip.AddrPort {
 
 // probe follows a datagram from conn through the sender's NAT, the internet
 // and the receiver's NAT. Either NAT may be nil.
-func (f *fabric) probe(conn net.PacketConn, to netip.AddrPort, near, far *segment) sighting {
+func (f *fabric) probe(conn net.PacketConn, to netip.AddrPort, near, far *subnet) probeResult {
 	_, err := conn.WriteTo(probePayload, net.UDPAddrFromAddrPort(to))
-	check(err)
-	for _, s := range [...]*segment{near, f.internet, far} {
+	must(err)
+	for _, s := range [...]*subnet{near, f.internet, far} {
 		if s != nil {
 			_, err = s.fence.WriteTo(nil, s.fence.LocalAddr())
-			check(err)
+			must(err)
 			<-f.fenced
 		}
 	}

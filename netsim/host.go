@@ -11,7 +11,7 @@ import (
 
 // HostConfig describes a host to [Network.AddHost].
 type HostConfig struct {
-	// Name must be unique. The link's luck depends only on it and the seed.
+	// Name must be unique. The link's random faults depend only on it and the seed.
 	Name string
 	Link Link
 	// NAT is the kind of the host's router. Left unset, it is that of the
@@ -141,7 +141,7 @@ func (h *Host) join(l *lan) {
 }
 
 func (h *Host) takePublicAddr() {
-	h.addr = h.network.newSite(&site{host: h})
+	h.addr = h.network.assignPublicAddr(&publicNode{host: h})
 	h.nic = h.network.fabric.addNIC(h.addr)
 }
 
@@ -172,7 +172,7 @@ func (h *Host) Rebind() {
 		h.mappings[0].close()
 	}
 	if h.lan.router == nil {
-		delete(h.network.sites, h.addr)
+		delete(h.network.publicNodes, h.addr)
 		delete(h.lan.byAddr, h.addr)
 		h.takePublicAddr()
 		h.lan.byAddr[h.addr] = h

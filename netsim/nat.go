@@ -57,37 +57,37 @@ func remoteKey(by vnet.EndpointDependencyType, remote netip.AddrPort) uint64 {
 const (
 	defaultNATTimeout = 30 * time.Second
 	// maxMappings is how many public ports a vnet router has. It reuses none.
-	maxMappings     = 16_384
-	firstHiddenPort = 1024
+	maxMappings    = 16_384
+	firstInnerPort = 1024
 )
 
 // natRouter adds virtual time to a vnet router, whose own mappings never end.
-// Each mapping is a socket on a hidden port behind that router, so that a fresh
-// hidden port gets a fresh public one.
+// Each mapping is a socket on an inner port behind that router, so that a fresh
+// inner port gets a fresh public one.
 type natRouter struct {
 	lan      *lan
 	behavior natBehavior
 	addr     netip.Addr
-	segment  *segment
-	mappings []*mapping       // by hidden port, from firstHiddenPort
+	subnet   *subnet
+	mappings []*mapping       // by inner port, from firstInnerPort
 	owners   map[uint16]*Host // by public port
-	opened   uint64           // counts new passages, each of which may let a flow in
+	opened   uint64           // counts new pinholes, each of which may let a flow in
 }
 
 func (n *Network) newNATRouter(l *lan) *natRouter {
 	r := &natRouter{lan: l, behavior: natBehaviors[l.kind]}
-	r.addr = n.newSite(&site{router: r})
-	r.boot(n.fabric)
+	r.addr = n.assignPublicAddr(&publicNode{router: r})
+	r.restart(n.fabric)
 	return r
 }
 
-// boot starts the router with no mappings, at first and when its ports run out.
-func (r *natRouter) boot(f *fabric) {
+// restart starts the router with no mappings, at first and when its ports run out.
+func (r *natRouter) restart(f *fabric) {
 	for _, m := range r.mappings {
 		m.close()
 	}
 	r.mappings, r.owners = nil, map[uint16]*Host{}
-	r.segment = f.addNAT(r.addr, r.behavior)
+	r.subnet = f.addNAT(r.addr, r.behavior)
 }
 
 // owner is the host whose counters take a drop at a public port.
@@ -98,13 +98,13 @@ func (r *natRouter) owner(public uint16) *Host {
 	return r.lan.hosts[0]
 }
 
-// passageIn finds the passage that vnet used to let remote in to a hidden port.
-func (r *natRouter) passageIn(hidden uint16, remote netip.AddrPort) passage {
-	m := r.mappings[hidden-firstHiddenPort]
+// inboundPinhole finds the pinhole that vnet used to let remote in to an inner port.
+func (r *natRouter) inboundPinhole(inner uint16, remote netip.AddrPort) pinhole {
+	m := r.mappings[inner-firstInnerPort]
 	if m.closed {
-		return passage{}
+		return pinhole{}
 	}
-	return passage{m, m.permits[remoteKey(r.behavior.filtering, remote)]}
+	return pinhole{m, m.permits[remoteKey(r.behavior.filtering, remote)]}
 }
 
 // mapping is a port's public address. With no NAT it lasts until a rebind.
@@ -121,17 +121,17 @@ type mapping struct {
 // permit lets a remote address in through a mapping.
 type permit struct{ lastUsed time.Duration }
 
-// passage is one flow's way through a router.
-type passage struct {
+// pinhole is one flow's way through a router.
+type pinhole struct {
 	mapping *mapping
 	permit  *permit
 }
 
-func (p passage) isOpen(now time.Duration) bool {
+func (p pinhole) isOpen(now time.Duration) bool {
 	return p.mapping != nil && !p.mapping.closed && !p.mapping.expired(p.permit.lastUsed, now)
 }
 
-func (p passage) use(now time.Duration) { p.mapping.lastUsed, p.permit.lastUsed = now, now }
+func (p pinhole) use(now time.Duration) { p.mapping.lastUsed, p.permit.lastUsed = now, now }
 
 func (m *mapping) isOpen(now time.Duration) bool { return !m.closed && !m.expired(m.lastUsed, now) }
 
@@ -151,15 +151,15 @@ func (m *mapping) close() {
 		return
 	}
 	m.closed, m.permits = true, nil
-	check(m.conn.Close())
+	must(m.conn.Close())
 	m.conn = nil
 	h := m.port.host
 	i := slices.Index(h.mappings, m)
 	h.mappings = slices.Delete(h.mappings, i, i+1)
 }
 
-// openPassage opens the way out to an address, with a new mapping if need be.
-func (p *port) openPassage(to netip.AddrPort) passage {
+// openPinhole opens the way out to an address, with a new mapping if need be.
+func (p *port) openPinhole(to netip.AddrPort) pinhole {
 	behavior := natBehaviors[p.host.lan.kind]
 	key := remoteKey(behavior.mapping, to)
 	m := p.mappings[key]
@@ -177,7 +177,7 @@ func (p *port) openPassage(to netip.AddrPort) passage {
 			m.router.opened++
 		}
 	}
-	return passage{m, m.permits[key]}
+	return pinhole{m, m.permits[key]}
 }
 
 func (p *port) newMapping() *mapping {
@@ -187,9 +187,9 @@ func (p *port) newMapping() *mapping {
 		m.conn = h.nic.listen(p.number)
 	} else {
 		if len(r.mappings) == maxMappings {
-			r.boot(h.network.fabric)
+			r.restart(h.network.fabric)
 		}
-		m.conn = r.segment.nic.listen(uint16(firstHiddenPort + len(r.mappings)))
+		m.conn = r.subnet.nic.listen(uint16(firstInnerPort + len(r.mappings)))
 		r.mappings = append(r.mappings, m)
 	}
 	h.mappings = append(h.mappings, m)

@@ -20,36 +20,36 @@ type Network struct {
 	clock  clock
 	pool   pool
 	fabric *fabric
-	local  wire // carries what stays inside a LAN
+	local  delayLine // carries what stays inside a LAN
 	closed bool
 
-	hosts      map[string]*Host
-	lans       map[string]*lan
-	sites      map[netip.Addr]*site
-	lastPublic netip.Addr
+	hosts       map[string]*Host
+	lans        map[string]*lan
+	publicNodes map[netip.Addr]*publicNode
+	lastPublic  netip.Addr
 
 	cuts     map[[2]*Host]struct{}
 	filter   func(from, to *Host, payload []byte) bool
 	digest   hash
 	captures []*pcap.Writer
 
-	// askAlways turns off the cache of routes, so that a test can hold the
+	// noRouteCache turns off the cache of routes, so that a test can hold the
 	// cache against vnet's own answers.
-	askAlways bool
+	noRouteCache bool
 }
 
-// New makes an empty network at time 0. The seed decides all its luck.
+// New makes an empty network at time 0. The seed decides every random choice in it.
 // Call [Network.Close] when done.
 func New(seed uint64) *Network {
 	n := &Network{
-		seed:       seed,
-		fabric:     newFabric(),
-		hosts:      map[string]*Host{},
-		lans:       map[string]*lan{},
-		sites:      map[netip.Addr]*site{},
-		lastPublic: publicRange.Addr().Next(),
-		cuts:       map[[2]*Host]struct{}{},
-		digest:     goldenRatio,
+		seed:        seed,
+		fabric:      newFabric(),
+		hosts:       map[string]*Host{},
+		lans:        map[string]*lan{},
+		publicNodes: map[netip.Addr]*publicNode{},
+		lastPublic:  publicRange.Addr().Next(),
+		cuts:        map[[2]*Host]struct{}{},
+		digest:      goldenRatio,
 	}
 	n.local.init(&n.clock, n.crossLAN)
 	return n

@@ -23,7 +23,7 @@ func TestDelayAddsUpAlongThePath(t *testing.T) {
 
 func TestLANs(t *testing.T) {
 	n := newNetwork(t, 1)
-	dead := Link{Up: Settings{Loss: everything}, Down: Settings{Loss: everything}}
+	dead := Link{Up: Settings{Loss: hundredPercent}, Down: Settings{Loss: hundredPercent}}
 	a := addNode(t, n, HostConfig{Name: "a", LAN: "home", NAT: Symmetric, Link: dead})
 	b := addNode(t, n, HostConfig{Name: "b", LAN: "home", Link: dead})
 	far := addNode(t, n, HostConfig{Name: "far", LAN: "office", NAT: FullCone})
@@ -122,7 +122,7 @@ func TestAnotherHostChangesNoLinksLuck(t *testing.T) {
 // churn has hosts of every kind write to addresses that someone has heard
 // from, while they come, fall silent and rebind.
 func churn(t testing.TB, n *Network) (stats []Stats) {
-	luck := newDice(n.seed, "churn")
+	luck := newRandom(n.seed, "churn")
 	rough := settings(t, "delay=20ms jitter=10ms loss=5% burst=2 duplicate=2% reorder=2% corrupt=2% rate=1Mbit")
 	nodes := []*node{addNode(t, n, HostConfig{Name: "first"})}
 	pick := func() *node { return nodes[luck.below(int64(len(nodes)))] }
@@ -155,7 +155,7 @@ func TestCachedRoutesAreVnetsOwn(t *testing.T) {
 	digests := map[uint64]bool{}
 	for seed := range uint64(6) {
 		cached, asked := newNetwork(t, seed), newNetwork(t, seed)
-		asked.askAlways = true
+		asked.noRouteCache = true
 		stats := churn(t, cached)
 		equal(t, "same counters", slices.Equal(stats, churn(t, asked)), true)
 		equal(t, "digest", cached.Digest(), asked.Digest())

@@ -9,13 +9,13 @@ import (
 // packet is a datagram on its way.
 type packet struct {
 	next    *packet
-	due     moment
+	due     eventTime
 	payload []byte
-	label
+	addressing
 }
 
-// label is where a packet is from and where it is going.
-type label struct {
+// addressing is where a packet is from and where it is going.
+type addressing struct {
 	flow   *flow          // in a Network
 	from   netip.AddrPort // in a Network: the sender, as the receiver sees it
 	target *port          // in a Network, once it is routed
@@ -25,16 +25,16 @@ type label struct {
 // pool keeps spent packets, so that steady traffic allocates nothing.
 type pool struct{ free *packet }
 
-// maxKeptBuffer keeps a spell of huge datagrams from pinning memory for good.
+// maxKeptBuffer keeps a run of huge datagrams from pinning memory for good.
 const maxKeptBuffer = 16 << 10
 
-func (s *pool) get(payload []byte, l label) *packet {
+func (s *pool) get(payload []byte, l addressing) *packet {
 	p := s.free
 	if p == nil {
 		p = new(packet)
 	}
 	s.free, p.next = p.next, nil
-	p.payload, p.label = append(p.payload[:0], payload...), l
+	p.payload, p.addressing = append(p.payload[:0], payload...), l
 	return p
 }
 
@@ -63,14 +63,14 @@ func (q *queue) pop() *packet {
 	return p
 }
 
-// wire hands packets on at their times, and in the order that they came.
+// delayLine hands packets on at their times, and in the order that they came.
 // Only its first packet needs a timer, which keeps the clock's heap small.
-type wire struct {
+type delayLine struct {
 	packets queue
 	timer   *Timer
 }
 
-func (w *wire) init(c *clock, out func(*packet)) {
+func (w *delayLine) init(c *clock, out func(*packet)) {
 	w.timer = c.newTimer(func() {
 		p := w.packets.pop()
 		if next := w.packets.head; next != nil {
@@ -80,7 +80,7 @@ func (w *wire) init(c *clock, out func(*packet)) {
 	})
 }
 
-func (w *wire) send(p *packet, at time.Duration) {
+func (w *delayLine) send(p *packet, at time.Duration) {
 	if w.packets.head == nil {
 		p.due = w.timer.clock.reserve(at)
 		w.timer.schedule(p.due)

@@ -18,11 +18,11 @@ type pipe struct {
 	out      func(*packet)
 
 	// Each fault has its own stream, so turning one on moves no other.
-	dice struct{ loss, duplicate, corrupt, jitter, reorder dice }
+	random struct{ loss, duplicate, corrupt, jitter, reorder random }
 
-	losing     bool // in a burst
+	inBurst    bool
 	bottleneck bottleneck
-	wire       wire
+	delayLine  delayLine
 	held       []*packet
 	holdTimer  *Timer
 
@@ -31,13 +31,13 @@ type pipe struct {
 
 func (p *pipe) init(c *clock, pool *pool, seed uint64, host, direction string, out func(*packet)) {
 	p.clock, p.pool, p.out = c, pool, out
-	p.dice.loss = newDice(seed, host, direction, "loss")
-	p.dice.duplicate = newDice(seed, host, direction, "duplicate")
-	p.dice.corrupt = newDice(seed, host, direction, "corrupt")
-	p.dice.jitter = newDice(seed, host, direction, "jitter")
-	p.dice.reorder = newDice(seed, host, direction, "reorder")
-	p.bottleneck.init(c, p.travel)
-	p.wire.init(c, p.arrive)
+	p.random.loss = newRandom(seed, host, direction, "loss")
+	p.random.duplicate = newRandom(seed, host, direction, "duplicate")
+	p.random.corrupt = newRandom(seed, host, direction, "corrupt")
+	p.random.jitter = newRandom(seed, host, direction, "jitter")
+	p.random.reorder = newRandom(seed, host, direction, "reorder")
+	p.bottleneck.init(c, p.propagate)
+	p.delayLine.init(c, p.arrive)
 	p.holdTimer = c.newTimer(func() {
 		p.leave(p.popHeld())
 		p.releaseHeld()
@@ -46,7 +46,7 @@ func (p *pipe) init(c *clock, pool *pool, seed uint64, host, direction string, o
 
 func (p *pipe) set(s Settings) {
 	if s.Loss != p.settings.Loss || s.Burst != p.settings.Burst {
-		p.losing = false
+		p.inBurst = false
 	}
 	p.settings = s
 	p.bottleneck.set(s)
@@ -61,11 +61,11 @@ func (p *pipe) send(pkt *packet) {
 	case p.loses():
 		p.counters.Dropped.Loss++
 		p.pool.put(pkt)
-	case p.dice.duplicate.chance(p.settings.Duplicate):
+	case p.random.duplicate.chance(p.settings.Duplicate):
 		p.counters.Duplicated++
-		twin := p.pool.get(pkt.payload, pkt.label)
+		duplicate := p.pool.get(pkt.payload, pkt.addressing)
 		p.enqueue(pkt)
-		p.enqueue(twin)
+		p.enqueue(duplicate)
 	default:
 		p.enqueue(pkt)
 	}
@@ -76,14 +76,14 @@ func (p *pipe) send(pkt *packet) {
 func (p *pipe) loses() bool {
 	loss, burst := p.settings.Loss, int64(p.settings.Burst)
 	switch {
-	case burst == 0 || loss == everything:
-		return p.dice.loss.chance(loss)
-	case p.losing:
-		p.losing = p.dice.loss.below(burst) != 0
+	case burst == 0 || loss == hundredPercent:
+		return p.random.loss.chance(loss)
+	case p.inBurst:
+		p.inBurst = p.random.loss.below(burst) != 0
 	default:
-		p.losing = p.dice.loss.below(burst*int64(everything-loss)) < int64(loss)
+		p.inBurst = p.random.loss.below(burst*int64(hundredPercent-loss)) < int64(loss)
 	}
-	return p.losing
+	return p.inBurst
 }
 
 func (p *pipe) enqueue(pkt *packet) {
@@ -96,18 +96,18 @@ func (p *pipe) enqueue(pkt *packet) {
 	p.inside.bytes += len(pkt.payload)
 }
 
-func (p *pipe) travel(pkt *packet) {
+func (p *pipe) propagate(pkt *packet) {
 	s := &p.settings
-	if p.dice.corrupt.chance(s.Corrupt) && len(pkt.payload) > 0 {
-		bit := p.dice.corrupt.below(int64(8 * len(pkt.payload)))
+	if p.random.corrupt.chance(s.Corrupt) && len(pkt.payload) > 0 {
+		bit := p.random.corrupt.below(int64(8 * len(pkt.payload)))
 		pkt.payload[bit/8] ^= 1 << (bit % 8)
 		p.counters.Corrupted++
 	}
-	p.wire.send(pkt, p.clock.now+s.Delay+p.dice.jitter.jitter(s.Distribution, s.Jitter))
+	p.delayLine.send(pkt, p.clock.now+s.Delay+p.random.jitter.jitter(s.Distribution, s.Jitter))
 }
 
 func (p *pipe) arrive(pkt *packet) {
-	if !p.dice.reorder.chance(p.settings.Reorder) {
+	if !p.random.reorder.chance(p.settings.Reorder) {
 		p.leave(pkt)
 		p.releaseHeld()
 		return
@@ -128,7 +128,8 @@ func (p *pipe) releaseHeld() {
 
 func (p *pipe) popHeld() *packet {
 	pkt := p.held[len(p.held)-1]
-	if p.held = p.held[:len(p.held)-1]; len(p.held) == 0 {
+	p.held = p.held[:len(p.held)-1]
+	if len(p.held) == 0 {
 		p.holdTimer.Stop()
 	}
 	return pkt

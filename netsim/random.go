@@ -30,55 +30,55 @@ func (h hash) bytes(b []byte) hash {
 	return h.word(rest)
 }
 
-// dice is a SplitMix64 stream. It and the distributions below use integers
+// random is a SplitMix64 stream. It and the distributions below use integers
 // alone, because math.Log and its kin differ between CPUs.
-type dice uint64
+type random uint64
 
-// newDice gives the stream that belongs to a seed and a list of names.
-func newDice(seed uint64, names ...string) dice {
+// newRandom gives the stream that belongs to a seed and a list of names.
+func newRandom(seed uint64, names ...string) random {
 	h := hash(goldenRatio).word(seed)
 	for _, name := range names {
 		h = h.bytes([]byte(name))
 	}
-	return dice(h)
+	return random(h)
 }
 
-func (d *dice) next() uint64 {
-	*d += goldenRatio
-	x := uint64(*d)
+func (r *random) next() uint64 {
+	*r += goldenRatio
+	x := uint64(*r)
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
 
 // below draws from 0 to n-1.
-func (d *dice) below(n int64) int64 {
-	high, _ := bits.Mul64(d.next(), uint64(n))
+func (r *random) below(n int64) int64 {
+	high, _ := bits.Mul64(r.next(), uint64(n))
 	return int64(high)
 }
 
-func (d *dice) chance(s Share) bool { return s > 0 && d.below(int64(everything)) < int64(s) }
+func (r *random) chance(s Share) bool { return s > 0 && r.below(int64(hundredPercent)) < int64(s) }
 
 // jitter draws an offset whose mean is zero.
-func (d *dice) jitter(shape Distribution, size time.Duration) time.Duration {
+func (r *random) jitter(shape Distribution, size time.Duration) time.Duration {
 	switch {
 	case size == 0:
 		return 0
 	case shape == Normal:
-		return d.normal(size)
+		return r.normal(size)
 	case shape == Pareto:
-		return d.pareto(size)
+		return r.pareto(size)
 	}
-	return time.Duration(d.below(int64(2*size+1))) - size
+	return time.Duration(r.below(int64(2*size+1))) - size
 }
 
 // normal adds twelve uniform draws, which have a variance of 1 together and
 // stay within six deviations of their mean.
-func (d *dice) normal(deviation time.Duration) time.Duration {
+func (r *random) normal(deviation time.Duration) time.Duration {
 	const one = 1 << 16
 	var sum uint64
 	for range 3 {
-		x := d.next()
+		x := r.next()
 		sum += x%one + x>>16%one + x>>32%one + x>>48
 	}
 	return deviation * (time.Duration(sum) - 6*(one-1)) / one
@@ -87,13 +87,13 @@ func (d *dice) normal(deviation time.Duration) time.Duration {
 // pareto draws from a Pareto distribution of shape 3, cut off at ten times its
 // least value. The largest of three uniform draws is distributed as the cube
 // root of one, so its inverse has that shape.
-func (d *dice) pareto(deviation time.Duration) time.Duration {
+func (r *random) pareto(deviation time.Duration) time.Duration {
 	const (
 		one = 1 << 21
 		// The cut distribution, in millionths.
 		least, most, mean, spread = 1_000_000, 10_000_000, 1_495_000, 751_648
 	)
-	x := d.next()
+	x := r.next()
 	draw := min(least*one/(1+max(x%one, x>>21%one, x>>42%one)), most)
 	return deviation * (time.Duration(draw) - mean) / spread
 }

@@ -26,19 +26,20 @@ func pack(addr netip.AddrPort) uint64 {
 	return uint64(binary.BigEndian.Uint32(ip[:]))<<16 | uint64(addr.Port())
 }
 
-// site is what has a public address: a host with no NAT, or a router.
-type site struct {
+// publicNode is what has a public address: a host with no NAT, or a router.
+type publicNode struct {
 	host   *Host
 	router *natRouter
 }
 
-// newSite gives s a public address that nothing else has.
-func (n *Network) newSite(s *site) netip.Addr {
+// assignPublicAddr gives s a public address that nothing else has.
+func (n *Network) assignPublicAddr(s *publicNode) netip.Addr {
 	for {
-		if n.lastPublic = nextAddr(n.lastPublic); !publicRange.Contains(n.lastPublic) {
+		n.lastPublic = nextAddr(n.lastPublic)
+		if !publicRange.Contains(n.lastPublic) {
 			n.lastPublic = publicRange.Addr().Next()
-		} else if n.sites[n.lastPublic] == nil {
-			n.sites[n.lastPublic] = s
+		} else if n.publicNodes[n.lastPublic] == nil {
+			n.publicNodes[n.lastPublic] = s
 			return n.lastPublic
 		}
 	}
@@ -51,11 +52,11 @@ type flow struct {
 	to     netip.AddrPort
 	local  bool // it stays inside the LAN
 
-	out    passage // through the sender's router
-	in     passage // through the receiver's; zero with no NAT, or if it is shut
-	site   *site   // what had the address
-	opened uint64  // that router's count of openings, then
-	target *port   // nil if the flow goes nowhere
+	out    pinhole     // through the sender's router
+	in     pinhole     // through the receiver's; zero with no NAT, or if it is closed
+	remote *publicNode // what had the address at the last probe
+	opened uint64      // how many pinholes that router had opened by then
+	target *port       // nil if the flow goes nowhere
 }
 
 func (p *port) flow(to netip.AddrPort) *flow {
@@ -74,22 +75,22 @@ func (p *port) flow(to netip.AddrPort) *flow {
 func (n *Network) route(p *packet) bool {
 	f, now := p.flow, n.clock.now
 	if f.out.mapping == nil || !f.out.mapping.isOpen(now) {
-		f.out = f.source.openPassage(f.to)
-		n.ask(f)
-	} else if n.askAlways || n.isStale(f) {
-		n.ask(f)
+		f.out = f.source.openPinhole(f.to)
+		n.probeRoute(f)
+	} else if n.noRouteCache || n.isStale(f) {
+		n.probeRoute(f)
 	}
 	f.out.use(now)
 
 	switch {
-	case f.site == nil:
+	case f.remote == nil:
 		f.source.host.link.up.counters.Dropped.NoListener++
 		return false
-	case f.site.router == nil:
+	case f.remote.router == nil:
 	case !f.in.isOpen(now):
-		f.site.router.owner(f.to.Port()).link.down.counters.Dropped.NAT++
+		f.remote.router.owner(f.to.Port()).link.down.counters.Dropped.NAT++
 		return false
-	case !f.site.router.lan.outboundOnly:
+	case !f.remote.router.lan.outboundOnly:
 		f.in.use(now)
 	}
 	p.from, p.target = f.out.mapping.public, f.target
@@ -99,35 +100,36 @@ func (n *Network) route(p *packet) bool {
 // isStale reports whether vnet might now answer otherwise.
 func (n *Network) isStale(f *flow) bool {
 	switch {
-	case f.site == nil:
-		return n.sites[f.to.Addr()] != nil
-	case f.site.router == nil:
-		return f.site.host.addr != f.to.Addr()
+	case f.remote == nil:
+		return n.publicNodes[f.to.Addr()] != nil
+	case f.remote.router == nil:
+		return f.remote.host.addr != f.to.Addr()
 	case f.in.mapping != nil && !f.in.mapping.closed:
 		return false
 	}
-	return f.opened != f.site.router.opened
+	return f.opened != f.remote.router.opened
 }
 
-// ask sends a probe through vnet, and keeps where it came out.
-func (n *Network) ask(f *flow) {
-	f.site, f.in, f.target = n.sites[f.to.Addr()], passage{}, nil
-	var near, far *segment
+// probeRoute sends a probe through vnet, and keeps where it came out.
+func (n *Network) probeRoute(f *flow) {
+	f.remote, f.in, f.target = n.publicNodes[f.to.Addr()], pinhole{}, nil
+	var near, far *subnet
 	if router := f.source.host.lan.router; router != nil {
-		near = router.segment
+		near = router.subnet
 	}
-	if f.site != nil && f.site.router != nil {
-		far, f.opened = f.site.router.segment, f.site.router.opened
+	if f.remote != nil && f.remote.router != nil {
+		far, f.opened = f.remote.router.subnet, f.remote.router.opened
 	}
 	seen := n.fabric.probe(f.out.mapping.conn, f.to, near, far)
 	f.out.mapping.setPublic(seen.from)
 
 	switch {
-	case f.site == nil:
+	case f.remote == nil:
 	case far == nil:
-		f.target = f.site.host.port(seen.to.Port())
+		f.target = f.remote.host.port(seen.to.Port())
 	case seen.last == far:
-		if f.in = f.site.router.passageIn(seen.to.Port(), seen.from); f.in.mapping != nil {
+		f.in = f.remote.router.inboundPinhole(seen.to.Port(), seen.from)
+		if f.in.mapping != nil {
 			f.target = f.in.mapping.port
 		}
 	}

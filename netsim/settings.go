@@ -105,11 +105,11 @@ var settingTable = []setting{
 	bounded("delay", func(s *Settings) *time.Duration { return &s.Delay }, ParseDuration, maxDelay, "0s"),
 	bounded("jitter", func(s *Settings) *time.Duration { return &s.Jitter }, ParseDuration, maxDelay, "0s"),
 	bounded("distribution", func(s *Settings) *Distribution { return &s.Distribution }, parseDistribution, Pareto, "uniform"),
-	bounded("loss", func(s *Settings) *Share { return &s.Loss }, ParseShare, everything, "0%"),
+	bounded("loss", func(s *Settings) *Share { return &s.Loss }, ParseShare, hundredPercent, "0%"),
 	bounded("burst", func(s *Settings) *int { return &s.Burst }, parseRun, maxBurst, none),
-	bounded("duplicate", func(s *Settings) *Share { return &s.Duplicate }, ParseShare, everything, "0%"),
-	bounded("reorder", func(s *Settings) *Share { return &s.Reorder }, ParseShare, everything, "0%"),
-	bounded("corrupt", func(s *Settings) *Share { return &s.Corrupt }, ParseShare, everything, "0%"),
+	bounded("duplicate", func(s *Settings) *Share { return &s.Duplicate }, ParseShare, hundredPercent, "0%"),
+	bounded("reorder", func(s *Settings) *Share { return &s.Reorder }, ParseShare, hundredPercent, "0%"),
+	bounded("corrupt", func(s *Settings) *Share { return &s.Corrupt }, ParseShare, hundredPercent, "0%"),
 	bounded("rate", func(s *Settings) *Rate { return &s.Rate }, parseRate, maxRate, none),
 	bounded("queue", func(s *Settings) *int { return &s.Queue }, parseBytes, maxQueue, strconv.Itoa(defaultQueue)),
 	bounded("mtu", func(s *Settings) *int { return &s.MTU }, parseBytes, maxPayload, none),
@@ -152,7 +152,8 @@ func parseBytes(text string) (int, error) {
 }
 
 func setTrace(s *Settings, path string) (err error) {
-	if s.Trace = nil; !isNone(path) {
+	s.Trace = nil
+	if !isNone(path) {
 		s.Trace, err = loadTrace(path)
 	}
 	return err
@@ -225,7 +226,8 @@ func (s *Settings) Set(name, value string) error {
 		return err
 	}
 	row, changed := settingTable[i], *s
-	if err = row.set(&changed, value); err == nil {
+	err = row.set(&changed, value)
+	if err == nil {
 		err = row.check(&changed)
 	}
 	if err != nil {
@@ -268,7 +270,7 @@ func (s Settings) validate() error {
 		return errors.New(`rate and trace both set the bottleneck's speed: set one to "none"`)
 	}
 	// At least one datagram passes between two runs, which caps the share.
-	if lost, kept := int64(s.Loss), int64(everything-s.Loss); s.Burst > 0 && kept > 0 && lost > int64(s.Burst)*kept {
+	if lost, kept := int64(s.Loss), int64(hundredPercent-s.Loss); s.Burst > 0 && kept > 0 && lost > int64(s.Burst)*kept {
 		return fmt.Errorf(`burst: runs of %d cannot lose %v: set burst to %d or more, or to "none"`, s.Burst, s.Loss, (lost+kept-1)/kept)
 	}
 	return nil

@@ -78,7 +78,7 @@ func (s *Socket) Send(to netip.AddrPort, payload []byte) {
 		if f := s.port.flow(to); f.local {
 			s.sendLocal(f, payload)
 		} else {
-			h.link.up.send(n.pool.get(payload, label{flow: f}))
+			h.link.up.send(n.pool.get(payload, addressing{flow: f}))
 		}
 	}
 }
@@ -87,7 +87,7 @@ func (s *Socket) sendLocal(f *flow, payload []byte) {
 	h, addr := s.port.host, f.to.Addr()
 	send := func(from netip.AddrPort, target *port) {
 		n := h.network
-		n.local.send(n.pool.get(payload, label{flow: f, from: from, target: target}), n.clock.now)
+		n.local.send(n.pool.get(payload, addressing{flow: f, from: from, target: target}), n.clock.now)
 	}
 	switch neighbor := h.lan.byAddr[addr]; {
 	case neighbor != nil:

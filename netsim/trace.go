@@ -96,30 +96,32 @@ func (t *Trace) same(other *Trace) bool {
 	return t == other || t != nil && other != nil && slices.Equal(t.slots, other.slots)
 }
 
-// playhead is a link's place in its trace.
-type playhead struct {
-	trace *Trace
-	lap   time.Duration // when this pass through the trace began
-	slot  int
-	room  int // bytes left in the slot
+// traceCursor is a link's place in its trace.
+type traceCursor struct {
+	trace     *Trace
+	passStart time.Duration // when this pass through the trace began
+	slot      int
+	room      int // bytes left in the slot
 }
 
-func (p *playhead) at() time.Duration { return p.lap + time.Duration(p.trace.slots[p.slot])*ms }
+func (p *traceCursor) at() time.Duration {
+	return p.passStart + time.Duration(p.trace.slots[p.slot])*ms
+}
 
 // carry uses up size bytes of capacity from now on, and says when the last
 // one leaves. Capacity that went unused before now is gone.
-func (p *playhead) carry(now time.Duration, size int) time.Duration {
+func (p *traceCursor) carry(now time.Duration, size int) time.Duration {
 	if p.at() < now {
 		period := p.trace.period()
-		p.lap += (now - p.lap - 1) / period * period
-		p.slot, _ = slices.BinarySearch(p.trace.slots, uint32((now-p.lap+ms-1)/ms))
+		p.passStart += (now - p.passStart - 1) / period * period
+		p.slot, _ = slices.BinarySearch(p.trace.slots, uint32((now-p.passStart+ms-1)/ms))
 		p.room = slotBytes
 	}
 	for size > p.room {
 		size -= p.room
 		p.room = slotBytes
 		if p.slot++; p.slot == len(p.trace.slots) {
-			p.slot, p.lap = 0, p.lap+p.trace.period()
+			p.slot, p.passStart = 0, p.passStart+p.trace.period()
 		}
 	}
 	p.room -= size

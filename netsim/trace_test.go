@@ -141,7 +141,7 @@ func FuzzReadTrace(f *testing.F) {
 			wantError(t, err, "t:")
 			return
 		}
-		head, now := playhead{trace: trace, room: slotBytes}, time.Duration(0)
+		head, now := traceCursor{trace: trace, room: slotBytes}, time.Duration(0)
 		for _, size := range []int{1, 1500, maxPayload, 700} {
 			left := head.carry(now, size)
 			if left < now {

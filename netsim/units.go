@@ -15,7 +15,7 @@ type Share int32
 // Percent is one datagram in a hundred.
 const Percent Share = 10_000
 
-const everything = 100 * Percent
+const hundredPercent = 100 * Percent
 
 // String gives the share as [ParseShare] reads it, such as "2.5%".
 func (s Share) String() string { return decimal(float64(s)/float64(Percent)) + "%" }
@@ -108,7 +108,7 @@ func ParseShare(text string) (Share, error) {
 	case number > 100:
 		return 0, fmt.Errorf("%s is more than 100%%", quote(text))
 	case unit == "" && number > 0 && number < 1:
-		return 0, noUnit(text, Share(math.Round(number*float64(everything))).String(), decimal(number)+"%")
+		return 0, noUnit(text, Share(math.Round(number*float64(hundredPercent))).String(), decimal(number)+"%")
 	case unit == "" && number > 0:
 		return 0, noUnit(text, decimal(number)+"%")
 	case number > 0 && share == 0:

@@ -68,7 +68,7 @@ func Wrap(conn net.PacketConn, link Link, seed uint64) *Conn {
 		c.dialed = dialed
 	}
 	c.link.up.init(&c.clock, &c.pool, seed, "", "up", c.transmit)
-	c.link.down.init(&c.clock, &c.pool, seed, "", "down", c.offer)
+	c.link.down.init(&c.clock, &c.pool, seed, "", "down", c.queueForRead)
 	if err := c.link.set(link); err != nil {
 		panic("netsim.Wrap: " + err.Error())
 	}
@@ -111,12 +111,12 @@ func isDone(signal <-chan struct{}) bool {
 	}
 }
 
-func (c *Conn) feed(p *pipe, payload []byte, remote net.Addr) {
+func (c *Conn) submit(p *pipe, payload []byte, remote net.Addr) {
 	c.step(func() {
 		if p.inside.bytes+p.inside.packets*packetOverhead > maxInside {
 			p.counters.Dropped.Queue++
 		} else {
-			p.send(c.pool.get(payload, label{remote: remote}))
+			p.send(c.pool.get(payload, addressing{remote: remote}))
 		}
 	})
 }
@@ -126,7 +126,7 @@ func (c *Conn) listen() {
 	for {
 		n, from, err := c.inner.ReadFrom(buffer)
 		if err == nil {
-			c.feed(&c.link.down, buffer[:n], from)
+			c.submit(&c.link.down, buffer[:n], from)
 			continue
 		}
 		select {
@@ -149,7 +149,7 @@ func (c *Conn) transmit(p *packet) {
 	c.pool.put(p)
 }
 
-func (c *Conn) offer(p *packet) {
+func (c *Conn) queueForRead(p *packet) {
 	select {
 	case c.arrived <- p:
 	default:
@@ -163,8 +163,8 @@ func (c *Conn) opError(op string, err error) error {
 	return &net.OpError{Op: op, Net: local.Network(), Source: local, Err: err}
 }
 
-// refusal is why a read or a write may not go on, if there is a reason.
-func (c *Conn) refusal(op string, limit *deadline.Deadline) error {
+// checkUsable fails once the Conn is closed or the deadline has passed.
+func (c *Conn) checkUsable(op string, limit *deadline.Deadline) error {
 	switch {
 	case isDone(c.closing):
 		return c.opError(op, net.ErrClosed)
@@ -177,7 +177,7 @@ func (c *Conn) refusal(op string, limit *deadline.Deadline) error {
 // ReadFrom waits for a datagram to come out of the link.
 func (c *Conn) ReadFrom(b []byte) (int, net.Addr, error) {
 	for {
-		if err := c.refusal("read", c.readDeadline); err != nil {
+		if err := c.checkUsable("read", c.readDeadline); err != nil {
 			return 0, nil, err
 		}
 		select {
@@ -198,7 +198,7 @@ func (c *Conn) ReadFrom(b []byte) (int, net.Addr, error) {
 // WriteTo puts a copy of b into the link, and does not wait for it to come out.
 // An error of the real socket is therefore counted in [Drops.Socket].
 func (c *Conn) WriteTo(b []byte, to net.Addr) (int, error) {
-	if err := c.refusal("write", c.writeDeadline); err != nil {
+	if err := c.checkUsable("write", c.writeDeadline); err != nil {
 		return 0, err
 	}
 	switch {
@@ -212,7 +212,7 @@ func (c *Conn) WriteTo(b []byte, to net.Addr) (int, error) {
 	if udp, ok := to.(*net.UDPAddr); ok && udp != nil {
 		to = &net.UDPAddr{IP: slices.Clone(udp.IP), Port: udp.Port, Zone: udp.Zone}
 	}
-	c.feed(&c.link.up, b, to)
+	c.submit(&c.link.up, b, to)
 	return len(b), nil
 }
 
@@ -221,7 +221,8 @@ func (c *Conn) WriteTo(b []byte, to net.Addr) (int, error) {
 func (c *Conn) Close() error {
 	first := false
 	c.step(func() {
-		if first = !isDone(c.closing); first {
+		first = !isDone(c.closing)
+		if first {
 			close(c.closing)
 		}
 	})

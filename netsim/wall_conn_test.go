@@ -53,10 +53,10 @@ func TestConnDelaysBothWays(t *testing.T) {
 }
 
 func TestConnChangesItsLink(t *testing.T) {
-	conn, plain := wrapped(t, Link{Up: Settings{Loss: everything}}), loopback(t)
+	conn, plain := wrapped(t, Link{Up: Settings{Loss: hundredPercent}}), loopback(t)
 	write(t, conn, plain, "lost")
 	wantError(t, conn.SetLink(Link{Up: Settings{Loss: -1}}), "negative")
-	ok(t, conn.SetLink(Link{Up: Settings{Duplicate: everything}}))
+	ok(t, conn.SetLink(Link{Up: Settings{Duplicate: hundredPercent}}))
 	write(t, conn, plain, "twice")
 	equal(t, "received", read(t, plain, conn)+read(t, plain, conn), "twicetwice")
 	_, err := conn.WriteTo(nil, &net.TCPAddr{})

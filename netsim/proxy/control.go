@@ -120,7 +120,8 @@ func editedLink(old netsim.Link, body []byte, replace bool) (link netsim.Link, e
 		link = old
 	}
 	up, down := both.take("up"), both.take("down")
-	if err = applyDirection(&link.Up, old.Up, both, "up", up); err == nil {
+	err = applyDirection(&link.Up, old.Up, both, "up", up)
+	if err == nil {
 		err = applyDirection(&link.Down, old.Down, both, "down", down)
 	}
 	return link, err

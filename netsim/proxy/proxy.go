@@ -35,7 +35,7 @@ type Config struct {
 	Listen, To string
 	// Link is each client's link. Up is towards the server.
 	Link netsim.Link
-	// Seed and the order in which clients come decide each link's luck.
+	// Seed and the order in which clients come decide each link's random faults.
 	Seed uint64
 	// MaxClients is how many clients are served at once.
 	MaxClients int
@@ -54,7 +54,7 @@ type Proxy struct {
 	server  netip.AddrPort
 	capture *capture
 	stop    chan struct{}
-	loops   sync.WaitGroup // accept and sweep
+	loops   sync.WaitGroup // accept and expireIdle
 	relays  sync.WaitGroup // one for each client, and one for each that is leaving
 	close   func() error
 
@@ -95,7 +95,7 @@ func Start(config Config) (*Proxy, error) {
 	}
 	p.close = sync.OnceValue(p.shutDown)
 	p.loops.Go(p.accept)
-	p.loops.Go(p.sweep)
+	p.loops.Go(p.expireIdle)
 	return p, nil
 }
 
@@ -142,7 +142,7 @@ func (p *Proxy) shutDown() error {
 	close(p.stop)
 	err := p.front.Close()
 	p.loops.Wait()
-	p.dismiss(func(*client) bool { return true })
+	p.closeClients(func(*client) bool { return true })
 	p.relays.Wait()
 	return errors.Join(err, p.capture.flush())
 }
@@ -189,7 +189,7 @@ func (p *Proxy) clientAt(addr netip.AddrPort) *client {
 
 func (p *Proxy) admit(addr netip.AddrPort) *client {
 	// The count goes in the high bits, so that the second client under one
-	// seed does not have the luck of the first under the next.
+	// seed does not have the faults of the first under the next.
 	c, err := p.newClient(addr, p.config.Seed^p.totals.ClientsSeen<<32)
 	if err != nil {
 		p.totals.LastError = fmt.Sprintf("no socket for %v: %v", addr, err)
@@ -201,7 +201,7 @@ func (p *Proxy) admit(addr netip.AddrPort) *client {
 	return c
 }
 
-func (p *Proxy) sweep() {
+func (p *Proxy) expireIdle() {
 	ticker := time.NewTicker(min(max(p.config.Idle/4, time.Millisecond), time.Second))
 	defer ticker.Stop()
 	for {
@@ -209,27 +209,27 @@ func (p *Proxy) sweep() {
 		case <-p.stop:
 			return
 		case <-ticker.C:
-			p.dismiss(func(c *client) bool {
+			p.closeClients(func(c *client) bool {
 				return c.idleFor()-p.link.Up.Delay-p.link.Down.Delay > p.config.Idle
 			})
 		}
 	}
 }
 
-// dismiss closes clients in the background, since a link takes time to drain.
-func (p *Proxy) dismiss(which func(*client) bool) {
+// closeClients works in the background, since a link takes time to drain.
+func (p *Proxy) closeClients(which func(*client) bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for addr, c := range p.clients {
 		if which(c) {
 			delete(p.clients, addr)
 			p.leaving[c] = struct{}{}
-			p.relays.Go(func() { p.retire(c) })
+			p.relays.Go(func() { p.closeClient(c) })
 		}
 	}
 }
 
-func (p *Proxy) retire(c *client) {
+func (p *Proxy) closeClient(c *client) {
 	err := c.conn.Close()
 	<-c.done
 	p.mu.Lock()
