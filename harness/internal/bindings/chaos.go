@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/chaos"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
-	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/internal/luatext"
 )
 

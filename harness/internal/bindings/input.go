@@ -2,8 +2,8 @@ package bindings
 
 import (
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 )
 
 // realSlack is how far a real host's tick may be from the one that a script means.

@@ -4,7 +4,7 @@ import (
 	"image"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 )
 
 // maxTick is far past the longest match.

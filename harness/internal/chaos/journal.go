@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/internal/luatext"
 )
 

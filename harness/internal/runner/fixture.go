@@ -8,8 +8,8 @@ package runner
 import (
 	"context"
 
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // Fixture is the thing under test. It may also be a [Checker] or a [Shower].

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
 )
 
 // Run runs the tests that c selects, tells of them on out, and writes the

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
 
 func TestNamesLinesAndTags(t *testing.T) {

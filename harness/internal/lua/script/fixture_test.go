@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
 
 // The toy fixture: a clock, and peers that remember their options.

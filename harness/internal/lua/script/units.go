@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
 
 // Duration is a span of time such as "1m30s", and is read by Duration.

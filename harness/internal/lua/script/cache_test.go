@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
 
 // runEach runs the first count tests of a.lua as a worker does, and gives what

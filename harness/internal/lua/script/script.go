@@ -22,7 +22,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"github.com/treadlab/treadlab/harness/internal/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
 
 // Pos is a line of a script.
