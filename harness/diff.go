@@ -2,16 +2,11 @@ package harness
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
 
-	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/filediff"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/internal/wholefile"
+	"github.com/treadlab/treadlab/harness/internal/tanks"
 )
 
 // DiffOptions are the flags of `treadlab diff`. The zero value compares exactly.
@@ -30,92 +25,19 @@ type DiffOptions struct {
 // Diff compares two files, or two folders of them, and writes to w how b differs from a.
 func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal bool, err error) {
 	tolerance := imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels}
-	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, replayKind(ctx), bundleKind}
-	if startsAsReplay(a) { // the first kind takes files of no known ending
+	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, tanks.ReplayKind(ctx), tanks.BundleKind}
+	if tanks.StartsAsReplay(a) { // the first kind takes files of no known ending
 		kinds[0], kinds[2] = kinds[2], kinds[0]
 	}
 	r, err := kinds.Compare(ctx, a, b, filediff.Options{Options: tolerance, Out: o.Out})
 	if err != nil {
 		return false, err
 	}
-	bundleKind.PairSides(&r)
+	tanks.BundleKind.PairSides(&r)
 	if !o.JSON {
 		r.WriteText(w)
 	} else if err := r.WriteJSON(w); err != nil {
 		return false, err
 	}
 	return r.Equal, r.Err()
-}
-
-// startsAsReplay knows a replay by its bytes, since --record takes any name. It
-// leaves a pipe unread, and a file's faults for the comparison to find.
-func startsAsReplay(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	start := make([]byte, len(game.ReplayMagic))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == game.ReplayMagic
-}
-
-func replayKind(ctx context.Context) filediff.Kind {
-	return filediff.Kind{Name: "replay", Ext: ".replay", Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
-		var replays [2]*game.Replay
-		for i, path := range []string{a, b} {
-			file, err := os.Open(path)
-			if err != nil {
-				return filediff.Result{}, wholefile.Explain(path, err)
-			}
-			defer file.Close() //nolint:errcheck // it is only read
-			size, err := file.Seek(0, io.SeekEnd)
-			if err != nil {
-				return filediff.Result{}, wholefile.Explain(path, err)
-			}
-			if replays[i], err = game.OpenReplay(path, io.NewSectionReader(file, 0, size)); err != nil {
-				return filediff.Result{}, err
-			}
-		}
-		d, err := replays[0].Diff(ctx, replays[1])
-		if err != nil {
-			return filediff.Result{}, err
-		}
-		return resultOf(d), nil
-	}}
-}
-
-var bundleKind = filediff.Kind{Name: "bundle", Ext: ".bundle", Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
-	was, errA := readBundle(a)
-	now, errB := readBundle(b)
-	if err := errors.Join(errA, errB); err != nil {
-		return filediff.Result{}, err
-	}
-	return resultOf(was.Diff(now)), nil
-}}
-
-func readBundle(path string) (game.Bundle, error) {
-	data, err := wholefile.Read(path, game.MaxBundle)
-	if err != nil {
-		return game.Bundle{}, err
-	}
-	bundle, err := game.ReadBundle(data)
-	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
-	}
-	return bundle, err
-}
-
-func resultOf(d game.Difference) filediff.Result {
-	r := filediff.Result{Equal: d.Equal, Message: d.Message, Sections: d.Sections}
-	if d.Tick >= 0 {
-		r.Tick = new(report.Tick(d.Tick))
-	}
-	for _, f := range d.Fields {
-		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: report.ValueOfJSON(f.Host), B: report.ValueOfJSON(f.Peer)})
-	}
-	return r
 }

@@ -3,31 +3,35 @@ package harness
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 
-	"github.com/treadlab/treadlab/harness/internal/bindings"
-	"github.com/treadlab/treadlab/harness/internal/realnet"
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/game/window"
+	"github.com/treadlab/treadlab/harness/internal/chaos"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/tanks"
+	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
 	"github.com/treadlab/treadlab/harness/internal/viewer"
 )
 
 // PeerCommand is the argument with which a Run under Real starts this program
 // for each peer. The program must then call ServePeer.
-const PeerCommand = "peer"
+const PeerCommand = tanks.PeerCommand
 
 // ServePeer is one peer of a test, which calls it over standard input and
 // output. The program exits when it returns.
 func ServePeer(ctx context.Context) error { return realnet.Serve(ctx, os.Stdin, os.Stdout) }
 
-// A fixture is what scripts run against. The game is plugged in here alone.
+// A fixture is what scripts run against. The games are plugged in here alone.
 type fixture struct {
-	bindings.Fixture
+	rig.Fixture
 	viewer *viewer.Viewer
 }
 
-func newFixture() runner.Fixture { return fixture{viewer: viewer.New()} }
+func newFixture() runner.Fixture {
+	return fixture{rig.NewFixture(chaos.Plugin, tanks.Plugin), viewer.New()}
+}
 
 // Check implements runner.Checker.
 func (f fixture) Check(o runner.Options) error {
@@ -41,23 +45,40 @@ func (f fixture) Check(o runner.Options) error {
 	case o.Real && o.Show:
 		return errors.New("--show pauses and steps virtual time, so it cannot go with --real")
 	case o.Show:
-		return viewer.Check()
+		return viewer.Check(openWindow)
 	}
 	return nil
 }
 
 // Start implements runner.Fixture.
 func (f fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error) {
-	if env.Real {
-		f.Open = func(ctx context.Context, seed uint64, _ io.Writer) (rig.Backend, error) {
-			return realnet.Open(ctx, seed, PeerCommand), nil
-		}
-	}
+	lab := rig.New(ctx, env)
 	if env.Show {
-		f.Watch = func(env runner.Env) func(*rig.Lab) { return f.viewer.Watch(ctx, env.Test) }
+		f.viewer.Follow(lab)
 	}
-	return f.Fixture.Start(ctx, env)
+	return lab, nil
 }
 
-// Main implements runner.Shower.
-func (f fixture) Main(serve func()) error { return f.viewer.Main(serve) }
+// Main implements runner.MainRunner.
+func (f fixture) Main(serve func()) error { return f.viewer.Main(openWindow, serve) }
+
+// openWindow lends the viewer the game's window.
+func openWindow(ctx context.Context, title string, app viewer.App) error {
+	return window.Run(ctx, title, windowApp{app})
+}
+
+type windowApp struct{ viewer.App }
+
+func (windowApp) Done() bool { return false }
+
+func (a windowApp) Input(in game.Input) {
+	switch in.Kind {
+	case game.Press:
+		a.App.Input(rig.Input{Kind: rig.Press, Key: rig.Key(in.Key)})
+	case game.Mouse:
+		a.App.Input(rig.Input{Kind: rig.Move, X: float64(in.X) / game.Subpixels, Y: float64(in.Y) / game.Subpixels})
+	case game.Resize:
+		a.App.Input(rig.Input{Kind: rig.Resize, Window: rig.Window{Width: in.Width, Height: in.Height, Scale: in.Scale}})
+	default:
+	}
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/tanks"
 )
 
 // MergeOptions are the flags of `treadlab report merge`.
@@ -28,7 +29,7 @@ func Merge(w io.Writer, folders []string, o MergeOptions) (passed bool, err erro
 			return false, err
 		}
 	}
-	r, err := shards.Merge(o.Out)
+	r, err := shards.Merge(o.Out, tanks.AddElectionTable)
 	if err != nil {
 		return false, err
 	}

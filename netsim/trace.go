@@ -11,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/treadlab/treadlab/internal/usertext"
 )
 
 const (
@@ -38,7 +37,7 @@ type Trace struct {
 // may be 64 MiB and 24 hours long. Errors begin with name and the line.
 func ReadTrace(name string, r io.Reader) (*Trace, error) {
 	limited := &io.LimitedReader{R: r, N: maxTraceBytes + 1}
-	lines := bufio.NewScanner(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines := bufio.NewScanner(usertext.NewReader(limited))
 	trace := &Trace{name: name}
 	line, lastLine := 1, 1
 	for ; lines.Scan() && limited.N > 0; line++ {

@@ -19,13 +19,6 @@ const (
 	ebitenFonts = ebiten + "/v2/examples/resources/fonts"
 )
 
-// knowTheGame are the only packages below harness that may reach the game, so
-// that the runner, goldens and reports could serve another one.
-var knowTheGame = []string{
-	"harness/internal/rig", "harness/internal/checks", "harness/internal/chaos", "harness/internal/bindings",
-	"harness/internal/realnet", "harness/internal/viewer",
-}
-
 // An importRule forbids some packages to reach others, directly or not.
 // Packages of this module go by their folders.
 type importRule struct {
@@ -43,11 +36,11 @@ var importRules = []importRule{
 	},
 	{
 		says: "netsim knows nothing of the game or the harness", breach: []string{"netsim/proxy", "game"},
-		forbids: func(from, to string) bool { return below(from, "netsim") && below(to, "game", "harness", "internal") },
+		forbids: func(from, to string) bool { return below(from, "netsim") && below(to, "game", "harness") },
 	},
 	{
 		says: "the game knows nothing of the lab", breach: []string{"game/internal/match", "netsim"},
-		forbids: func(from, to string) bool { return below(from, "game") && below(to, "netsim", "harness", "internal") },
+		forbids: func(from, to string) bool { return below(from, "game") && below(to, "netsim", "harness") },
 	},
 	{
 		says: "desync knows no tanks", breach: []string{"game/internal/desync", "game/internal/field", "game/internal/sim"},
@@ -56,9 +49,9 @@ var importRules = []importRule{
 		},
 	},
 	{
-		says: "in the harness, only the door and knowTheGame reach the game", breach: []string{"harness/internal/runner", "harness/internal/rig", "game"},
+		says: "in the harness, only tanks, and the package that plugs it in, reach the game", breach: []string{"harness/internal/rig", "harness/internal/tanks", "game"},
 		forbids: func(from, to string) bool {
-			return below(from, "harness/internal") && !below(from, knowTheGame...) && below(to, "game")
+			return below(from, "harness/internal") && !below(from, "harness/internal/tanks") && below(to, "game")
 		},
 	},
 }

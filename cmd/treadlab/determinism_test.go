@@ -21,8 +21,8 @@ import (
 
 // simulated says whether a file must give the same result on every run and CPU.
 func simulated(file string) bool {
-	return below(file, "game", "netsim", "harness/internal/rig", "harness/internal/checks", "harness/internal/chaos") &&
-		!below(file, "game/live", "game/window", "netsim/proxy") && !strings.HasPrefix(file, "netsim/wall_")
+	return below(file, "game", "netsim", "harness/internal/rig", "harness/internal/tanks", "harness/internal/chaos") &&
+		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/realnet") && !strings.HasPrefix(file, "netsim/wall_")
 }
 
 func integersOnly(file string) bool { return below(file, "game/internal/sim", "game/internal/bot") }
@@ -199,7 +199,7 @@ func f[M ~map[int]int](m map[int]int, generic M, n int, d clock.Duration) {
 		{"game/peer.go", "_ = clock.Now", "the wall clock"},
 		{"netsim/link.go", "context.WithTimeout(nil, d)", "the wall clock"},
 		{"harness/internal/rig/lab.go", "go println()", "a goroutine"},
-		{"harness/internal/checks/a.go", "new(sync.WaitGroup).Go(nil)", "a goroutine"},
+		{"harness/internal/tanks/checks/a.go", "new(sync.WaitGroup).Go(nil)", "a goroutine"},
 		{"harness/internal/chaos/a.go", "_ = rand.N(n)", "global rand"},
 		{"game/internal/wire/a.go", "secure.Read(nil)", "global rand"},
 		{"game/internal/wire/a.go", "_ = make(chan int)", "a channel"},

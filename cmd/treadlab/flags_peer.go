@@ -46,8 +46,8 @@ func peerFlags() []cli.Flag {
 		toggle(others, "no-beacon", nil, "do not broadcast on the local network"),
 
 		&cli.StringFlag{Category: link, Name: "link", Usage: "a `PRESET`: " + strings.Join(netsim.PresetNames(), ", ")},
-		&cli.StringFlag{Category: link, Name: "delay", Usage: proxySettingUsage["delay"]},
-		&cli.StringFlag{Category: link, Name: "loss", Usage: proxySettingUsage["loss"]},
+		&cli.StringFlag{Category: link, Name: "delay", Usage: "delay each datagram by `D`, such as 30ms"},
+		&cli.StringFlag{Category: link, Name: "loss", Usage: "lose this `SHARE`, such as 2%"},
 
 		&cli.StringFlag{Category: filesGroup, Name: "record", TakesFile: true, Usage: "write a replay to `FILE`; this makes the peer a witness"},
 		&cli.StringFlag{Category: filesGroup, Name: "bundles", Value: ".", TakesFile: true, Usage: "after a desync, write its bundle into `DIR`"},

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/proxyrun"
+	"github.com/treadlab/treadlab/internal/linkspec"
 	"github.com/treadlab/treadlab/netsim"
 	"github.com/treadlab/treadlab/netsim/proxy"
 )
@@ -27,23 +28,6 @@ The same server, with a blackout on demand:
    curl -X PATCH localhost:9002/link -d '{"loss": "100%"}'
    curl localhost:9002/stats`
 
-// proxySettingUsage has a line of help for each of netsim.SettingNames.
-var proxySettingUsage = map[string]string{
-	"delay":        "delay each datagram by `D`, such as 30ms",
-	"jitter":       "spread the delay by `D`",
-	"distribution": "the jitter's `SHAPE`: uniform, normal or pareto",
-	"loss":         "lose this `SHARE`, such as 2%",
-	"burst":        "lose datagrams in runs of mean length `N`",
-	"duplicate":    "deliver this `SHARE` twice",
-	"reorder":      "deliver this `SHARE` after a later datagram",
-	"corrupt":      "flip one bit in this `SHARE`",
-	"rate":         "carry at most `RATE` of payload, such as 1Mbit",
-	"queue":        "let `BYTES` wait for the rate or trace (default: 64KiB)",
-	"mtu":          "drop payloads of more than `BYTES`",
-	"trace":        "take the rate from a Mahimahi trace `FILE`",
-	"overhead":     "add `BYTES` of headers to each datagram at the bottleneck (default: 32 under a trace, else 0)",
-}
-
 func proxyCommand() *cli.Command {
 	const link = "The link, applied in this order: preset, settings, --up and --down"
 	flags := []cli.Flag{
@@ -58,8 +42,8 @@ func proxyCommand() *cli.Command {
 		&cli.StringSliceFlag{Name: "up", Category: link, Usage: "`NAME=VALUE` towards the server only"},
 		&cli.StringSliceFlag{Name: "down", Category: link, Usage: "`NAME=VALUE` towards the client only"},
 	}
-	for _, name := range netsim.SettingNames() {
-		flags = append(flags, &cli.StringFlag{Name: name, Category: link, Usage: proxySettingUsage[name]})
+	for _, s := range linkspec.Settings {
+		flags = append(flags, &cli.StringFlag{Name: s.Name, Category: link, Usage: s.Usage})
 	}
 	return &cli.Command{
 		Name:            "proxy",

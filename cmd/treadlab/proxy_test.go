@@ -13,8 +13,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/treadlab/treadlab/netsim"
 )
 
 func proxyTestSocket(t *testing.T) net.PacketConn {
@@ -118,13 +116,5 @@ func TestProxyRefuses(t *testing.T) {
 	files, _ := filepath.Glob("*")
 	if old, _ := os.ReadFile("old"); string(old) != "5\n4\n" || len(files) != 1 {
 		t.Errorf("a proxy that did not start left %v, and %q of the old capture", files, old)
-	}
-}
-
-func TestProxyExplainsEverySetting(t *testing.T) {
-	for _, name := range netsim.SettingNames() {
-		if proxySettingUsage[name] == "" {
-			t.Errorf("--%s has no help", name)
-		}
 	}
 }

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/treadlab/treadlab/game/internal/field"
+	"github.com/treadlab/treadlab/internal/usertext"
 )
 
 const (
@@ -87,7 +85,7 @@ func ReadBundle(data []byte) (*Bundle, error) {
 		return nil, fmt.Errorf("a desync bundle has at most %d bytes, and this has more", MaxBundle)
 	}
 	b := new(Bundle)
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := usertext.Decode(data)
 	if err == nil {
 		err = json.Unmarshal(data, b)
 	}

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/treadlab/treadlab/game/internal/sim"
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // KeyNames has the name of every key and button.
@@ -32,13 +31,7 @@ func ParseKey(name string) (Key, error) {
 	if len(lower) > longest {
 		return "", fmt.Errorf("no key has a name that starts with %.*q", longest, name)
 	}
-	best, least := "", min(3, len(lower))
-	for _, known := range KeyNames {
-		if d := levenshtein.ComputeDistance(lower, known); d < least && len(known) > 1 {
-			best, least = known, d
-		}
-	}
-	if best != "" {
+	if best := suggest.Nearest(lower, KeyNames); best != "" {
 		return "", fmt.Errorf("no key is named %q; did you mean %q?", name, best)
 	}
 	return "", fmt.Errorf(`no key is named %q; names are like "w", "1", "[", "tab", "enter" and "f12"`, name)

@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/treadlab/treadlab/game/internal/field"
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // A rule is a row of the table, with its values as people write them.
@@ -157,17 +156,11 @@ func findRule(table []rule, name string) (int, error) {
 	if i := slices.IndexFunc(table, func(r rule) bool { return r.name == want }); i >= 0 {
 		return i, nil
 	}
-	want = want[:min(len(want), maxRuleName)]
-	nearest, least := "", len(want)/2+1
+	var names []string
 	for _, r := range table {
-		d := levenshtein.ComputeDistance(want, r.name)
-		if len(want) > 3 && strings.Contains(r.name, want) {
-			d = min(d, 2)
-		}
-		if d < least {
-			nearest, least = r.name, d
-		}
+		names = append(names, r.name)
 	}
+	nearest := suggest.Nearest(want, names)
 	if nearest == "" {
 		return 0, fmt.Errorf("no rule is named %.40q; docs/rules.md lists them", name)
 	}

@@ -7,21 +7,23 @@ import (
 	"time"
 )
 
+var everything = Profile{Kinds: []*Kind{Link, Blackout, Cut, Partition, Rebind, Kill, Restart, Leave, Freeze, Input}}
+
 func TestEachSeedHasItsOwnMixAndAllKindsOccur(t *testing.T) {
-	var seedsWith [kinds]int
+	seedsWith := make([]int, len(everything.Kinds))
 	const seeds = 200
 	for seed := range uint64(seeds) {
-		plan := NewPlan(seed, 0, 2*time.Minute, 5, false)
-		if again := NewPlan(seed, 0, 2*time.Minute, 5, false); !slices.Equal(plan.Faults, again.Faults) {
+		plan := NewPlan(seed, 0, 2*time.Minute, 5, everything)
+		if again := NewPlan(seed, 0, 2*time.Minute, 5, everything); !slices.Equal(plan.Faults, again.Faults) {
 			t.Fatalf("seed %d gives two plans", seed)
 		}
-		for kind := range kinds {
+		for i, kind := range everything.Kinds {
 			if slices.ContainsFunc(plan.Faults, func(f Fault) bool { return f.Kind == kind }) {
-				seedsWith[kind]++
+				seedsWith[i]++
 			}
 		}
-		if slices.ContainsFunc(NewPlan(seed, 0, time.Minute, 1, true).Faults, func(f Fault) bool { return f.Kind < Stall }) {
-			t.Errorf("seed %d gives a solo game a fault of the network", seed)
+		if slices.ContainsFunc(NewPlan(seed, 0, time.Minute, 1, Profile{Kinds: []*Kind{nil, Kill, nil}}).Faults, func(f Fault) bool { return f.Kind != Kill }) {
+			t.Errorf("seed %d gives a kind that does not apply", seed)
 		}
 	}
 	for kind, n := range seedsWith {
@@ -31,11 +33,11 @@ func TestEachSeedHasItsOwnMixAndAllKindsOccur(t *testing.T) {
 	}
 }
 
-// killWhileStalled is a bug that shows a second after a kill in a stall that is 3 s old.
-func killWhileStalled(p Plan) (time.Duration, bool) {
+// killWhileFrozen is a bug that shows a second after a kill in a freeze that is 3 s old.
+func killWhileFrozen(p Plan) (time.Duration, bool) {
 	for _, kill := range p.Faults {
-		for _, stall := range p.Faults {
-			if kill.Kind == Kill && stall.Kind == Stall && kill.At >= stall.At+3*time.Second && kill.At < stall.At+stall.For && kill.At+time.Second <= p.Duration {
+		for _, freeze := range p.Faults {
+			if kill.Kind == Kill && freeze.Kind == Freeze && kill.At >= freeze.At+3*time.Second && kill.At < freeze.At+freeze.For && kill.At+time.Second <= p.Duration {
 				return kill.At + time.Second, true
 			}
 		}
@@ -46,14 +48,14 @@ func killWhileStalled(p Plan) (time.Duration, bool) {
 func TestShrinkFindsTheFewestFaultsAndTheShortestTime(t *testing.T) {
 	shrunk := 0
 	for seed := range uint64(100) {
-		plan := NewPlan(seed, 0, 2*time.Minute, 5, false)
-		after, fails := killWhileStalled(plan)
+		plan := NewPlan(seed, 0, 2*time.Minute, 5, everything)
+		after, fails := killWhileFrozen(plan)
 		if !fails {
 			continue
 		}
 		shrunk++
-		best := Shrink(t.Context(), plan, after, killWhileStalled)
-		if _, fails := killWhileStalled(best); !fails || len(best.Faults) != 2 || best.Duration > 4*time.Second+2*shortest {
+		best := Shrink(t.Context(), plan, after, killWhileFrozen)
+		if _, fails := killWhileFrozen(best); !fails || len(best.Faults) != 2 || best.Duration > 4*time.Second+2*shortest {
 			t.Errorf("seed %d shrank to %+v", seed, best)
 		}
 	}
@@ -65,15 +67,15 @@ func TestShrinkFindsTheFewestFaultsAndTheShortestTime(t *testing.T) {
 func TestAStoppedShrinkKeepsAPlanThatFails(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	plan := Plan{time.Minute, []Fault{{Kind: Stall, For: time.Minute}, {Kind: Death, At: time.Second}, {Kind: Kill, At: 9 * time.Second}}}
+	plan := Plan{time.Minute, []Fault{{Kind: Freeze, For: time.Minute}, {Kind: Rebind, At: time.Second}, {Kind: Kill, At: 9 * time.Second}}}
 	trials := 0
 	best := Shrink(ctx, plan, 10*time.Second, func(p Plan) (time.Duration, bool) {
 		if trials++; trials == 2 {
 			stop()
 		}
-		return killWhileStalled(p)
+		return killWhileFrozen(p)
 	})
-	if _, fails := killWhileStalled(best); !fails || trials != 2 {
+	if _, fails := killWhileFrozen(best); !fails || trials != 2 {
 		t.Errorf("after %d trials it kept %+v", trials, best)
 	}
 }

@@ -2,30 +2,32 @@ package chaos
 
 import (
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/internal/luatext"
 	"github.com/treadlab/treadlab/netsim"
 )
 
 // degrade gives a peer a link for the length of a fault.
-func (s *storm) degrade(p *rig.Peer, f Fault, link netsim.Link) error {
-	s.after(f.For, func() error { return s.setLink(p, s.links[p]) })
+func (s *Storm) degrade(p *rig.Peer, f Fault, link netsim.Link) error {
+	s.After(f.For, func() error { return s.setLink(p, s.links[p]) })
 	return s.setLink(p, link)
 }
 
-func (s *storm) setLink(p *rig.Peer, link netsim.Link) error {
-	if link == p.Link {
+func (s *Storm) blackOut(p *rig.Peer, f Fault, dice *rand.Rand) error {
+	link := s.links[p]
+	for _, way := range pick(dice, []*netsim.Settings{&link.Up}, []*netsim.Settings{&link.Down}, []*netsim.Settings{&link.Up, &link.Down}) {
+		way.Loss, way.Burst = 100*netsim.Percent, 0
+	}
+	return s.degrade(p, f, link)
+}
+
+func (s *Storm) setLink(p *rig.Peer, link netsim.Link) error {
+	if link == s.given[p] {
 		return nil
 	}
-	if link.Up == link.Down {
-		s.say(p, "set_link %s", settingsSource(link.Up))
-	} else {
-		s.say(p, "set_link { up = %s, down = %s }", settingsSource(link.Up), settingsSource(link.Down))
-	}
-	return p.SetLink(link)
+	s.given[p] = link
+	return s.Do(p, "set_link", s.Lab.LinkTable(link))
 }
 
 // badLink has each of a link's troubles or not, by chance.
@@ -45,24 +47,4 @@ func badLink(dice *rand.Rand) netsim.Link {
 		s.Burst = pick(dice, 0, 0, 4, 20)
 	}
 	return pick(dice, netsim.Link{Up: s, Down: s}, netsim.Link{Up: s, Down: s}, netsim.Link{Up: s}, netsim.Link{Down: s})
-}
-
-// settingsSource writes one direction of a link as a Lua table.
-func settingsSource(s netsim.Settings) string {
-	var items []string
-	values, unset := s.Values(), netsim.Settings{}.Values()
-	for _, name := range netsim.SettingNames() {
-		value := values[name]
-		if value == unset[name] {
-			continue
-		}
-		if strings.Trim(value, "0123456789") != "" {
-			value = luatext.Quote(value)
-		}
-		items = append(items, name+" = "+value)
-	}
-	if items == nil {
-		return "{}"
-	}
-	return "{ " + strings.Join(items, ", ") + " }"
 }

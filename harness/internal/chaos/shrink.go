@@ -53,8 +53,13 @@ func (p Plan) until(failure time.Duration) Plan {
 
 // dropFaults takes away whole kinds, and then runs of faults that halve in length.
 func (s *shrinker) dropFaults() {
-	for kind := range kinds {
-		rest := slices.DeleteFunc(slices.Clone(s.best.Faults), func(f Fault) bool { return f.Kind == kind })
+	tried := map[*Kind]bool{}
+	for _, first := range s.best.Faults {
+		if tried[first.Kind] {
+			continue
+		}
+		tried[first.Kind] = true
+		rest := slices.DeleteFunc(slices.Clone(s.best.Faults), func(f Fault) bool { return f.Kind == first.Kind })
 		if len(rest) < len(s.best.Faults)-1 {
 			s.try(Plan{s.best.Duration, rest})
 		}
@@ -88,11 +93,11 @@ func (s *shrinker) easeFaults() {
 	for i := 0; i < len(s.best.Faults); i++ {
 		s.ease(i, func(f *Fault) bool {
 			f.Count /= 2
-			return f.Count > 0 && (f.Kind == Death || f.Kind == Input || f.Kind == Drop)
+			return f.Count > 0 && f.Kind.Counts
 		})
 		s.ease(i, func(f *Fault) bool {
 			f.For = half(min(f.For, s.best.Duration-f.At))
-			return f.For >= shortest && !slices.Contains([]Kind{Death, Input, Drop, Rebind, Restart}, f.Kind)
+			return f.For >= shortest && f.Kind.Lasts
 		})
 	}
 }

@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/treadlab/treadlab/internal/usertext"
 )
 
 // format is a kind of text file among the goldens. Its first line gives its name
@@ -37,7 +36,7 @@ func (f format) header() string { return fmt.Sprintf("# treadlab %s v%d\n", f.na
 // lines checks the header, and yields the numbered lines, less blank lines and
 // trailing space. The header and the comments start with #.
 func (f format) lines(path string, data []byte) (iter.Seq2[int, string], error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	data, err := usertext.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

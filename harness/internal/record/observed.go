@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -53,7 +54,7 @@ func ends[T any](r *Recorder, name string, list []T, limit int) []T {
 // kind are kept, so that a flood of allowed ones hides none that failed.
 func (r *Recorder) SetFindings(findings []report.Finding) {
 	type class struct {
-		kind    string
+		kind    report.FindingKind
 		allowed bool
 	}
 	seen := map[class]int{}
@@ -117,8 +118,11 @@ func thin(points []report.Point) []report.Point {
 	return points
 }
 
-// SetElection records the election.
-func (r *Recorder) SetElection(e *report.Election) { r.result.Election = e }
+// SetElection fills the released field of that name.
+func (r *Recorder) SetElection(data json.RawMessage) { r.result.Election = data }
+
+// AddTable adds a table to the result.
+func (r *Recorder) AddTable(t report.Table) { r.result.Tables = append(r.result.Tables, t) }
 
 // SetLogs records the logs of all peers, in any order, and takes the slice.
 func (r *Recorder) SetLogs(lines []report.LogLine) { r.logs = lines }

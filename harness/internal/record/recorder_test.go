@@ -149,7 +149,7 @@ func TestALongRunIsBoundedAndKeepsWhatMatters(t *testing.T) {
 		findings = append(findings, report.Finding{Kind: "desync", Allowed: i < n-1})
 		marks = append(marks, report.Mark{Kind: report.InputMark, At: report.Seconds(i)})
 	}
-	points[7777][1], points[9][1], marks[n/2].Kind = 900, math.NaN(), report.DeathMark
+	points[7777][1], points[9][1], marks[n/2].Kind = 900, math.NaN(), "death"
 	r.SetSeries([]report.Series{{Points: points}})
 	r.SetLogs(logs)
 	r.SetFindings(findings)

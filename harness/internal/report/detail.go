@@ -86,11 +86,10 @@ type Span struct {
 // MarkKind tells the marks on a lane apart.
 type MarkKind string
 
-// The kinds of mark.
+// The kinds of mark that every game has. It may add its own.
 const (
 	InputMark   MarkKind = "input"
 	FaultMark   MarkKind = "fault"
-	DeathMark   MarkKind = "death"
 	FindingMark MarkKind = "finding"
 )
 
@@ -113,21 +112,23 @@ type Series struct {
 // Point is a virtual time in seconds, and a value.
 type Point [2]float64
 
-// Election is what the peers measured of each other, and whom they chose.
-type Election struct {
-	Peers []string `json:"peers"`
-	// Matrix[i][j] is what Peers[i] measured of Peers[j]; nil is no answer.
-	Matrix [][]*Probe `json:"matrix"`
-	// Scores is optional: a figure or a remark for each peer as a candidate.
-	Scores []string `json:"scores,omitempty"`
-	Winner string   `json:"winner"`
+// Table is something that a game wants shown.
+type Table struct {
+	Title   string   `json:"title"`
+	Caption string   `json:"caption,omitempty"`
+	Head    []string `json:"head"`
+	Rows    [][]Cell `json:"rows"`
 }
 
-// Probe is one cell of an election's matrix.
-type Probe struct {
-	RTTMillis   float64 `json:"rtt_ms"`
-	LossPercent float64 `json:"loss_percent"`
-	Relayed     bool    `json:"relayed,omitempty"`
+// Cell is one cell of a table.
+type Cell struct {
+	Text string `json:"text"`
+	// Note stands under the text, and Badge beside it.
+	Note  string `json:"note,omitempty"`
+	Badge string `json:"badge,omitempty"`
+	// Heat shades the cell, against the table's greatest.
+	Heat *float64 `json:"heat,omitempty"`
+	Bad  bool     `json:"bad,omitempty"`
 }
 
 // LogLine is a line of a peer's log.
@@ -143,10 +144,21 @@ type LogLine struct {
 // can hold exactly is a number, and anything else is a string.
 type Value string
 
-// ValueOfJSON takes the quotes off a JSON value that is text.
+// ValueOfJSON takes the quotes off a JSON value that is text, unless it would then pass for another value.
 func ValueOfJSON(value string) Value {
-	_ = json.Unmarshal([]byte(value), &value) // any other value stays as it is
-	return Value(value)
+	var text string
+	if json.Unmarshal([]byte(value), &text) != nil || value == "null" || json.Valid([]byte(text)) {
+		return Value(value)
+	}
+	return Value(text)
+}
+
+// Decoded gives the value as encoding/json would.
+func (v Value) Decoded() (decoded any) {
+	if json.Unmarshal([]byte(v), &decoded) != nil {
+		return string(v)
+	}
+	return decoded
 }
 
 // MarshalJSON implements json.Marshaler.

@@ -116,7 +116,7 @@ func (t *Test) findingsText() string {
 }
 
 func (f Finding) heading() string {
-	text := f.Kind
+	text := string(f.Kind)
 	if f.Peer != "" {
 		text += " on " + f.Peer
 	}

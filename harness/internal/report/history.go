@@ -66,9 +66,9 @@ func (all *histories) add(t *Test) {
 	}
 	var kinds []string
 	for _, f := range t.Findings {
-		if f.Allowed && !slices.Contains(kinds, f.Kind) {
-			kinds = append(kinds, f.Kind)
-			h.allowed.add(f.Kind, t)
+		if f.Allowed && !slices.Contains(kinds, string(f.Kind)) {
+			kinds = append(kinds, string(f.Kind))
+			h.allowed.add(string(f.Kind), t)
 		}
 	}
 	for name, m := range t.Metrics {

@@ -13,9 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -67,7 +65,7 @@ func scanFile(path string, take func(*Test)) (*Report, error) {
 }
 
 func scan(path string, from io.Reader, take func(*Test)) (*Report, error) {
-	s := &scanner{from: transform.NewReader(from, unicode.BOMOverride(transform.Nop)), take: take, head: map[string]json.RawMessage{}}
+	s := &scanner{from: usertext.NewReader(from), take: take, head: map[string]json.RawMessage{}}
 	s.decoder = json.NewDecoder(s)
 	syntaxErr := s.report()
 	// A field of another type does not stop decoding, so the version is known even then.

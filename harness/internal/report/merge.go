@@ -122,7 +122,8 @@ func (shards Shards) checkEachOnce() error {
 
 // Merge joins the shards into one summarized report, and makes dir ready for it
 // with a copy of their artifacts. Its wall time is the slowest shard's. The caller closes it.
-func (shards Shards) Merge(dir string) (*Report, error) {
+// upgrade may bring each result up to date.
+func (shards Shards) Merge(dir string, upgrade func(*Test)) (*Report, error) {
 	if err := shards.checkApart(dir); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (shards Shards) Merge(dir string) (*Report, error) {
 	}
 	var wall Seconds
 	for _, s := range shards {
-		if err := s.addTo(r, dir); err != nil {
+		if err := s.addTo(r, dir, upgrade); err != nil {
 			r.Close()
 			return nil, fmt.Errorf("%s: %w", s, err)
 		}
@@ -163,11 +164,12 @@ func (shards Shards) checkApart(dir string) error {
 	return nil
 }
 
-func (s shard) addTo(r *Report, dir string) error {
+func (s shard) addTo(r *Report, dir string, upgrade func(*Test)) error {
 	var artifacts []string
 	before := r.Len()
 	_, err := scanFile(s.path, func(t *Test) {
 		artifacts = append(artifacts, t.artifactPaths()...)
+		upgrade(t)
 		r.Add(*t)
 	})
 	if err != nil {

@@ -30,7 +30,7 @@ func merge(shards [2]*sample, out string) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded.Merge(out)
+	return loaded.Merge(out, func(*report.Test) {})
 }
 
 func TestAMergeHasTheWholeRunsFiguresAndFiles(t *testing.T) {

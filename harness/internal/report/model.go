@@ -2,7 +2,11 @@
 // report.json, junit.xml, index.html, report.md and lines on a console.
 package report
 
-import "time"
+import (
+	"encoding/json"
+	"math"
+	"time"
+)
 
 // Version is the format of report.json that this build writes.
 const Version = 1
@@ -12,6 +16,9 @@ type Seconds float64
 
 // SecondsOf converts d, to the microsecond.
 func SecondsOf(d time.Duration) Seconds { return Seconds(d.Microseconds()) / 1e6 }
+
+// Duration converts s back.
+func (s Seconds) Duration() time.Duration { return time.Duration(math.Round(float64(s) * 1e9)) }
 
 // Tick counts the steps of a simulation.
 type Tick int64
@@ -124,8 +131,10 @@ type Detail struct {
 	FrameDiffs []FrameDiff `json:"frame_diffs,omitempty"`
 	Lanes      []Lane      `json:"timeline,omitempty"`
 	Series     []Series    `json:"series,omitempty"`
-	Election   *Election   `json:"election,omitempty"`
-	Logs       []LogLine   `json:"logs,omitempty"`
+	Tables     []Table     `json:"tables,omitempty"`
+	// Election is a released field, which the tank game fills and nothing here reads.
+	Election json.RawMessage `json:"election,omitempty"`
+	Logs     []LogLine       `json:"logs,omitempty"`
 	// Omitted counts, by the name of a list, the items cut to bound it.
 	Omitted map[string]int `json:"omitted,omitempty"`
 }
@@ -139,15 +148,21 @@ type Excerpt struct {
 	Lines []string `json:"lines"`
 }
 
+// FindingKind names a sort of finding.
+type FindingKind string
+
 // Finding is something wrong that the lab saw without being asked.
 type Finding struct {
-	Kind     string   `json:"kind"`
-	Peer     string   `json:"peer"`
-	Tick     Tick     `json:"tick"`
-	Message  string   `json:"message"`
-	Allowed  bool     `json:"allowed,omitempty"`
-	Sections []string `json:"sections,omitempty"`
-	Fields   []Field  `json:"fields,omitempty"`
+	Kind     FindingKind `json:"kind"`
+	Peer     string      `json:"peer"`
+	Tick     Tick        `json:"tick"`
+	Message  string      `json:"message"`
+	Allowed  bool        `json:"allowed,omitempty"`
+	Sections []string    `json:"sections,omitempty"`
+	Fields   []Field     `json:"fields,omitempty"`
+	// At is when it was found, and Where the place in the script at that time.
+	At    Seconds `json:"at,omitempty"`
+	Where string  `json:"where,omitempty"`
 }
 
 // Field is one value on which a peer and its host disagree.

@@ -56,8 +56,8 @@ func rowOf(t *Test) row {
 		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), maxBriefText),
 	}
 	for _, f := range t.Findings {
-		if !slices.Contains(r.Kinds, f.Kind) {
-			r.Kinds = append(r.Kinds, f.Kind)
+		if !slices.Contains(r.Kinds, string(f.Kind)) {
+			r.Kinds = append(r.Kinds, string(f.Kind))
 		}
 	}
 	return r

@@ -93,14 +93,14 @@ func observe(rec *record.Recorder, text string) {
 		}
 	}
 	lanes[0].Spans[2].Phase = "hosting"
-	lanes[1].Marks = []report.Mark{{Kind: report.InputMark, At: 3, Text: text}, {Kind: report.DeathMark, At: 9, Text: "destroyed by bob"}}
+	lanes[1].Marks = []report.Mark{{Kind: report.InputMark, At: 3, Text: text}, {Kind: "death", At: 9, Text: "destroyed by bob"}}
 	lanes[2].Marks = []report.Mark{{Kind: report.FaultMark, At: 6, Text: "killed"}, {Kind: report.FindingMark, At: 14, Text: "desync"}}
 	lanes[2].Spans = append(lanes[2].Spans, report.Span{Phase: "down", From: 6, To: 8})
 	rec.SetLanes(lanes)
 	rec.SetSeries(series)
 	rec.SetLogs(logs)
-	rec.SetElection(&report.Election{Peers: peers, Winner: "host", Matrix: [][]*report.Probe{
-		{nil, {RTTMillis: 60}, {RTTMillis: 62, LossPercent: 4}}, {{RTTMillis: 60}, nil, nil}, {{RTTMillis: 61}, {RTTMillis: 121, Relayed: true}, nil},
+	rec.AddTable(report.Table{Title: "Election", Caption: text, Head: peers[:2], Rows: [][]report.Cell{
+		{{Text: "host", Badge: "host"}, {Text: "60 ms", Heat: new(60.0), Note: "4% lost"}}, {{Text: text}, {Text: "no answer", Bad: true}},
 	}})
 	rec.SetDigest("9f2c41d07be3a655")
 	rec.SetVirtualTime(20 * time.Second)

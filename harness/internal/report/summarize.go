@@ -68,9 +68,9 @@ func causeOf(t *Test) string {
 			continue
 		}
 		if len(f.Sections) > 0 {
-			return f.Kind + " in " + strings.Join(f.Sections, ", ")
+			return string(f.Kind) + " in " + strings.Join(f.Sections, ", ")
 		}
-		return f.Kind
+		return string(f.Kind)
 	}
 	first, _, _ := strings.Cut(t.Error, "\n")
 	where := location.FindString(first)

@@ -2,126 +2,77 @@ package rig
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/checks"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// A broken game can have a finding on every tick. Past these bounds they are only counted.
+// The kinds of finding that any game can have.
 const (
-	maxFindings = 1000 // of one kind and peer
-	maxBundles  = 20
+	Desync report.FindingKind = "desync"
+	Panic  report.FindingKind = "panic"
 )
 
-// A Finding is something wrong that the lab saw without being asked.
-type Finding struct {
-	Kind     checks.Kind
-	Peer     string
-	Tick     game.Tick
-	Message  string
-	Sections []string
-	Fields   []game.FieldChange
-	// At is when it was found, and Where the place in the script at that time.
-	At    time.Duration
-	Where string
-}
+// maxFindings bounds those of one kind and peer, since a broken game can have one on every tick.
+const maxFindings = 1000
 
 // A class is the findings of one kind about one peer. With no peer, it is all of that kind.
 type class struct {
-	kind checks.Kind
+	kind report.FindingKind
 	peer string
 }
 
-// A ledger has a test's findings, and which of them may pass.
-type ledger struct {
-	// Where is the place in the script that is running.
-	Where fmt.Stringer
-
-	findings []Finding
-	counts   map[class]int
-	allowed  []class
-	bundles  int
+// Findings has what a test's checks have found, and which of it may pass.
+type Findings struct {
+	lab     *Lab
+	list    []report.Finding
+	counts  map[class]int
+	allowed []class
 }
 
-func (l *Lab) report(kind checks.Kind, peer game.ID, message string) {
-	l.found(game.Finding{Kind: string(kind), Peer: peer, Tick: l.tick, Message: message})
-}
-
-func (l *Lab) reportOnce(kind checks.Kind, p *Peer, message string) {
-	if !slices.ContainsFunc(l.findings, func(f Finding) bool { return f.Kind == kind && f.Peer == p.Name && f.Message == message }) {
-		l.report(kind, p.ID, message)
+// Add files a finding, with the present time and place in the script.
+func (fs *Findings) Add(f report.Finding) {
+	f.At = report.Seconds(fs.lab.Now().Seconds())
+	if fs.lab.Where.File != "" {
+		f.Where = fs.lab.Where.String()
 	}
-}
-
-func (l *Lab) found(g game.Finding) {
-	if l.over && (g.Kind != string(checks.Desync) || g.Tick > l.lastTick) {
-		return
+	if p := fs.lab.peerNamed(f.Peer); p != nil {
+		p.Mark(report.FindingMark, string(f.Kind)+": "+f.Message)
 	}
-	f := Finding{Kind: checks.Kind(g.Kind), Peer: g.Peer.String(), Tick: g.Tick, Message: g.Message, Sections: g.Sections, Fields: g.Fields, At: l.Now()}
-	if p := l.peerWith(g.Peer); p != nil {
-		f.Peer = p.Name
-		p.mark(report.FindingMark, g.Kind+": "+g.Message)
-	}
-	if l.Where != nil {
-		f.Where = l.Where.String()
-	}
-	if l.counts == nil {
-		l.counts = map[class]int{}
-	}
-	if l.counts[class{f.Kind, f.Peer}]++; l.counts[class{f.Kind, f.Peer}] <= maxFindings {
-		l.findings = append(l.findings, f)
+	c := class{f.Kind, f.Peer}
+	fs.counts[c]++
+	if fs.counts[c] <= maxFindings {
+		fs.list = append(fs.list, f)
 	}
 }
 
-// unreported says that a witness knows of a desync, and no host has named it yet.
-func (l *Lab) unreported(s *checks.Sight) bool {
-	return s.LastDiverged != 0 && !slices.ContainsFunc(l.findings, func(f Finding) bool {
-		return f.Kind == checks.Desync && f.Peer == s.Name && f.Tick == s.LastDiverged
-	})
+// Has reports whether any finding so far is of some sort.
+func (fs *Findings) Has(sort func(report.Finding) bool) bool {
+	return slices.ContainsFunc(fs.list, sort)
 }
 
-// reportDivergence takes a witness's own word, once no host can still get it.
-func (l *Lab) reportDivergence(s *checks.Sight) {
-	if l.unreported(s) {
-		l.found(game.Finding{Kind: string(checks.Desync), Peer: s.ID, Tick: s.LastDiverged,
-			Message: "its world differs from the host's, and no host has heard of it to compare the fields"})
+// List gives the findings so far, in the order found.
+func (fs *Findings) List() []report.Finding {
+	list := slices.Clone(fs.list)
+	for i, f := range list {
+		list[i].Allowed = fs.Allows(f.Kind, f.Peer)
 	}
-}
-
-func (l *Lab) keepBundle(name string, data []byte) {
-	if l.bundles++; l.bundles <= maxBundles {
-		l.options.Recorder.Attach(name, "bundle", data)
-	}
-}
-
-// Findings lists the findings so far, in the order found.
-func (l *ledger) Findings() []Finding { return l.findings }
-
-// Allow lets a kind of finding pass: about one peer or, with nil, about any.
-func (l *ledger) Allow(kind checks.Kind, p *Peer) {
-	c := class{kind: kind}
-	if p != nil {
-		c.peer = p.Name
-	}
-	if !slices.Contains(l.allowed, c) {
-		l.allowed = append(l.allowed, c)
-	}
+	return list
 }
 
 // Allows reports whether that kind may pass, about that peer.
-func (l *ledger) Allows(kind checks.Kind, peer string) bool {
-	return slices.Contains(l.allowed, class{kind, ""}) || slices.Contains(l.allowed, class{kind, peer})
+func (fs *Findings) Allows(kind report.FindingKind, peer string) bool {
+	return slices.Contains(fs.allowed, class{kind, ""}) || slices.Contains(fs.allowed, class{kind, peer})
 }
 
 // Verdict is the error of the findings that are not allowed, or nil.
-func (l *ledger) Verdict() error {
-	var failed []Finding
-	for _, f := range l.findings {
-		if !l.Allows(f.Kind, f.Peer) {
+func (fs *Findings) Verdict() error {
+	var failed []report.Finding
+	for _, f := range fs.list {
+		if !fs.Allows(f.Kind, f.Peer) {
 			failed = append(failed, f)
 		}
 	}
@@ -132,7 +83,7 @@ func (l *ledger) Verdict() error {
 }
 
 // Found is the error of findings that are not allowed. There is one at least.
-type Found struct{ Findings []Finding }
+type Found struct{ Findings []report.Finding }
 
 func (e *Found) Error() string {
 	first := e.Findings[0]
@@ -144,20 +95,55 @@ func (e *Found) Error() string {
 	if first.Where != "" {
 		text = first.Where + ": " + text
 	}
-	var more []string
-	for _, kind := range checks.Kinds {
-		n := 0
-		for _, f := range e.Findings[1:] {
-			if f.Kind == kind {
-				n++
-			}
-		}
-		if n > 0 {
-			more = append(more, fmt.Sprintf("%d %s", n, kind))
-		}
+	counts := map[report.FindingKind]int{}
+	for _, f := range e.Findings[1:] {
+		counts[f.Kind]++
 	}
-	if more != nil {
+	more := script.Each(slices.Sorted(maps.Keys(counts)), func(kind report.FindingKind) string { return fmt.Sprintf("%d %s", counts[kind], kind) })
+	if len(more) > 0 {
 		text += "\n  and more findings: " + strings.Join(more, ", ")
 	}
 	return text
+}
+
+func findingCalls(kinds []report.FindingKind) labCalls {
+	kindType := script.Alias("FindingKind", "What the lab checks every test for.", script.Enum(script.Each(kinds, func(k report.FindingKind) string { return string(k) })...))
+	findingType := script.Record("Finding", "Something wrong that the lab saw without being asked.",
+		req("kind", kindType, ""), req("peer", script.String, "Its name."),
+		req("tick", script.Integer, "For a desync, the first that differs."), req("message", script.String, ""),
+		req("at", script.Number, "When it was found, as `lab:now` has it."),
+		req("sections", script.ListOf(script.String), "Of a desync or a stale view."),
+		req("fields", script.ListOf(script.Record("FieldChange", "A field on which a witness and its host differ.",
+			req("path", script.String, "Such as `tanks[0].armor`, which counts from 0."), req("host", script.Any, ""), req("peer", script.Any, ""),
+		)), "Of a desync."),
+	)
+	return append(Acts(labCalls{{
+		Name: "allow", Doc: "Lets a kind of finding pass in this test. Any other fails the test at its end.",
+		Params: params{req("kind", kindType, ""), opt("peer", PeerType, "Only those about this peer.")},
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			allowed := class{kind: report.FindingKind(c.Arg("kind").String())}
+			if p := PeerOf(c.Arg("peer")); p != nil {
+				allowed.peer = p.Name
+			}
+			if !slices.Contains(l.Findings.allowed, allowed) {
+				l.Findings.allowed = append(l.Findings.allowed, allowed)
+			}
+			return nil, nil
+		},
+	}}), script.Method[*Lab]{
+		Name: "findings", Doc: "The findings so far, allowed or not.",
+		Params: params{opt("kind", kindType, "Default: any.")}, Returns: returns(script.ListOf(findingType), ""),
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			list, kind := []script.Table{}, report.FindingKind(c.Arg("kind").String())
+			for _, f := range l.Findings.list {
+				if kind == "" || f.Kind == kind {
+					list = append(list, script.Table{"kind", f.Kind, "peer", f.Peer, "tick", f.Tick, "message", f.Message, "at", f.At,
+						"sections", f.Sections, "fields", script.Each(f.Fields, func(c report.Field) script.Table {
+							return script.Table{"path", c.Path, "host", c.Host.Decoded(), "peer", c.Peer.Decoded()}
+						})})
+				}
+			}
+			return list, nil
+		},
+	})
 }

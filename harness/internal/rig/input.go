@@ -2,161 +2,150 @@ package rig
 
 import (
 	"fmt"
-	"math"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/checks"
-	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// give hands inputs to the game as its window would, and puts them on the
-// timeline as one, unless there is no text for that.
-func (p *Peer) give(text string, inputs ...game.Input) error {
-	if text != "" && p.process != nil {
-		p.remember(text)
-		p.mark(report.InputMark, text)
+// A Key is a key or a mouse button, by its name.
+type Key string
+
+// An InputKind says which fields of an Input count.
+type InputKind uint8
+
+// The kinds of input.
+const (
+	Press   InputKind = iota // Key
+	Release                  // Key
+	Type                     // Text
+	Move                     // X and Y
+	Wheel                    // Steps
+	Resize                   // Window
+)
+
+// An Input is one thing that a person does.
+type Input struct {
+	Kind   InputKind
+	Key    Key
+	Text   string
+	X, Y   float64 // in the window's pixels, before its scale
+	Steps  int
+	Window Window
+}
+
+// Stroke is a key going down and up.
+func Stroke(key Key) []Input { return []Input{{Kind: Press, Key: key}, {Kind: Release, Key: key}} }
+
+// Controls gives those of the peer's process, if it runs and has any.
+func (p *Peer) Controls() (Controls, error) {
+	process, err := p.Process()
+	controls, ok := process.(Controls)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s has no screen, so it takes no keys or mouse", p)
+	}
+	return controls, err
+}
+
+// Give hands inputs to the process as its window would. They go on the timeline
+// as one mark, unless the text for that is empty.
+func (p *Peer) Give(text string, inputs ...Input) error {
+	if text != "" && !p.Down() {
+		p.Remember(text)
+		p.Mark(report.InputMark, text)
 	}
 	for _, in := range inputs {
-		if err := p.mustRun(); err != nil {
-			return err
+		controls, err := p.Controls()
+		if err == nil {
+			err = controls.Input(in)
 		}
-		if p.process.Input(in) {
-			if err := p.Capture("screenshot"); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// down is what a window reports when a key goes down.
-func down(key game.Key) []game.Input {
-	inputs := []game.Input{{Kind: game.Press, Key: key}}
-	if text := strings.Replace(string(key), "space", " ", 1); len(text) == 1 {
-		inputs = append(inputs, game.Input{Kind: game.Typed, Text: text})
-	}
-	return inputs
-}
+var (
+	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`.")
+	pixelType   = script.NumberIn(-1e6, 1e6)
+	pixelParams = params{req("x", pixelType, "In the window's pixels, before its scale."), req("y", pixelType, "")}
+	// ButtonParam is the last parameter of a click.
+	ButtonParam = opt("button", script.Enum("left", "right"), "Default: left.")
+)
 
-func stroke(key game.Key) []game.Input {
-	return append(down(key), game.Input{Kind: game.Release, Key: key})
-}
+// ButtonOf reads the ButtonParam.
+func ButtonOf(c *script.Call) Key { return Key(script.Or(c.Arg("button"), "left")) }
 
-func cursorAt(x, y float64) game.Input {
-	return game.Input{Kind: game.Mouse, X: int(math.Floor(x * game.Subpixels)), Y: int(math.Floor(y * game.Subpixels))}
-}
-
-// Key presses a key and lets it go.
-func (p *Peer) Key(key game.Key) error { return p.give("key "+string(key), stroke(key)...) }
-
-// Press holds a key or button down.
-func (p *Peer) Press(key game.Key) error { return p.give("press "+string(key), down(key)...) }
-
-// Release lets a key or button go.
-func (p *Peer) Release(key game.Key) error {
-	return p.give("release "+string(key), game.Input{Kind: game.Release, Key: key})
-}
-
-// Type types text. A letter that has a key presses it, so outside the chat line
-// it gives that key's order.
-func (p *Peer) Type(text string) error {
-	var inputs []game.Input
-	for _, r := range text {
-		typed := game.Input{Kind: game.Typed, Text: string(r)}
-		if key, err := game.ParseKey(typed.Text); err == nil && r < utf8.RuneSelf {
-			inputs = append(inputs, game.Input{Kind: game.Press, Key: key}, typed, game.Input{Kind: game.Release, Key: key})
-		} else {
-			inputs = append(inputs, typed)
+// keyCall gives the key of its argument some kinds of input.
+func keyCall(name, doc string, kinds ...InputKind) script.Method[*Peer] {
+	return script.Method[*Peer]{Name: name, Doc: doc, Params: params{keyParam}, Do: func(p *Peer, c *script.Call) (any, error) {
+		controls, err := p.Controls()
+		if err != nil {
+			return nil, err
 		}
-	}
-	return p.give("type "+text, inputs...)
-}
-
-// Mouse moves the cursor to a pixel.
-func (p *Peer) Mouse(x, y float64) error {
-	p.remember(fmt.Sprintf("mouse to %v, %v px", x, y))
-	return p.give("", cursorAt(x, y))
-}
-
-// Click clicks at a pixel.
-func (p *Peer) Click(x, y float64, button game.Key) error {
-	return p.give(fmt.Sprintf("%s click at %v, %v px", button, x, y), append([]game.Input{cursorAt(x, y)}, stroke(button)...)...)
-}
-
-// Wheel turns the wheel. Positive steps zoom in.
-func (p *Peer) Wheel(steps int) error {
-	return p.give(fmt.Sprint("wheel ", steps), game.Input{Kind: game.Wheel, Steps: steps})
-}
-
-// Resize changes the window, for this process and those after it.
-func (p *Peer) Resize(w Window) error {
-	if err := game.CheckSize(w.Width, w.Height, w.Scale); err != nil {
-		return err
-	}
-	p.Window = w
-	p.remember(fmt.Sprint("scale ", w.Scale))
-	return p.give(fmt.Sprintf("resize to %d x %d", w.Width, w.Height), game.Input{Kind: game.Resize, Width: w.Width, Height: w.Height, Scale: w.Scale})
-}
-
-// PointTile moves the cursor to a place on the map. A whole number is the middle
-// of that tile.
-func (p *Peer) PointTile(x, y float64) error {
-	g, err := p.Game()
-	if err != nil {
-		return err
-	}
-	centred := func(v float64) float64 {
-		if v == math.Floor(v) {
-			return v + 0.5
+		key, err := controls.ParseKey(c.Arg("key").String())
+		if err != nil {
+			return nil, err
 		}
-		return v
-	}
-	in, err := g.Aim(centred(x), centred(y))
-	if err != nil {
-		return fmt.Errorf("%s cannot point at %v, %v: %w", p, x, y, err)
-	}
-	p.remember(fmt.Sprintf("point at tile %v, %v", x, y))
-	return p.give("", in)
+		return nil, p.Give(name+" "+string(key), script.Each(kinds, func(kind InputKind) Input { return Input{Kind: kind, Key: key} })...)
+	}}
 }
 
-// ClickTile clicks where PointTile points.
-func (p *Peer) ClickTile(x, y float64, button game.Key) error {
-	if err := p.PointTile(x, y); err != nil {
-		return err
-	}
-	return p.give(fmt.Sprintf("%s click on tile %v, %v", button, x, y), stroke(button)...)
+func moveOf(c *script.Call) Input {
+	return Input{Kind: Move, X: c.Arg("x").Float(), Y: c.Arg("y").Float()}
 }
 
-// Screen gives the peer's screen, with its picture if that is wanted, and
-// reports what is wrong with it as a finding.
-func (p *Peer) Screen(picture bool) (golden.Frame, error) {
-	g, err := p.Game()
-	if err != nil {
-		return golden.Frame{}, err
-	}
-	draw := g.Layout
-	if picture {
-		draw = g.Frame
-	}
-	f := draw()
-	for _, fault := range f.Faults {
-		p.lab.reportOnce(checks.HUD, p, fault)
-	}
-	frame := golden.Frame{Image: f.Image}
-	for _, panel := range f.Panels {
-		frame.Panels = append(frame.Panels, golden.Panel(panel))
-	}
-	return frame, nil
-}
-
-// Capture keeps a frame in the report.
-func (p *Peer) Capture(name string) error {
-	f, err := p.Screen(true)
-	if err != nil {
-		return err
-	}
-	return p.lab.options.Recorder.Capture(name, f)
+var inputCalls = calls{
+	keyCall("key", "Presses a key and lets it go. Like all input it takes the window's own path, and no time.", Press, Release),
+	keyCall("press", "Holds a key or button down.", Press),
+	keyCall("release", "Lets a key or button go.", Release),
+	{
+		Name: "type", Doc: "Types text. A letter that has a key presses it. To chat in the tank game, give `:key(\"enter\")` before and after.", Params: params{req("text", script.String, "")},
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			text := c.Arg("text").String()
+			return nil, p.Give("type "+text, Input{Kind: Type, Text: text})
+		},
+	},
+	{
+		Name: "mouse", Doc: "Moves the cursor.", Params: pixelParams,
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			to := moveOf(c)
+			p.Remember(fmt.Sprintf("mouse to %v, %v px", to.X, to.Y))
+			return nil, p.Give("", to)
+		},
+	},
+	{
+		Name: "click", Doc: "Moves the cursor and clicks.", Params: append(pixelParams, ButtonParam),
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			to, button := moveOf(c), ButtonOf(c)
+			return nil, p.Give(fmt.Sprintf("%s click at %v, %v px", button, to.X, to.Y), append([]Input{to}, Stroke(button)...)...)
+		},
+	},
+	{
+		Name: "wheel", Doc: "Turns the wheel.", Params: params{req("steps", script.IntegerIn(-1000, 1000), "Positive is away from the player, which zooms in.")},
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			steps := c.Arg("steps").Int()
+			return nil, p.Give(fmt.Sprint("wheel ", steps), Input{Kind: Wheel, Steps: steps})
+		},
+	},
+	{
+		Name: "resize", Doc: "Changes the window's size, for this process and those after it.",
+		Params: params{req("w", script.Integer, ""), req("h", script.Integer, ""), opt("scale", scaleType, "Default: as it is.")},
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			w := Window{Width: c.Arg("w").Int(), Height: c.Arg("h").Int(), Scale: p.Window.Scale}
+			if scale := c.Arg("scale"); !scale.IsNil() {
+				w.Scale = thousandths(scale.Float())
+			}
+			controls, err := p.Controls()
+			if err == nil {
+				err = controls.CheckWindow(w)
+			}
+			if err != nil {
+				return nil, err
+			}
+			p.Window = w
+			p.Remember(fmt.Sprint("scale ", w.Scale))
+			return nil, p.Give(fmt.Sprintf("resize to %d x %d", w.Width, w.Height), Input{Kind: Resize, Window: w})
+		},
+	},
 }

@@ -1,11 +1,11 @@
 package rig
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -15,48 +15,59 @@ import (
 // began and how it ended tell the most.
 const maxLogLines = 10_000
 
-// A peerLog is the slog.Handler of a peer's processes. Its lines have the lab's time.
+// A peerLog has the lines of all a peer's processes.
 type peerLog struct {
-	peer  *Peer
 	lines []report.LogLine
 	cut   int
 }
 
-func (g *peerLog) Enabled(_ context.Context, level slog.Level) bool { return level >= g.peer.LogLevel }
-
-// The game logs through neither of these.
-func (g *peerLog) WithAttrs([]slog.Attr) slog.Handler { panic("a peer's log has no fixed attributes") }
-func (g *peerLog) WithGroup(string) slog.Handler      { panic("a peer's log has no groups") }
-
-func (g *peerLog) Handle(_ context.Context, r slog.Record) error {
-	line := append(make([]byte, 0, 256), r.Message...)
-	r.Attrs(func(a slog.Attr) bool {
-		line = append(append(append(line, ' '), a.Key...), '=')
-		if value := a.Value.Resolve().String(); value == "" || strings.ContainsAny(value, " \"=\n") {
-			line = strconv.AppendQuote(line, value)
-		} else {
-			line = append(line, value...)
-		}
-		return true
-	})
-	g.add(r.Level, string(line))
-	return nil
-}
-
-func (g *peerLog) add(level slog.Level, text string) {
+// Log adds a line to the peer's log, with the lab's time.
+func (p *Peer) Log(level slog.Level, text string) {
+	g := &p.log
 	if len(g.lines) == maxLogLines {
 		const from, to = maxLogLines / 4, maxLogLines / 2
 		g.lines, g.cut = slices.Delete(g.lines, from+1, to+1), g.cut+to-from
 		g.lines[from].Level, g.lines[from].Text = "info", fmt.Sprintf("[lab] %d lines are left out here", g.cut+1)
 	}
-	g.lines = append(g.lines, report.LogLine{At: report.SecondsOf(g.peer.lab.Now()), Peer: g.peer.Name, Level: strings.ToLower(level.String()), Text: text})
+	g.lines = append(g.lines, report.LogLine{At: report.SecondsOf(p.Lab.Now()), Peer: p.Name, Level: strings.ToLower(level.String()), Text: text})
 }
 
-// Log is the log of all the peer's processes.
-func (p *Peer) Log() string {
+func (g *peerLog) String() string {
 	var text strings.Builder
-	for _, line := range p.log.lines {
+	for _, line := range g.lines {
 		fmt.Fprintf(&text, "%.3f %s %s\n", float64(line.At), strings.ToUpper(line.Level), line.Text)
 	}
 	return text.String()
+}
+
+// NewLogHandler hands emit each record from a level up, as its message and then
+// its attributes. It is for one goroutine at a time.
+func NewLogHandler(from slog.Level, emit func(slog.Level, string)) slog.Handler {
+	attrs := new(bytes.Buffer)
+	return logHandler{slog.NewTextHandler(attrs, &slog.HandlerOptions{Level: from, ReplaceAttr: func(groups []string, a slog.Attr) slog.Attr {
+		if len(groups) == 0 && (a.Key == slog.TimeKey || a.Key == slog.LevelKey || a.Key == slog.MessageKey) {
+			return slog.Attr{}
+		}
+		return slog.String(a.Key, a.Value.String())
+	}}), attrs, emit}
+}
+
+type logHandler struct {
+	slog.Handler
+	attrs *bytes.Buffer
+	emit  func(slog.Level, string)
+}
+
+func (h logHandler) WithAttrs(as []slog.Attr) slog.Handler {
+	return logHandler{h.Handler.WithAttrs(as), h.attrs, h.emit}
+}
+func (h logHandler) WithGroup(name string) slog.Handler {
+	return logHandler{h.Handler.WithGroup(name), h.attrs, h.emit}
+}
+
+func (h logHandler) Handle(ctx context.Context, r slog.Record) error {
+	h.attrs.Reset()
+	err := h.Handler.Handle(ctx, r)
+	h.emit(r.Level, strings.TrimRight(r.Message+" "+h.attrs.String(), " \n"))
+	return err
 }

@@ -1,11 +1,9 @@
 package rig
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/checks"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -18,8 +16,7 @@ const (
 
 // A track is a peer's lane of the report's timeline, and its lines on the plots.
 type track struct {
-	lane   report.Lane
-	deaths int
+	lane report.Lane
 
 	samples          []sample
 	sampleAt, spread time.Duration
@@ -27,46 +24,34 @@ type track struct {
 
 // A sample has counters, so that any two give the rates between them.
 type sample struct {
-	at, rtt           time.Duration // rtt is 0 with no link to a host
+	at, rtt           time.Duration // rtt is 0 with nothing to measure
 	in, out           uint64
 	carried, lostOnIt uint64
 }
 
-func (p *Peer) mark(kind report.MarkKind, text string) {
+// Mark puts a moment on the peer's lane.
+func (p *Peer) Mark(kind report.MarkKind, text string) {
 	marks := &p.track.lane.Marks
 	if len(*marks) == maxMarks {
 		*marks = slices.Delete(*marks, maxMarks/4, maxMarks/2)
 	}
-	*marks = append(*marks, report.Mark{Kind: kind, At: report.SecondsOf(p.lab.Now()), Text: text})
+	*marks = append(*marks, report.Mark{Kind: kind, At: report.SecondsOf(p.Lab.Now()), Text: text})
 }
 
 // follow extends the lane to now.
-func (p *Peer) follow(now time.Duration, s *checks.Sight) {
-	t, phase, at := &p.track, string(s.Phase), report.SecondsOf(now)
-	switch {
-	case !s.Awake && s.Phase != Down:
-		phase = "frozen"
-	case s.Host && phase == "playing":
-		phase = "hosting"
-	}
-	last := len(t.lane.Spans) - 1
+func (t *track) follow(now time.Duration, phase string) {
+	at, last := report.SecondsOf(now), len(t.lane.Spans)-1
 	if last >= 0 {
 		t.lane.Spans[last].To = at
 	}
 	if last < 0 || t.lane.Spans[last].Phase != phase {
 		t.lane.Spans = append(t.lane.Spans, report.Span{Phase: phase, From: at, To: at})
 	}
-	if s.InTouch && s.Deaths != t.deaths {
-		if s.Deaths > t.deaths {
-			p.mark(report.DeathMark, fmt.Sprint("death ", s.Deaths))
-		}
-		t.deaths = s.Deaths
-	}
 }
 
 func (p *Peer) sample(now time.Duration) {
 	t := &p.track
-	if now < t.sampleAt || p.lab.solo {
+	if now < t.sampleAt {
 		return
 	}
 	if len(t.samples) == maxSamples {
@@ -77,20 +62,23 @@ func (p *Peer) sample(now time.Duration) {
 	}
 	t.spread = max(t.spread, time.Second)
 	t.sampleAt = now + t.spread
-	stats := p.machine.Stats()
+	stats := p.Machine.Stats()
 	lost := func(d netsim.Drops) uint64 { return d.Loss + d.Queue + d.MTU + d.Partition + d.Filter }
 	s := sample{at: now, in: stats.Down.Bytes, out: stats.Up.Bytes,
 		carried: stats.Up.Packets + stats.Down.Packets, lostOnIt: lost(stats.Up.Dropped) + lost(stats.Down.Dropped)}
-	if !p.Down() {
-		s.rtt = p.process.Game().Net().RTT
+	if process, ok := p.process.(RoundTrip); ok && !p.Frozen() {
+		s.rtt = process.RTT()
 	}
 	t.samples = append(t.samples, s)
 }
 
-func (p *Peer) series() []report.Series {
+func (t *track) series() []report.Series {
+	if n := len(t.samples); n == 0 || t.samples[n-1].carried+t.samples[n-1].lostOnIt == 0 {
+		return nil
+	}
 	var rtt, loss, in, out []report.Point
-	for i := 1; i < len(p.track.samples); i++ {
-		was, s := p.track.samples[i-1], p.track.samples[i]
+	for i := 1; i < len(t.samples); i++ {
+		was, s := t.samples[i-1], t.samples[i]
 		at, seconds := s.at.Seconds(), (s.at - was.at).Seconds()
 		if s.rtt > 0 {
 			rtt = append(rtt, report.Point{at, s.rtt.Seconds() * 1000})
@@ -102,9 +90,9 @@ func (p *Peer) series() []report.Series {
 		out = append(out, report.Point{at, float64(s.out-was.out) / 1000 / seconds})
 	}
 	return []report.Series{
-		{Peer: p.Name, Name: "rtt", Unit: "ms", Points: rtt},
-		{Peer: p.Name, Name: "loss", Unit: "%", Points: loss},
-		{Peer: p.Name, Name: "bandwidth in", Unit: "KB/s", Points: in},
-		{Peer: p.Name, Name: "bandwidth out", Unit: "KB/s", Points: out},
+		{Peer: t.lane.Peer, Name: "rtt", Unit: "ms", Points: rtt},
+		{Peer: t.lane.Peer, Name: "loss", Unit: "%", Points: loss},
+		{Peer: t.lane.Peer, Name: "bandwidth in", Unit: "KB/s", Points: in},
+		{Peer: t.lane.Peer, Name: "bandwidth out", Unit: "KB/s", Points: out},
 	}
 }

@@ -1,35 +1,32 @@
 package rig
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 )
 
-// patience is how long the lab waits for what should come in a moment.
-const patience = 30 * time.Second
+// Step is the longest time between two looks at the peers.
+const Step = 50 * time.Millisecond
 
 // Wait lets time pass.
 func (l *Lab) Wait(d time.Duration) error {
-	if err := l.open(); err != nil {
-		return err
-	}
+	backend := l.Network.Backend()
 	for _, p := range l.peers {
 		p.hasRun = true
 	}
 	for end := l.Now() + d; ; {
-		// The looks keep to their own times, so how a script divides its waits changes nothing.
-		stop := min(end, l.lookAt)
-		l.backend.RunUntil(stop)
-		if stop == l.lookAt {
-			l.look()
+		// The checks keep to their own times, so how a script divides its waits changes nothing.
+		stop := min(end, l.checkAt)
+		backend.RunUntil(stop)
+		l.observe()
+		if stop == l.checkAt {
+			l.check(stop)
 		}
-		if l.options.Watch != nil {
-			l.options.Watch(l)
+		if l.OnStep != nil {
+			l.OnStep()
 		}
 		if err := l.ctx.Err(); err != nil || stop == end {
 			return err
@@ -37,10 +34,18 @@ func (l *Lab) Wait(d time.Duration) error {
 	}
 }
 
-// Until asks done after each tick, for d at most, and reports whether it came true.
+func (l *Lab) check(now time.Duration) {
+	l.checkAt = l.Now().Truncate(Step) + Step // on the wall clock, checks that were missed are not made up
+	l.game.Check(now)
+	for _, p := range l.peers {
+		p.sample(now)
+	}
+}
+
+// Until asks done after each Step, for d at most, and reports whether it came true.
 func (l *Lab) Until(d time.Duration, done func() (bool, error)) (bool, error) {
 	for end := l.Now() + d; ; {
-		if err := l.Wait(max(min(game.TickTime, end-l.Now()), 0)); err != nil {
+		if err := l.Wait(max(min(Step, end-l.Now()), 0)); err != nil {
 			return false, err
 		}
 		if ok, err := done(); ok || err != nil || l.Now() >= end {
@@ -49,9 +54,9 @@ func (l *Lab) Until(d time.Duration, done func() (bool, error)) (bool, error) {
 	}
 }
 
-// await waits until nothing is outstanding. If d passes first, its error says
+// Await waits until nothing is outstanding. If d passes first, its error says
 // what failed, and lists what was.
-func (l *Lab) await(d time.Duration, what string, outstanding func() []string) error {
+func (l *Lab) Await(d time.Duration, what string, outstanding func() []string) error {
 	left := outstanding()
 	if len(left) == 0 {
 		return nil
@@ -77,106 +82,38 @@ func (s *Stuck) Error() string {
 	return fmt.Sprintf("%s after %v:\n  %s", s.What, s.After, strings.Join(s.Outstanding, "\n  "))
 }
 
-// AtTick waits until the host has made that tick.
-func (l *Lab) AtTick(tick game.Tick) error {
-	switch now := l.Tick(); {
-	case !l.started:
-		return errNotStarted
-	case now > tick:
-		return fmt.Errorf("tick %d has passed: the host is at tick %d", tick, now)
-	}
-	for last := l.Tick(); last < tick; last = l.tick {
-		moved, err := l.Until(patience, func() (bool, error) { return l.Tick() != last, nil })
-		if err != nil {
-			return err
-		}
-		if !moved {
-			return fmt.Errorf("the match has stood at tick %d for %v, so tick %d does not come", last, patience, tick)
-		}
-	}
-	return nil
-}
-
-// Start waits until every peer that runs is playing, and the witnesses have the world.
-func (l *Lab) Start() error {
-	if l.running() == 0 {
-		return errors.New("there are no peers to start: add some with lab:peer")
-	}
-	l.started = true
-	l.expect()
-	return l.await(patience, "not every peer is playing", l.notPlaying)
-}
-
-// notPlaying says of each running peer that is not in the one match where it is stuck.
-func (l *Lab) notPlaying() (stuck []string) {
-	host, _ := l.Host()
-	if l.running() == 0 {
-		return []string{"every peer is down"}
-	}
-	for i, p := range l.peers {
-		switch s := &l.sights[i]; {
-		case p.Down():
-		case host != nil && s.Follows(l.sightOf(host)):
-		case p.Frozen():
-			stuck = append(stuck, p.Name+" is frozen")
-		case s.InTouch:
-			stuck = append(stuck, p.Name+" plays under another host than the rest")
-		default:
-			status, problem := p.process.Game().Waiting()
-			stuck = append(stuck, strings.TrimSpace(fmt.Sprintf("%s (%s): %s. %s", p, s.Phase, strings.TrimSuffix(status, "."), problem)))
-		}
-	}
-	if host == nil || len(stuck) > 0 {
-		return stuck
-	}
-	hosting := host.process.Game().Hosting()
-	if !hosting.Backed {
-		stuck = append(stuck, host.Name+" has yet to choose its witnesses")
-	}
-	for i, p := range l.peers {
-		if !p.Down() && slices.Contains(hosting.Witnesses, p.ID) && !l.sights[i].Witness {
-			stuck = append(stuck, p.Name+" is to be a witness, and has not got the world")
-		}
-	}
-	return stuck
-}
-
-// Settle waits until the orders and staging so far are applied, and every peer
-// in touch has seen the tick at which the last of them was.
-func (l *Lab) Settle() error {
-	if !l.started {
-		return errNotStarted
-	}
-	l.glance()
-	given := map[Process]int{}
-	for i, p := range l.peers {
-		given[p.process] = l.sights[i].Orders
-	}
-	err := l.await(patience, "the orders have not settled", func() (left []string) {
-		if _, err := l.Host(); err != nil {
-			return []string{err.Error()}
-		}
-		for i, p := range l.peers {
-			if s := &l.sights[i]; s.Staged > 0 {
-				left = append(left, p.Name+" has yet to apply the staging")
-			} else if s.Awake && s.InTouch && s.Orders-s.InFlight < given[p.process] {
-				left = append(left, fmt.Sprintf("%s has %d orders unanswered", p, s.InFlight))
+var waitCalls = labCalls{
+	{
+		Name: "wait", Doc: "Lets time pass.", Params: params{req("duration", script.Duration, "")},
+		Do: func(l *Lab, c *script.Call) (any, error) { return nil, l.Wait(c.Arg("duration").Duration()) },
+	},
+	{
+		Name: "wait_until", Doc: "Asks a function every 50 ms until it returns something true, and fails when the time has passed.",
+		Params:  params{req("fn", script.Function, ""), req("duration", script.Duration, ""), opt("what", script.String, "What is waited for, for the failure's message.")},
+		Returns: returns(script.Any, "What the function returned."),
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			var answer script.Value
+			done, err := l.Until(c.Arg("duration").Duration(), func() (ok bool, err error) {
+				answer, err = c.Invoke(c.Arg("fn"))
+				l.Where = c.Where()
+				return answer.Bool(), err
+			})
+			if err == nil && !done {
+				err = fmt.Errorf("waited %v in vain for %s", c.Arg("duration").Duration(), script.Or(c.Arg("what"), "the function to return true"))
 			}
-		}
-		return left
-	})
-	if err != nil {
-		return err
-	}
-	host, _ := l.Host()
-	tick := l.tick
-	return l.await(patience, "not every peer has seen the result", func() (left []string) {
-		l.glance()
-		for i := range l.sights {
-			if s := &l.sights[i]; s.Follows(l.sightOf(host)) && (s.Seen < tick || s.Witness && s.WorldTick < tick) {
-				left = append(left, fmt.Sprintf("%s has seen tick %d, and not yet %d", s.Name, s.Seen, tick))
-			}
-		}
-		return left
-	})
+			return answer, err
+		},
+	},
+	{
+		Name: "now", Doc: "The virtual time.", Returns: returns(script.Number, "In seconds."),
+		Do: func(l *Lab, _ *script.Call) (any, error) { return l.Now().Seconds(), nil },
+	},
+	{
+		Name: "seed", Doc: "The run's seed.", Returns: returns(script.Number, ""),
+		Do: func(l *Lab, _ *script.Call) (any, error) { return l.Seed, nil },
+	},
+	{
+		Name: "tick", Doc: "How far the game has got. With tanks it is the host's tick; while nobody hosts, the last that a host had; and before the match, 0.", Returns: returns(script.Integer, ""),
+		Do: func(l *Lab, _ *script.Call) (any, error) { return l.game.Tick(), nil },
+	},
 }

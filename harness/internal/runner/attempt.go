@@ -81,7 +81,7 @@ func (a *attempt) run(ctx context.Context) {
 		a.session = nil
 		return
 	}
-	a.failure = s.Run(a.tests[i], a.session.Lab())
+	a.failure = s.Run(a.tests[i], a.session.Global())
 	a.finishing.Store(true)
 	a.fail(safely(func() error { return a.session.Finish(a.failed()) }))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/record"
 )
 
-// Fixture is the thing under test. It may also be a [Checker] or a [Shower].
+// Fixture is the thing under test. It may also be a [Checker] or a [MainRunner].
 type Fixture interface {
 	// API is what scripts can call.
 	API() *script.API
@@ -24,8 +24,8 @@ type Fixture interface {
 
 // Session is the fixture's side of one test. It may also be a [Shrinker].
 type Session interface {
-	// Lab is the object behind the scripts' global, of the API's first class.
-	Lab() any
+	// Global is the object behind the scripts' global, of the API's first class.
+	Global() any
 	// Finish is called after the after_each hooks, however the test ended,
 	// unless the worker dies or a binding never returns. It hands the Recorder
 	// what the session saw. Its error fails the test, at the file:line that it
@@ -56,8 +56,8 @@ type Checker interface {
 	Check(Options) error
 }
 
-// Shower is a Fixture that needs the main goroutine, as a window does.
-type Shower interface {
+// MainRunner is a Fixture that needs the main goroutine, as a window does.
+type MainRunner interface {
 	// Main is called on a worker's main goroutine, under --show alone. It calls
 	// serve on another, and returns after serve has. The tests run meanwhile.
 	Main(serve func()) error

@@ -89,7 +89,7 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 
 // relay passes on what a worker has written to standard error.
 func (p *pool) relay(w *process) {
-	if text := w.stderr.take(); text != "" {
+	if text := w.child.Stderr.Take(); text != "" {
 		p.console.Printf("%s\n", strings.TrimRight(text, "\n"))
 	}
 }

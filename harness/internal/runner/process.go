@@ -1,22 +1,18 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/self"
+	"github.com/treadlab/treadlab/harness/internal/child"
 )
 
 // exitGrace is how long a worker may take to end once its input has.
@@ -24,47 +20,26 @@ const exitGrace = finishGrace + 5*time.Second
 
 // process is the parent's end of a worker.
 type process struct {
-	cmd     *exec.Cmd
+	child   *child.Process
 	input   io.Closer
 	jobs    *gob.Encoder
 	replies *json.Decoder
-	stderr  spill
 	watched *watchList
-	// closed ends the thread that started the process.
-	closed chan struct{}
 	// patience is how long a job may take before the worker's own guard must have failed.
 	patience time.Duration
 }
 
 func startProcess(p *plan) (*process, error) {
-	w := &process{cmd: self.Command(p.WorkerArgs...), watched: p.watched, closed: make(chan struct{})}
+	cmd := child.Self(p.WorkerArgs...)
 	// Workers that each took every core for their collectors would slow one another.
 	// With only one, the read that waits for the next job would hold it for up to 20 ms.
 	cores := max(2, runtime.GOMAXPROCS(0)/p.Jobs)
-	w.cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))
-	w.cmd.Stderr, w.cmd.WaitDelay = &w.stderr, time.Second
-	isolate(w.cmd)
-	dieWithParent(w.cmd.SysProcAttr)
-	input, inputErr := w.cmd.StdinPipe()
-	output, outputErr := w.cmd.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr); err != nil {
+	cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))
+	started, input, output, err := child.StartPiped(cmd)
+	if err != nil {
 		return nil, err
 	}
-	started := make(chan error)
-	go func() {
-		// To Linux the parent is the thread that started a process, so that thread must outlive it.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := w.cmd.Start()
-		started <- err
-		if err == nil {
-			<-w.closed
-		}
-	}()
-	if err := <-started; err != nil {
-		return nil, err
-	}
-	w.input, w.jobs, w.replies = input, gob.NewEncoder(input), json.NewDecoder(output)
+	w := &process{child: started, input: input, jobs: gob.NewEncoder(input), replies: json.NewDecoder(output), watched: p.watched}
 	if p.Timeout > 0 {
 		w.patience = p.Timeout + time.Minute
 		if p.Shrink {
@@ -92,7 +67,7 @@ func (w *process) do(ctx context.Context, j job) reply {
 		err = w.replies.Decode(&r)
 	}
 	if err != nil {
-		return w.autopsy(ctx, j)
+		return w.replyForDead(ctx, j)
 	}
 	if r.Spent {
 		w.close()
@@ -114,62 +89,31 @@ func (w *process) oversee(ctx context.Context, answered <-chan struct{}) {
 			_ = w.input.Close() // only closed twice can it fail
 			interrupted, overdue = nil, time.After(exitGrace)
 		case <-overdue:
-			fmt.Fprintln(&w.stderr, "it gave no answer and was killed")
-			kill(w.cmd.Process)
+			fmt.Fprintln(&w.child.Stderr, "it gave no answer and was killed")
+			w.child.Kill()
 			return
 		}
 	}
 }
 
-func (w *process) autopsy(ctx context.Context, j job) reply {
-	w.close()
-	lastWords := strings.TrimSpace(w.stderr.take())
-	cause := fmt.Errorf("the worker process died (%s)", w.cmd.ProcessState)
-	if first, _, _ := strings.Cut(lastWords, "\n"); first != "" {
+func (w *process) replyForDead(ctx context.Context, j job) reply {
+	exit := w.close()
+	stderr := strings.TrimSpace(w.child.Stderr.Take())
+	cause := fmt.Errorf("the worker process died (%s)", exit)
+	if first, _, _ := strings.Cut(stderr, "\n"); first != "" {
 		cause = fmt.Errorf("%w: %s", cause, first)
 	}
 	if ctx.Err() != nil {
 		cause = errInterrupted
 	}
 	r := replyOf(j.failureAt(0, cause))
-	r.Result.Traceback, r.Spent = lastWords, true
+	r.Result.Traceback, r.Spent = stderr, true
 	return r
 }
 
 // close ends the worker, and whatever it started and left behind.
-func (w *process) close() {
+func (w *process) close() *os.ProcessState {
 	_ = w.input.Close() // only closed twice can it fail
-	defer time.AfterFunc(exitGrace, func() { kill(w.cmd.Process) }).Stop()
-	_ = w.cmd.Wait() // ProcessState has the outcome
-	kill(w.cmd.Process)
-	close(w.closed)
-}
-
-// spill holds the start of what a worker has written to standard error.
-type spill struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-	lost int
-}
-
-func (s *spill) Write(data []byte) (int, error) {
-	const limit = 8 << 10
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	kept := min(len(data), limit-s.text.Len())
-	s.text.Write(data[:kept])
-	s.lost += len(data) - kept
-	return len(data), nil
-}
-
-func (s *spill) take() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	text := s.text.String()
-	if s.lost > 0 {
-		text += fmt.Sprintf("\n(and %d bytes more)\n", s.lost)
-	}
-	s.text.Reset()
-	s.lost = 0
-	return text
+	defer time.AfterFunc(exitGrace, w.child.Kill).Stop()
+	return w.child.Wait()
 }

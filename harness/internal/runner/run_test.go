@@ -133,7 +133,7 @@ func TestShardsMergeToOneRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		merged, err := shards.Merge("merged")
+		merged, err := shards.Merge("merged", func(*report.Test) {})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -84,7 +84,7 @@ func (t *toy) Start(_ context.Context, env Env) (Session, error) {
 	return &toyLab{Env: env, shown: t.shown, faults: 8}, nil
 }
 
-func (l *toyLab) Lab() any { return l }
+func (l *toyLab) Global() any { return l }
 
 func (l *toyLab) Finish(failed bool) error {
 	l.Recorder.SetDigest(fmt.Sprint("failed=", failed))

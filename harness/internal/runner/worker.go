@@ -37,12 +37,12 @@ func Serve(ctx context.Context, fixture Fixture) error {
 			_ = json.NewEncoder(replies).Encode(reply{Lookup: &moduleLookup{[]byte(path), stampOf(path)}})
 		}
 	}
-	shower, ok := fixture.(Shower)
+	mainRunner, ok := fixture.(MainRunner)
 	if !ok || !w.Show {
 		return w.serve(ctx, jobs, replies)
 	}
 	var served error
-	if err := shower.Main(func() { served = w.serve(ctx, jobs, replies) }); err != nil {
+	if err := mainRunner.Main(func() { served = w.serve(ctx, jobs, replies) }); err != nil {
 		return err
 	}
 	return served

@@ -7,7 +7,7 @@ import (
 	"image/draw"
 	"slices"
 
-	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
 // The game's own colours.
@@ -38,13 +38,13 @@ type screen struct {
 	name, state   string
 	alarm         bool // its state is one of trouble
 	width, height int
-	frame         func() game.Frame // or nil, and a notice in its place
+	source        rig.Screen // or nil, and a notice in its place
 	notice        string
 }
 
 // A board lays scenes out and draws them.
 type board struct {
-	size   game.Input // the window's last Resize
+	size   rig.Window
 	cursor image.Point
 	cells  []image.Rectangle // as last drawn
 	names  []string          // whose they are
@@ -61,15 +61,15 @@ func (b *board) hasSize() bool { return b.size.Scale != 0 }
 func (b *board) px(n int) int { return (n*b.size.Scale + 500) / 1000 }
 
 // input reports whether the picture must change.
-func (b *board) input(in game.Input) bool {
+func (b *board) input(in rig.Input) bool {
 	switch {
-	case in.Kind == game.Resize:
-		b.size = in
+	case in.Kind == rig.Resize:
+		b.size = in.Window
 		b.pen.setSize(b.px(13))
 		return true
-	case in.Kind == game.Mouse:
-		b.cursor = image.Pt(b.px(in.X), b.px(in.Y)).Div(game.Subpixels)
-	case in.Kind == game.Press && in.Key == "left":
+	case in.Kind == rig.Move:
+		b.cursor = image.Pt(b.px(int(in.X)), b.px(int(in.Y)))
+	case in.Kind == rig.Press && in.Key == "left":
 		if i := slices.IndexFunc(b.cells, b.cursor.In); b.alone == "" && i >= 0 {
 			b.alone = b.names[i]
 		} else {
@@ -149,10 +149,11 @@ func (s *screen) picture() *image.RGBA {
 			s.notice = fmt.Sprint("drawing its screen panics: ", thrown)
 		}
 	}()
-	if s.frame == nil {
+	if s.source == nil {
 		return nil
 	}
-	return s.frame().Image
+	frame, _ := s.source.Frame(true) // with no picture there is a notice
+	return frame.Image
 }
 
 // grid gives n cells, each a caption over a picture of that shape, in as many

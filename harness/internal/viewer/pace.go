@@ -3,7 +3,7 @@ package viewer
 import (
 	"time"
 
-	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
 // speeds are those of a replay, by the wall time that a tick takes.
@@ -11,8 +11,8 @@ var speeds = [...]struct {
 	tick time.Duration
 	name string
 }{
-	{8 * game.TickTime, "1/8×"}, {4 * game.TickTime, "1/4×"}, {2 * game.TickTime, "1/2×"}, {game.TickTime, "1×"},
-	{game.TickTime / 2, "2×"}, {game.TickTime / 4, "4×"}, {game.TickTime / 8, "8×"}, {game.TickTime / 16, "16×"}, {game.TickTime / 32, "32×"},
+	{8 * rig.Step, "1/8×"}, {4 * rig.Step, "1/4×"}, {2 * rig.Step, "1/2×"}, {rig.Step, "1×"},
+	{rig.Step / 2, "2×"}, {rig.Step / 4, "4×"}, {rig.Step / 8, "8×"}, {rig.Step / 16, "16×"}, {rig.Step / 32, "32×"},
 }
 
 const (
@@ -30,7 +30,7 @@ type pace struct {
 }
 
 // press takes a key, and reports whether it is one of the pace's.
-func (p *pace) press(key game.Key, now time.Time) bool {
+func (p *pace) press(key rig.Key, now time.Time) bool {
 	switch key {
 	case "space":
 		p.paused, p.steps = !p.paused, 0

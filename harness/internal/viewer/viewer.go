@@ -1,5 +1,5 @@
 // Package viewer is the window of `treadlab run --show`: every peer's screen
-// side by side, on a clock that the watcher can pause, step and hurry.
+// side by side, on a clock that the person can pause, step and hurry.
 //
 // All of it runs in the test's own goroutine, between two ticks. The window's
 // goroutine only passes inputs in and pictures out.
@@ -11,18 +11,26 @@ import (
 	"image"
 	"sync"
 
-	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/game/window"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
-const title = "treadlab: run"
+// An App is what a window shows.
+type App interface {
+	// Input takes one thing that the person did. The first is a Resize.
+	Input(rig.Input)
+	// Frame gives the picture, in device pixels, and whether it differs from the last one.
+	Frame() (img *image.RGBA, changed bool)
+}
+
+// A Window shows an App until ctx ends or the person closes it. It is called on the main goroutine.
+type Window func(ctx context.Context, title string, app App) error
 
 // Check says why no window can be opened, if none can. It is called on the main
 // goroutine of a process that opens no other.
-func Check() error {
+func Check(window Window) error {
 	over, cancel := context.WithCancel(context.Background())
 	cancel() // so the window closes as soon as it has opened
-	if err := window.Run(over, "treadlab", newPort()); err != nil {
+	if err := window(over, "treadlab", newPort()); err != nil {
 		return fmt.Errorf("--show: %w. Without --show the report has the frames that a test captures", err)
 	}
 	return nil
@@ -45,8 +53,8 @@ func New() *Viewer {
 }
 
 // Main runs serve, and the window meanwhile. It is called on the main goroutine.
-// If the watcher closes the window, the tests go on unseen and at full speed.
-func (v *Viewer) Main(serve func()) (err error) {
+// If the person closes the window, the tests go on unseen and at full speed.
+func (v *Viewer) Main(window Window, serve func()) (err error) {
 	ctx, served := context.WithCancel(context.Background())
 	go func() {
 		defer served()
@@ -54,7 +62,7 @@ func (v *Viewer) Main(serve func()) (err error) {
 	}()
 	select {
 	case <-v.wanted:
-		err = window.Run(ctx, title, v.port)
+		err = window(ctx, "treadlab: run", v.port)
 	case <-ctx.Done():
 	}
 	close(v.port.closed)
@@ -71,14 +79,14 @@ type port struct {
 	closed  chan struct{}
 
 	mu           sync.Mutex
-	inputs       []game.Input
+	inputs       []rig.Input
 	next, onShow *image.RGBA
 	fresh        bool // next is newer than onShow
 }
 
 func newPort() *port { return &port{arrived: make(chan struct{}, 1), closed: make(chan struct{})} }
 
-func (p *port) Input(in game.Input) {
+func (p *port) Input(in rig.Input) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.inputs = append(p.inputs, in)
@@ -98,9 +106,7 @@ func (p *port) Frame() (*image.RGBA, bool) {
 	return p.onShow, changed
 }
 
-func (p *port) Done() bool { return false }
-
-func (p *port) takeInputs() (inputs []game.Input) {
+func (p *port) takeInputs() (inputs []rig.Input) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	inputs, p.inputs = p.inputs, nil

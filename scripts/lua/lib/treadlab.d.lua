@@ -217,6 +217,100 @@ mock = {}
 ---@overload fun(value: any, message?: any, ...: any): any, ...
 assert = {}
 
+--- The options of `lab:peer`.
+---@class PeerOptions
+---@field link? Preset|Link # Its way to the internet. Default: a perfect one.
+---@field nat? "none"|"full-cone"|"restricted"|"port-restricted"|"symmetric" # Its router. Default: that of its LAN, or none.
+---@field nat_timeout? Duration # How long its router keeps an idle mapping. Default: 30s.
+---@field nat_refresh? "both"|"outbound" # Which traffic keeps a mapping open. Default: both directions.
+---@field lan? string # Peers with the same name here share a router, and hear each other's broadcasts.
+---@field size? Size # Default for tanks: 1200 x 740.
+---@field scale? number # Device pixels to a pixel. Default: 1.
+---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
+---@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
+---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
+---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
+---@field seat? integer|false # A seat, or false for none. Default: any.
+
+--- A typical link of some kind.
+---@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
+
+--- A peer's way to the internet. A setting holds in each direction. The path of a trace is from the script.
+---@class Link
+---@field preset? Preset # What the other settings change.
+---@field up? LinkWay # For what the peer sends.
+---@field down? LinkWay # For what it receives.
+---@field delay? Duration # The time that each datagram takes, such as 30ms.
+---@field jitter? Duration # The time by which the delay varies; that never reorders by itself.
+---@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape: uniform (the default), normal or pareto.
+---@field loss? Share # The share of datagrams that is lost, such as 2%.
+---@field burst? integer # The mean number of losses in a run, at the same overall share.
+---@field duplicate? Share # The share that is delivered twice.
+---@field reorder? Share # The share that is delivered after a later datagram.
+---@field corrupt? Share # The share in which one bit is flipped.
+---@field rate? Rate # The rate of payload that the bottleneck carries, such as 1Mbit.
+---@field queue? integer|string # The size of the bottleneck's queue, as 25000 or 32KiB (default: 64KiB).
+---@field mtu? integer # The number of bytes in the largest payload that passes.
+---@field trace? string # A Mahimahi capacity trace file, in place of a rate.
+---@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck (default: 32 under a trace, else 0).
+
+--- One direction of a link.
+---@class LinkWay
+---@field delay? Duration # The time that each datagram takes, such as 30ms.
+---@field jitter? Duration # The time by which the delay varies; that never reorders by itself.
+---@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape: uniform (the default), normal or pareto.
+---@field loss? Share # The share of datagrams that is lost, such as 2%.
+---@field burst? integer # The mean number of losses in a run, at the same overall share.
+---@field duplicate? Share # The share that is delivered twice.
+---@field reorder? Share # The share that is delivered after a later datagram.
+---@field corrupt? Share # The share in which one bit is flipped.
+---@field rate? Rate # The rate of payload that the bottleneck carries, such as 1Mbit.
+---@field queue? integer|string # The size of the bottleneck's queue, as 25000 or 32KiB (default: 64KiB).
+---@field mtu? integer # The number of bytes in the largest payload that passes.
+---@field trace? string # A Mahimahi capacity trace file, in place of a rate.
+---@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck (default: 32 under a trace, else 0).
+
+--- A string with a unit: a duration such as "30ms", "5s" or "1m30s".
+---@alias Duration string
+
+--- A string with a unit: a share such as "2%" or "0.5%".
+---@alias Share string
+
+--- A string with a unit: a rate such as "256kbit" or "1Mbit".
+---@alias Rate string
+
+--- A window's size in pixels. Tanks need 640 x 480 at least.
+---@alias Size [integer, integer]|{ w: integer, h: integer }
+
+--- What the lab checks every test for.
+---@alias FindingKind "desync"|"panic"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"
+
+--- Something wrong that the lab saw without being asked.
+---@class Finding
+---@field kind FindingKind
+---@field peer string # Its name.
+---@field tick integer # For a desync, the first that differs.
+---@field message string
+---@field at number # When it was found, as `lab:now` has it.
+---@field sections string[] # Of a desync or a stale view.
+---@field fields FieldChange[] # Of a desync.
+
+--- A field on which a witness and its host differ.
+---@class FieldChange
+---@field path string # Such as `tanks[0].armor`, which counts from 0.
+---@field host any
+---@field peer any
+
+--- A figure's unit and bounds.
+---@class MetricOptions
+---@field unit? string
+---@field min? number
+---@field max? number
+
+--- The options of `lab:chaos`.
+---@class ChaosOptions
+---@field duration? Duration # Default: 1m.
+
 --- The settings of a match.
 ---@class Match
 ---@field seed? integer # Fixes the map and the match's own draws. The run's seed still drives the links and chaos. Default: the run's.
@@ -233,99 +327,14 @@ assert = {}
 ---@field checkpoint? Duration # The time between checkpoints. Default: 1s.
 ---@field keep? Duration # How long a host keeps hashes for late reports. Default: 10s.
 
---- A string with a unit: a duration such as "30ms", "5s" or "1m30s".
----@alias Duration string
-
---- The options of `lab:peer`.
----@class PeerOptions
----@field link? Preset|Link # Its way to the internet. Default: a perfect one.
----@field nat? "none"|"full-cone"|"restricted"|"port-restricted"|"symmetric" # Its router. Default: that of its LAN, or none.
----@field nat_timeout? Duration # How long its router keeps an idle mapping. Default: 30s.
----@field nat_refresh? "both"|"outbound" # Which traffic keeps a mapping open. Default: both directions.
----@field lan? string # Peers with the same name here share a router, and hear each other's beacons.
----@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
----@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
----@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
----@field seat? integer|false # A seat, or false for none. Default: any.
----@field size? Size # Default: 1200 x 740.
----@field scale? number # Device pixels to a pixel. Default: 1.
----@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
-
---- A typical link of some kind.
----@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
-
---- A peer's way to the internet. A setting holds in each direction.
----@class Link
----@field preset? Preset # What the other settings change.
----@field up? LinkWay # For what the peer sends.
----@field down? LinkWay # For what it receives.
----@field delay? Duration
----@field jitter? Duration # It never reorders by itself.
----@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape. Default: uniform, plus or minus.
----@field loss? Share
----@field burst? integer # The mean length of a run of losses, at the same overall share.
----@field duplicate? Share
----@field reorder? Share
----@field corrupt? Share
----@field rate? Rate # A bottleneck.
----@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
----@field mtu? integer # The largest payload that passes, in bytes.
----@field trace? string # A Mahimahi capacity trace, by its path from the script.
----@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck. Default: 32 under `trace`, as in Mahimahi, and 0 under `rate`.
-
---- One direction of a link.
----@class LinkWay
----@field delay? Duration
----@field jitter? Duration # It never reorders by itself.
----@field distribution? "uniform"|"normal"|"pareto" # The jitter's shape. Default: uniform, plus or minus.
----@field loss? Share
----@field burst? integer # The mean length of a run of losses, at the same overall share.
----@field duplicate? Share
----@field reorder? Share
----@field corrupt? Share
----@field rate? Rate # A bottleneck.
----@field queue? integer|string # The bytes that may wait at the bottleneck, as 25000 or `"32KiB"`. Default: 64 KiB.
----@field mtu? integer # The largest payload that passes, in bytes.
----@field trace? string # A Mahimahi capacity trace, by its path from the script.
----@field overhead? integer # The bytes of headers that each datagram adds at the bottleneck. Default: 32 under `trace`, as in Mahimahi, and 0 under `rate`.
-
---- A string with a unit: a share such as "2%" or "0.5%".
----@alias Share string
-
---- A string with a unit: a rate such as "256kbit" or "1Mbit".
----@alias Rate string
-
---- A window's size in pixels, from 640 x 480.
----@alias Size [integer, integer]|{ w: integer, h: integer }
-
 --- The options of `lab:solo`.
 ---@class SoloOptions
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
 ---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
 ---@field seat? integer|false # A seat, or false for none. Default: any.
----@field size? Size # Default: 1200 x 740.
+---@field size? Size # Default for tanks: 1200 x 740.
 ---@field scale? number # Device pixels to a pixel. Default: 1.
 ---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
-
---- A section of the world.
----@alias Section "settings"|"match"|"rng"|"terrain"|"tanks"|"wrecks"|"drones"|"shells"|"squads"|"pillboxes"|"mines"|"depots"|"pads"|"scores"|"knowledge"|"sightings"
-
---- The standings.
----@class Result
----@field over boolean
----@field winner? integer # Nil until the match is over, and for a draw. With teams, it is the best seat of the team that won.
----@field seats Standing[] # Seat 0 is the first.
-
---- A seat's line in the roster.
----@class Standing
----@field seat integer
----@field name string
----@field pilot "person"|"bot"|"away"
----@field team integer # The lowest seat of its team.
----@field alive boolean
----@field score integer
----@field kills integer
----@field deaths integer
 
 --- What to change of a tank.
 ---@class Staging
@@ -357,34 +366,68 @@ assert = {}
 --- A message of the protocol.
 ---@alias Message "greet"|"answer"|"beacon"|"register"|"peers"|"hello"|"row"|"relay"|"join"|"refuse"|"accept"|"seal"|"ack"|"heartbeat"|"snapshot"|"report"|"pad_request"|"pad_grant"|"pad_wait"|"pad_take"|"leave"|"welcome"|"order"|"receipt"|"event"|"checkpoint"|"desync"|"world"|"members"|"step"|"dismiss"|"diverged"
 
---- The options of `lab:chaos`.
----@class ChaosOptions
----@field duration? Duration # Default: 1m.
+--- A section of the world.
+---@alias Section "settings"|"match"|"rng"|"terrain"|"tanks"|"wrecks"|"drones"|"shells"|"squads"|"pillboxes"|"mines"|"depots"|"pads"|"scores"|"knowledge"|"sightings"
 
---- What the lab watches every test for.
----@alias FindingKind "desync"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"panic"
+--- The standings.
+---@class Result
+---@field over boolean
+---@field winner? integer # Nil until the match is over, and for a draw. With teams, it is the best seat of the team that won.
+---@field seats Standing[] # Seat 0 is the first.
 
---- Something wrong that the lab saw without being asked.
----@class Finding
----@field kind FindingKind
----@field peer string # Its name.
----@field tick integer # For a desync, the first that differs.
----@field message string
----@field at number # When it was found, as `lab:now` has it.
----@field sections string[] # Of a desync or a stale view.
----@field fields FieldChange[] # Of a desync.
+--- A seat's line in the roster.
+---@class Standing
+---@field seat integer
+---@field name string
+---@field pilot "person"|"bot"|"away"
+---@field team integer # The lowest seat of its team.
+---@field alive boolean
+---@field score integer
+---@field kills integer
+---@field deaths integer
 
---- A field on which a witness and its host differ.
----@class FieldChange
----@field path string # Such as `tanks[0].armor`, which counts from 0.
----@field host any
----@field peer any
+--- What a link has done.
+---@class LinkStats
+---@field up Carried # With what the peer sent.
+---@field down Carried
 
---- A figure's unit and bounds.
----@class MetricOptions
----@field unit? string
----@field min? number
----@field max? number
+--- What one direction of a link has done.
+---@class Carried
+---@field packets integer
+---@field bytes integer
+---@field duplicated integer
+---@field reordered integer
+---@field corrupted integer
+---@field dropped Drops
+
+--- Datagrams that never arrived, by cause. `filter` is `lab:drop`.
+---@class Drops
+---@field loss integer
+---@field queue integer
+---@field mtu integer
+---@field nat integer
+---@field partition integer
+---@field filter integer
+---@field no_listener integer
+---@field socket integer
+
+--- What `expect_frame` compares, and how closely.
+---@class FrameOptions
+---@field panel? string # Only this panel.
+---@field mask? (string|Box)[] # Panels and boxes to leave out, of the text too.
+---@field threshold? number # How far a colour may be off. Default: 0, exact.
+---@field max_pixels? integer # How many pixels may differ. Default: 0.
+
+--- A rectangle, in the frame's pixels.
+---@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
+
+--- A change to a witness's world, or to any client's count of its deaths.
+---@class Tamper
+---@field section? Section
+---@field id? integer # Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first.
+---@field field? string # Its path within the item, as `lab:world` has it. Not needed if the item has only one.
+---@field add? number # In the field's own unit; a flag or a kind goes round. Default: 1.
+---@field death_count? integer # Given alone.
 
 --- A peer's own tank.
 ---@class Tank
@@ -474,31 +517,6 @@ assert = {}
 ---@field bytes_in integer
 ---@field bytes_out integer
 
---- What a link has done.
----@class LinkStats
----@field up Carried # With what the peer sent.
----@field down Carried
-
---- What one direction of a link has done.
----@class Carried
----@field packets integer
----@field bytes integer
----@field duplicated integer
----@field reordered integer
----@field corrupted integer
----@field dropped Drops
-
---- Datagrams that never arrived, by cause. `filter` is `lab:drop`.
----@class Drops
----@field loss integer
----@field queue integer
----@field mtu integer
----@field nat integer
----@field partition integer
----@field filter integer
----@field no_listener integer
----@field socket integer
-
 --- A part of the screen, in the frame's pixels.
 ---@class Panel
 ---@field x integer
@@ -507,37 +525,86 @@ assert = {}
 ---@field h integer
 ---@field text string # What is drawn there, a line at a time.
 
---- What `expect_frame` compares, and how closely.
----@class FrameOptions
----@field panel? string # Only this panel.
----@field mask? (string|Box)[] # Panels and boxes to leave out, of the text too.
----@field threshold? number # How far a colour may be off. Default: 0, exact.
----@field max_pixels? integer # How many pixels may differ. Default: 0.
-
---- A rectangle, in the frame's pixels.
----@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
-
---- A change to a witness's world, or to any client's count of its deaths.
----@class Tamper
----@field section? Section
----@field id? integer # Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first.
----@field field? string # Its path within the item, as `lab:world` has it. Not needed if the item has only one.
----@field add? number # In the field's own unit; a flag or a kind goes round. Default: 1.
----@field death_count? integer # Given alone.
-
 --- The global `lab`: one test's peers, network and clock.
 ---@class Lab
 lab = {}
-
---- Changes the match's settings. Optional; it comes before any time passes.
----@param settings? Match
-function lab:match(settings) end
 
 --- Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.
 ---@param name string
 ---@param options? PeerOptions
 ---@return Peer result
 function lab:peer(name, options) end
+
+--- Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.
+---@param seed integer|string # A string of digits holds one that is too large for a number.
+function lab:fix_seed(seed) end
+
+--- Lets time pass.
+---@param duration Duration
+function lab:wait(duration) end
+
+--- Asks a function every 50 ms until it returns something true, and fails when the time has passed.
+---@param fn function
+---@param duration Duration
+---@param what? string # What is waited for, for the failure's message.
+---@return any result # What the function returned.
+function lab:wait_until(fn, duration, what) end
+
+--- The virtual time.
+---@return number result # In seconds.
+function lab:now() end
+
+--- The run's seed.
+---@return number result
+function lab:seed() end
+
+--- How far the game has got. With tanks it is the host's tick; while nobody hosts, the last that a host had; and before the match, 0.
+---@return integer result
+function lab:tick() end
+
+--- Cuts the groups off from each other. Cuts add up. Tanks still reach their introducer.
+---@param ... Peer[]|Peer # Two or more.
+function lab:partition(...) end
+
+--- Drops what some peers send to others, in that direction only.
+---@param from Peer[]|Peer
+---@param to Peer[]|Peer
+function lab:cut(from, to) end
+
+--- Mends every cut.
+function lab:heal() end
+
+--- Lets a kind of finding pass in this test. Any other fails the test at its end.
+---@param kind FindingKind
+---@param peer? Peer # Only those about this peer.
+function lab:allow(kind, peer) end
+
+--- The findings so far, allowed or not.
+---@param kind? FindingKind # Default: any.
+---@return Finding[] result
+function lab:findings(kind) end
+
+--- Adds a paragraph to the report.
+---@param text string
+function lab:note(text) end
+
+--- Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
+---@param name string
+---@param value number
+---@param options? MetricOptions
+function lab:metric(name, value, options) end
+
+--- Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.
+---@param name string
+function lab:expect_hashes(name) end
+
+--- Gives seeded faults of every kind for a time, the host included. Then it mends them, restarts the dead, and does `lab:converge`. A `stale_view` on a peer that it has stalled is allowed. Any other finding ends it at once.
+---@param options? ChaosOptions
+function lab:chaos(options) end
+
+--- Changes the match's settings. Optional; it comes before any time passes.
+---@param settings? Match
+function lab:match(settings) end
 
 --- Adds the one player of a game with no network. It is playing already, at tick 1.
 ---@param name string
@@ -550,70 +617,6 @@ function lab:start() end
 
 --- Requires, within 90 s, that all running peers are under one host, have been alive again, have their orders answered and agree with the host's hashes. It mends nothing itself. `lab:chaos` ends with this.
 function lab:converge() end
-
---- Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.
----@param seed integer|string # A string of digits holds one that is too large for a number.
-function lab:fix_seed(seed) end
-
---- Lets time pass.
----@param duration Duration
-function lab:wait(duration) end
-
---- Lets the time of that many ticks pass. There are 20 to a second.
----@param n integer
-function lab:wait_ticks(n) end
-
---- Waits until the host has made that tick. An order that the host's own player gives then applies at the next.
----@param tick integer
-function lab:at_tick(tick) end
-
---- Asks a function after each tick until it returns something true, and fails when the time has passed.
----@param fn function
----@param duration Duration
----@param what? string # What is waited for, for the failure's message.
----@return any result # What the function returned.
-function lab:wait_until(fn, duration, what) end
-
---- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It does not wait for a peer that is frozen, or between hosts. It fails after 30 s.
-function lab:settle() end
-
---- The virtual time.
----@return number result # In seconds.
-function lab:now() end
-
---- The host's tick. While nobody hosts it is the last that a host had, and before the match 0.
----@return integer result
-function lab:tick() end
-
---- The run's seed.
----@return number result
-function lab:seed() end
-
---- The peer that hosts. Of two, it is the one that more peers follow.
----@return Peer? result # Nil while nobody does.
-function lab:host() end
-
---- The host's world as plain tables, by section. Lists count from 1, so `tanks[1]` is seat 0. Places are in tiles, angles in radians, times in ticks, and -1 is no seat. `terrain` lists the tiles row by row.
----@param ... Section # Only these, which is quicker. Default: all.
----@return table<string, any> result
-function lab:world(...) end
-
---- The host's hashes now, each as 16 hex digits.
----@return string world
----@return table<string, string> sections # By name.
-function lab:hash() end
-
---- Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.
----@param name string
-function lab:expect_hashes(name) end
-
---- The rules in force, by name. A duration is a string such as `"4s"`, ready for `lab:wait`.
----@return table<string, number|string> result
-function lab:rules() end
-
---- The standings, as the host has them.
----@return Result result
-function lab:result() end
 
 --- Changes a tank at the host's next tick. Staging travels as orders, so witnesses and replays agree; `lab:settle` waits for it. Staging that the world refuses, as on a dead tank, fails the test at its end.
 ---@param who Peer|integer
@@ -634,49 +637,58 @@ function lab:set_tile(x, y, terrain) end
 ---@param what Spawn
 function lab:spawn(what) end
 
---- Cuts the groups off from each other. Cuts add up, also before `start`, and all peers still reach the introducer.
----@param ... Peer[]|Peer # Two or more.
-function lab:partition(...) end
-
---- Drops what some peers send to others, in that direction only.
----@param from Peer[]|Peer
----@param to Peer[]|Peer
-function lab:cut(from, to) end
-
---- Mends every cut.
-function lab:heal() end
-
 --- Drops the next datagrams that hold a message, with all else that is in them. If it meets none, the report has a note.
 ---@param what Drop
 function lab:drop(what) end
 
---- Gives seeded faults of every kind for a time, the host included. Then it mends them, restarts the dead, and does `lab:converge`. A `stale_view` on a peer that it has stalled is allowed. Any other finding ends it at once.
----@param options? ChaosOptions
-function lab:chaos(options) end
+--- Lets the time of that many ticks pass. There are 20 to a second.
+---@param n integer
+function lab:wait_ticks(n) end
 
---- The findings so far, allowed or not.
----@param kind? FindingKind # Default: any.
----@return Finding[] result
-function lab:findings(kind) end
+--- Waits until the host has made that tick. An order that the host's own player gives then applies at the next.
+---@param tick integer
+function lab:at_tick(tick) end
 
---- Lets a kind of finding pass in this test. Any other fails the test at its end.
----@param kind FindingKind
----@param peer? Peer # Only those about this peer.
-function lab:allow(kind, peer) end
+--- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It does not wait for a peer that is frozen, or between hosts. It fails after 30 s.
+function lab:settle() end
 
---- Adds a paragraph to the report.
----@param text string
-function lab:note(text) end
+--- The peer that hosts. Of two, it is the one that more peers follow.
+---@return Peer? result # Nil while nobody does.
+function lab:host() end
 
---- Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
----@param name string
----@param value number
----@param options? MetricOptions
-function lab:metric(name, value, options) end
+--- The host's world as plain tables, by section. Lists count from 1, so `tanks[1]` is seat 0. Places are in tiles, angles in radians, times in ticks, and -1 is no seat. `terrain` lists the tiles row by row.
+---@param ... Section # Only these, which is quicker. Default: all.
+---@return table<string, any> result
+function lab:world(...) end
 
---- A player and its machine, from `lab:peer` or `lab:solo`.
+--- The host's hashes now, each as 16 hex digits.
+---@return string world
+---@return table<string, string> sections # By name.
+function lab:hash() end
+
+--- The rules in force, by name. A duration is a string such as `"4s"`, ready for `lab:wait`.
+---@return table<string, number|string> result
+function lab:rules() end
+
+--- The standings, as the host has them.
+---@return Result result
+function lab:result() end
+
+--- A player and its machine, from `lab:peer`.
 ---@class Peer
 local peer = {}
+
+--- The name that it was added with.
+---@return string result
+function peer:name() end
+
+--- What its link has carried each way, and dropped by cause, in the whole test.
+---@return LinkStats result
+function peer:link_stats() end
+
+--- The log of all its processes. Each line starts with the virtual time and the level.
+---@return string result
+function peer:log() end
 
 --- Presses a key and lets it go. Like all input it takes the window's own path, and no time.
 ---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
@@ -690,7 +702,7 @@ function peer:press(key) end
 ---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
 function peer:release(key) end
 
---- Types text. To chat, give `:key("enter")` before and after.
+--- Types text. A letter that has a key presses it. To chat in the tank game, give `:key("enter")` before and after.
 ---@param text string
 function peer:type(text) end
 
@@ -706,14 +718,43 @@ function peer:mouse(x, y) end
 function peer:click(x, y, button) end
 
 --- Turns the wheel.
----@param steps integer # Positive zooms in.
+---@param steps integer # Positive is away from the player, which zooms in.
 function peer:wheel(steps) end
 
---- Changes the window's size.
+--- Changes the window's size, for this process and those after it.
 ---@param w integer
 ---@param h integer
 ---@param scale? number # Default: as it is.
 function peer:resize(w, h, scale) end
+
+--- Saves a frame into the report as `NAME.png`.
+---@param name string
+function peer:capture(name) end
+
+--- Compares its frame with a golden. If they differ the test goes on, and fails at its end.
+---@param name string
+---@param options? FrameOptions
+function peer:expect_frame(name, options) end
+
+--- Gives it a new link in place of the old one. `{}` is a perfect one.
+---@param link Preset|Link
+function peer:set_link(link) end
+
+--- Gives it a new public address.
+function peer:rebind() end
+
+--- Ends its process as SIGKILL does.
+function peer:kill() end
+
+--- Starts a new process with the same identity, after killing any that runs.
+function peer:restart() end
+
+--- Ends its process politely. A tank gives its seat to a bot.
+function peer:leave() end
+
+--- Stops its process as SIGSTOP does, and returns at once. Input and up to 256 datagrams wait for it.
+---@param duration Duration
+function peer:freeze(duration) end
 
 --- Moves the cursor to a place on the map. If need be it scrolls there, and back after the next order.
 ---@param x number # A whole number is the middle of that tile, and a fraction an exact point.
@@ -726,9 +767,17 @@ function peer:point_tile(x, y) end
 ---@param button? "left"|"right" # Default: left.
 function peer:click_tile(x, y, button) end
 
---- The name that it was added with.
----@return string result
-function peer:name() end
+--- Makes it go on acknowledging events and stop applying them.
+---@param stream "events"
+function peer:stall(stream) end
+
+--- Ends a stall, as a restart does too.
+function peer:unstall() end
+
+--- Changes one field of a witness's world, at the tick that the host is at now.
+---@param change Tamper
+---@return integer? tick # That tick; nil for a death count.
+function peer:tamper(change) end
 
 --- Where it is. One that has lost its host is playing until it joins another.
 ---@return "lobby"|"joining"|"playing"|"over"|"down" result
@@ -777,59 +826,10 @@ function peer:events(kind) end
 ---@return Order[] result
 function peer:orders() end
 
---- The log of all its processes. Each line starts with the virtual time and the level.
----@return string result
-function peer:log() end
-
 --- Its figures since this process began.
 ---@return Net result
 function peer:net() end
 
---- What its link has carried each way, and dropped by cause, in the whole test.
----@return LinkStats result
-function peer:link_stats() end
-
 --- Each panel on its screen, by name.
 ---@return table<string, Panel> result
 function peer:hud() end
-
---- Saves a frame into the report as `NAME.png`.
----@param name string
-function peer:capture(name) end
-
---- Compares its frame with a golden. If they differ the test goes on, and fails at its end.
----@param name string
----@param options? FrameOptions
-function peer:expect_frame(name, options) end
-
---- Gives it a new link in place of the old one. `{}` is a perfect one.
----@param link Preset|Link
-function peer:set_link(link) end
-
---- Gives it a new public address.
-function peer:rebind() end
-
---- Ends its process as SIGKILL does.
-function peer:kill() end
-
---- Starts a new process with the same identity, after killing any that runs.
-function peer:restart() end
-
---- Ends its process politely, which gives its seat to a bot.
-function peer:leave() end
-
---- Stops its process as SIGSTOP does, and returns at once. Input and up to 256 datagrams wait for it.
----@param duration Duration
-function peer:freeze(duration) end
-
---- Makes it go on acknowledging events and stop applying them.
----@param stream "events"
-function peer:stall(stream) end
-
---- Ends a stall, as a restart does too.
-function peer:unstall() end
-
---- Changes one field of a witness's world, at the tick that the host is at now.
----@param change Tamper
----@return integer? tick # That tick; nil for a death count.
-function peer:tamper(change) end

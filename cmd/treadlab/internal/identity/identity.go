@@ -19,10 +19,9 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/internal/usertext"
 )
 
 const (
@@ -93,7 +92,7 @@ func parse(data []byte) (who game.Identity, hasKey bool, err error) {
 	if len(data) > maxBytes {
 		return who, false, fmt.Errorf("1: an identity file has at most %d KiB, and this has more", maxBytes>>10)
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+	if data, err = usertext.Decode(data); err != nil {
 		return who, false, fmt.Errorf("1: %w", err)
 	}
 	for i, line := range lineEnd.Split(string(data), -1) {

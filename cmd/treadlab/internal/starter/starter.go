@@ -12,10 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/treadlab/treadlab/harness"
+	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -114,7 +112,7 @@ func readStart(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), int64(limit)))
+	return io.ReadAll(io.LimitReader(usertext.NewReader(f), int64(limit)))
 }
 
 func (p Project) write(verb, name string, data []byte, purpose string) error {

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/treadlab/treadlab/internal/usertext"
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const maxSource = 4 << 20
@@ -54,7 +53,7 @@ func ReadSource(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	decoded := usertext.NewReader(file)
 	data, err := io.ReadAll(io.LimitReader(decoded, maxSource+1))
 	if err != nil {
 		return "", err

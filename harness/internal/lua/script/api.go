@@ -73,6 +73,11 @@ func Methods[T any](class *Type, lists ...[]Method[T]) *Class {
 // Returns declares a method's one result.
 func Returns(t *Type, doc string) Fields { return Fields{Req("result", t, doc)} }
 
+// Counts declares whole numbers whose names say it all.
+func Counts(names ...string) Fields {
+	return Each(names, func(name string) Field { return Req(name, Integer, "") })
+}
+
 func (c *Class) variable() string { return strings.ToLower(c.name) }
 
 func (c *Class) method(name string) *Method[any] {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/internal/suggest"
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -113,7 +114,7 @@ func (s *Script) extendChain(c chain, owner *lua.LTable, words string) lua.LValu
 	case c.spy == nil && assertionNamed(spyAssertions, unknown) != nil:
 		s.state.Raise("%s needs a spy; write assert.spy(s).was.%s", next.spelling, unknown)
 	default:
-		s.state.Raise("there is no assertion %s%s", next.spelling, suggest(strings.ToLower(words), c.namesFor(words, unknown)))
+		s.state.Raise("there is no assertion %s%s", next.spelling, suggest.Hint(strings.ToLower(words), c.namesFor(words, unknown)))
 	}
 	return s.assertChain(next)
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // Call is one call of a method, in progress.
@@ -39,6 +41,17 @@ func (c *Call) Invoke(fn Value, args ...any) (Value, error) {
 		return Value{}, nil
 	}
 	return Value{raw: results[0], data: loosely(results[0])}, nil
+}
+
+// Dispatch makes a call of the API, as if the script had made it on this line.
+// The arguments are as a method's results.
+func (c *Call) Dispatch(self any, name string, args ...any) error {
+	m := c.script.api.byGoType[reflect.TypeOf(self)].method(name)
+	checked, err := readArguments(c.script.allToLua(args), m.Params)
+	if err == nil {
+		_, err = m.Do(self, &Call{script: c.script, args: Value{data: checked}, where: c.where})
+	}
+	return err
 }
 
 func (s *Script) allToLua(values []any) []lua.LValue {
@@ -95,7 +108,7 @@ func (a *API) suggestMethod(class *Class, name string) string {
 	for i, m := range class.methods {
 		names[i] = m.Name
 	}
-	return suggest(name, names)
+	return suggest.Hint(name, names)
 }
 
 func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
@@ -106,7 +119,11 @@ func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
 	case self == nil || reflect.TypeOf(self.Value) != class.goType:
 		s.state.Raise("write %s:%s with a colon, not a dot", class.variable(), m.Name)
 	}
-	args, err := readArguments(ls, m.Params)
+	given := make([]lua.LValue, ls.GetTop()-1)
+	for i := range given {
+		given[i] = ls.Get(i + 2) // after self
+	}
+	args, err := readArguments(given, m.Params)
 	if err != nil {
 		s.state.Raise("%s:%s: %v", class.variable(), m.Name, err)
 	}
@@ -126,25 +143,32 @@ func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
 	return min(len(values), len(m.Returns))
 }
 
-func readArguments(ls *lua.LState, params Fields) (record, error) {
-	const first = 2 // after self
+func readArguments(given []lua.LValue, params Fields) (record, error) {
 	last := len(params) - 1
 	if last < 0 || !params[last].repeated {
-		for n := first + len(params); n <= ls.GetTop(); n++ {
-			if ls.Get(n) != lua.LNil {
-				return record{}, fmt.Errorf("too many arguments; it takes %s", params.signature())
-			}
+		if slices.ContainsFunc(given[min(len(params), len(given)):], func(v lua.LValue) bool { return v != lua.LNil }) {
+			return record{}, fmt.Errorf("too many arguments; it takes %s", params.signature())
 		}
-		return params.read("", func(i int) lua.LValue { return ls.Get(first + i) })
+		return params.readList(given)
 	}
-	args, err := params[:last].read("", func(i int) lua.LValue { return ls.Get(first + i) })
+	args, err := params[:last].readList(given)
 	var rest []Value
-	for n := first + last; n <= ls.GetTop() && err == nil; n++ {
+	for n := last; n < len(given) && err == nil; n++ {
 		var item Value
-		item, err = params[last].Type.check(ls.Get(n), fmt.Sprintf("%s[%d]", params[last].Name, len(rest)+1))
+		item, err = params[last].Type.check(given[n], fmt.Sprintf("%s[%d]", params[last].Name, len(rest)+1))
 		rest = append(rest, item)
 	}
 	return record{params, append(args.values, Value{raw: lua.LNil, data: rest})}, err
+}
+
+// readList takes a value for each field in turn, and nil for those past the end.
+func (fs Fields) readList(values []lua.LValue) (record, error) {
+	return fs.read("", func(i int) lua.LValue {
+		if i < len(values) {
+			return values[i]
+		}
+		return lua.LNil
+	})
 }
 
 func (s *Script) results(result any) []lua.LValue {
@@ -159,12 +183,7 @@ func checkResults(values []lua.LValue, declared Fields) error {
 	if len(values) > len(declared) && values[len(declared)] != lua.LNil {
 		return fmt.Errorf("it returned the undeclared %s", show(values[len(declared)]))
 	}
-	_, err := declared.read("", func(i int) lua.LValue {
-		if i < len(values) {
-			return values[i]
-		}
-		return lua.LNil
-	})
+	_, err := declared.readList(values)
 	return err
 }
 

@@ -16,9 +16,9 @@ type Table []any
 // Many is the results of a call that has more than one.
 type Many []any
 
-// Each makes a list by calling convert on each of items.
-func Each[T any](items []T, convert func(T) Table) []Table {
-	list := make([]Table, len(items))
+// Each converts every item of a list.
+func Each[T, U any](items []T, convert func(T) U) []U {
+	list := make([]U, len(items))
 	for i, item := range items {
 		list[i] = convert(item)
 	}

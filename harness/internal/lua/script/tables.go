@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // Field is a parameter, a result, or a key of a table.
@@ -84,10 +85,10 @@ func Record(name, doc string, fields ...Field) *Type {
 	t := tableType(name, "a table of "+strings.Join(keys.names(), ", "), nil, func(table *lua.LTable, path string) (any, error) {
 		for key, value := range sandbox.Pairs(table) {
 			if key.Type() != lua.LTString {
-				return nil, fmt.Errorf("%s has %s without a key%s", path, show(value), suggest("", keys.names()))
+				return nil, fmt.Errorf("%s has %s without a key%s", path, show(value), suggest.Hint("", keys.names()))
 			}
 			if keys.index(key.String()) < 0 {
-				return nil, fmt.Errorf("%s has no key %s%s", path, show(key), suggest(key.String(), keys.names()))
+				return nil, fmt.Errorf("%s has no key %s%s", path, show(key), suggest.Hint(key.String(), keys.names()))
 			}
 		}
 		return keys.read(path+".", func(i int) lua.LValue { return table.RawGetString(keys[i].Name) })

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/treadlab/treadlab/internal/suggest"
 	lua "github.com/yuin/gopher-lua"
 )
 
@@ -133,14 +134,14 @@ func Enum(choices ...string) *Type {
 		quoted[i] = strconv.Quote(choice)
 	}
 	want := "one of " + strings.Join(quoted, ", ")
-	if len(choices) > maxListed {
+	if len(choices) > suggest.MaxListed {
 		want = "a name such as " + quoted[0]
 	}
 	return &Type{
 		name: strings.Join(quoted, "|"), want: want, is: []lua.LValueType{lua.LTString},
 		read: func(v lua.LValue, path string) (any, error) {
 			if !slices.Contains(choices, v.String()) {
-				return nil, fmt.Errorf("%s cannot be %s%s", path, show(v), suggest(show(v), quoted))
+				return nil, fmt.Errorf("%s cannot be %s%s", path, show(v), suggest.Hint(show(v), quoted))
 			}
 			return v.String(), nil
 		},

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"iter"
+	"strconv"
 	"time"
 
 	lua "github.com/yuin/gopher-lua"
@@ -56,6 +57,14 @@ func (v Value) String() string {
 		return ""
 	}
 	return plain(v.raw)
+}
+
+// Text is as String, but writes an Integer in full, as a command line would have it.
+func (v Value) Text() string {
+	if n, ok := As[int](v); ok {
+		return strconv.Itoa(n)
+	}
+	return v.String()
 }
 
 // Duration reads a Duration.

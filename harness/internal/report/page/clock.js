@@ -1,11 +1,13 @@
 // The timeline and the plots. They share one stretch of virtual time with the log.
 
 const PHASES = ["lobby", "joining", "playing", "hosting", "frozen", "over", "down"];
-const MARKS = ["input", "fault", "death", "finding"];
+const MARKS = ["input", "fault", "game", "finding"];
+// markClass draws every kind of a game's own in one way.
+const markClass = (kind) => (MARKS.includes(kind) ? kind : "game");
 const PEER_HUES = [215, 28, 150, 325, 265, 185, 55, 0];
 
 function clockSections(result) {
-  const { timeline = [], series = [], logs = [], election } = result;
+  const { timeline = [], series = [], logs = [], tables = [] } = result;
   const peers = [...new Set([...timeline, ...series, ...logs].map((item) => item.peer))];
   const end = Math.max(result.virtual_seconds, logs.at(-1)?.at ?? 0, ...series.map((s) => s.points.at(-1)?.[0] ?? 0), ...timeline.map((l) => l.spans?.at(-1).to ?? 0)) || 1;
   const clock = {
@@ -30,7 +32,7 @@ function clockSections(result) {
   return [
     ["Timeline", timeline.length > 0 && clock.follow(h(".card.timeline"), () => lanes(timeline, clock))],
     ["Network", series.length > 0 && plots(series, clock)],
-    ["Election", election && electionMatrix(election)],
+    ...tables.map((t) => [t.title, gameTable(t)]),
     ["Logs", logs.length > 0 && logView(logs, clock)],
   ];
 }
@@ -99,7 +101,7 @@ function lanes(timeline, clock) {
     h(".lanes", timeline.map((lane) => [h("span.peer", { title: lane.peer }, lane.peer), laneTrack(lane, clock)]), h("span"), timeAxis(clock, narrow.matches ? 4 : 10)),
     h(".legend",
       [...phases].map((phase) => h("span", h("i.span" + known(PHASES, phase)), phase)),
-      MARKS.filter((kind) => kinds.has(kind)).map((kind) => h("span", h("i.mark." + kind), kind)),
+      [...kinds].sort().map((kind) => h("span", h("i.mark." + markClass(kind)), kind)),
       h("span.hint", zoomOut(clock) || "Drag to zoom; click to find that moment in the log")),
   ];
 }
@@ -109,12 +111,12 @@ function laneTrack({ spans = [], marks = [] }, clock) {
     const [left, right] = [Math.max(clock.x(s.from), 0), Math.min(clock.x(s.to), 100)];
     return h("i.span" + known(PHASES, s.phase), { style: { left: left + "%", width: right - left + "%" } });
   });
-  const dots = marks.filter((m) => clock.holds(m.at)).map((m) => h("i.mark" + known(MARKS, m.kind), { style: { left: clock.x(m.at) + "%" } }));
+  const dots = marks.filter((m) => clock.holds(m.at)).map((m) => h("i.mark." + markClass(m.kind), { style: { left: clock.x(m.at) + "%" } }));
   return scrubbed(h(".track", bars, dots), clock, (at, secondsPerPixel) => {
-    const near = marks.filter((m) => Math.abs(m.at - at) < 7 * secondsPerPixel).sort((a, b) => MARKS.indexOf(b.kind) - MARKS.indexOf(a.kind));
+    const near = marks.filter((m) => Math.abs(m.at - at) < 7 * secondsPerPixel).sort((a, b) => MARKS.indexOf(markClass(b.kind)) - MARKS.indexOf(markClass(a.kind)));
     return [
       " " + (spans.find((s) => s.from <= at && at <= s.to)?.phase ?? ""),
-      near.slice(0, 8).map((m) => h("div", h("i.mark" + known(MARKS, m.kind)), `${instant(m.at)}  ${m.text}`)),
+      near.slice(0, 8).map((m) => h("div", h("i.mark." + markClass(m.kind)), `${instant(m.at)}  ${m.text}`)),
       near.length > 8 && h(".muted", `and ${near.length - 8} more`),
     ];
   });

@@ -89,24 +89,16 @@ function tile(label, value, remark, bad) {
   return h(bad ? ".tile.bad" : ".tile", h("span.muted", label), h("b", value), remark && h("span.muted", remark));
 }
 
-function electionMatrix({ peers, matrix, scores, winner }) {
-  const worst = Math.max(1, ...matrix.flat().map((probe) => probe?.rtt_ms ?? 0));
-  const cell = (probe, own) => {
-    if (own) return h("span.probe.muted", "·");
-    if (!probe) return h("span.probe.silent", "no answer");
-    return h("span.probe", { style: { "--heat": share(0.4 * probe.rtt_ms, worst) } },
-      withUnit(Math.round(probe.rtt_ms * 10) / 10, "ms"),
-      probe.loss_percent > 0 && h("small", percent(probe.loss_percent / 100), " lost"),
-      probe.relayed && h("small", "relayed"));
+// gameTable draws a table that a game has supplied. Its columns of shaded cells are centred.
+function gameTable({ caption, head, rows }) {
+  const hottest = Math.max(1, ...rows.flat().map((cell) => cell.heat ?? 0));
+  const shaded = (cell) => cell?.bad || cell?.heat !== undefined;
+  const draw = (cell, column) => {
+    const parts = [column ? cell.text : h("b", cell.text), cell.note && h("small", cell.note), cell.badge && h("span.badge.good", cell.badge)];
+    return shaded(cell) ? h(cell.bad ? "span.shaded.bad" : "span.shaded", { style: { "--heat": share(0.4 * (cell.heat ?? 0), hottest) } }, parts) : parts;
   };
-  const head = ["from ↓ to →", ...peers.map((peer) => ">" + peer), ...(scores ? [" result"] : [])];
-  return h(".matrix",
-    h("p", winner ? [h("b", winner), " was elected host."] : "No host was elected."),
-    table(head, peers.map((peer, i) => [
-      [h("b", peer), peer === winner && h("span.badge.good", "host")],
-      ...peers.map((_, j) => cell(matrix[i]?.[j], i === j)),
-      ...(scores ? [scores[i]] : []),
-    ])));
+  const titles = head.map((title, i) => (rows.some((row) => shaded(row[i])) ? ">" : " ") + title);
+  return h(".matrix", caption && h("p", caption), table(titles, rows.map((row) => row.slice(0, head.length).map(draw))));
 }
 
 function fileList({ artifacts, goldens = [] }) {

@@ -1,0 +1,24 @@
+//go:build unix
+
+package child
+
+import "syscall"
+
+func isolate(attr *syscall.SysProcAttr) { attr.Setpgid = !attr.Setsid }
+
+// Signal reaches the process and all that it has started.
+func (p *Process) Signal(s syscall.Signal) {
+	_ = syscall.Kill(-p.cmd.Process.Pid, s) // fails if none is left
+}
+
+// Kill ends the process and all that it has started.
+func (p *Process) Kill() { p.Signal(syscall.SIGKILL) }
+
+// Suspend stops them, or lets them go on.
+func (p *Process) Suspend(stopped bool) {
+	if stopped {
+		p.Signal(syscall.SIGSTOP)
+	} else {
+		p.Signal(syscall.SIGCONT)
+	}
+}

@@ -1,0 +1,49 @@
+package rig
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/record"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+var reportCalls = labCalls{
+	{
+		Name: "note", Doc: "Adds a paragraph to the report.", Params: params{req("text", script.String, "")},
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			l.Recorder.Note(c.Arg("text").String())
+			return nil, nil
+		},
+	},
+	{
+		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.",
+		Params: params{req("name", script.String, ""), req("value", script.Number, ""), opt("options", script.Record("MetricOptions", "A figure's unit and bounds.",
+			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
+		), "")},
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			o := c.Arg("options")
+			bound := func(name string) *float64 {
+				if v, ok := script.As[float64](o.Get(name)); ok {
+					return &v
+				}
+				return nil
+			}
+			err := l.Recorder.Metric(c.Arg("name").String(),
+				report.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: bound("min"), Max: bound("max")})
+			if l.breach == nil && errors.As(err, new(record.OutOfBounds)) {
+				l.breach = fmt.Errorf("%v: %w", c.Where(), err)
+			}
+			return nil, err
+		},
+	},
+	{
+		Name: "expect_hashes", Doc: "Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.",
+		Params: params{req("name", script.String, "")},
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			l.failLater(l.Recorder.ExpectHashes(c.Arg("name").String(), l.game.Trace()))
+			return nil, nil
+		},
+	},
+}

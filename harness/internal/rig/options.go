@@ -1,0 +1,92 @@
+package rig
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+var (
+	sizeType  = script.Tuple("Size", "A window's size in pixels. Tanks need 640 x 480 at least.", req("w", script.Integer, ""), req("h", script.Integer, ""))
+	scaleType = script.NumberIn(0.5, 4)
+
+	// LocalOptions are those of lab:peer that need no network.
+	LocalOptions = params{
+		opt("size", sizeType, "Default for tanks: 1200 x 740."),
+		opt("scale", scaleType, "Device pixels to a pixel. Default: 1."),
+		opt("log_level", script.Enum("debug", "info", "warn", "error"), "Default: info."),
+	}
+	networkOptions = params{
+		opt("link", linkType, "Its way to the internet. Default: a perfect one."),
+		opt("nat", script.Enum("none", "full-cone", "restricted", "port-restricted", "symmetric"), "Its router. Default: that of its LAN, or none."),
+		opt("nat_timeout", script.Duration, "How long its router keeps an idle mapping. Default: 30s."),
+		opt("nat_refresh", script.Enum("both", "outbound"), "Which traffic keeps a mapping open. Default: both directions."),
+		opt("lan", script.String, "Peers with the same name here share a router, and hear each other's broadcasts."),
+	}
+)
+
+// peerCall is lab:peer, with the options of every plugin.
+func peerCall(plugins []Plugin) script.Method[*Lab] {
+	options := slices.Concat(networkOptions, LocalOptions)
+	for _, p := range plugins {
+		options = append(options, p.PeerOptions...)
+	}
+	return script.Method[*Lab]{
+		Name: "peer", Doc: "Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.",
+		Params: params{req("name", script.String, ""), opt("options", script.Record("PeerOptions", "The options of `lab:peer`.", options...), "")}, Returns: returns(PeerType, ""),
+		Do: func(l *Lab, c *script.Call) (any, error) {
+			o := c.Arg("options")
+			plugin, err := pluginFor(plugins, o)
+			if err != nil {
+				return nil, err
+			}
+			config := LocalConfig(c.Arg("name").String(), o, plugin.Window)
+			if config.Link, err = linkOf(l, o.Get("link")); err != nil {
+				return nil, err
+			}
+			config.NAT, config.LAN = netsim.NAT(o.Get("nat").String()), o.Get("lan").String()
+			config.NATTimeout, config.NATOutboundOnly = o.Get("nat_timeout").Duration(), o.Get("nat_refresh").String() == "outbound"
+			if config.NATTimeout == 0 && !o.Get("nat_timeout").IsNil() {
+				return nil, errors.New("nat_timeout must be more than 0")
+			}
+			return plugin.AddPeer(l, config, o)
+		},
+	}
+}
+
+// pluginFor finds whose peer these options describe, and refuses the options of any other.
+func pluginFor(plugins []Plugin, options script.Value) (Plugin, error) {
+	chosen := slices.IndexFunc(plugins, func(p Plugin) bool { return p.Marker != "" && !options.Get(p.Marker).IsNil() })
+	if chosen < 0 {
+		chosen = slices.IndexFunc(plugins, func(p Plugin) bool { return p.AddPeer != nil && p.Marker == "" })
+	}
+	for i, other := range plugins {
+		for _, f := range other.PeerOptions {
+			switch {
+			case i == chosen || options.Get(f.Name).IsNil():
+			case other.Marker != "":
+				return other, fmt.Errorf("the option %s needs the option %s", f.Name, other.Marker)
+			default:
+				return other, fmt.Errorf("the option %s cannot go with the option %s", f.Name, plugins[chosen].Marker)
+			}
+		}
+	}
+	return plugins[chosen], nil
+}
+
+// LocalConfig reads the LocalOptions.
+func LocalConfig(name string, options script.Value, window Window) PeerConfig {
+	c := PeerConfig{HostConfig: netsim.HostConfig{Name: name}, Window: window}
+	c.Window.Scale = thousandths(script.Or(options.Get("scale"), 1.0))
+	if size := options.Get("size"); !size.IsNil() {
+		c.Window.Width, c.Window.Height = size.Get("w").Int(), size.Get("h").Int()
+	}
+	_ = c.LogLevel.UnmarshalText([]byte(script.Or(options.Get("log_level"), "info"))) // its type has checked it
+	return c
+}
+
+func thousandths(v float64) int { return int(math.Round(v * 1000)) }

@@ -1,0 +1,94 @@
+package rig
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Screen gives that of the peer's process, if it runs and has one.
+func (p *Peer) Screen() (Screen, error) {
+	process, err := p.Process()
+	screen, ok := process.(Screen)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s has no screen", p)
+	}
+	return screen, err
+}
+
+// Frame looks at the peer's screen for a script, and makes findings of what is wrong with it.
+func (p *Peer) Frame(picture bool) (golden.Frame, error) {
+	screen, err := p.Screen()
+	if err != nil {
+		return golden.Frame{}, err
+	}
+	f, err := screen.Frame(picture)
+	for _, fault := range f.Faults {
+		if !p.Lab.Findings.Has(func(f report.Finding) bool {
+			return f.Kind == fault.Kind && f.Peer == fault.Peer && f.Message == fault.Message
+		}) {
+			p.Lab.Findings.Add(fault)
+		}
+	}
+	return f.Frame, err
+}
+
+// Capture keeps a frame in the report.
+func (p *Peer) Capture(name string) error {
+	f, err := p.Frame(true)
+	if err != nil {
+		return err
+	}
+	return p.Lab.Recorder.Capture(name, f)
+}
+
+var (
+	sideType         = script.IntegerIn(0, 1<<16)
+	frameOptionsType = script.Record("FrameOptions", "What `expect_frame` compares, and how closely.",
+		opt("panel", script.String, "Only this panel."),
+		opt("mask", script.ListOf(script.OneOf(script.String, script.Tuple("Box", "A rectangle, in the frame's pixels.",
+			req("x", sideType, ""), req("y", sideType, ""), req("w", sideType, ""), req("h", sideType, "")))),
+			"Panels and boxes to leave out, of the text too."),
+		opt("threshold", script.NumberIn(0, 1), "How far a colour may be off. Default: 0, exact."),
+		opt("max_pixels", script.IntegerFrom(0), "How many pixels may differ. Default: 0."),
+	)
+)
+
+var screenCalls = calls{
+	{
+		Name: "capture", Doc: "Saves a frame into the report as `NAME.png`.", Params: params{req("name", script.String, "")},
+		Do: func(p *Peer, c *script.Call) (any, error) { return nil, p.Capture(c.Arg("name").String()) },
+	},
+	{
+		Name: "expect_frame", Doc: "Compares its frame with a golden. If they differ the test goes on, and fails at its end.",
+		Params: params{req("name", script.String, ""), opt("options", frameOptionsType, "")},
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			frame, err := p.Frame(true)
+			if err != nil {
+				return nil, err
+			}
+			o := frameOptionsOf(c.Arg("options"))
+			if err := frame.Validate(o); err != nil {
+				return nil, err
+			}
+			p.Lab.failLater(p.Lab.Recorder.ExpectFrame(c.Arg("name").String(), frame, o))
+			return nil, nil
+		},
+	},
+}
+
+func frameOptionsOf(v script.Value) golden.FrameOptions {
+	o := golden.FrameOptions{Panel: v.Get("panel").String(), Threshold: v.Get("threshold").Float(), MaxPixels: v.Get("max_pixels").Int()}
+	for _, mask := range v.Get("mask").List() {
+		if name, ok := script.As[string](mask); ok {
+			o.MaskPanels = append(o.MaskPanels, name)
+			continue
+		}
+		x, y := mask.Get("x").Int(), mask.Get("y").Int()
+		o.MaskRects = append(o.MaskRects, image.Rect(x, y, x+mask.Get("w").Int(), y+mask.Get("h").Int()))
+	}
+	return o
+}

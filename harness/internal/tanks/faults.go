@@ -1,0 +1,112 @@
+package tanks
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+)
+
+var tamperType = script.Record("Tamper", "A change to a witness's world, or to any client's count of its deaths.",
+	opt("section", sectionType, ""),
+	opt("id", script.IntegerFrom(0), "Which item of a list: by its `id` if it has one, and else by its place from 0, which for tanks is the seat. Default: the first."),
+	opt("field", script.String, "Its path within the item, as `lab:world` has it. Not needed if the item has only one."),
+	opt("add", script.NumberIn(-1e9, 1e9), "In the field's own unit; a flag or a kind goes round. Default: 1."),
+	opt("death_count", script.IntegerIn(0, 1_000_000), "Given alone."),
+)
+
+var faultCalls = playerCalls{
+	{
+		Name: "stall", Doc: "Makes it go on acknowledging events and stop applying them.", Params: params{req("stream", script.Enum("events"), "")},
+		Do: query(func(p *player, _ *script.Call) (any, error) { return p.stall(true, "stops applying events") }),
+	},
+	{
+		Name: "unstall", Doc: "Ends a stall, as a restart does too.",
+		Do: query(func(p *player, _ *script.Call) (any, error) { return p.stall(false, "applies events again") }),
+	},
+	{
+		Name: "tamper", Doc: "Changes one field of a witness's world, at the tick that the host is at now.", Params: params{req("change", tamperType, "")},
+		Returns: params{opt("tick", script.Integer, "That tick; nil for a death count.")},
+		Do: func(p *player, c *script.Call) (any, error) {
+			o := c.Arg("change")
+			section, field, count := o.Get("section"), o.Get("field"), o.Get("death_count")
+			_, err := p.Process()
+			switch {
+			case err != nil:
+				return nil, err
+			case !count.IsNil() && section.IsNil() && field.IsNil():
+				setDeathCount(p, count.Int())
+				p.Fault(fmt.Sprint("death count set to ", count.Int()))
+				return nil, nil
+			case !count.IsNil() || section.IsNil():
+				return nil, errors.New("tamper takes a section and a field, or else death_count alone")
+			}
+			return p.tamper(game.Tamper{Section: section.String(), ID: script.Or(o.Get("id"), -1), Field: field.String(), Add: script.Or(o.Get("add"), 1.0)})
+		},
+	},
+}
+
+func (p *player) stall(stalled bool, says string) (any, error) {
+	stallEvents(p, stalled)
+	p.stalled = stalled
+	p.Fault(says)
+	return nil, nil
+}
+
+// tamper changes a witness's world at the host's present tick, which it returns.
+// A witness runs a link's delay behind, so it makes the change when it gets there.
+func (p *player) tamper(t game.Tamper) (game.Tick, error) {
+	t.At = max(p.match.tick, p.sight().WorldTick)
+	if err := tamper(p, t); err != nil {
+		return 0, fmt.Errorf("cannot tamper with %s: %w", p, err)
+	}
+	if p.process.Status().WorldTick > t.At {
+		return 0, script.Skip(fmt.Sprintf("tamper means tick %d, and in real time the witness was past it", t.At))
+	}
+	p.Remember(fmt.Sprint("tamper ", t.ID, t.Add))
+	p.Fault(fmt.Sprintf("tampered with %s %s at tick %d", t.Section, t.Field, t.At))
+	return t.At, nil
+}
+
+// A drop loses the next datagrams that hold a message. A nil peer is any.
+type drop struct {
+	from, to       *rig.Peer
+	message        string
+	count, dropped int
+}
+
+var dropCalls = matchCalls{
+	{
+		Name: "drop", Doc: "Drops the next datagrams that hold a message, with all else that is in them. If it meets none, the report has a note.",
+		Params: params{req("what", script.Record("Drop", "Which datagrams to drop. For a relayed one, the peers are those of one hop.",
+			opt("from", rig.PeerType, "Default: anyone."),
+			opt("to", rig.PeerType, "Default: anyone."),
+			req("message", script.Alias("Message", "A message of the protocol.", script.Enum(game.MessageNames()...)), ""),
+			opt("count", script.IntegerFrom(1), "Default: 1."),
+		), "")},
+		Do: func(m *match, c *script.Call) (any, error) {
+			o := c.Arg("what")
+			m.drops = append(m.drops, &drop{from: rig.PeerOf(o.Get("from")), to: rig.PeerOf(o.Get("to")), message: o.Get("message").String(), count: script.Or(o.Get("count"), 1)})
+			m.network.setFilter(m.keep)
+			return nil, nil
+		},
+	},
+}
+
+func (m *match) keep(from, to rig.Machine, datagram []byte) bool {
+	for _, d := range m.drops {
+		if d.dropped == d.count || d.from != nil && d.from.Machine != from || d.to != nil && d.to.Machine != to || !game.Holds(datagram, d.message) {
+			continue
+		}
+		d.dropped++
+		for _, p := range m.peers {
+			if p.Machine == from {
+				p.Fault("dropped a datagram with its " + d.message)
+			}
+		}
+		return false
+	}
+	return true
+}

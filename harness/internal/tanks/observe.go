@@ -1,0 +1,169 @@
+package tanks
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
+)
+
+const (
+	// checkEvery spaces the checks whose faults last for seconds.
+	checkEvery = 5 * game.TickTime
+	// maxBundles bounds the files of a game that desyncs again and again.
+	maxBundles                 = 20
+	deathMark  report.MarkKind = "death"
+)
+
+// Observe takes a new sight of each peer, and finds the host.
+func (m *match) Observe() {
+	// Every election waits for all the peers that run, as it would under --want.
+	wanted := expectation{m.running(), !m.started}
+	for i, p := range m.peers {
+		status := game.Status{Phase: down, Seat: game.NoSeat}
+		if !p.Down() {
+			if p.expects != wanted {
+				p.expects = wanted
+				expect(p, wanted)
+			}
+			status = p.process.Status()
+		}
+		s := &m.sights[i]
+		if !status.Witness {
+			m.reportDivergence(s)
+		}
+		s.Awake, s.Status = !p.Down() && !p.Frozen(), status
+		if s.InTouch {
+			if s.Deaths > p.deaths {
+				p.Mark(deathMark, fmt.Sprint("death ", s.Deaths))
+			}
+			p.deaths = s.Deaths
+		}
+	}
+	m.host = m.leadingHost()
+	if m.host != nil {
+		m.tick = m.host.sight().WorldTick
+	}
+}
+
+// leadingHost is the host that most peers follow, and of those the one with the latest epoch.
+func (m *match) leadingHost() (best *player) {
+	most := 0
+	for i := range m.sights {
+		host, followers := &m.sights[i], 0
+		if !host.Host {
+			continue
+		}
+		for j := range m.sights {
+			if m.sights[j].Follows(host) {
+				followers++
+			}
+		}
+		if best == nil || followers > most || followers == most && host.Epoch > best.sight().Epoch {
+			best, most = m.peers[i], followers
+		}
+	}
+	return best
+}
+
+// Check runs the checks that take a look at several peers.
+func (m *match) Check(now time.Duration) {
+	if m.host != nil && m.election.Peers == nil && !m.solo && m.host.sight().Epoch == 0 {
+		m.election = electionOf(m.host)
+		for _, p := range m.peers {
+			if !p.Down() {
+				p.lossAtElection = trafficOf(p).Loss
+			}
+		}
+	}
+	if now < m.checkAt {
+		return
+	}
+	m.checkAt = now + checkEvery
+	m.orders.Look(now, m.sights, m.report)
+	m.hosts.Look(now, m.sights, m.reach, m.report)
+	for _, p := range m.peers {
+		p.rebindsChecked = p.Rebinds
+	}
+	m.lookForGhosts(now)
+}
+
+func (m *match) lookForGhosts(now time.Duration) {
+	if !m.started {
+		return
+	}
+	if m.ghosts == nil {
+		settings, _ := m.inForce() // the peers were made from them
+		m.ghosts = checks.NewGhosts(settings.Rules())
+	}
+	for i, p := range m.peers {
+		s := &m.sights[i]
+		if !s.Awake || p.Down() {
+			continue
+		}
+		m.ghosts.LookAtScreen(now, s, undrawnOf(p), m.report)
+		if s.Host {
+			m.ghosts.LookAtMatch(now, s, hostingOf(p).Members, m.sights, m.report)
+		}
+	}
+	m.ghosts.EndRound(now)
+}
+
+// callbacks take what a peer's game finds out by itself.
+func (m *match) callbacks(p *player) game.Watch {
+	return game.Watch{
+		Finding:    m.found,
+		Bundle:     m.keepBundle,
+		Checkpoint: func(c game.Checkpoint) { m.checkpoints = append(m.checkpoints, c) },
+		Applied:    func(a game.Applied) { m.orders.Applied(a, m.report) },
+		StagingRefused: func(why string) {
+			p.Fault("staging refused: " + why)
+			if m.refused == nil {
+				m.refused = fmt.Errorf("%v: the world refused the staging that was given by this line: %s", m.lab.Where, why)
+			}
+		},
+	}
+}
+
+func (m *match) report(kind report.FindingKind, peer game.ID, message string) {
+	m.found(game.Finding{Kind: string(kind), Peer: peer, Tick: m.tick, Message: message})
+}
+
+func (m *match) found(g game.Finding) {
+	f := report.Finding{Kind: report.FindingKind(g.Kind), Peer: g.Peer.String(), Tick: report.Tick(g.Tick), Message: g.Message, Sections: g.Sections}
+	if m.lab.Over() && (f.Kind != rig.Desync || g.Tick > m.lastTick) {
+		return
+	}
+	if p := m.peerWith(g.Peer); p != nil {
+		f.Peer = p.Name
+	}
+	for _, c := range g.Fields {
+		f.Fields = append(f.Fields, report.Field{Path: c.Path, Host: report.ValueOfJSON(c.Host), Peer: report.ValueOfJSON(c.Peer)})
+	}
+	m.lab.Findings.Add(f)
+}
+
+// unreported says that a witness knows of a desync, and no host has named it yet.
+func (m *match) unreported(s *checks.Sight) bool {
+	return s.LastDiverged != 0 && !m.lab.Findings.Has(func(f report.Finding) bool {
+		return f.Kind == rig.Desync && f.Peer == s.Name && f.Tick == report.Tick(s.LastDiverged)
+	})
+}
+
+// reportDivergence takes a witness's own word, once no host can still get it.
+func (m *match) reportDivergence(s *checks.Sight) {
+	if m.unreported(s) {
+		m.found(game.Finding{Kind: string(rig.Desync), Peer: s.ID, Tick: s.LastDiverged,
+			Message: "its world differs from the host's, and no host has heard of it to compare the fields"})
+	}
+}
+
+func (m *match) keepBundle(name string, data []byte) {
+	m.bundles++
+	if m.bundles <= maxBundles {
+		m.lab.Recorder.Attach(name, "bundle", data)
+	}
+}

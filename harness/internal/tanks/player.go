@@ -1,0 +1,111 @@
+package tanks
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
+)
+
+const (
+	// firstID leaves the low ids to scripts that want a peer to win a tie.
+	firstID = 101
+	// down is the phase of a peer with no process.
+	down game.Phase = "down"
+)
+
+var defaultWindow = rig.Window{Width: game.DefaultWidth, Height: game.DefaultHeight}
+
+// A player is the tank game's side of a peer.
+type player struct {
+	*rig.Peer
+	match   *match
+	index   int
+	id      game.ID
+	seat    game.Seat
+	bot     bool
+	witness game.WitnessWish
+
+	// These are of its latest process.
+	process process
+	expects expectation
+	stalled bool
+
+	replays        []*spool // one for each process
+	deaths         int      // as the timeline has them
+	rebindsChecked int
+	lossAtElection map[game.ID]float64
+}
+
+func (p *player) sight() *checks.Sight { return &p.match.sights[p.index] }
+
+// add adds a peer from the options of lab:peer or lab:solo.
+func (m *match) add(c rig.PeerConfig, options script.Value, witness game.WitnessWish) (*rig.Peer, error) {
+	p := &player{Peer: &rig.Peer{PeerConfig: c}, match: m, index: len(m.peers), witness: witness,
+		id: game.ID(options.Get("id").Int()), bot: options.Get("pilot").String() == "bot", seat: game.AnySeat}
+	if seat, ok := script.As[int](options.Get("seat")); ok {
+		p.seat = game.Seat(seat)
+	} else if !options.Get("seat").IsNil() {
+		p.seat = game.NoSeat
+	}
+	for id := game.ID(firstID + len(m.peers)); p.id == 0; id++ {
+		if m.peerWith(id) == nil {
+			p.id = id
+		}
+	}
+	switch other := m.peerWith(p.id); {
+	case other != nil:
+		return nil, fmt.Errorf("the id %d is %s's already", uint64(p.id), other)
+	case p.seat >= 0 && slices.ContainsFunc(m.peers, func(o *player) bool { return o.seat == p.seat && !o.Left() }):
+		return nil, fmt.Errorf("another peer has asked for seat %d already", p.seat)
+	}
+	config, err := p.config()
+	if err = cmp.Or(err, config.Validate(), checkWindow(c.Window)); err != nil {
+		return nil, err
+	}
+	m.network.open()
+	return m.lab.AddPeer(c, p)
+}
+
+func (p *player) config() (game.Config, error) {
+	m := p.match
+	settings, err := m.inForce()
+	if err == nil && int(p.seat) >= settings.Seats() {
+		err = fmt.Errorf("this match has no seat %d: its seats are 0 to %d", p.seat, settings.Seats()-1)
+	}
+	return game.Config{
+		Name: p.Name, Identity: game.Identity{ID: p.id, Key: sha256.Sum256([]byte(p.id.String()))}, Secret: secretOf(m.lab.Seed, p.Name, p.Generation),
+		Settings: settings, Solo: m.solo, Seat: p.seat, Bot: p.bot, Witness: p.witness,
+		Want: rig.MaxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.Log), Watch: m.callbacks(p),
+	}, err
+}
+
+// secretOf gives the randomness of one process.
+func secretOf(seed uint64, name string, generation int) [32]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%d %d %s", seed, generation, name))
+}
+
+// Start implements rig.Player.
+func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
+	m := p.match
+	if p.Peer != peer {
+		p.Peer, m.peers, m.sights = peer, append(m.peers, p), append(m.sights, checks.Sight{Name: p.Name, ID: p.id})
+	}
+	c, err := p.config()
+	if err != nil {
+		return nil, err
+	}
+	replay := new(spool)
+	c.Record = replay
+	if p.process, err = m.network.start(peer, c); err != nil {
+		return nil, err
+	}
+	p.replays, p.expects, p.stalled = append(p.replays, replay), expectation{}, false
+	p.process.Input(resized(p.Window))
+	return running{p}, nil
+}

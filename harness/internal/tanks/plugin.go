@@ -1,0 +1,74 @@
+// Package tanks is all that the harness knows of the tank game: its Lua calls,
+// its checks and faults, how its peers run, and the kinds of file that it writes.
+package tanks
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
+	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+)
+
+// PeerCommand is the argument with which --real starts this program for each peer.
+const PeerCommand = realnet.Command
+
+// Plugin puts the tank game under the rig.
+var Plugin = rig.Plugin{
+	LabCalls: slices.Concat(
+		rig.Acts(rig.Via(matchOf, "tanks", setupCalls, stageCalls, dropCalls)),
+		rig.Via(matchOf, "tanks", waitCalls, worldCalls)),
+	PeerCalls: slices.Concat(
+		rig.Acts(rig.Via(playerOf, "tanks", tileCalls, faultCalls)),
+		rig.Via(playerOf, "tanks", seatCalls, netCalls, hudCalls)),
+	Findings:    checks.Kinds,
+	Check:       checkRules,
+	AddPeer:     addPeer,
+	PeerOptions: append(params{opt("witness", script.Bool, "True for always, false for never. Default: if it is the election's runner-up.")}, playerFields...),
+	Window:      defaultWindow,
+}
+
+func checkRules(o runner.Options) error {
+	settings := game.DefaultSettings()
+	for _, r := range o.Rules {
+		if err := settings.SetRule(r.Name, r.Value); err != nil {
+			return fmt.Errorf("--rule: %w", err)
+		}
+	}
+	return nil
+}
+
+func matchOf(l *rig.Lab) (*match, bool) { return rig.GameOf(l, newMatch) }
+
+func playerOf(p *rig.Peer) (*player, bool) {
+	own, ok := p.Player.(*player)
+	return own, ok
+}
+
+// Short names for the declarations of calls.
+type (
+	matchCalls  = []script.Method[*match]
+	playerCalls = []script.Method[*player]
+	params      = script.Fields
+)
+
+var (
+	req, opt, returns = script.Req, script.Opt, script.Returns
+
+	seatType = script.IntegerIn(0, game.MaxSeats-1)
+)
+
+// seatOrNil is a seat as a script gets it.
+func seatOrNil(seat game.Seat) any { return when(seat != game.NoSeat, seat) }
+
+// when is v, or nil if it does not apply.
+func when(applies bool, v any) any {
+	if applies {
+		return v
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package tanks
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
+)
+
+// running is a player's process, as the rig drives it.
+type running struct{ p *player }
+
+func (r running) Status() rig.Status {
+	s := r.p.sight()
+	status := rig.Status{Phase: string(s.Phase), Label: string(s.Phase)}
+	switch {
+	case s.Host && s.Phase == game.Playing:
+		status.Phase, status.Label = "hosting", "hosting"
+	case s.Phase == game.Playing && !s.InTouch:
+		status.Label, status.Trouble = "out of touch", true
+	case s.Witness && s.Phase == game.Playing:
+		status.Label = "playing, witness"
+	}
+	return status
+}
+
+func (r running) Kill() {
+	r.loseStaging()
+	r.p.process.Kill()
+}
+
+func (r running) Leave() bool {
+	r.loseStaging()
+	r.p.process.Leave()
+	return true
+}
+
+func (r running) loseStaging() {
+	if r.p.sight().Staged > 0 {
+		r.p.Fault("staging is lost with this host")
+		r.p.Lab.Recorder.Note("The host " + r.p.Name + " went before its next tick, so the staging since its last is lost.")
+	}
+}
+
+func (r running) Freeze(d time.Duration) error { return r.p.process.Freeze(d) }
+func (r running) Frozen() bool                 { return r.p.process.Frozen() }
+func (r running) RTT() time.Duration           { return netOf(r.p).RTT }
+
+func (r running) Frame(picture bool) (frame rig.Frame, _ error) {
+	draw := layoutOf
+	if picture {
+		draw = frameOf
+	}
+	f := draw(r.p)
+	if picture && f.Image == nil {
+		return frame, fmt.Errorf("%s ended before it could draw", r.p)
+	}
+	frame.Image, frame.Panels = f.Image, script.Each(f.Panels, func(p game.Panel) golden.Panel { return golden.Panel(p) })
+	for _, fault := range f.Faults {
+		frame.Faults = append(frame.Faults, report.Finding{Kind: checks.HUD, Peer: r.p.Name, Tick: r.p.match.Tick(), Message: fault})
+	}
+	return frame, nil
+}
+
+func (running) ParseKey(name string) (rig.Key, error) {
+	key, err := game.ParseKey(name)
+	return rig.Key(key), err
+}
+
+func (running) CheckWindow(w rig.Window) error { return checkWindow(w) }
+
+func checkWindow(w rig.Window) error { return game.CheckSize(w.Width, w.Height, w.Scale) }
+
+func (r running) Input(in rig.Input) error { return r.p.input(windowInputs(in)...) }
+
+// input hands inputs to the game, and takes the screenshots that they ask for.
+func (p *player) input(inputs ...game.Input) error {
+	for _, in := range inputs {
+		_, err := p.Process()
+		if err == nil && p.process.Input(in) {
+			err = p.Capture("screenshot")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// windowInputs is what the game's window would report of an input.
+func windowInputs(in rig.Input) (inputs []game.Input) {
+	key := game.Key(in.Key)
+	switch in.Kind {
+	case rig.Press:
+		inputs = []game.Input{{Kind: game.Press, Key: key}}
+		if text := strings.Replace(string(key), "space", " ", 1); len(text) == 1 {
+			inputs = append(inputs, game.Input{Kind: game.Typed, Text: text})
+		}
+	case rig.Release:
+		inputs = []game.Input{{Kind: game.Release, Key: key}}
+	case rig.Type:
+		for _, r := range in.Text {
+			typed := game.Input{Kind: game.Typed, Text: string(r)}
+			if key, err := game.ParseKey(typed.Text); err == nil && r < utf8.RuneSelf {
+				inputs = append(inputs, game.Input{Kind: game.Press, Key: key}, typed, game.Input{Kind: game.Release, Key: key})
+			} else {
+				inputs = append(inputs, typed)
+			}
+		}
+	case rig.Move:
+		inputs = []game.Input{{Kind: game.Mouse, X: int(math.Floor(in.X * game.Subpixels)), Y: int(math.Floor(in.Y * game.Subpixels))}}
+	case rig.Wheel:
+		inputs = []game.Input{{Kind: game.Wheel, Steps: in.Steps}}
+	case rig.Resize:
+		inputs = []game.Input{resized(in.Window)}
+	}
+	return inputs
+}
+
+func resized(w rig.Window) game.Input {
+	return game.Input{Kind: game.Resize, Width: w.Width, Height: w.Height, Scale: w.Scale}
+}

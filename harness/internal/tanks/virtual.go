@@ -1,0 +1,136 @@
+package tanks
+
+import (
+	"fmt"
+	"net/netip"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+// socketBuffer is how many datagrams wait for a frozen process, as a kernel's
+// buffer would hold them. Later ones are lost.
+const socketBuffer = 256
+
+// A virtualProcess drives a game.Peer on the virtual clock.
+type virtualProcess struct {
+	peer    *game.Peer
+	clock   *netsim.Network
+	born    time.Duration
+	socket  *netsim.Socket
+	send    func(netip.AddrPort, []byte)
+	timer   *netsim.Timer
+	crashed func(string)
+	dead    bool
+
+	frozen    bool
+	thawAt    time.Duration
+	datagrams []datagram
+	inputs    []game.Input
+}
+
+type datagram struct {
+	from netip.AddrPort
+	data []byte
+}
+
+func (p *virtualProcess) now() time.Duration { return p.clock.Now() - p.born }
+
+// survive is deferred by whatever runs the peer, so that its panic ends it alone.
+func (p *virtualProcess) survive() {
+	if thrown := recover(); thrown != nil {
+		p.Kill()
+		p.crashed(fmt.Sprintf("%v\n%s", thrown, debug.Stack()))
+	}
+}
+
+func (p *virtualProcess) receive(from netip.AddrPort, data []byte) {
+	if p.frozen {
+		if len(p.datagrams) < socketBuffer {
+			p.datagrams = append(p.datagrams, datagram{from, slices.Clone(data)})
+		}
+		return
+	}
+	defer p.survive()
+	p.peer.Receive(p.now(), from, data)
+	p.peer.Drain(p.send)
+}
+
+func (p *virtualProcess) wake() {
+	if p.frozen {
+		p.thaw()
+	}
+	if p.dead {
+		return
+	}
+	defer p.survive()
+	p.timer.Reset(p.born + p.peer.Advance(p.now()))
+	p.peer.Drain(p.send)
+}
+
+func (p *virtualProcess) thaw() {
+	p.frozen = false
+	for _, d := range p.datagrams {
+		if !p.dead {
+			p.receive(d.from, d.data)
+		}
+	}
+	for _, in := range p.inputs {
+		if !p.dead {
+			p.Input(in)
+		}
+	}
+	p.datagrams, p.inputs = nil, nil
+}
+
+func (p *virtualProcess) game() *game.Peer {
+	if !p.frozen {
+		p.peer.SetTime(p.now())
+	}
+	return p.peer
+}
+
+func (p *virtualProcess) Input(in game.Input) (screenshot bool) {
+	if p.frozen {
+		p.inputs = append(p.inputs, in)
+		return false
+	}
+	defer p.survive()
+	p.peer.SetTime(p.now())
+	screenshot = p.peer.Input(in)
+	p.peer.Drain(p.send)
+	return screenshot
+}
+
+func (p *virtualProcess) Kill() {
+	p.dead = true
+	p.timer.Stop()
+	p.socket.Close()
+}
+
+func (p *virtualProcess) Leave() {
+	defer p.survive()
+	p.peer.SetTime(p.now())
+	p.peer.Leave()
+	p.peer.Drain(p.send)
+	p.Kill()
+}
+
+func (p *virtualProcess) Freeze(d time.Duration) error {
+	p.game()
+	p.frozen, p.thawAt = true, max(p.thawAt, p.clock.Now()+d)
+	p.timer.Reset(p.thawAt)
+	return nil
+}
+
+func (p *virtualProcess) Thaw() {
+	p.thawAt = p.clock.Now()
+	p.timer.Reset(p.thawAt)
+}
+
+func (p *virtualProcess) Frozen() bool { return p.frozen }
+
+func (p *virtualProcess) Status() game.Status { return p.game().Status() }

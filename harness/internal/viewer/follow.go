@@ -1,0 +1,114 @@
+package viewer
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+)
+
+const (
+	// linger is how long the end of a test stays in the window, at real time.
+	linger = 20 // ticks
+	// leastRest spaces out the pictures of a hurried run.
+	leastRest = 25 * time.Millisecond
+)
+
+// A showing is the viewer's time with one test.
+type showing struct {
+	*Viewer
+	stayed  time.Duration // the lab's time at the last stay
+	drawAt  time.Time     // no picture is due before
+	pending bool          // the window lacks the latest tick or input
+}
+
+// Follow shows a lab from now on.
+func (v *Viewer) Follow(lab *rig.Lab) {
+	s := &showing{Viewer: v, stayed: -1}
+	lab.OnStep = func() {
+		// The pace counts ticks, so the lab stays once at each whole one, and at the end.
+		now := lab.Now()
+		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && (now%rig.Step != 0 || now == s.stayed) {
+			return
+		}
+		v.open()
+		s.stayed = now
+		v.pace.arrive(time.Now())
+		if lab.Over() {
+			v.pace.due, s.drawAt = time.Now().Add(linger*speeds[max(v.pace.speed, realTime)].tick), time.Time{}
+		}
+		s.stay(lab)
+	}
+}
+
+// stay keeps the lab where it is, and on show, for as long as the pace says.
+func (s *showing) stay(lab *rig.Lab) {
+	for s.pending = true; ; {
+		for _, in := range s.port.takeInputs() {
+			if in.Kind == rig.Press && s.pace.press(in.Key, time.Now()) || s.board.input(in) {
+				s.pending, s.drawAt = true, time.Time{}
+			}
+		}
+		var due <-chan time.Time
+		if s.board.hasSize() { // until then the window is still opening
+			s.draw(lab)
+			if s.pace.leave(time.Now()) {
+				return
+			}
+			if !s.pace.paused {
+				due = time.After(time.Until(s.pace.due))
+			}
+		}
+		select {
+		case <-due:
+		case <-s.port.arrived:
+		case <-s.port.closed:
+			return
+		case <-lab.Context().Done():
+			return
+		}
+	}
+}
+
+// draw leaves ticks out if need be, so that many peers cost pictures and not speed.
+func (s *showing) draw(lab *rig.Lab) {
+	began := time.Now()
+	if !s.pending || s.pace.steps > 0 || !s.pace.paused && began.Before(s.drawAt) {
+		return
+	}
+	s.board.canvas = s.port.publish(s.board.draw(s.sceneOf(lab)))
+	s.pending, s.drawAt = false, time.Now().Add(max(time.Since(began), leastRest))
+}
+
+func (s *showing) sceneOf(lab *rig.Lab) scene {
+	sc := scene{title: lab.Test, paused: s.pace.paused}
+	for _, p := range lab.Peers() {
+		sc.screens = append(sc.screens, screenOf(p))
+	}
+	sc.clock = fmt.Sprintf("%.2f s", lab.Now().Seconds())
+	if tick := lab.Game().Tick(); tick > 0 {
+		sc.clock += fmt.Sprintf("   tick %d", tick)
+	}
+	sc.clock += "   " + speeds[s.pace.speed].name
+	if lab.Over() {
+		sc.clock = "the end   " + sc.clock
+	}
+	return sc
+}
+
+func screenOf(p *rig.Peer) screen {
+	status := p.Status()
+	sc := screen{name: p.Name, state: status.Label, alarm: status.Trouble, width: p.Window.Width, height: p.Window.Height}
+	source, err := p.Screen()
+	switch {
+	case err == nil:
+		sc.source = source // not the peer's Frame, which would make findings of what it sees
+	case !p.Down():
+		sc.notice = p.Name + " has no screen"
+	case p.Left():
+		sc.notice = p.Name + " has left"
+	default:
+		sc.notice = p.Name + " is down"
+	}
+	return sc
+}
