@@ -22,7 +22,8 @@ import (
 // simulated says whether a file must give the same result on every run and CPU.
 func simulated(file string) bool {
 	return below(file, "game", "netsim", "harness/internal/rig", "harness/internal/tanks", "harness/internal/chaos") &&
-		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/realnet") && !strings.HasPrefix(file, "netsim/wall_")
+		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/realnet") && !strings.HasPrefix(file, "netsim/wall_") &&
+		file != "harness/internal/chaos/history.go" // which gives a shrink its wall time
 }
 
 func integersOnly(file string) bool { return below(file, "game/internal/sim", "game/internal/bot") }

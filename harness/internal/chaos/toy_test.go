@@ -50,7 +50,7 @@ func (*tally) AppendDigest(b []byte) []byte { return b }
 func (*tally) Finish(bool) error            { return nil }
 
 func (*tally) Chaos() (Profile, error) {
-	return Profile{Kinds: []*Kind{Link, Cut, Kill, Restart}, Recover: func(s *Storm) error { return s.Do(s.Lab, "wait", "1s") }}, nil
+	return Profile{Kinds: []*Kind{Link, Link, Link, Cut, Kill, Restart}, Recover: func(s *Storm) error { return s.Do(s.Lab, "wait", "1s") }}, nil
 }
 
 type teller struct {

@@ -28,10 +28,10 @@ var netCalls = playerCalls{
 		Do: query(func(p *player, _ *script.Call) (any, error) {
 			n, t := netOf(p), trafficOf(p)
 			byMessage, dropped := map[string]script.Table{}, 0
-			for name, f := range t.ByMessage {
+			for name, f := range t.ByMessage { // Any order: it fills a map.
 				byMessage[name] = script.Table{"sent", f.Sent, "received", f.Received, "bytes_in", f.BytesIn, "bytes_out", f.BytesOut}
 			}
-			for _, count := range t.Refused {
+			for _, count := range t.Refused { // Any order: it is a sum.
 				dropped += count
 			}
 			return script.Table{"rtt_ms", n.RTT.Round(time.Millisecond).Milliseconds(), "sent", t.Sent, "received", t.Received,
