@@ -21,8 +21,8 @@ type HostConfig struct {
 	// router and hear each other's broadcasts, and what they send each other
 	// crosses no link. Left empty, the host has a LAN to itself.
 	LAN string
-	// NATTimeout is how long the router keeps an idle mapping; 0 is 30 s. Like
-	// NAT, it and NATOutboundOnly are set by a LAN's first host.
+	// NATTimeout is how long the router keeps an idle mapping; 0 is 30 s, or
+	// 124 minutes for TCP. Like NAT, it and NATOutboundOnly are set by a LAN's first host.
 	NATTimeout time.Duration
 	// NATOutboundOnly keeps a mapping open only by what goes out through it.
 	// Otherwise what comes in does so too.
@@ -37,7 +37,9 @@ type Host struct {
 	addr    netip.Addr
 	nic     nic // on the internet, if the host has no NAT
 	link    duplex
-	ports   map[uint16]*port
+	ports   map[portID]*port
+	// receiveSegment takes all that comes for its TCP ports.
+	receiveSegment func(from netip.AddrPort, port uint16, segment []byte)
 	// mappings lists those of all its ports that are open, for Rebind.
 	mappings []*mapping
 }
@@ -61,7 +63,7 @@ func (n *Network) AddHost(config HostConfig) (*Host, error) {
 	if err := n.checkHost(config); err != nil {
 		return nil, fmt.Errorf("host %q: %w", config.Name, err)
 	}
-	h := &Host{network: n, name: config.Name, ports: map[uint16]*port{}}
+	h := &Host{network: n, name: config.Name, ports: map[portID]*port{}}
 	h.link.up.init(&n.clock, &n.pool, n.seed, h.name, "up", n.crossInternet)
 	h.link.down.init(&n.clock, &n.pool, n.seed, h.name, "down", n.deliver)
 	if err := h.link.set(config.Link); err != nil {
@@ -151,6 +153,14 @@ func (h *Host) Name() string { return h.name }
 // Addr is the address of the host's own interface. Behind a NAT it is a
 // private one, which hosts of other LANs may have too.
 func (h *Host) Addr() netip.Addr { return h.addr }
+
+// PublicAddr is the address at which the internet sees the host: its router's, or its own.
+func (h *Host) PublicAddr() netip.Addr {
+	if h.lan.router != nil {
+		return h.lan.router.addr
+	}
+	return h.addr
+}
 
 // Link is the host's link as last set.
 func (h *Host) Link() Link { return Link{Up: h.link.up.settings, Down: h.link.down.settings} }

@@ -56,6 +56,7 @@ func remoteKey(by vnet.EndpointDependencyType, remote netip.AddrPort) uint64 {
 
 const (
 	defaultNATTimeout = 30 * time.Second
+	defaultTCPTimeout = 124 * time.Minute // the least that RFC 5382 allows
 	// maxMappings is how many public ports a vnet router has. It reuses none.
 	maxMappings    = 16_384
 	firstInnerPort = 1024
@@ -99,9 +100,9 @@ func (r *natRouter) owner(public uint16) *Host {
 }
 
 // inboundPinhole finds the pinhole that vnet used to let remote in to an inner port.
-func (r *natRouter) inboundPinhole(inner uint16, remote netip.AddrPort) pinhole {
+func (r *natRouter) inboundPinhole(inner uint16, tcp bool, remote netip.AddrPort) pinhole {
 	m := r.mappings[inner-firstInnerPort]
-	if m.closed {
+	if m.closed || m.port.tcp != tcp {
 		return pinhole{}
 	}
 	return pinhole{m, m.permits[remoteKey(r.behavior.filtering, remote)]}
@@ -110,8 +111,8 @@ func (r *natRouter) inboundPinhole(inner uint16, remote netip.AddrPort) pinhole 
 // mapping is a port's public address. With no NAT it lasts until a rebind.
 type mapping struct {
 	port     *port
-	router   *natRouter // nil with no NAT
-	conn     net.PacketConn
+	router   *natRouter     // nil with no NAT
+	conn     net.PacketConn // likewise
 	public   netip.AddrPort
 	permits  map[uint64]*permit // by the part of the remote address that the NAT filters by
 	lastUsed time.Duration
@@ -136,7 +137,11 @@ func (p pinhole) use(now time.Duration) { p.mapping.lastUsed, p.permit.lastUsed 
 func (m *mapping) isOpen(now time.Duration) bool { return !m.closed && !m.expired(m.lastUsed, now) }
 
 func (m *mapping) expired(lastUsed, now time.Duration) bool {
-	return m.router != nil && now-lastUsed >= cmp.Or(m.router.lan.timeout, defaultNATTimeout)
+	timeout := defaultNATTimeout
+	if m.port.tcp {
+		timeout = defaultTCPTimeout
+	}
+	return m.router != nil && now-lastUsed >= cmp.Or(m.router.lan.timeout, timeout)
 }
 
 func (m *mapping) setPublic(addr netip.AddrPort) {
@@ -151,8 +156,10 @@ func (m *mapping) close() {
 		return
 	}
 	m.closed, m.permits = true, nil
-	must(m.conn.Close())
-	m.conn = nil
+	if m.conn != nil {
+		must(m.conn.Close())
+		m.conn = nil
+	}
 	h := m.port.host
 	i := slices.Index(h.mappings, m)
 	h.mappings = slices.Delete(h.mappings, i, i+1)
@@ -183,9 +190,7 @@ func (p *port) openPinhole(to netip.AddrPort) pinhole {
 func (p *port) newMapping() *mapping {
 	h, r := p.host, p.host.lan.router
 	m := &mapping{port: p, router: r, permits: map[uint64]*permit{}}
-	if r == nil {
-		m.conn = h.nic.listen(p.number)
-	} else {
+	if r != nil {
 		if len(r.mappings) == maxMappings {
 			r.restart(h.network.fabric)
 		}

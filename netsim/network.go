@@ -146,11 +146,15 @@ func (n *Network) crossLAN(p *packet) {
 }
 
 func (n *Network) deliver(p *packet) {
-	if socket := p.target.socket; socket == nil {
-		p.target.host.link.down.counters.Dropped.NoListener++
-	} else {
+	switch to := p.target; {
+	case to.socket != nil:
 		n.record(p)
-		socket.receive(p.from, p.payload)
+		to.socket.receive(p.from, p.payload)
+	case !to.tcp || to.host.receiveSegment == nil:
+		to.host.link.down.counters.Dropped.NoListener++
+	case !p.corrupt: // or else it fails its checksum, and has been counted
+		n.record(p)
+		to.host.receiveSegment(p.from, to.number, p.payload)
 	}
 	n.pool.put(p)
 }
@@ -158,6 +162,10 @@ func (n *Network) deliver(p *packet) {
 func (n *Network) record(p *packet) {
 	n.digest = n.digest.word(uint64(n.clock.now)).word(pack(p.from)).word(pack(p.flow.to)).bytes(p.payload)
 	for _, capture := range n.captures {
-		capture.Write(time.Unix(0, int64(n.clock.now)), p.from, p.flow.to, p.payload)
+		write := capture.Write
+		if p.target.tcp {
+			write = capture.WriteSegment
+		}
+		write(time.Unix(0, int64(n.clock.now)), p.from, p.flow.to, p.payload)
 	}
 }

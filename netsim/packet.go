@@ -11,6 +11,7 @@ type packet struct {
 	next    *packet
 	due     eventTime
 	payload []byte
+	corrupt bool
 	addressing
 }
 
@@ -34,7 +35,7 @@ func (s *pool) get(payload []byte, l addressing) *packet {
 		p = new(packet)
 	}
 	s.free, p.next = p.next, nil
-	p.payload, p.addressing = append(p.payload[:0], payload...), l
+	p.payload, p.addressing, p.corrupt = append(p.payload[:0], payload...), l, false
 	return p
 }
 

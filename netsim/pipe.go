@@ -64,6 +64,7 @@ func (p *pipe) send(pkt *packet) {
 	case p.random.duplicate.chance(p.settings.Duplicate):
 		p.counters.Duplicated++
 		duplicate := p.pool.get(pkt.payload, pkt.addressing)
+		duplicate.corrupt = pkt.corrupt
 		p.enqueue(pkt)
 		p.enqueue(duplicate)
 	default:
@@ -101,6 +102,7 @@ func (p *pipe) propagate(pkt *packet) {
 	if p.random.corrupt.chance(s.Corrupt) && len(pkt.payload) > 0 {
 		bit := p.random.corrupt.below(int64(8 * len(pkt.payload)))
 		pkt.payload[bit/8] ^= 1 << (bit % 8)
+		pkt.corrupt = true
 		p.counters.Corrupted++
 	}
 	p.delayLine.send(pkt, p.clock.now+s.Delay+p.random.jitter.jitter(s.Distribution, s.Jitter))

@@ -120,15 +120,20 @@ func (n *Network) probeRoute(f *flow) {
 	if f.remote != nil && f.remote.router != nil {
 		far, f.opened = f.remote.router.subnet, f.remote.router.opened
 	}
-	seen := n.fabric.probe(f.out.mapping.conn, f.to, near, far)
+	conn := f.out.mapping.conn
+	if conn == nil { // vnet has one space of ports, which UDP and TCP must share
+		conn = f.source.host.nic.listen(f.source.number)
+		defer func() { must(conn.Close()) }()
+	}
+	seen := n.fabric.probe(conn, f.to, near, far)
 	f.out.mapping.setPublic(seen.from)
 
 	switch {
 	case f.remote == nil:
 	case far == nil:
-		f.target = f.remote.host.port(seen.to.Port())
+		f.target = f.remote.host.port(portID{seen.to.Port(), f.source.tcp})
 	case seen.last == far:
-		f.in = f.remote.router.inboundPinhole(seen.to.Port(), seen.from)
+		f.in = f.remote.router.inboundPinhole(seen.to.Port(), f.source.tcp, seen.from)
 		if f.in.mapping != nil {
 			f.target = f.in.mapping.port
 		}

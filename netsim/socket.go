@@ -12,20 +12,26 @@ type Socket struct {
 	receive func(from netip.AddrPort, payload []byte)
 }
 
+// portID tells UDP's ports from TCP's.
+type portID struct {
+	number uint16
+	tcp    bool
+}
+
 // port outlives its sockets, as a router's memory of it does.
 type port struct {
+	portID
 	host     *Host
-	number   uint16
 	socket   *Socket             // nil while closed
 	flows    map[uint64]*flow    // by packed destination
 	mappings map[uint64]*mapping // by the part of the destination that the NAT maps by
 }
 
-func (h *Host) port(number uint16) *port {
-	p := h.ports[number]
+func (h *Host) port(id portID) *port {
+	p := h.ports[id]
 	if p == nil {
-		p = &port{host: h, number: number, flows: map[uint64]*flow{}, mappings: map[uint64]*mapping{}}
-		h.ports[number] = p
+		p = &port{host: h, portID: id, flows: map[uint64]*flow{}, mappings: map[uint64]*mapping{}}
+		h.ports[id] = p
 	}
 	return p
 }
@@ -39,7 +45,7 @@ func (h *Host) Listen(port uint16, receive func(from netip.AddrPort, payload []b
 	case receive == nil:
 		return nil, errors.New("listen: receive is nil")
 	}
-	p := h.port(port)
+	p := h.port(portID{number: port})
 	if p.socket != nil {
 		return nil, fmt.Errorf("listen: port %d of host %q is in use", port, h.name)
 	}
@@ -64,40 +70,60 @@ var broadcast = netip.AddrFrom4([4]byte{255, 255, 255, 255})
 // for 255.255.255.255 reaches each host of the sender's LAN that has the port
 // open, the sender too. What cannot be sent is counted in [Host.Stats].
 func (s *Socket) Send(to netip.AddrPort, payload []byte) {
-	h := s.port.host
+	if s.port.socket == s {
+		s.port.send(to, payload)
+	} else {
+		s.port.host.link.up.counters.Dropped.Socket++
+	}
+}
+
+// SendSegment sends a copy of a TCP segment, header and all, from one of the
+// host's TCP ports. It meets all that a datagram does. The ports and the checksum
+// in its header are not read: a segment that a link corrupts never arrives.
+func (h *Host) SendSegment(port uint16, to netip.AddrPort, segment []byte) {
+	h.port(portID{port, true}).send(to, segment)
+}
+
+// ReceiveSegments has receive take each TCP segment that arrives, at any port.
+// The segment is valid only in that call.
+func (h *Host) ReceiveSegments(receive func(from netip.AddrPort, port uint16, segment []byte)) {
+	h.receiveSegment = receive
+}
+
+func (p *port) send(to netip.AddrPort, payload []byte) {
+	h := p.host
 	n, dropped := h.network, &h.link.up.counters.Dropped
 	to = netip.AddrPortFrom(to.Addr().Unmap(), to.Port())
 	switch {
-	case s.port.socket != s:
-		dropped.Socket++
 	case len(payload) > maxPayload:
 		dropped.MTU++
 	case !to.Addr().Is4():
 		dropped.NoListener++
 	default:
-		if f := s.port.flow(to); f.local {
-			s.sendLocal(f, payload)
+		if f := p.flow(to); f.local {
+			p.sendLocal(f, payload)
 		} else {
 			h.link.up.send(n.pool.get(payload, addressing{flow: f}))
 		}
 	}
 }
 
-func (s *Socket) sendLocal(f *flow, payload []byte) {
-	h, addr := s.port.host, f.to.Addr()
+func (p *port) sendLocal(f *flow, payload []byte) {
+	h, addr := p.host, f.to.Addr()
+	own, target := netip.AddrPortFrom(h.addr, p.number), portID{f.to.Port(), p.tcp}
 	send := func(from netip.AddrPort, target *port) {
 		n := h.network
 		n.local.send(n.pool.get(payload, addressing{flow: f, from: from, target: target}), n.clock.now)
 	}
 	switch neighbor := h.lan.byAddr[addr]; {
 	case neighbor != nil:
-		send(s.Addr(), neighbor.port(f.to.Port()))
+		send(own, neighbor.port(target))
 	case addr.IsLoopback():
-		send(netip.AddrPortFrom(addr, s.port.number), h.port(f.to.Port()))
+		send(netip.AddrPortFrom(addr, p.number), h.port(target))
 	case addr == broadcast:
 		for _, listener := range h.lan.hosts {
-			if p := listener.ports[f.to.Port()]; p != nil && p.socket != nil {
-				send(s.Addr(), p)
+			if open := listener.ports[target]; open != nil && open.socket != nil {
+				send(own, open)
 			}
 		}
 	default:

@@ -1,4 +1,4 @@
-// Package pcap writes UDP datagrams as a capture file that Wireshark opens.
+// Package pcap writes UDP datagrams and TCP segments as a capture file that Wireshark opens.
 package pcap
 
 import (
@@ -37,18 +37,38 @@ func NewWriter(w io.Writer) *Writer {
 // Write adds a datagram. If either address is IPv6, so is the packet.
 func (w *Writer) Write(at time.Time, from, to netip.AddrPort, payload []byte) {
 	if w.err == nil {
-		w.err = w.write(at, from, to, payload)
+		w.err = w.write(at, from, to, &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}, payload)
 	}
 }
 
-func (w *Writer) write(at time.Time, from, to netip.AddrPort, payload []byte) error {
-	ip := ipHeader(from.Addr().Unmap(), to.Addr().Unmap())
-	udp := &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}
-	if err := udp.SetNetworkLayerForChecksum(ip); err != nil {
+// WriteSegment adds a TCP segment, with the ports and the checksum in its header set.
+func (w *Writer) WriteSegment(at time.Time, from, to netip.AddrPort, segment []byte) {
+	tcp := new(layers.TCP)
+	if w.err == nil {
+		w.err = tcp.DecodeFromBytes(segment, gopacket.NilDecodeFeedback)
+	}
+	if w.err == nil {
+		tcp.SrcPort, tcp.DstPort = layers.TCPPort(from.Port()), layers.TCPPort(to.Port())
+		w.err = w.write(at, from, to, tcp, tcp.Payload)
+	}
+}
+
+type transport interface {
+	gopacket.SerializableLayer
+	SetNetworkLayerForChecksum(gopacket.NetworkLayer) error
+}
+
+func (w *Writer) write(at time.Time, from, to netip.AddrPort, inner transport, payload []byte) error {
+	protocol := layers.IPProtocolUDP
+	if inner.LayerType() == layers.LayerTypeTCP {
+		protocol = layers.IPProtocolTCP
+	}
+	ip := ipHeader(from.Addr().Unmap(), to.Addr().Unmap(), protocol)
+	if err := inner.SetNetworkLayerForChecksum(ip); err != nil {
 		return err
 	}
 	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
-	if err := gopacket.SerializeLayers(w.packet, options, ip, udp, gopacket.Payload(payload)); err != nil {
+	if err := gopacket.SerializeLayers(w.packet, options, ip, inner, gopacket.Payload(payload)); err != nil {
 		return err
 	}
 	data := w.packet.Bytes()
@@ -60,12 +80,12 @@ type header interface {
 	gopacket.SerializableLayer
 }
 
-func ipHeader(from, to netip.Addr) header {
+func ipHeader(from, to netip.Addr, protocol layers.IPProtocol) header {
 	if from.Is4() && to.Is4() {
-		return &layers.IPv4{Version: 4, TTL: hopLimit, Protocol: layers.IPProtocolUDP, SrcIP: from.AsSlice(), DstIP: to.AsSlice()}
+		return &layers.IPv4{Version: 4, TTL: hopLimit, Protocol: protocol, SrcIP: from.AsSlice(), DstIP: to.AsSlice()}
 	}
 	src, dst := from.As16(), to.As16()
-	return &layers.IPv6{Version: 6, HopLimit: hopLimit, NextHeader: layers.IPProtocolUDP, SrcIP: src[:], DstIP: dst[:]}
+	return &layers.IPv6{Version: 6, HopLimit: hopLimit, NextHeader: protocol, SrcIP: src[:], DstIP: dst[:]}
 }
 
 // Flush writes out what is buffered, and reports the first error so far.
