@@ -6,6 +6,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/filediff"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/tanks"
 )
 
@@ -25,7 +26,7 @@ type DiffOptions struct {
 // Diff compares two files, or two folders of them, and writes to w how b differs from a.
 func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal bool, err error) {
 	tolerance := imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels}
-	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, tanks.ReplayKind(ctx), tanks.BundleKind}
+	kinds := filediff.Kinds{filediff.PNG, filediff.Hashes, tanks.ReplayKind(ctx), tanks.BundleKind, statelines.LogKind}
 	if tanks.StartsAsReplay(a) { // the first kind takes files of no known ending
 		kinds[0], kinds[2] = kinds[2], kinds[0]
 	}

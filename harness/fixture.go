@@ -8,6 +8,7 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/window"
 	"github.com/treadlab/treadlab/harness/internal/chaos"
+	"github.com/treadlab/treadlab/harness/internal/programs"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/tanks"
@@ -30,7 +31,7 @@ type fixture struct {
 }
 
 func newFixture() runner.Fixture {
-	return fixture{rig.NewFixture(chaos.Plugin, tanks.Plugin), viewer.New()}
+	return fixture{rig.NewFixture(chaos.Plugin, tanks.Plugin, programs.Plugin), viewer.New()}
 }
 
 // Check implements runner.Checker.
@@ -48,6 +49,11 @@ func (f fixture) Check(o runner.Options) error {
 		return viewer.Check(openWindow)
 	}
 	return nil
+}
+
+// Build implements runner.Builder.
+func (fixture) Build(ctx context.Context, b runner.Building) map[string]runner.Built {
+	return programs.Build(ctx, b)
 }
 
 // Start implements runner.Fixture.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -11,7 +12,11 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/internal/luatext"
+	"github.com/treadlab/treadlab/internal/usertext"
 )
+
+// shrinkFor is the wall time after which a shrink keeps its best so far.
+const shrinkFor = 50 * time.Second
 
 // A history has a test's calls of lab:chaos, and can shrink the latest.
 type history struct {
@@ -21,8 +26,18 @@ type history struct {
 	plan  Plan
 	began time.Duration
 	err   error
-	// instead has the plans that take the place of a call's own, by its number.
+	// These take the place of a call's own faults, by its number: in a shrink, and from lab:fix_chaos.
 	instead map[int]Plan
+	fixed   map[int]script.Value
+	// faults, if set, is given what the plans of instead do.
+	faults *rig.Journal
+}
+
+func historyOf(l *rig.Lab) *history {
+	if l.Shrinker == nil {
+		l.Shrinker = &history{lab: l, fixed: map[int]script.Value{}}
+	}
+	return l.Shrinker.(*history)
 }
 
 // A symptom is what must stay the same while a failure shrinks.
@@ -33,7 +48,11 @@ type symptom string
 func (h *history) symptom() (symptom, time.Duration) {
 	if found, ok := errors.AsType[*rig.Found](h.lab.Findings.Verdict()); ok {
 		first := found.Findings[0]
-		return symptom("the finding " + first.Kind), max(first.At.Duration()-h.began, 0)
+		name := symptom("the finding " + first.Kind)
+		if first.Kind == rig.Invariant {
+			name += symptom(" of " + first.Where)
+		}
+		return name, max(first.At.Duration()-h.began, 0)
 	}
 	if _, ok := errors.AsType[*rig.Stuck](h.err); ok {
 		return "peers that do not come together again", h.plan.Duration
@@ -43,50 +62,105 @@ func (h *history) symptom() (symptom, time.Duration) {
 
 // Shrink implements runner.Shrinker.
 func (h *history) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
-	want, after := h.symptom()
-	if want == "" {
-		return "", errors.New("it is neither a finding nor a failure of lab:chaos")
+	if _, fixed := h.fixed[h.calls-1]; fixed || h.calls == 0 {
+		return "", errors.New("its faults are fixed already, or it failed before lab:chaos")
 	}
-	run := func(ctx context.Context, plan Plan, journal *rig.Journal) (again *history) {
-		rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
+	run := func(ctx context.Context, plan Plan, prepare func(*history)) (symptom, time.Duration) {
+		var again *history
+		failure := rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
 			env.PCAP = false
-			again = &history{lab: rig.New(ctx, env), instead: map[int]Plan{h.calls - 1: plan}}
-			again.lab.Shrinker, again.lab.Journal = again, journal
+			again = historyOf(rig.New(ctx, env))
+			again.instead = map[int]Plan{h.calls - 1: plan}
+			prepare(again)
 			return again.lab, nil
 		})
-		return again
+		if failure == nil || failure.Skipped || again == nil || ctx.Err() != nil {
+			return "", 0
+		}
+		if got, after := again.symptom(); got != "" {
+			return got, after
+		}
+		return symptom(fmt.Sprintf("the failure on line %d of that script", failure.Line)), plan.Duration
 	}
 	trials, cancel := context.WithTimeout(ctx, shrinkFor)
 	defer cancel()
-	best := Shrink(trials, h.plan, after, func(plan Plan) (time.Duration, bool) {
-		again := run(trials, plan, nil)
-		if again == nil {
-			return 0, false
+	want, after := h.symptom()
+	keepScript := h.lab.NeedsScript || want == ""
+	if want == "" {
+		if want, after = run(trials, h.plan, func(*history) {}); want == "" {
+			return "", errors.New("it does not fail again in a rerun, which compares no goldens")
 		}
-		got, after := again.symptom()
+	}
+	best := Shrink(trials, h.plan, after, func(plan Plan) (time.Duration, bool) {
+		got, after := run(trials, plan, func(*history) {})
 		return after, got == want
 	})
-	journal := h.newJournal()
-	if run(ctx, best, journal) == nil || ctx.Err() != nil {
+	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(h.plan.Faults), best.Duration, h.plan.Duration)
+	text := comment(fmt.Sprintf("Shrunk from %s to %s.", h.lab.Script, size), fmt.Sprintf("It ended in %s.", want))
+	start, journal := h.firstLines(), new(rig.Journal)
+	if keepScript {
+		run(ctx, best, func(again *history) { again.faults = journal })
+		source, err := h.source()
+		if err != nil {
+			return "", err
+		}
+		text += h.prelude(start, journal) + source
+	} else {
+		run(ctx, best, func(again *history) { again.lab.Journal = journal })
+		text += fmt.Sprintf("it(%s, function()\n  %s\nend)\n", luatext.Quote(fmt.Sprintf("%s, seed %d", h.lab.Test, h.lab.Seed)), strings.Join(append(start, journal.Lines...), "\n  "))
+	}
+	if ctx.Err() != nil {
 		return "", errors.New("it was stopped")
 	}
-	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(h.plan.Faults), best.Duration, h.plan.Duration)
-	path := h.lab.Recorder.Attach("shrunk.lua", "script", journal.Script(
-		fmt.Sprintf("%s, seed %d", h.lab.Test, h.lab.Seed),
-		fmt.Sprintf("Shrunk from %s to %s.", h.lab.Script, size), fmt.Sprintf("It ended in %s.", want)))
-	return fmt.Sprintf("shrunk to %s, in %s", size, path), nil
+	return fmt.Sprintf("shrunk to %s, in %s", size, h.lab.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
 }
 
-// newJournal begins with what the command line gave the run.
-func (h *history) newJournal() *rig.Journal {
-	j, seed := new(rig.Journal), fmt.Sprint(h.lab.Seed)
-	if len(seed) > 15 { // a Lua number would round it
-		seed = luatext.Quote(seed)
+func comment(lines ...string) (text string) {
+	for _, line := range lines {
+		text += "-- " + strings.Join(strings.Fields(line), " ") + "\n"
 	}
-	j.Add("lab:fix_seed("+seed+")", 0, 0)
+	return text
+}
+
+func (h *history) seed() string {
+	seed := fmt.Sprint(h.lab.Seed)
+	if len(seed) > 15 { // a Lua number would round it
+		return luatext.Quote(seed)
+	}
+	return seed
+}
+
+// firstLines have what the command line gave the run.
+func (h *history) firstLines() []string {
+	lines := []string{"lab:fix_seed(" + h.seed() + ")"}
 	rules := script.Each(h.lab.Rules, func(r runner.Rule) string { return "[" + luatext.Quote(r.Name) + "] = " + luatext.Quote(r.Value) })
 	if len(rules) > 0 {
-		j.Add("lab:match { rules = { "+strings.Join(rules, ", ")+" } }", 0, 0)
+		lines = append(lines, "lab:match { rules = { "+strings.Join(rules, ", ")+" } }")
 	}
-	return j
+	return lines
+}
+
+// prelude goes before a copy of the script. It picks the test, and gives its chaos the faults that are left.
+func (h *history) prelude(lines []string, faults *rig.Journal) string {
+	lines = append(lines, fmt.Sprintf("lab:fix_chaos(%d, function(peers)", h.calls))
+	for _, p := range faults.Peers {
+		lines = append(lines, fmt.Sprintf("  local %s = peers[%s]", faults.Variable(p), luatext.Quote(p.Name)))
+	}
+	for _, line := range faults.Lines {
+		lines = append(lines, "  "+line)
+	}
+	return comment("Keep it beside that script, so that it finds the same programs and modules.") +
+		fmt.Sprintf("only(%s)\nmath.randomseed(%s)\nsetup(function()\n  %s\n  end)\nend)\n\n", luatext.Quote(h.lab.Test), h.seed(), strings.Join(lines, "\n  ")) +
+		comment("The rest is the script as it was.")
+}
+
+func (h *history) source() (string, error) {
+	data, err := os.ReadFile(h.lab.Script)
+	if err == nil {
+		data, err = usertext.Decode(data)
+	}
+	if strings.HasPrefix(string(data), "#") { // which is a comment only on the first line
+		return "-- " + string(data), err
+	}
+	return string(data), err
 }

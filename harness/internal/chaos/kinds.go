@@ -9,33 +9,33 @@ import (
 
 // The kinds of fault that need nothing of a game.
 var (
-	Link = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Link = &Kind{Group: "links", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		return s.degrade(p, f, badLink(dice))
 	}}
-	Blackout = &Kind{Lasts: true, Begin: (*Storm).blackOut}
+	Blackout = &Kind{Group: "links", Lasts: true, Begin: (*Storm).blackOut}
 	// Cut is in one direction, and Partition in both.
-	Cut = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Cut = &Kind{Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		ours, theirs := s.sides(p, dice)
 		if dice.IntN(2) == 0 {
 			ours, theirs = theirs, ours
 		}
 		return s.split("cut", f, ours, theirs)
 	}}
-	Partition = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Partition = &Kind{Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		ours, theirs := s.sides(p, dice)
 		return s.split("partition", f, ours, theirs)
 	}}
-	Rebind  = &Kind{Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "rebind") }}
-	Restart = &Kind{Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "restart") }}
-	Kill    = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "kill") }}
-	Leave   = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "leave") }}
-	Freeze  = &Kind{Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error {
+	Rebind  = &Kind{Group: "rebinds", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "rebind") }}
+	Restart = &Kind{Group: "kills", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "restart") }}
+	Kill    = &Kind{Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "kill") }}
+	Leave   = &Kind{Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "leave") }}
+	Freeze  = &Kind{Group: "freezes", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error {
 		if p.Down() {
 			return nil
 		}
 		return s.Do(p, "freeze", min(f.For, s.end-s.Lab.Now()).String())
 	}}
-	Input = &Kind{Counts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Input = &Kind{Group: "input", Counts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		for i := range f.Count {
 			s.After(time.Duration(i)*upTo(dice, 300*time.Millisecond), func() error { return s.play(p, dice) })
 		}
@@ -99,7 +99,7 @@ func (s *Storm) play(p *rig.Peer, dice *rand.Rand) error {
 	}
 	x, y := p.Window.Width/4+dice.IntN(p.Window.Width/2), dice.IntN(p.Window.Height)
 	switch n := dice.IntN(10); {
-	case n < 6:
+	case n < 6 || n < 9 && len(s.profile.Keys) == 0:
 		return s.Do(p, "click", x, y, pick(dice, "left", "left", "right"))
 	case n < 9:
 		return s.Do(p, "key", pick(dice, s.profile.Keys...))

@@ -18,12 +18,14 @@ type Profile struct {
 	Roles []func(*rig.Peer) bool
 	// Keys are what Input may press.
 	Keys []string
-	// Recover requires that the game is well again, once every fault is mended.
+	// Recover requires that the game is well again, once every fault is mended. It may be nil.
 	Recover func(*Storm) error
 }
 
 // A Kind is a sort of fault.
 type Kind struct {
+	// Group is its name in the option faults, if it has one.
+	Group string
 	// Begin starts one, and puts its end on the agenda. One that makes no sense
 	// by now, such as freezing a dead peer, does nothing.
 	Begin func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error

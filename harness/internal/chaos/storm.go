@@ -33,12 +33,12 @@ type step struct {
 	do func() error
 }
 
-// run gives the faults, mends them all, and requires that the game recovers.
+// run gives the faults, and mends them all.
 // It stops at a finding that is not allowed, unless it writes a journal, which
 // must go on to the end to serve as a test once the bug is gone.
-func run(lab *rig.Lab, c *script.Call, profile Profile, plan Plan) error {
-	s := &Storm{Lab: lab, call: c, profile: profile, links: map[*rig.Peer]netsim.Link{}, end: lab.Now() + plan.Duration}
-	for _, p := range lab.Peers() {
+func (s *Storm) run(plan Plan) error {
+	s.links, s.end = map[*rig.Peer]netsim.Link{}, s.Lab.Now()+plan.Duration
+	for _, p := range s.Lab.Peers() {
 		if !p.Left() {
 			s.peers, s.links[p] = append(s.peers, p), p.Link
 		}
@@ -67,11 +67,7 @@ func run(lab *rig.Lab, c *script.Call, profile Profile, plan Plan) error {
 	for _, p := range s.peers {
 		errs = append(errs, s.revive(p))
 	}
-	if err := errors.Join(errs...); err != nil {
-		return err
-	}
-	err := profile.Recover(s)
-	return cmp.Or(lab.Findings.Verdict(), err)
+	return errors.Join(errs...)
 }
 
 // Do makes a script's call on the lab or a peer.

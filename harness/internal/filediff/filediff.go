@@ -18,6 +18,8 @@ import (
 type Kind struct {
 	// Name is the "kind" of a result, and Ext the files' ending, in lower case.
 	Name, Ext string
+	// OnlyByName leaves such files out when two folders are compared.
+	OnlyByName bool
 	// Compare fills in Equal, Message and the details that it has.
 	Compare func(a, b string, o Options) (Result, error)
 }
@@ -104,7 +106,7 @@ func (kinds Kinds) Compare(ctx context.Context, a, b string, o Options) (Result,
 	case 1:
 		return Result{}, fmt.Errorf("%s is a folder and the other is a file; give two files or two folders", folders[0])
 	case 2:
-		return kinds.compareFolders(ctx, a, b, o)
+		return slices.DeleteFunc(slices.Clone(kinds), func(k Kind) bool { return k.OnlyByName }).compareFolders(ctx, a, b, o)
 	}
 	return kinds.compareFiles(a, b, o)
 }

@@ -14,8 +14,8 @@ import (
 
 // The kinds that need no game.
 var (
-	PNG    = Kind{"png", golden.FrameExt, comparePictures}
-	Hashes = Kind{"hashes", golden.TraceExt, compareTraces}
+	PNG    = Kind{Name: "png", Ext: golden.FrameExt, Compare: comparePictures}
+	Hashes = Kind{Name: "hashes", Ext: golden.TraceExt, Compare: compareTraces}
 )
 
 // Picture is the detail of two PNGs.

@@ -79,11 +79,12 @@ func parseTrace(path string, data []byte) (Trace, error) {
 	return t, nil
 }
 
-const maxSections = 256
+// MaxSections bounds those of one checkpoint.
+const MaxSections = 256
 
 func parseCheckpoint(words []string) (c Checkpoint, err error) {
-	if len(words) < 2 || len(words) > 2+maxSections {
-		return c, fmt.Errorf("want a tick, the world's hash and up to %d of SECTION=HASH", maxSections)
+	if len(words) < 2 || len(words) > 2+MaxSections {
+		return c, fmt.Errorf("want a tick, the world's hash and up to %d of SECTION=HASH", MaxSections)
 	}
 	tick, err := strconv.ParseUint(words[0], 10, 63)
 	if err != nil {

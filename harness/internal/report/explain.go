@@ -120,7 +120,9 @@ func (f Finding) heading() string {
 	if f.Peer != "" {
 		text += " on " + f.Peer
 	}
-	text += fmt.Sprintf(" at tick %d", f.Tick)
+	if f.Tick > 0 {
+		text += fmt.Sprintf(" at tick %d", f.Tick)
+	}
 	if len(f.Sections) > 0 {
 		text += ", in " + strings.Join(f.Sections, ", ")
 	}

@@ -74,7 +74,7 @@ var faultCalls = calls{
 	{Name: "rebind", Doc: "Gives it a new public address.", Do: plainly((*Peer).rebind)},
 	{Name: "kill", Doc: "Ends its process as SIGKILL does.", Do: plainly((*Peer).Kill)},
 	{Name: "restart", Doc: "Starts a new process with the same identity, after killing any that runs.", Do: plainly((*Peer).Restart)},
-	{Name: "leave", Doc: "Ends its process politely. A tank gives its seat to a bot.", Do: plainly((*Peer).leave)},
+	{Name: "leave", Doc: "Ends its process politely. A tank gives its seat to a bot, and a program gets SIGTERM.", Do: plainly((*Peer).leave)},
 	{
 		Name: "freeze", Doc: "Stops its process as SIGSTOP does, and returns at once. Input and up to 256 datagrams wait for it.",
 		Params: params{req("duration", script.Duration, "")},

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -12,8 +13,9 @@ import (
 
 // The kinds of finding that any game can have.
 const (
-	Desync report.FindingKind = "desync"
-	Panic  report.FindingKind = "panic"
+	Desync    report.FindingKind = "desync"
+	Panic     report.FindingKind = "panic"
+	Invariant report.FindingKind = "invariant"
 )
 
 // maxFindings bounds those of one kind and peer, since a broken game can have one on every tick.
@@ -90,8 +92,13 @@ func (e *Found) Error() string {
 	when := fmt.Sprint(" at tick ", first.Tick)
 	if strings.Contains(first.Message, when) {
 		when = ""
+	} else if first.Tick == 0 {
+		when = fmt.Sprint(" at ", first.At.Duration().Round(time.Millisecond))
 	}
-	text := fmt.Sprintf("%s finding on %s%s: %s", first.Kind, first.Peer, when, first.Message)
+	if first.Peer != "" {
+		when = " on " + first.Peer + when
+	}
+	text := fmt.Sprintf("%s finding%s: %s", first.Kind, when, first.Message)
 	if first.Where != "" {
 		text = first.Where + ": " + text
 	}

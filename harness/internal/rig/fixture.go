@@ -45,11 +45,11 @@ type Fixture struct {
 
 // NewFixture joins the plugins' calls with the rig's own.
 func NewFixture(plugins ...Plugin) Fixture {
-	kinds := []report.FindingKind{Desync, Panic}
+	kinds := []report.FindingKind{Desync, Panic, Invariant}
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
 	}
-	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, Acts(networkCalls), findingCalls(kinds), reportCalls)
+	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall}, Acts(networkCalls), findingCalls(kinds), reportCalls)
 	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, Acts(faultCalls))
 	for _, p := range plugins {
 		lab, peer = append(lab, p.LabCalls...), append(peer, p.PeerCalls...)
@@ -109,6 +109,9 @@ func located[T object](calls []script.Method[T]) []script.Method[T] {
 func Acts[T object](calls []script.Method[T]) []script.Method[T] {
 	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (any, error) {
 		l := self.owner()
+		if l.looking {
+			return nil, errOnlyLook
+		}
 		began := l.Now()
 		result, err := m.Do(self, c)
 		l.observe()

@@ -24,6 +24,8 @@ type Lab struct {
 	Journal *Journal
 	// Shrinker is set by a plugin that has done something which can be cut down.
 	Shrinker runner.Shrinker
+	// NeedsScript says that a journal would not repeat the test, as when it has given the lab a function.
+	NeedsScript bool
 	// OnStep, if set, is called each time that the clock has moved, which is by a
 	// Step at most, and once at the end. It may look at the peers, and must change nothing.
 	OnStep func()
@@ -36,6 +38,9 @@ type Lab struct {
 	history *xxhash.Digest // of all that was done to the peers
 	checkAt time.Duration
 	over    bool
+
+	invariants []invariant
+	looking    bool // one of them is being asked
 	// failures let the test go on, so that one run shows all that a change has moved.
 	failures []error
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.

@@ -89,8 +89,8 @@ func (p *Peer) StartOver() error {
 	return p.start()
 }
 
-// Exited says that the process has ended in good order.
-func (p *Peer) Exited() { p.process = nil }
+// Exited says that the process has ended, and that this is no panic. It counts as having left.
+func (p *Peer) Exited() { p.process, p.left = nil, true }
 
 // Crashed says that the process has ended, and should not have.
 func (p *Peer) Crashed(cause string) {

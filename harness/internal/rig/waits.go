@@ -13,6 +13,9 @@ const Step = 50 * time.Millisecond
 
 // Wait lets time pass.
 func (l *Lab) Wait(d time.Duration) error {
+	if l.looking {
+		return errOnlyLook
+	}
 	backend := l.Network.Backend()
 	for _, p := range l.peers {
 		p.hasRun = true
@@ -37,6 +40,7 @@ func (l *Lab) Wait(d time.Duration) error {
 func (l *Lab) check(now time.Duration) {
 	l.checkAt = l.Now().Truncate(Step) + Step // on the wall clock, checks that were missed are not made up
 	l.game.Check(now)
+	l.checkInvariants()
 	for _, p := range l.peers {
 		p.sample(now)
 	}

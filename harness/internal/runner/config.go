@@ -53,6 +53,7 @@ type plan struct {
 	seeds   seedRange
 	shard   report.Shard
 	options Options
+	builder Builder // or nil
 	// watched is set under --watch, anew for each run.
 	watched *watchList
 }

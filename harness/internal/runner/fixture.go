@@ -12,7 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/record"
 )
 
-// Fixture is the thing under test. It may also be a [Checker] or a [MainRunner].
+// Fixture is the thing under test. It may also be a [Checker], a [Builder] or a [MainRunner].
 type Fixture interface {
 	// API is what scripts can call.
 	API() *script.API
@@ -46,6 +46,8 @@ type Env struct {
 type Options struct {
 	Rules                    []Rule // in the order given
 	PCAP, Show, Real, Shrink bool
+	// Built is what a [Builder] has made.
+	Built map[string]Built
 }
 
 // Rule is one --rule NAME=VALUE.
@@ -55,6 +57,25 @@ type Rule struct{ Name, Value string }
 type Checker interface {
 	Check(Options) error
 }
+
+// Builder is a Fixture that has things to build, once, before the tests and outside their timeouts.
+type Builder interface {
+	Build(context.Context, Building) map[string]Built
+}
+
+// Building is what a Builder knows of its run. Its functions may be called from any goroutine.
+type Building struct {
+	Options
+	// Scripts are those with a test to run.
+	Scripts []string
+	// Say shows a line of progress.
+	Say func(line string)
+	// Depends names a file or folder for --watch, before it is read.
+	Depends func(path string)
+}
+
+// Built is one thing that was built, or why it was not.
+type Built struct{ Path, Error string }
 
 // MainRunner is a Fixture that needs the main goroutine, as a window does.
 type MainRunner interface {

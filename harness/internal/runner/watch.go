@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -26,6 +27,10 @@ func stampOf(path string) stamp {
 	info, err := os.Stat(path)
 	if err != nil {
 		return ""
+	}
+	if info.IsDir() { // a package's, in which a report or an editor's file is no change
+		entries, _ := fs.Glob(os.DirFS(path), "[^._]*.go")
+		return stamp(fmt.Sprintf("%q", entries))
 	}
 	return stamp(fmt.Sprintf("%q %d %d", realPath(path), info.Size(), info.ModTime().UnixNano()))
 }

@@ -43,7 +43,7 @@ func (m *match) Chaos() (chaos.Profile, error) {
 	}, nil
 }
 
-var dropKind = &chaos.Kind{Counts: true, Begin: func(s *chaos.Storm, p *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
+var dropKind = &chaos.Kind{Group: chaos.Link.Group, Counts: true, Begin: func(s *chaos.Storm, p *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
 	messages := game.MessageNames()
 	return s.Do(s.Lab, "drop", script.Table{"from", p, "message", messages[dice.IntN(len(messages))], "count", f.Count})
 }}

@@ -92,6 +92,7 @@ func (s *Script) openBlocks() {
 	s.state.Offer("context", declaring("context", s.describe))
 	s.state.Offer("setup", declaring("setup", s.addHook))
 	s.state.Offer("teardown", declaring("teardown", s.addHook))
+	s.state.Offer("only", declaring("only", func(ls *lua.LState, _ string) { s.only = ls.CheckString(1) }))
 	s.state.Offer("finally", s.state.Func(func(ls *lua.LState) int {
 		if !s.inBody {
 			s.state.Raise("finally works only inside it")
@@ -146,6 +147,9 @@ func (s *Script) addTest(name string, body *lua.LFunction) {
 		unique = fmt.Sprintf("%s (%d)", full, s.names[full])
 	}
 	s.names[unique] = 1
+	if s.only != "" && unique != s.only {
+		return
+	}
 	line := s.here(s.state.Stack(), 1).Line
 	s.tests = append(s.tests, Test{Name: unique, Line: line, Pending: body == nil, block: s.block, body: body})
 }

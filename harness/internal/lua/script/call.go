@@ -43,6 +43,20 @@ func (c *Call) Invoke(fn Value, args ...any) (Value, error) {
 	return Value{raw: results[0], data: loosely(results[0])}, nil
 }
 
+// Match holds a text against a Lua pattern. It gives the captures, or the whole text if there are none, or nil.
+func (c *Call) Match(text, pattern string) (captures Many, err error) {
+	found, thrown := c.script.state.Call(c.script.find, lua.LString(text), lua.LString(pattern))
+	switch {
+	case thrown != nil:
+		return nil, thrown
+	case found[0] == lua.LNil:
+		return nil, nil
+	case len(found) == 2:
+		return Many{text}, nil
+	}
+	return Each(found[2:], func(v lua.LValue) any { return Value{raw: v} }), nil
+}
+
 // Dispatch makes a call of the API, as if the script had made it on this line.
 // The arguments are as a method's results.
 func (c *Call) Dispatch(self any, name string, args ...any) error {
@@ -134,13 +148,17 @@ func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
 		s.throw(err)
 	}
 	values := s.results(result)
-	if err := checkResults(values, m.Returns); err != nil {
+	declared := m.Returns
+	for len(declared) > 0 && len(declared) < len(values) && declared[0].repeated { // a list of results is all of them
+		declared = append(slices.Clip(declared), declared[0])
+	}
+	if err := checkResults(values, declared); err != nil {
 		s.state.Halt(fmt.Errorf("a bug in %s:%s, which breaks its own declaration: %w", class.variable(), m.Name, err))
 	}
-	for _, v := range values[:min(len(values), len(m.Returns))] {
+	for _, v := range values[:min(len(values), len(declared))] {
 		ls.Push(v)
 	}
-	return min(len(values), len(m.Returns))
+	return min(len(values), len(declared))
 }
 
 func readArguments(given []lua.LValue, params Fields) (record, error) {

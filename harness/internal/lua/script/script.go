@@ -17,6 +17,7 @@ package script
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"sync/atomic"
 
@@ -41,6 +42,7 @@ type Script struct {
 	names  map[string]int
 	block  *block // the describe being read; nil once loaded
 	loaded bool
+	only   string // the full name of the one test that is wanted, if one is
 
 	lab    *lua.LUserData
 	metas  map[*Class]*lua.LTable
@@ -92,6 +94,9 @@ func (s *Script) Load() ([]Test, *Failure) {
 	s.block = nil
 	if thrown != nil {
 		return nil, s.failure(thrown, 1)
+	}
+	if s.only != "" && s.tests == nil {
+		return nil, FailureAt(Pos{File: s.file, Line: 1}, fmt.Sprintf("only names the test %q, and none after it has that name", s.only))
 	}
 	s.loaded = true
 	return s.tests, nil

@@ -1,0 +1,3 @@
+module treadlab.example
+
+go 1.26.0

@@ -1,0 +1,69 @@
+// Quic plays echo over quic-go.
+package main
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"flag"
+	"log"
+
+	"github.com/quic-go/quic-go"
+
+	"treadlab.example/internal/echo"
+)
+
+func main() {
+	listen := flag.String("listen", "", "serve at this address")
+	connect := flag.String("connect", "", "play with the server at this address")
+	flag.Parse()
+	if *listen != "" {
+		log.Fatal(serve(*listen))
+	}
+	echo.Play(func() (echo.Stream, error) {
+		// The example's certificate is made on the spot, so there is nothing to check it against.
+		conn, err := quic.DialAddr(context.Background(), *connect, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"echo"}}, nil)
+		if err != nil {
+			return nil, err
+		}
+		s, err := conn.OpenStream()
+		return stream{s, conn}, err
+	})
+}
+
+// A stream takes its connection with it when it closes.
+type stream struct {
+	*quic.Stream
+	conn *quic.Conn
+}
+
+func (s stream) Close() error { return s.conn.CloseWithError(0, "") }
+
+func serve(addr string) error {
+	public, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	cert, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, public, private)
+	if err != nil {
+		return err
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{cert}, PrivateKey: private}}, NextProtos: []string{"echo"}}
+	listener, err := quic.ListenAddr(addr, config, nil)
+	if err != nil {
+		return err
+	}
+	for {
+		conn, err := listener.Accept(context.Background())
+		if err != nil {
+			return err
+		}
+		go func() {
+			if s, err := conn.AcceptStream(context.Background()); err == nil {
+				echo.Serve(stream{s, conn})
+			}
+		}()
+	}
+}

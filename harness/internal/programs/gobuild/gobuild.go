@@ -1,0 +1,154 @@
+// Package gobuild builds the Go programs of a manifest, with the user's own Go
+// and its cache. It writes nothing into their source or module files.
+package gobuild
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/build"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/harness/internal/child"
+	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+	"github.com/treadlab/treadlab/harness/internal/programs/patch"
+)
+
+// A tool runs the go command for one program.
+type tool struct {
+	ctx     context.Context
+	program *manifest.Program
+	path    string
+	dir     string
+	pkg     string
+	env     []string
+}
+
+// Stepped builds a program for virtual time, and gives the binary's path. It
+// tells depends of each file and folder whose change calls for another build.
+func Stepped(ctx context.Context, p *manifest.Program, depends func(path string)) (string, error) {
+	binary, err := stepped(ctx, p, depends)
+	if err != nil {
+		return "", fmt.Errorf("%s: the program %q does not build: %w", p.Where, p.Name, err)
+	}
+	return binary, nil
+}
+
+func stepped(ctx context.Context, p *manifest.Program, depends func(string)) (string, error) {
+	t, err := newTool(ctx, p)
+	depends(t.dir)
+	if err != nil {
+		return "", err
+	}
+	overlay, err := t.patchGo()
+	if err != nil {
+		return "", err
+	}
+	packages, err := t.list()
+	if err != nil {
+		return "", err
+	}
+	for _, pkg := range packages {
+		pkg.tellFiles(depends)
+	}
+	if main := packages[len(packages)-1]; main.Name != "main" && main.Name != "" {
+		return "", fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", p.Go, main.Name)
+	}
+	binary, err := cached("programs", p.Name, p.Dir, p.Go, strings.Join(p.Tags, ","))
+	if err != nil {
+		return "", err
+	}
+	// Without its paths and its commit, a program is the same wherever it is built.
+	if _, err := t.run("build", "-trimpath", "-buildvcs=false", "-race=false", "-ldflags=-w", t.tags(patch.Tag), "-overlay", overlay, "-o", binary, t.pkg); err != nil {
+		return "", t.blameCgo(err)
+	}
+	return binary, nil
+}
+
+func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
+	t := &tool{ctx: ctx, program: p, dir: p.Dir, pkg: p.Go, env: append(os.Environ(), "CGO_ENABLED=0", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)}
+	folder := p.Go
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(p.Dir, folder)
+	}
+	info, err := os.Stat(folder)
+	switch {
+	case err == nil && info.IsDir(): // which may be in another module
+		t.dir, t.pkg = folder, "."
+	case err == nil:
+		return t, fmt.Errorf("%s is a file; go names the folder of a main package", p.Go)
+	case build.IsLocalImport(p.Go) || filepath.IsAbs(p.Go):
+		return t, fmt.Errorf("there is no folder %s. Give the folder of a main package, as a path from %s", p.Go, manifest.Name)
+	}
+	if t.path, err = exec.LookPath("go"); err != nil {
+		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
+	}
+	return t, nil
+}
+
+func (t *tool) tags(more ...string) string {
+	return "-tags=" + strings.Join(slices.Concat(t.program.Tags, more), ",")
+}
+
+// run gives what go printed, or as an error what it complained of.
+func (t *tool) run(args ...string) ([]byte, error) {
+	var out bytes.Buffer
+	cmd := exec.Command(t.path, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout = t.dir, append(t.env, "PWD="+t.dir), &out
+	process, err := child.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(t.ctx, process.Kill)()
+	if state := process.Wait(); !state.Success() {
+		return nil, fmt.Errorf("go %s says:\n%s", args[0], strings.TrimSpace(process.Stderr.Take()))
+	}
+	return out.Bytes(), nil
+}
+
+// patchGo makes the overlay for the Go that the module asks for, and runs that Go from now on.
+func (t *tool) patchGo() (overlay string, err error) {
+	var env struct{ GOROOT, GOVERSION, GOFLAGS string }
+	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS")
+	if err == nil {
+		err = json.Unmarshal(out, &env)
+	}
+	if err != nil {
+		return "", err
+	}
+	// Go refuses an overlay in its module cache, where it downloads toolchains. So it is reached by a link.
+	root, err := cached("go", "root", env.GOROOT, env.GOVERSION)
+	if err != nil {
+		return "", err
+	}
+	if err := os.Symlink(env.GOROOT, root); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	t.path = filepath.Join(root, "bin", "go")
+	t.env = append(t.env, "GOROOT="+root, "GOTOOLCHAIN=local", "GOFLAGS="+strings.ReplaceAll(env.GOFLAGS, "-mod=mod", "-mod=readonly"))
+	version, _, _ := strings.Cut(env.GOVERSION, " ")
+	return patch.Write(filepath.Dir(root), root, version)
+}
+
+// cached gives the path of a file in the user's cache, in a folder that is made for the key.
+func cached(kind, name string, key ...string) (string, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = filepath.Join(os.TempDir(), fmt.Sprint("cache-", os.Getuid()))
+	}
+	dir = filepath.Join(dir, "treadlab", kind, fmt.Sprintf("%016x", xxhash.Sum64String(fmt.Sprintf("%q", key))))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", fmt.Errorf("%w. Builds are kept there; XDG_CACHE_HOME names another place", err)
+	}
+	return filepath.Join(dir, name), nil
+}

@@ -1,0 +1,74 @@
+package programs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+)
+
+// makeHome makes a peer's folder, with a copy of the program's files and of more.
+func (s *session) makeHome(program *manifest.Program, more []string) (home string, err error) {
+	if s.folder == "" {
+		if s.folder, err = os.MkdirTemp("", "treadlab-"); err != nil {
+			return "", err
+		}
+	}
+	if home, err = os.MkdirTemp(s.folder, "peer"); err != nil {
+		return "", err
+	}
+	// A root keeps a script from reading, through a link, what lies outside the project.
+	root, err := os.OpenRoot(program.Dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close() //nolint:errcheck // it is only read
+	for _, name := range slices.Concat(program.Files, more) {
+		if !filepath.IsLocal(name) {
+			return "", fmt.Errorf("the file %q is not within the folder of %s", name, s.manifest.Path)
+		}
+		if err := copyTree(root.FS(), filepath.ToSlash(filepath.Clean(name)), home); err != nil {
+			return "", fmt.Errorf("cannot copy %q from the folder of %s: %w", name, s.manifest.Path, err)
+		}
+	}
+	return home, nil
+}
+
+func copyTree(from fs.FS, top, home string) error {
+	return fs.WalkDir(from, top, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := fs.Stat(from, name)
+		to := filepath.Join(home, name)
+		switch {
+		case err != nil:
+			return err
+		case info.IsDir() && !entry.IsDir(): // a link, which the walk does not follow
+			return copyTree(from, name, home)
+		case info.IsDir():
+			return os.MkdirAll(to, 0o755)
+		case !info.Mode().IsRegular():
+			return fmt.Errorf("%s is neither a file nor a folder", name)
+		}
+		source, err := from.Open(name)
+		if err != nil {
+			return err
+		}
+		defer source.Close() //nolint:errcheck // it is only read
+		if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+			return err
+		}
+		copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|info.Mode()&0o111)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(copied, source)
+		return errors.Join(err, copied.Close())
+	})
+}

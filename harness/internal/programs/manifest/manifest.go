@@ -1,0 +1,175 @@
+// Package manifest reads treadlab.toml, which names the programs that scripts may start.
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/treadlab/treadlab/internal/suggest"
+	"github.com/treadlab/treadlab/internal/usertext"
+	"github.com/treadlab/treadlab/internal/wholefile"
+)
+
+const (
+	// Name is the file's name.
+	Name = "treadlab.toml"
+	// Version is the newest format that is read. A file that names none is version 1.
+	Version  = 1
+	maxBytes = 256 << 10
+)
+
+// A Manifest is one treadlab.toml.
+type Manifest struct {
+	Path     string `toml:"-"`
+	Version  int
+	Programs map[string]*Program
+}
+
+// A Program has either Go or Command.
+type Program struct {
+	Name string `toml:"-"`
+	// Dir is the manifest's folder, as an absolute path, and Where the file and line that declare it.
+	Dir   string `toml:"-"`
+	Where string `toml:"-"`
+
+	Go      string
+	Tags    []string
+	Command []string
+	Screen  *bool
+	Files   []string
+}
+
+var (
+	topKeys     = []string{"programs", "version"}
+	programKeys = []string{"go", "tags", "command", "screen", "files"}
+	// wants says what a key takes, in place of the decoder's words about Go types.
+	wants = map[string]string{
+		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
+		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
+	}
+	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,63}$`)
+	goodTag  = regexp.MustCompile(`^[\w.]+$`)
+)
+
+// Places lists where the manifest of a script may be, nearest first.
+func Places(script string) (places []string) {
+	dir, _ := filepath.Abs(filepath.Dir(script)) // it fails only if there is no working folder
+	for ; ; dir = filepath.Dir(dir) {
+		if places = append(places, filepath.Join(dir, Name)); dir == filepath.Dir(dir) {
+			return places
+		}
+	}
+}
+
+// Find reads the manifest of a script. It gives nil if there is none.
+func Find(script string) (*Manifest, error) {
+	for _, path := range Places(script) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return load(path)
+		}
+	}
+	return nil, nil
+}
+
+func load(path string) (*Manifest, error) {
+	m := &Manifest{Path: path}
+	if here, err := os.Getwd(); err == nil {
+		if short, err := filepath.Rel(here, path); err == nil && len(short) < len(path) {
+			m.Path = short
+		}
+	}
+	data, err := wholefile.Read(m.Path, maxBytes)
+	if err == nil {
+		data, err = usertext.Decode(data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(m)
+	switch {
+	case m.Version > Version:
+		return nil, fmt.Errorf("%s: version %d is newer than this treadlab, which reads version %d", m.Path, m.Version, Version)
+	case err != nil:
+		return nil, m.explain(err, data)
+	}
+	for _, name := range m.Names() {
+		p := m.Programs[name]
+		p.Name, p.Dir, p.Where = name, filepath.Dir(path), m.Path
+		if at := regexp.MustCompile(`(?mi)^[ \t]*(\[?[ \t]*programs\.)?["']?` + regexp.QuoteMeta(name) + `["']?[ \t]*[\].=]`).FindIndex(data); at != nil {
+			p.Where += fmt.Sprint(":", 1+bytes.Count(data[:at[0]], []byte("\n")))
+		}
+		if err := p.validate(); err != nil {
+			return nil, fmt.Errorf("%s: the program %q %w", p.Where, name, err)
+		}
+	}
+	return m, nil
+}
+
+func (m *Manifest) explain(err error, data []byte) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		switch key := unknown.Errors[0].Key(); {
+		case !strings.EqualFold(key[0], "programs") && slices.Contains(programKeys, key[0]):
+			return fmt.Errorf("%s:%d: the key %q belongs under a line such as [programs.server]", m.Path, line, key[0])
+		case !strings.EqualFold(key[0], "programs"):
+			return fmt.Errorf("%s:%d: there is no key %q%s", m.Path, line, key[0], suggest.Hint(key[0], topKeys))
+		case slices.Contains([]string{"args", "env"}, key[len(key)-1]):
+			return fmt.Errorf("%s:%d: a program has no key %q; a script gives that to lab:peer", m.Path, line, key[len(key)-1])
+		default:
+			return fmt.Errorf("%s:%d: a program has no key %q%s", m.Path, line, key[len(key)-1], suggest.Hint(key[len(key)-1], programKeys))
+		}
+	}
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	bad, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %s", m.Path, cause)
+	}
+	line, _ := bad.Position()
+	key, _, _ := strings.Cut(strings.Split(string(data), "\n")[line-1], "=")
+	if key = strings.ToLower(strings.TrimSpace(key)); wants[key] != "" && strings.Contains(cause, "cannot") {
+		cause = key + " must be " + wants[key]
+	}
+	return fmt.Errorf("%s:%d: %s", m.Path, line, cause)
+}
+
+func (p *Program) validate() error {
+	switch {
+	case !goodName.MatchString(p.Name):
+		return errors.New("needs a name of up to 64 letters, digits, dots, dashes and underscores")
+	case (p.Go == "") == (len(p.Command) == 0 || p.Command[0] == ""):
+		return errors.New(`needs one of go = "./a/main/package" and command = ["a-program"]`)
+	case strings.HasPrefix(p.Go, "-") || strings.Contains(p.Go, "..."):
+		return fmt.Errorf("needs one main package in go, and not %q", p.Go)
+	case p.Go == "" && p.Tags != nil:
+		return errors.New("has tags, which are for a go program")
+	case slices.ContainsFunc(p.Tags, func(tag string) bool { return !goodTag.MatchString(tag) }):
+		return errors.New(`has a tag that is not one word; write tags = ["one", "two"]`)
+	}
+	for _, name := range p.Files {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("has the file %q, which is not within this file's folder", name)
+		}
+	}
+	return nil
+}
+
+// Names lists the programs in order.
+func (m *Manifest) Names() []string { return slices.Sorted(maps.Keys(m.Programs)) }
+
+// Program finds one by its name.
+func (m *Manifest) Program(name string) (*Program, error) {
+	if p := m.Programs[name]; p != nil {
+		return p, nil
+	}
+	return nil, fmt.Errorf("%s has no program %q%s", m.Path, name, suggest.Hint(name, m.Names()))
+}

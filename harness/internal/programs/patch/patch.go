@@ -1,0 +1,154 @@
+// Package patch has the changes to Go's standard library that make a program
+// take its clock, its chance and its network from the lab. They go to `go build`
+// as an overlay, so the user's GOROOT is only read.
+package patch
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"go/version"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/treadlab/treadlab/internal/wholefile"
+)
+
+// Tag is the build tag that goes with the overlay.
+const Tag = "faketime"
+
+// Releases are those of Go that the patch is tested on.
+var Releases = []string{"go1.25", "go1.26", "go1.27"}
+
+//go:embed _guest/*.go
+var guest embed.FS
+
+// added says where each file of _guest goes.
+var added = map[string]string{"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "sockets.go": "syscall/sim_sockets_linux.go"}
+
+// An edit replaces text that must occur exactly once. In the new text, $ stands for the old. New text that
+// starts with a brace takes the place of the next brace that ends a line.
+type edit struct{ file, old, text string }
+
+// first puts code at the start of the function whose declaration begins so.
+func first(file, declaration, code string) edit {
+	return edit{file, "\nfunc " + declaration, "{" + code}
+}
+
+// instead has a function do nothing but that.
+func instead(file, declaration, code string) edit {
+	return first(file, declaration, "if true { "+code+" }")
+}
+
+var edits = []edit{
+	// There is one thread, and nothing acts by the wall clock.
+	{"runtime/proc.go", `const haveSysmon = GOARCH != "wasm"`, `const haveSysmon = false`},
+	instead("runtime/proc.go", "LockOSThread(", "return"),
+	instead("runtime/proc.go", "lockOSThread(", "return"),
+	instead("runtime/proc.go", "unlockOSThread(", "return"),
+	instead("runtime/debug.go", "GOMAXPROCS(", "return 1"),
+	instead("runtime/debug.go", "SetDefaultGOMAXPROCS(", "return"),
+	instead("runtime/mgcscavenge.go", "(s *scavengerState) wake(", "return"),
+	{"runtime/sigqueue.go", "notetsleepg(&sig.note, -1)", "simAwaitSignal()"},
+	{"runtime/sigqueue.go", "\tsigenable(s)\n", "\n"},
+	{"runtime/sigqueue.go", "\tsigdisable(s)\n", "\n"},
+	{"runtime/sigqueue.go", "\tsigignore(s)\n", "\n"},
+	instead("syscall/exec_unix.go", "forkExec(", `return 0, simRefuse("start the child process " + argv0)`),
+	instead("syscall/exec_unix.go", "Exec(", `return simRefuse("turn into the program " + argv0)`),
+
+	// Time moves when the program is at rest, or polls.
+	{"runtime/proc.go", ":= beforeIdle(now, pollUntil)", ":= simIdle(pollUntil), false"},
+	first("runtime/time.go", "time_runtimeNow(", "simReadClock()"),
+	first("runtime/time.go", "time_runtimeNano(", "simReadClock()"),
+	first("runtime/proc.go", "Gosched(", "simPoll()"),
+	first("runtime/chan.go", "selectnbsend(", "simPoll()"),
+	first("runtime/chan.go", "selectnbrecv(", "simPoll()"),
+	first("runtime/select.go", "selectgo(", "if !block { simPoll() }"),
+
+	// All chance comes from the lab's seed.
+	first("runtime/rand.go", "randinit(", "simStart()"),
+	instead("runtime/rand.go", "rand(", "return simNext(&simOrder)"),
+	{"runtime/select.go", "cheaprandn(uint32(norder + 1))", "randn(uint32(norder + 1))"},
+	{"math/rand/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
+	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
+
+	// Sockets and names are the lab's.
+	first("syscall/syscall_linux.go", "Syscall(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, 0, 0, 0) }"),
+	first("syscall/syscall_linux.go", "Syscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
+	first("syscall/syscall_linux.go", "RawSyscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
+	{"runtime/netpoll.go", ":= netpollopen(fd, pd)", ":= simPollOpen(fd, pd)"},
+	first("runtime/netpoll_epoll.go", "netpoll(", "if !simHasRealPoll { return gList{}, 0 }"),
+	instead("net/conf.go", "(c *conf) lookupOrder(", "return hostLookupFiles, &dnsConfig{}"),
+	instead("net/dnsclient_unix.go", "(r *Resolver) lookup(", `return dnsmessage.Parser{}, "", newDNSError(errNoSuchHost, name, "")`),
+	{"net/hosts.go", `"time"`, `$; "syscall"`},
+	instead("net/hosts.go", "lookupStaticHost(", "return syscall.SimLookup(host), absDomainName(host)"),
+	instead("net/hosts.go", "lookupStaticAddr(", "return nil"),
+	instead("net/sock_linux.go", "maxListenerBacklog(", "return 4096"),
+
+	// The machine does not show through.
+	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getpid(", "return simPID"),
+	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getppid(", "return 1"),
+	instead("os/sys_linux.go", "hostname(", `return Getenv("TREADLAB_PEER"), nil`),
+	instead("os/executable_procfs.go", "executable(", "return Args[0], nil"),
+	instead("runtime/traceback.go", "printArgs(", `print("..."); return`), // some are whatever a register held
+	{"os/stat_linux.go", "time.Unix(fs.sys.Mtim.Unix())", "time.Unix(1767225600, 0)"},
+}
+
+// apply keeps every line where it was, so that a panic's trace fits the user's sources.
+func (e edit) apply(source string) (string, bool) {
+	if strings.Count(source, e.old) != 1 {
+		return source, false
+	}
+	if !strings.HasPrefix(e.text, "{") {
+		return strings.Replace(source, e.old, strings.Replace(e.text, "$", e.old, 1), 1), true
+	}
+	at := strings.Index(source, e.old)
+	return source[:at] + strings.Replace(source[at:], "{\n", e.text+";\n", 1), true
+}
+
+// Write makes in dir the overlay for a GOROOT with that version of Go, and gives its path.
+func Write(dir, goroot, goVersion string) (string, error) {
+	wayOut := fmt.Sprintf("Install one of %s, or name one in GOTOOLCHAIN (as in GOTOOLCHAIN=%s.0), or get a newer treadlab", strings.Join(Releases, ", "), Releases[len(Releases)-1])
+	if !slices.Contains(Releases, version.Lang(goVersion)) {
+		return "", fmt.Errorf("this treadlab cannot put programs built with %s in virtual time. %s", goVersion, wayOut)
+	}
+	files := map[string]string{}
+	for name, place := range added {
+		data, _ := guest.ReadFile("_guest/" + name) // it is embedded
+		files[place] = string(data)
+	}
+	for _, e := range edits {
+		if files[e.file] == "" {
+			data, err := os.ReadFile(filepath.Join(goroot, "src", e.file))
+			if err != nil {
+				return "", fmt.Errorf("cannot read the sources of %s: %w. %s", goVersion, err, wayOut)
+			}
+			files[e.file] = string(data)
+		}
+		var fits bool
+		if files[e.file], fits = e.apply(files[e.file]); !fits {
+			return "", fmt.Errorf("the patch for virtual time does not fit this %s: %s lacks the one %q. %s", goVersion, e.file, strings.TrimSpace(e.old), wayOut)
+		}
+	}
+	replace := map[string]string{}
+	for place, text := range files {
+		path := filepath.Join(dir, strings.ReplaceAll(place, "/", "_"))
+		replace[filepath.Join(goroot, "src", place)] = path
+		if err := writeIfChanged(path, []byte(text)); err != nil {
+			return "", err
+		}
+	}
+	data, _ := json.Marshal(struct{ Replace map[string]string }{replace}) // it has only strings
+	path := filepath.Join(dir, "overlay.json")
+	return path, writeIfChanged(path, data)
+}
+
+func writeIfChanged(path string, data []byte) error {
+	if old, err := os.ReadFile(path); err == nil && slices.Equal(old, data) {
+		return nil
+	}
+	return wholefile.Write(path, data)
+}

@@ -1,0 +1,98 @@
+// Package programs puts other people's games under the rig: the programs of a
+// treadlab.toml, their output, and the state lines that they print.
+package programs
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+)
+
+// The kinds of finding that only programs have.
+const (
+	hang     report.FindingKind = "hang"
+	limit    report.FindingKind = "limit"
+	badState report.FindingKind = "bad_state"
+)
+
+// Plugin adds lab:peer's option `program`, and the calls of such a peer.
+var Plugin = rig.Plugin{
+	Marker:   "program",
+	AddPeer:  addPeer,
+	Findings: []report.FindingKind{hang, limit, badState},
+	PeerOptions: script.Fields{
+		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Your own game](programs.md)."),
+		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),
+		opt("env", script.MapOf(script.OneOf(script.String, script.Number)), "Variables to add to a program's environment."),
+		opt("files", script.ListOf(script.String), "More files and folders to copy into a program's folder, as paths from `treadlab.toml`."),
+		opt("clock", script.Record("Clock", "How a program's clock is wrong. It needs virtual time.",
+			opt("offset", script.String, "Such as `\"2h\"` or `\"-90s\"`."), opt("drift", script.String, "Such as `\"100ppm\"` or `\"-1%\"`."),
+		), ""),
+	},
+	PeerCalls: append(rig.Via(playerOf, "programs", outputCalls, peerCalls), rig.Acts(rig.Via(playerOf, "programs", inputCalls))...),
+}
+
+func playerOf(p *rig.Peer) (*player, bool) {
+	own, ok := p.Player.(*player)
+	return own, ok
+}
+
+type calls = []script.Method[*player]
+
+var req, opt, returns = script.Req, script.Opt, script.Returns
+
+var peerCalls = calls{
+	{
+		Name: "ip", Doc: "A program's public address, which its name resolves to.", Returns: returns(script.String, ""),
+		Do: func(p *player, _ *script.Call) (any, error) { return p.publish().String(), nil },
+	},
+	{
+		Name: "exit_code", Doc: "How a program's latest process ended. A signal gives 128 and its number.", Returns: script.Fields{opt("result", script.Integer, "Nil while it runs.")},
+		Do: func(p *player, _ *script.Call) (any, error) { return p.exitCode, nil },
+	},
+}
+
+var inputCalls = calls{{
+	Name: "write", Doc: "Writes to a program's standard input. A line needs its `\\n`.", Params: script.Fields{req("text", script.String, "")},
+	Do: func(p *player, c *script.Call) (any, error) {
+		text := c.Arg("text").String()
+		if _, err := p.Process(); err != nil {
+			return nil, err
+		}
+		p.Remember("write " + text)
+		p.Mark(report.InputMark, "write "+report.Clip(strings.TrimSpace(text), 200))
+		return nil, p.process.Write(text)
+	},
+}}
+
+// A skew is how a peer's clock is wrong.
+type skew struct {
+	offset time.Duration
+	drift  int64 // in parts per billion
+}
+
+func skewOf(v script.Value) (s skew, err error) {
+	const year = 365 * 24 * time.Hour
+	if s.offset, err = time.ParseDuration(script.Or(v.Get("offset"), "0s")); err != nil || s.offset.Abs() > 50*year {
+		return s, fmt.Errorf(`a clock's offset is a duration such as "2h" or "-90s", of 50 years at most, and not %q`, v.Get("offset").String())
+	}
+	text := strings.ToLower(strings.TrimSpace(script.Or(v.Get("drift"), "0ppm")))
+	digits, isPPM := strings.CutSuffix(text, "ppm")
+	digits, isPercent := strings.CutSuffix(digits, "%")
+	drift, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if isPercent {
+		drift *= 1e4
+	}
+	if err != nil || isPPM == isPercent || !(math.Abs(drift) <= 5e5) {
+		return s, errors.New(`a clock's drift is such as "100ppm" or "-1%", and 50% at most, not ` + strconv.Quote(text))
+	}
+	s.drift = int64(math.Round(drift * 1e3))
+	return s, nil
+}

@@ -1,0 +1,73 @@
+package statelines
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/filediff"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/internal/usertext"
+	"github.com/treadlab/treadlab/internal/wholefile"
+)
+
+const maxLogBytes = 512 << 20
+
+// LogKind compares the state lines of two logs from real play.
+var LogKind = filediff.Kind{Name: "log", Ext: ".log", OnlyByName: true, Compare: compareLogs}
+
+func compareLogs(a, b string, _ filediff.Options) (filediff.Result, error) {
+	var c Comparer
+	var first *Difference
+	var rounds []string
+	for i, path := range []string{a, b} {
+		err := readLog(path, func(l *Line) {
+			if len(rounds) == 0 || rounds[len(rounds)-1] != l.Round {
+				rounds = append(rounds, l.Round)
+			}
+			d := c.Add("AB"[i:i+1], l)
+			if d != nil && (first == nil || d.Round == first.Round && d.Tick < first.Tick || slices.Index(rounds, d.Round) < slices.Index(rounds, first.Round)) {
+				first = d
+			}
+		})
+		if err != nil {
+			return filediff.Result{}, err
+		}
+	}
+	switch {
+	case c.Compared == 0:
+		return filediff.Result{}, fmt.Errorf("%s and %s have no section in common at any tick, so nothing was compared", a, b)
+	case first == nil:
+		return filediff.Result{Equal: true, Message: fmt.Sprintf("the same: %s compared, of %d in both logs", report.Count(c.Compared, "state line"), c.Lines)}, nil
+	}
+	r := filediff.Result{Message: "they first differ at " + first.Moment.String(), Tick: &first.Tick, Sections: first.Sections}
+	for _, f := range first.Fields {
+		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: f.Host, B: f.Peer})
+	}
+	return r, nil
+}
+
+func readLog(path string, take func(*Line)) error {
+	data, err := wholefile.Read(path, maxLogBytes)
+	if err == nil {
+		data, err = usertext.Decode(data)
+	}
+	if err != nil {
+		return err
+	}
+	number, found := 0, false
+	for text := range bytes.Lines(data) {
+		number++
+		switch l, err := Parse(text); {
+		case err != nil && bytes.HasSuffix(text, []byte("\n")): // a crash may have cut the last line short
+			return fmt.Errorf("%s:%d: %w", path, number, err)
+		case l != nil:
+			found = true
+			take(l)
+		}
+	}
+	if !found {
+		return fmt.Errorf(`%s has no state lines, such as: %s{"tick":1,"score":0}`, path, Marker)
+	}
+	return nil
+}
