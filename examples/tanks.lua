@@ -10,9 +10,10 @@ it("three headless peers meet through the introducer, and outlive their host", f
       nat = "port-restricted",
     })
   end
-  lab:wait("30s")
-  for _, p in ipairs(peers) do print(p:output()) end
+  local match = peers[1]:wait_output("msg=hosting match=(%x+)", "10s")
+  peers[2]:wait_output("now a witness", "10s")
+  lab:wait("20s")
   peers[1]:kill()
-  lab:wait("30s")
-  error(peers[2]:output() .. peers[1]:output())
+  assert.equal(match, peers[2]:wait_output("msg=hosting match=(%x+)", "10s"))
+  peers[2]:wait_output('"joined again".* name=cy', "5s")
 end)
