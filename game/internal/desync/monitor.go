@@ -21,8 +21,6 @@ const (
 type Monitor[T ~int32, H comparable] struct {
 	// Verdicts counts each verdict given.
 	Verdicts [Outside + 1]int
-	// Unpaired counts hashes that were let go before their partner came.
-	Unpaired int
 
 	keep   T
 	newest T // of ours
@@ -88,9 +86,7 @@ func (m *Monitor[T, H]) put(side int, tick T, hash H) Verdict {
 	}
 	s := &m.slots[int(tick)%len(m.slots)]
 	if s.tick != tick {
-		if s.has[ours] != s.has[theirs] {
-			m.Unpaired++
-		} else if o, complete := s.outcome(); complete && o.tick > m.dropped.tick {
+		if o, complete := s.outcome(); complete && o.tick > m.dropped.tick {
 			m.dropped = o
 		}
 		*s = slot[T, H]{tick: tick}

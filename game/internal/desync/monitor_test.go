@@ -97,8 +97,8 @@ func TestABadLinkGivesEachDivergenceOnce(t *testing.T) {
 			t.Errorf("divergence %d is reported %d times", i, reports[i])
 		}
 	}
-	if m.Compared() != ticks-lost || m.Unpaired != lost || m.Verdicts[Repeated] != twice || m.Verdicts[Outside] != 0 {
-		t.Errorf("%d compared, %d unpaired and verdicts %v, of %d ticks with %d lost and %d twice", m.Compared(), m.Unpaired, m.Verdicts, ticks, lost, twice)
+	if m.Compared() != ticks-lost || m.Verdicts[Repeated] != twice || m.Verdicts[Outside] != 0 {
+		t.Errorf("%d compared and verdicts %v, of %d ticks with %d lost and %d twice", m.Compared(), m.Verdicts, ticks, lost, twice)
 	}
 }
 

@@ -68,9 +68,6 @@ func NewScreen() *Screen {
 // Size is the window's size in its own pixels, and its scale in thousandths.
 func (s *Screen) Size() (w, h, scale int) { return s.width, s.height, s.scale }
 
-// Chatting reports whether the chat line is open.
-func (s *Screen) Chatting() bool { return s.chatting }
-
 // Action is what an input asks of the peer.
 type Action struct {
 	Order               sim.Order // without its Seat

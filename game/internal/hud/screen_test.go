@@ -1,6 +1,7 @@
 package hud_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -98,20 +99,24 @@ func TestNoOrderBeforeAMatch(t *testing.T) {
 	}
 }
 
+func chatting(s *hud.Screen, st *hud.State) bool {
+	return slices.ContainsFunc(s.Layout(st).Panels, func(p hud.Panel) bool { return p.Name == "chat" })
+}
+
 func TestChat(t *testing.T) {
 	st := hudtest.Start(8)
 	s := after(st, typed("lost"), press("enter"), typed(" héllo\t世界x"), press("backspace"))
-	if got := s.Input(press("1"), st); got.Ordered || !s.Chatting() {
+	if got := s.Input(press("1"), st); got.Ordered || !chatting(s, st) {
 		t.Errorf("a key gives %+v while the line is open", got)
 	}
 	says(t, s.Layout(st), "chat", "héllo世界")
-	if got, want := s.Input(press("enter"), st).Order, (sim.Order{Kind: sim.OrderChat, Text: "héllo世界"}); got != want || s.Chatting() {
+	if got, want := s.Input(press("enter"), st).Order, (sim.Order{Kind: sim.OrderChat, Text: "héllo世界"}); got != want || chatting(s, st) {
 		t.Errorf("Enter gives %+v, want %+v", got, want)
 	}
 
 	for key, text := range map[hud.Key]string{"escape": "never mind", "enter": "  "} {
 		s = after(st, press("enter"), typed(text))
-		if got := s.Input(press(key), st); got.Ordered || s.Chatting() {
+		if got := s.Input(press(key), st); got.Ordered || chatting(s, st) {
 			t.Errorf("%s after %q gives %+v", key, text, got)
 		}
 	}

@@ -59,7 +59,6 @@ type Lobby struct {
 // LobbyPeer is a row of the lobby screen.
 type LobbyPeer struct {
 	Name    string
-	ID      uint64
 	Self    bool
 	Linked  bool // whether RTT is known
 	RTT     time.Duration

@@ -203,15 +203,15 @@ func (c *Client) take(m wire.Message) error {
 	case wire.Event:
 		err := r.Read(m, &c.event)
 		if err == nil {
-			c.player.take(c.now, &c.event)
+			c.player.take(&c.event)
 		}
 		return err
 	case wire.Receipt:
-		return handle(r, m, func(m *receipt) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *receipt) { c.player.take(m) })
 	case wire.PadGrant:
-		return handle(r, m, func(m *padGrant) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *padGrant) { c.player.take(m) })
 	case wire.PadWait:
-		return handle(r, m, func(m *padWait) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *padWait) { c.player.take(m) })
 	case wire.Checkpoint:
 		return handle(r, m, c.checkpoint)
 	case wire.Desync:

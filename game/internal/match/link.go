@@ -18,8 +18,7 @@ type link struct {
 	route  wire.Route
 	token  wire.Token // that the client shows
 	stream wire.Token // that the host shows; it names the connection
-	heard  bool
-	beat   bool // a heartbeat waits to be flushed
+	beat   bool       // a heartbeat waits to be flushed
 
 	progress progress
 	feed     feed
@@ -37,7 +36,7 @@ func (l *link) silent(now, limit time.Duration) bool {
 // tell sends the player a message.
 func (l *link) tell(kind wire.Kind, m field.Walkable) {
 	if l.local != nil {
-		l.local.take(l.host.now, m)
+		l.local.take(m)
 	} else {
 		l.conn.Send(kind, m)
 	}
@@ -66,7 +65,7 @@ func (l *link) send(_ wire.Kind, m field.Walkable) {
 
 func (l *link) receive(back wire.Route, seal wire.Sealing, body wire.Body) error {
 	newest, err := l.conn.Receive(l.host.now, seal, body, l.deliver)
-	if l.heard = true; newest {
+	if newest {
 		l.route = back
 	}
 	if l.member.link == l {

@@ -37,7 +37,7 @@ type steer struct {
 
 // Give sends an order to the host.
 func (p *Player) Give(now time.Duration, o sim.Order) {
-	p.now, o.Seat = now, p.Seat()
+	o.Seat = p.Seat()
 	b, given := &p.orders, &Given{Kind: o.Kind, Sent: p.View.Tick}
 	b.history = appendBounded(b.history, given, maxHistory)
 	switch {

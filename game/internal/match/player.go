@@ -46,7 +46,6 @@ type Player struct {
 	NoticeAt time.Duration
 
 	env  *Env
-	now  time.Duration
 	path path
 
 	before, spare *sim.View
@@ -126,7 +125,7 @@ func (p *Player) arrive(now time.Duration, to path, w *welcome) {
 	if w.Match != p.Match || w.View.Seat != p.Seat() {
 		p.News, p.Blasts, p.pilot = nil, nil, pilot{}
 	}
-	p.now, p.path, p.Match, p.Settings = now, to, w.Match, w.Settings
+	p.path, p.Match, p.Settings = to, w.Match, w.Settings
 	w.View.Copy(p.View)
 	w.View.Copy(p.before)
 	p.progress, p.stream, p.Seen = progress{}, stream{}, p.View.Tick
@@ -156,8 +155,7 @@ func (p *Player) depart() {
 }
 
 // take handles a message from the host, near or far.
-func (p *Player) take(now time.Duration, m field.Walkable) {
-	p.now = now
+func (p *Player) take(m field.Walkable) {
 	switch m := m.(type) {
 	case *sim.Event:
 		p.stream.received++
@@ -201,7 +199,6 @@ func appendBounded[T any](items []T, item T, limit int) []T {
 
 // adopt makes the spare view, which the caller has filled, the newest.
 func (p *Player) adopt(now time.Duration, at progress) {
-	p.now = now
 	p.before, p.View, p.spare = p.View, p.spare, p.before
 	if _, remote := p.path.lag(); remote {
 		p.check(at)

@@ -62,9 +62,6 @@ func New(cfg Config) *Node {
 	return n
 }
 
-// Log is the node's log.
-func (n *Node) Log() *slog.Logger { return n.env.Log }
-
 // Host is its host, or nil.
 func (n *Node) Host() *match.Host { return n.host }
 

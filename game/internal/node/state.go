@@ -102,7 +102,7 @@ func (n *Node) showLobby(now time.Duration) *hud.Lobby {
 	l := &hud.Lobby{Name: n.cfg.Mesh.Lobby, Want: n.Want}
 	l.Status, l.Problem = n.Waiting(now)
 	for _, p := range n.lobby.Sight().Peers {
-		l.Peers = append(l.Peers, hud.LobbyPeer{Name: p.Name, ID: uint64(p.ID), Self: p.Self,
+		l.Peers = append(l.Peers, hud.LobbyPeer{Name: p.Name, Self: p.Self,
 			Linked: p.Linked, RTT: p.RTT, Relayed: p.Relayed, Elected: p.Elected})
 	}
 	return l

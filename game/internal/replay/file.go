@@ -56,16 +56,16 @@ func (f *File) errorf(format string, args ...any) error {
 var errNoWorld = errors.New("the replay is cut short before its first world")
 
 func (f *File) checkStart() error {
-	var start [len(magic) + 1]byte
+	var start [len(Magic) + 1]byte
 	n, err := f.data.ReadAt(start[:], 0)
-	switch got := int(start[len(magic)]); {
+	switch got := int(start[len(Magic)]); {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case n == 0:
 		return errors.New("the file is empty; a peer records only while it is the host or a witness")
-	case n < len(start) && string(start[:n]) == magic[:n]:
+	case n < len(start) && string(start[:n]) == Magic[:n]:
 		return errNoWorld
-	case string(start[:len(magic)]) != magic || got == 0:
+	case string(start[:len(Magic)]) != Magic || got == 0:
 		return errors.New("not a replay")
 	case got > version:
 		return fmt.Errorf("the replay is of version %d, and this release reads up to %d: upgrade treadlab", got, version)
@@ -78,7 +78,7 @@ func (f *File) scan() error {
 		return err
 	}
 	var c cursor
-	c.seek(f, int64(len(magic)+1), 0)
+	c.seek(f, int64(len(Magic)+1), 0)
 	for read := f.readHead; c.kind != endRecord; read = f.readTick {
 		at := c.offset
 		if err := read(&c); err != nil {

@@ -109,11 +109,11 @@ func TestBadFilesAreRefused(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"f: the file is empty":                            nil,
 		"f: not a replay":                                 []byte("hello"),
-		"of version 2, and this release reads up to 1":    []byte(magic + "\x02"),
+		"of version 2, and this release reads up to 1":    []byte(Magic + "\x02"),
 		"after tick 2: a record does not match its":       flipped,
 		"after tick 1: a record does not match its":       unfinished,
 		"and the file goes on":                            slices.Concat(good, good),
-		"longer than the limit":                           []byte(magic + "\x01\x01\xff\xff\xff\x7f\x00\x00\x00"),
+		"longer than the limit":                           []byte(Magic + "\x01\x01\xff\xff\xff\x7f\x00\x00\x00"),
 		"does not start with its head":                    without(0),
 		"does not start with a world":                     without(1),
 		"a record of kind 9":                              edit(2, func(r *raw) { r.kind = 9 }),

@@ -17,13 +17,10 @@ import (
 //
 // What depends on the rules comes last in its record, so that a release of other
 // rules can still read the ticks and hashes.
-const (
-	magic   = "TLREPLAY"
-	version = 1
-)
-
 // Magic is how every replay starts.
-const Magic = magic
+const Magic = "TLREPLAY"
+
+const version = 1
 
 type recordKind byte
 

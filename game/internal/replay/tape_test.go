@@ -152,10 +152,10 @@ type raw struct {
 func rewrite(t testing.TB, data []byte, change func([]raw) []raw) []byte {
 	var c cursor
 	var records []raw
-	for c.seek(mustOpen(t, data), int64(len(magic)+1), 0); c.record() == nil; {
+	for c.seek(mustOpen(t, data), int64(len(Magic)+1), 0); c.record() == nil; {
 		records = append(records, raw{c.kind, bytes.Clone(c.rest)})
 	}
-	out := append([]byte(magic), version)
+	out := append([]byte(Magic), version)
 	for _, r := range change(records) {
 		out = appendRecord(out, r.kind, r.fields)
 	}

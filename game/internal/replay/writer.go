@@ -30,7 +30,7 @@ func NewWriter(out io.Writer, failed func(error)) *Writer { return &Writer{out: 
 // World starts from a whole world.
 func (w *Writer) World(match wire.MatchID, world *sim.World) {
 	if w.worlds == 0 {
-		w.buf = appendRecord(append([]byte(magic), version), headRecord, field.Append(nil, ourHead()))
+		w.buf = appendRecord(append([]byte(Magic), version), headRecord, field.Append(nil, ourHead()))
 	}
 	w.match = match
 	w.writeWorld(worldRecord, world)

@@ -34,8 +34,6 @@ func From(img image.Image) *Picture {
 	switch img := img.(type) {
 	case *image.NRGBA:
 		return &Picture{NRGBA: &image.NRGBA{Pix: img.Pix, Stride: img.Stride, Rect: bounds}}
-	case *image.Paletted:
-		return fromPalette(img)
 	case *image.RGBA:
 		if img.Opaque() {
 			return &Picture{NRGBA: &image.NRGBA{Pix: img.Pix, Stride: img.Stride, Rect: bounds}}
@@ -55,22 +53,6 @@ func From(img image.Image) *Picture {
 					p.low[y*p.Stride+4*x+i] = byte(v)
 				}
 			}
-		}
-	}
-	return p
-}
-
-// fromPalette converts each colour once. Optimisers often save frames this way.
-func fromPalette(img *image.Paletted) *Picture {
-	var colors [256][4]byte
-	for i, c := range img.Palette {
-		v := unpremultiplied(c)
-		colors[i] = [4]byte{byte(v[0] >> 8), byte(v[1] >> 8), byte(v[2] >> 8), byte(v[3] >> 8)}
-	}
-	p := &Picture{NRGBA: image.NewNRGBA(image.Rectangle{Max: img.Rect.Size()})}
-	for y := range p.Rect.Dy() {
-		for x, index := range img.Pix[y*img.Stride:][:p.Rect.Dx()] {
-			*(*[4]byte)(p.Pix[y*p.Stride+4*x:]) = colors[index]
 		}
 	}
 	return p

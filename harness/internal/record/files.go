@@ -28,12 +28,6 @@ func (r *Recorder) Attach(name, kind string, data []byte) string {
 	return r.files.onDisk(r.files.add(name, kind, len(data), func() ([]byte, error) { return data, nil }))
 }
 
-// AttachLazy is Attach for bytes that cost something to make. By Finish at the
-// latest, build is called, unless the result keeps no artifacts.
-func (r *Recorder) AttachLazy(name, kind string, build func() ([]byte, error)) string {
-	return r.files.onDisk(r.files.add(name, kind, 0, build))
-}
-
 // files are the artifacts of one result, in a folder of their own.
 type files struct {
 	reportDir, folder string

@@ -57,9 +57,6 @@ func (r *Recorder) SetVirtualTime(d time.Duration) { r.SetClock(func() time.Dura
 // SetDigest records the hash that identifies the run.
 func (r *Recorder) SetDigest(digest string) { r.result.Digest = digest }
 
-// SkipGoldens leaves every later golden unchecked, for that reason.
-func (r *Recorder) SkipGoldens(reason string) { r.options.SkipGoldens = reason }
-
 func (r *Recorder) now() report.Seconds { return report.SecondsOf(r.clock()) }
 
 // Print records a line that the script printed.

@@ -111,7 +111,7 @@ func TestOnlyAFailingSeedOfASweepKeepsAnything(t *testing.T) {
 		r := New(o)
 		r.Note("note")
 		r.Attach("too large to hold.pcap", "pcap", make([]byte, maxHeldBytes+1))
-		r.AttachLazy("match.replay", "replay", func() ([]byte, error) { built = true; return nil, nil })
+		r.files.add("match.replay", "replay", 0, func() ([]byte, error) { built = true; return nil, nil })
 		r.SetLogs([]report.LogLine{{Text: "line"}})
 		wantError(t, r.Metric("m", report.Metric{Value: 1}), "")
 		result, names := finish(t, r, status)

@@ -38,7 +38,7 @@ func Lobby(names ...string) *hud.State {
 	lobby := &hud.Lobby{Name: "friday", Want: len(names), Status: "measuring links"}
 	for i, name := range names {
 		lobby.Peers = append(lobby.Peers, hud.LobbyPeer{
-			Name: name, ID: uint64(i + 1), Self: i == 0, Linked: i%5 != 4, Relayed: i%4 == 3, Elected: i == 1,
+			Name: name, Self: i == 0, Linked: i%5 != 4, Relayed: i%4 == 3, Elected: i == 1,
 			RTT: time.Duration(20+37*i) * time.Millisecond,
 		})
 	}

@@ -86,11 +86,6 @@ func stringRep(ls *lua.LState) int {
 	return push(ls, lua.LString(strings.Repeat(text, count)))
 }
 
-// Find is string.find from the start of text, without the captures.
-func (s *State) Find(text, pattern string) bool {
-	return s.newMatcher(text, pattern).find(0)
-}
-
 // search is string.find, which gives the bounds too, or else string.match.
 func (s *State) search(ls *lua.LState, bounds bool) int {
 	text, pattern := stringArg(ls, 1), stringArg(ls, 2)
