@@ -28,8 +28,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean end; the second one is not caught.
 	context.AfterFunc(ctx, stop)
-	// A terminal that closes may hang up more than once, so that signal stays caught.
-	ctx, _ = untilHangup(ctx)
+	// A terminal that closes may hang up more than once, so that signal stays caught, except under nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
 	os.Exit(int(execute(ctx, os.Args, os.Stdout, os.Stderr)))
 }
 

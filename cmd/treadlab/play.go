@@ -47,7 +47,5 @@ func runPlay(c *cli.Context) error {
 	case options.Seed > scribe.MaxSeed:
 		return fmt.Errorf("--record-script needs a --seed that Lua can hold: %d or less", uint64(scribe.MaxSeed))
 	}
-	ctx, stop := untilHangup(c.Context)
-	defer stop()
-	return orInterrupted(ctx, gui.Play(ctx, config, c.App.Writer))
+	return orInterrupted(c.Context, gui.Play(c.Context, config, c.App.Writer))
 }

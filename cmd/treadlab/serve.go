@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -34,19 +32,9 @@ Examples:
 				return err
 			}
 			options.Game.Bot = true
-			ctx, stop := untilHangup(c.Context)
-			defer stop()
-			return orInterrupted(ctx, livepeer.Serve(ctx, options.Config))
+			return orInterrupted(c.Context, livepeer.Serve(c.Context, options.Config))
 		},
 	}
-}
-
-// untilHangup also ends when the terminal is closed, except under nohup.
-func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
-	if signal.Ignored(syscall.SIGHUP) {
-		return context.WithCancel(ctx)
-	}
-	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }
 
 // orInterrupted is how a command ends that runs until it is stopped.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"image/draw"
 	"math"
 	"os"
 	"runtime"
@@ -136,9 +137,7 @@ func (s *shell) upload(img *image.RGBA) {
 	}
 	if img.Stride != 4*size.X {
 		whole := image.NewRGBA(img.Rect)
-		for y := range size.Y {
-			copy(whole.Pix[y*whole.Stride:][:whole.Stride], img.Pix[y*img.Stride:])
-		}
+		draw.Draw(whole, img.Rect, img, img.Rect.Min, draw.Src)
 		img = whole
 	}
 	s.picture.WritePixels(img.Pix[:4*size.X*size.Y])

@@ -81,12 +81,7 @@ func (w *writer) possible(b binding) bool {
 	if at, ok := w.Cursor(st); ok || !b.order.Placed() {
 		return taken(at)
 	}
-	for _, at := range likelyAims(b.order, st) {
-		if taken(at) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(likelyAims(b.order, st), taken)
 }
 
 func likelyAims(kind sim.OrderKind, st *State) (aims []sim.Point) {

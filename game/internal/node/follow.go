@@ -7,6 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
+	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
 const (
@@ -98,7 +99,7 @@ func (n *Node) defend(now time.Duration) {
 	if now-n.unbeatenAt < yieldAfter {
 		return
 	}
-	ours, name := n.host.Claim(now), n.nameOf(*rival)
+	ours, name := n.host.Claim(now), n.nameOf(rival.Route, rival.Claim)
 	n.env.Log.Warn("giving way to another host", "host", name, "its_peers", rival.Claim.Peers, "its_epoch", rival.Claim.Epoch,
 		"peers", ours.Peers, "epoch", ours.Epoch)
 	n.Player.Tell(now, "the match went on under "+name+", so you joined it")
@@ -107,8 +108,9 @@ func (n *Node) defend(now time.Duration) {
 	n.join(now, *rival)
 }
 
-func (n *Node) nameOf(o lobby.Offer) string {
-	return cmp.Or(n.mesh.NameOf(o.Route.Target()), o.Claim.Host.String())
+// nameOf names the host at the end of a route.
+func (n *Node) nameOf(route wire.Route, claim lobby.Claim) string {
+	return cmp.Or(n.mesh.NameOf(route.Target()), claim.Host.String())
 }
 
 func (n *Node) keep(e *match.Estate) {
@@ -121,7 +123,7 @@ func (n *Node) join(now time.Duration, o lobby.Offer) {
 	if n.client != nil {
 		n.keep(n.client.Close())
 	}
-	n.env.Log.Info("joining", "host", n.nameOf(o), "of_match", o.Claim.Match, "epoch", o.Claim.Epoch, "hops", o.Route.Len())
+	n.env.Log.Info("joining", "host", n.nameOf(o.Route, o.Claim), "of_match", o.Claim.Match, "epoch", o.Claim.Epoch, "hops", o.Route.Len())
 	n.client = match.NewClient(now, n.env, n.Player, o)
 	n.adriftAt, n.offeredAt, n.holderAt, n.touchedAt = now, now, now, now
 }
@@ -153,7 +155,7 @@ func (n *Node) keepHost(now time.Duration) {
 	}
 	switch {
 	case other != nil && (other.Claim.Beats(c.Claim) || !inTouch && own == nil):
-		n.Player.Tell(now, n.nameOf(*other)+" is the new host")
+		n.Player.Tell(now, n.nameOf(other.Route, other.Claim)+" is the new host")
 		n.join(now, *other)
 	case own != nil && c.Forgotten():
 		n.join(now, *own)

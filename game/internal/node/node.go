@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/game/internal/lobby"
@@ -159,22 +160,15 @@ type stamper struct {
 }
 
 func (s stamper) Handle(ctx context.Context, r slog.Record) error {
-	n, named := s.node, false
+	n, attrs := s.node, slices.Collect(r.Attrs)
 	stamped, tick := slog.NewRecord(r.Time, r.Level, r.Message, r.PC), n.Player.View.Tick
 	if n.host != nil {
 		tick = n.host.World().Tick()
 	}
-	r.Attrs(func(a slog.Attr) bool {
-		named = a.Key == match.PlayerKey
-		return !named
-	})
 	stamped.Add("match", n.Player.Match.String(), "tick", int(tick))
-	if !named {
+	if !slices.ContainsFunc(attrs, func(a slog.Attr) bool { return a.Key == match.PlayerKey }) {
 		stamped.AddAttrs(match.Who(n.env.Self.ID, n.Player.Seat()))
 	}
-	r.Attrs(func(a slog.Attr) bool {
-		stamped.AddAttrs(a)
-		return true
-	})
+	stamped.AddAttrs(attrs...)
 	return s.Handler.Handle(ctx, stamped)
 }

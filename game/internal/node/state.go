@@ -69,16 +69,12 @@ func (n *Node) Waiting(now time.Duration) (status, problem string) {
 		}
 		return sight.Status, sight.Problem
 	case !c.Welcomed():
-		return "joining the match of " + n.hostName(), c.Refusal()
+		return "joining the match of " + n.nameOf(c.Route, c.Claim), c.Refusal()
 	case c.HostLeft():
 		return "the host has left: waiting for a new one", ""
 	}
 	silence := now - n.touchedAt + match.TouchFor
 	return fmt.Sprintf("lost the link to the host %d s ago", silence/time.Second), ""
-}
-
-func (n *Node) hostName() string {
-	return cmp.Or(n.mesh.NameOf(n.client.Route.Target()), n.client.Claim.Host.String())
 }
 
 // Show fills in all that the screen may show now.
@@ -115,7 +111,7 @@ func (n *Node) Net(now time.Duration) hud.Net {
 		Checked: p.Checked, Mismatches: p.Mismatches, Hash: p.Hash, HashTick: p.HashTick}
 	_, net.InFlight = p.OrderCounts()
 	if c := n.client; c != nil {
-		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.hostName(), c.Route.Len() > 1, c.RTT()
+		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.nameOf(c.Route, c.Claim), c.Route.Len() > 1, c.RTT()
 		if net.Lead = int(p.Lead(now)); c.World() != nil {
 			net.Role = "witness"
 		}

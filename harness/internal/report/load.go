@@ -199,10 +199,7 @@ func (t *Test) validate() error {
 		paths = append(paths, d.Expected, d.Actual, d.Diff)
 	}
 	paths = slices.DeleteFunc(paths, func(p string) bool { return p == "" })
-	for _, a := range t.Artifacts {
-		paths = append(paths, a.Path)
-	}
-	for _, p := range paths {
+	for _, p := range append(paths, t.artifactPaths()...) {
 		if !isArtifactPath(p) {
 			return fmt.Errorf("it has the file %q, which is not under %s/", p, ArtifactsDir)
 		}

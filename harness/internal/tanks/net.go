@@ -6,20 +6,18 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 )
 
-var (
-	netType = script.Record("Net", "A process's figures, as its HUD has them.",
-		req("rtt_ms", script.Integer, "The round trip to the host; 0 on the host."),
-		req("sent", script.Integer, "Datagrams."), req("received", script.Integer, ""),
-		req("dropped", script.Integer, "Datagrams that it refused."), req("dropped_by_cause", script.MapOf(script.Integer), ""),
-		req("bytes_in", script.Integer, "Of UDP payload."), req("bytes_out", script.Integer, ""),
-		req("by_message", script.MapOf(script.Record("Flow", "The counts of one message.", script.Counts("sent", "received", "bytes_in", "bytes_out")...)), "By its name in the protocol."),
-		req("superseded", script.Integer, "Snapshots that came late, or never whole."), req("unsent", script.Integer, "Datagrams that had no link to leave by."),
-		req("lead", script.Integer, "How many ticks its tank is drawn ahead of the newest snapshot."),
-		req("in_flight", script.Integer, "Orders that the host has yet to answer."),
-		req("checked", script.Integer, "Prediction checks."), req("mismatches", script.Integer, "Those that failed."),
-		req("hashes_compared", script.Integer, "Checkpoints held against the host's."),
-		req("relayed", script.Bool, "Whether it plays through another peer."),
-	)
+var netType = script.Record("Net", "A process's figures, as its HUD has them.",
+	req("rtt_ms", script.Integer, "The round trip to the host; 0 on the host."),
+	req("sent", script.Integer, "Datagrams."), req("received", script.Integer, ""),
+	req("dropped", script.Integer, "Datagrams that it refused."), req("dropped_by_cause", script.MapOf(script.Integer), ""),
+	req("bytes_in", script.Integer, "Of UDP payload."), req("bytes_out", script.Integer, ""),
+	req("by_message", script.MapOf(script.Record("Flow", "The counts of one message.", script.Counts("sent", "received", "bytes_in", "bytes_out")...)), "By its name in the protocol."),
+	req("superseded", script.Integer, "Snapshots that came late, or never whole."), req("unsent", script.Integer, "Datagrams that had no link to leave by."),
+	req("lead", script.Integer, "How many ticks its tank is drawn ahead of the newest snapshot."),
+	req("in_flight", script.Integer, "Orders that the host has yet to answer."),
+	req("checked", script.Integer, "Prediction checks."), req("mismatches", script.Integer, "Those that failed."),
+	req("hashes_compared", script.Integer, "Checkpoints held against the host's."),
+	req("relayed", script.Bool, "Whether it plays through another peer."),
 )
 
 var netCalls = playerCalls{

@@ -31,14 +31,10 @@ func seatOf(host *player, v script.Value) (game.Seat, error) {
 
 // staging is a call that sets the scene through the host.
 func staging(do func(host *player, c *script.Call) error) func(*match, *script.Call) (any, error) {
-	return func(m *match, c *script.Call) (any, error) {
-		host, err := m.needHost()
-		if err != nil {
-			return nil, err
-		}
-		m.lab.Remember("staging" + c.Source(func(p any) string { return p.(*rig.Peer).Name }))
+	return onHost(func(host *player, c *script.Call) (any, error) {
+		host.Lab.Remember("staging" + c.Source(func(p any) string { return p.(*rig.Peer).Name }))
 		return nil, do(host, c)
-	}
+	})
 }
 
 var stageCalls = matchCalls{

@@ -161,8 +161,7 @@ func (m *match) settle() error {
 	if err != nil {
 		return err
 	}
-	host := m.host
-	tick := m.tick
+	host, tick := m.host, m.tick
 	return m.lab.Await(patience, "not every peer has seen the result", func() (left []string) {
 		for i := range m.sights {
 			if s := &m.sights[i]; s.Follows(host.sight()) && (s.Seen < tick || s.Witness && s.WorldTick < tick) {

@@ -22,6 +22,17 @@ var (
 	)
 )
 
+// onHost is a call that needs a peer to be hosting.
+func onHost(do func(host *player, c *script.Call) (any, error)) func(*match, *script.Call) (any, error) {
+	return func(m *match, c *script.Call) (any, error) {
+		host, err := m.needHost()
+		if err != nil {
+			return nil, err
+		}
+		return do(host, c)
+	}
+}
+
 var worldCalls = matchCalls{
 	{
 		Name: "host", Doc: "The peer that hosts. Of two, it is the one that more peers follow.", Returns: params{opt("result", rig.PeerType, "Nil while nobody does.")},
@@ -37,29 +48,17 @@ var worldCalls = matchCalls{
 		Doc: "The host's world as plain tables, by section. Lists count from 1, so `tanks[1]` is seat 0. " +
 			"Places are in tiles, angles in radians, times in ticks, and -1 is no seat. `terrain` lists the tiles row by row.",
 		Params: params{script.Rest("sections", sectionType, "Only these, which is quicker. Default: all.")}, Returns: returns(script.MapOf(script.Any), ""),
-		Do: func(m *match, c *script.Call) (any, error) {
-			host, err := m.needHost()
-			if err != nil {
-				return nil, err
-			}
-			var sections []string
-			for _, v := range c.Arg("sections").List() {
-				sections = append(sections, v.String())
-			}
-			world, err := worldOf(host, sections)
+		Do: onHost(func(host *player, c *script.Call) (any, error) {
+			world, err := worldOf(host, script.Each(c.Arg("sections").List(), script.Value.String))
 			return plainOf(world), err
-		},
+		}),
 	},
 	{
 		Name: "hash", Doc: "The host's hashes now, each as 16 hex digits.",
 		Returns: params{req("world", script.String, ""), req("sections", script.MapOf(script.String), "By name.")},
-		Do: func(m *match, _ *script.Call) (any, error) {
-			host, err := m.needHost()
-			if err != nil {
-				return nil, err
-			}
+		Do: onHost(func(host *player, _ *script.Call) (any, error) {
 			return hashesOf(hashOf(host))
-		},
+		}),
 	},
 
 	{
@@ -79,11 +78,7 @@ var worldCalls = matchCalls{
 	},
 	{
 		Name: "result", Doc: "The standings, as the host has them.", Returns: returns(resultType, ""),
-		Do: func(m *match, _ *script.Call) (any, error) {
-			host, err := m.needHost()
-			if err != nil {
-				return nil, err
-			}
+		Do: onHost(func(host *player, _ *script.Call) (any, error) {
 			r := resultOf(host)
 			seats := make([]script.Table, len(r.Seats))
 			for seat, st := range r.Seats {
@@ -91,7 +86,7 @@ var worldCalls = matchCalls{
 					"score", st.Score, "kills", st.Kills, "deaths", st.Deaths}
 			}
 			return script.Table{"over", r.Over, "winner", when(r.Over, seatOrNil(r.Winner)), "seats", seats}, nil
-		},
+		}),
 	},
 }
 
@@ -116,11 +111,7 @@ func plainOf(f game.Field) any {
 		}
 		return table
 	case game.ListField:
-		list := make([]any, len(f.Fields))
-		for i, item := range f.Fields {
-			list[i] = plainOf(item)
-		}
-		return list
+		return script.Each(f.Fields, plainOf)
 	case game.GridField:
 		return f.Cells
 	case game.NumberField:

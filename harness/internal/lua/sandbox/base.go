@@ -72,7 +72,7 @@ func (s *State) error(ls *lua.LState) int {
 }
 
 func (s *State) pcall(ls *lua.LState) int {
-	results, failure := s.Try(ls.CheckAny(1), arguments(ls, 2)...)
+	results, failure := s.Try(ls.CheckAny(1), Arguments(ls, 2)...)
 	if failure != nil {
 		return push(ls, lua.LFalse, failure.Value)
 	}

@@ -29,7 +29,7 @@ func (s *State) coroutineLibrary() functions {
 	return functions{
 		"create": func(ls *lua.LState) int { return push(ls, s.newCoroutine(ls).handle) },
 		"resume": func(ls *lua.LState) int {
-			results, failure := s.resume(s.coroutines[ls.CheckThread(1)], arguments(ls, 2))
+			results, failure := s.resume(s.coroutines[ls.CheckThread(1)], Arguments(ls, 2))
 			if failure != nil {
 				return push(ls, lua.LFalse, failure.Value)
 			}
@@ -56,7 +56,7 @@ func (s *State) newCoroutine(ls *lua.LState) *coroutine {
 func (s *State) wrap(ls *lua.LState) int {
 	co := s.newCoroutine(ls)
 	return push(ls, s.Func(func(ls *lua.LState) int {
-		results, failure := s.resume(co, arguments(ls, 1))
+		results, failure := s.resume(co, Arguments(ls, 1))
 		if failure != nil {
 			panic(failure)
 		}
@@ -99,7 +99,7 @@ func (s *State) yield(ls *lua.LState) int {
 		s.Raise("attempt to yield from outside a coroutine")
 	}
 	own := slices.Clone(s.active[co.base:])
-	s.active, co.transfer = s.active[:co.base], arguments(ls, 1)
+	s.active, co.transfer = s.active[:co.base], Arguments(ls, 1)
 	resumed := co.suspend(struct{}{})
 	s.active = append(s.active, own...)
 	if !resumed {

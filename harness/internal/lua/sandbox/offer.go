@@ -5,9 +5,6 @@ import lua "github.com/yuin/gopher-lua"
 // Offer sets a global that gives way to a script's own. It is removed when a
 // file that assigns to that name starts to run, so `mock = mock or {}` finds nil.
 func (s *State) Offer(name string, value lua.LValue) {
-	if s.offers == nil {
-		s.offers = map[lua.LValue]lua.LValue{}
-	}
 	s.offers[lua.LString(name)] = value
 	s.Globals().RawSetString(name, value)
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/treadlab/treadlab/internal/usertext"
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
+
+	"github.com/treadlab/treadlab/internal/usertext"
 )
 
 const maxSource = 4 << 20
@@ -65,20 +66,18 @@ func ReadSource(path string) (string, error) {
 }
 
 // compile gives errors that start with file:line.
-func compile(text, name string) (*lua.FunctionProto, error) {
+func compile(text, name string) (proto *lua.FunctionProto, err error) {
 	chunk, err := parse.Parse(strings.NewReader(text), name)
-	if err != nil {
-		return nil, syntaxError(err, text, name)
+	if err == nil {
+		chunk, err = rewrite(chunk)
 	}
-	chunk, err = rewrite(chunk)
-	if err != nil {
-		return nil, syntaxError(err, text, name)
+	if err == nil {
+		proto, err = lua.Compile(chunk, name)
 	}
-	proto, err := lua.Compile(chunk, name)
-	if err != nil {
-		return nil, syntaxError(err, text, name)
+	if err == nil {
+		err = patchBytecode(proto)
 	}
-	if err := patchBytecode(proto); err != nil {
+	if err != nil {
 		return nil, syntaxError(err, text, name)
 	}
 	return proto, nil

@@ -66,6 +66,7 @@ func New(ctx context.Context, config Config) *State {
 		config:     config,
 		ctx:        ctx,
 		random:     rand.NewPCG(config.Seed, 0),
+		offers:     map[lua.LValue]lua.LValue{},
 		identities: map[lua.LValue]int{},
 		coroutines: map[*lua.LState]*coroutine{},
 		root: lua.NewState(lua.Options{
@@ -131,12 +132,11 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, f
 		}
 	}()
 	ls.Push(fn)
-	push(ls, args...)
-	ls.Call(len(args), lua.MultRet)
+	ls.Call(push(ls, args...), lua.MultRet)
 	if s.halted != nil {
 		return nil, s.halted
 	}
-	results = arguments(ls, 1)
+	results = Arguments(ls, 1)
 	ls.SetTop(0)
 	s.idle = append(s.idle, ls)
 	return results, nil
@@ -200,9 +200,6 @@ func (s *State) halt(cause error) *Error {
 	s.halted.Cause = cause
 	return s.halted
 }
-
-// Rethrow passes on an error that Call caught.
-func (s *State) Rethrow(failure *Error) { panic(failure) }
 
 func (s *State) errorHere(message string) *Error {
 	stack := s.Stack()

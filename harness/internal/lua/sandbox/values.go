@@ -105,7 +105,8 @@ func callOne(ls *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
 	return ls.Get(-1)
 }
 
-func arguments(ls *lua.LState, from int) []lua.LValue {
+// Arguments lists a call's arguments, starting at the one numbered from.
+func Arguments(ls *lua.LState, from int) []lua.LValue {
 	values := make([]lua.LValue, 0, ls.GetTop())
 	for i := from; i <= ls.GetTop(); i++ {
 		values = append(values, ls.Get(i))

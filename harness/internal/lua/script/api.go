@@ -106,16 +106,10 @@ func (a *API) declared() []*Type {
 	}
 	for _, class := range a.classes {
 		for _, m := range class.methods {
-			visit(&Type{parts: typesOf(slices.Concat(m.Params, m.Returns))})
+			for _, f := range slices.Concat(m.Params, m.Returns) {
+				visit(f.Type)
+			}
 		}
 	}
 	return found
-}
-
-func typesOf(fields Fields) []*Type {
-	types := make([]*Type, len(fields))
-	for i, f := range fields {
-		types[i] = f.Type
-	}
-	return types
 }

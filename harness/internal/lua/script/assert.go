@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/internal/suggest"
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // The words that may stand before an assertion, joined by dots or underscores.
@@ -208,21 +210,12 @@ func push(ls *lua.LState, values ...lua.LValue) int {
 	return len(values)
 }
 
-// argumentsFrom lists a call's arguments from the nth on.
-func argumentsFrom(ls *lua.LState, n int) []lua.LValue {
-	var args []lua.LValue
-	for ; n <= ls.GetTop(); n++ {
-		args = append(args, ls.Get(n))
-	}
-	return args
-}
-
 // call calls fn, and lets its error pass.
 func call(ls *lua.LState, fn lua.LValue, args ...lua.LValue) []lua.LValue {
 	top := ls.GetTop()
 	ls.Push(fn)
 	ls.Call(push(ls, args...), lua.MultRet)
-	results := argumentsFrom(ls, top+1)
+	results := sandbox.Arguments(ls, top+1)
 	ls.SetTop(top)
 	return results
 }

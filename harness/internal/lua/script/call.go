@@ -33,7 +33,7 @@ func (c *Call) Where() Pos { return c.where }
 // Invoke calls a Function argument and gives its first result. The binding
 // returns an error from it, which then goes on as the script threw it.
 func (c *Call) Invoke(fn Value, args ...any) (Value, error) {
-	results, thrown := c.script.state.Call(fn.raw, c.script.allToLua(args)...)
+	results, thrown := c.script.state.Call(fn.raw, Each(args, c.script.toLua)...)
 	if thrown != nil {
 		return Value{}, thrown
 	}
@@ -47,19 +47,11 @@ func (c *Call) Invoke(fn Value, args ...any) (Value, error) {
 // The arguments are as a method's results.
 func (c *Call) Dispatch(self any, name string, args ...any) error {
 	m := c.script.api.byGoType[reflect.TypeOf(self)].method(name)
-	checked, err := readArguments(c.script.allToLua(args), m.Params)
+	checked, err := readArguments(Each(args, c.script.toLua), m.Params)
 	if err == nil {
 		_, err = m.Do(self, &Call{script: c.script, args: Value{data: checked}, where: c.where})
 	}
 	return err
-}
-
-func (s *Script) allToLua(values []any) []lua.LValue {
-	converted := make([]lua.LValue, len(values))
-	for i, v := range values {
-		converted[i] = s.toLua(v)
-	}
-	return converted
 }
 
 func (s *Script) newObject(class *Class, value any) *lua.LUserData {
@@ -84,16 +76,14 @@ func (s *Script) metatable(class *Class) *lua.LTable {
 			}
 			bound[name] = s.stateless(func(ls *lua.LState) int { return s.dispatch(ls, class, m) })
 		}
-		ls.Push(bound[name])
-		return 1
+		return push(ls, bound[name])
 	}))
 	meta.RawSetString("__newindex", s.state.Func(func(ls *lua.LState) int {
 		s.state.Raise("cannot set %s%s: it has methods alone", class.variable(), step(ls.Get(2)))
 		return 0
 	}))
 	meta.RawSetString("__tostring", s.state.Func(func(ls *lua.LState) int {
-		ls.Push(lua.LString(show(ls.Get(1))))
-		return 1
+		return push(ls, lua.LString(show(ls.Get(1))))
 	}))
 	return meta
 }
@@ -104,11 +94,7 @@ func (a *API) suggestMethod(class *Class, name string) string {
 			return fmt.Sprintf("; did you mean %s:%s?", other.variable(), name)
 		}
 	}
-	names := make([]string, len(class.methods))
-	for i, m := range class.methods {
-		names[i] = m.Name
-	}
-	return suggest.Hint(name, names)
+	return suggest.Hint(name, Each(class.methods, func(m Method[any]) string { return m.Name }))
 }
 
 func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
@@ -119,11 +105,7 @@ func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
 	case self == nil || reflect.TypeOf(self.Value) != class.goType:
 		s.state.Raise("write %s:%s with a colon, not a dot", class.variable(), m.Name)
 	}
-	given := make([]lua.LValue, ls.GetTop()-1)
-	for i := range given {
-		given[i] = ls.Get(i + 2) // after self
-	}
-	args, err := readArguments(given, m.Params)
+	args, err := readArguments(sandbox.Arguments(ls, 2), m.Params) // the first is self
 	if err != nil {
 		s.state.Raise("%s:%s: %v", class.variable(), m.Name, err)
 	}
@@ -137,10 +119,7 @@ func (s *Script) dispatch(ls *lua.LState, class *Class, m *Method[any]) int {
 	if err := checkResults(values, m.Returns); err != nil {
 		s.state.Halt(fmt.Errorf("a bug in %s:%s, which breaks its own declaration: %w", class.variable(), m.Name, err))
 	}
-	for _, v := range values[:min(len(values), len(m.Returns))] {
-		ls.Push(v)
-	}
-	return min(len(values), len(m.Returns))
+	return push(ls, values[:min(len(values), len(m.Returns))]...)
 }
 
 func readArguments(given []lua.LValue, params Fields) (record, error) {
@@ -173,7 +152,7 @@ func (fs Fields) readList(values []lua.LValue) (record, error) {
 
 func (s *Script) results(result any) []lua.LValue {
 	if many, ok := result.(Many); ok {
-		return s.allToLua(many)
+		return Each(many, s.toLua)
 	}
 	return []lua.LValue{s.toLua(result)}
 }
@@ -189,7 +168,7 @@ func checkResults(values []lua.LValue, declared Fields) error {
 
 func (s *Script) throw(err error) {
 	if thrown, ok := errors.AsType[*sandbox.Error](err); ok {
-		s.state.Rethrow(thrown)
+		panic(thrown) // as the script threw it
 	}
 	if errors.As(err, new(skip)) {
 		s.state.Halt(err)

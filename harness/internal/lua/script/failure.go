@@ -55,11 +55,7 @@ func (s *Script) failure(thrown *sandbox.Error, fallback int) *Failure {
 	f := FailureAt(s.here(thrown.Stack, fallback), message)
 	f.Cause = thrown.Cause
 	if len(thrown.Stack) > 1 {
-		lines := make([]string, len(thrown.Stack))
-		for i, pos := range thrown.Stack {
-			lines[i] = pos.String()
-		}
-		f.Traceback = "at " + strings.Join(lines, "\ncalled from ")
+		f.Traceback = "at " + strings.Join(Each(thrown.Stack, Pos.String), "\ncalled from ")
 	}
 	return f
 }

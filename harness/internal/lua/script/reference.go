@@ -41,17 +41,9 @@ func (r *reference) index(classes []*Class, types []*Type) {
 		r.out.WriteString(when(len(links) > 0, "**"+link(section, section)+":** "+strings.Join(links, ", ")+"\n\n"))
 	}
 	for _, class := range classes {
-		var links []string
-		for _, m := range class.methods {
-			links = append(links, link(m.Name, heading(class, m)))
-		}
-		line(class.name, links)
+		line(class.name, Each(class.methods, func(m Method[any]) string { return link(m.Name, heading(class, m)) }))
 	}
-	var links []string
-	for _, t := range types {
-		links = append(links, link(t.name, t.name))
-	}
-	line("Types", links)
+	line("Types", Each(types, func(t *Type) string { return link(t.name, t.name) }))
 }
 
 func heading(class *Class, m Method[any]) string {

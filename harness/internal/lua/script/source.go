@@ -37,10 +37,7 @@ func (c *Call) Source(nameOf func(object any) string) string {
 	for len(args) > 0 && args[len(args)-1] == lua.LNil {
 		args = args[:len(args)-1]
 	}
-	texts := make([]string, len(args))
-	for i, arg := range args {
-		texts[i] = sourceOf(arg, nameOf)
-	}
+	texts := Each(args, func(arg lua.LValue) string { return sourceOf(arg, nameOf) })
 	if len(args) == 1 && args[0].Type() == lua.LTTable {
 		return " " + texts[0]
 	}

@@ -41,7 +41,7 @@ func (s *Script) openSpies() {
 		if ls.GetTop() == 0 {
 			push(ls, s.state.NewTable(0, 1), lua.LString(""))
 		}
-		return push(ls, s.newStub(ls, s.tableArg(ls, "stub"), ls.Get(2), argumentsFrom(ls, 3)...))
+		return push(ls, s.newStub(ls, s.tableArg(ls, "stub"), ls.Get(2), sandbox.Arguments(ls, 3)...))
 	})
 	mock := open("mock", s.mock)
 	for _, method := range []string{"clear", "revert"} {
@@ -91,7 +91,7 @@ func (s *Script) newSpy(callback, original lua.LValue, undo func(*lua.LState)) *
 	forget()
 	meta.RawSetString("__name", spyName)
 	meta.RawSetString("__call", s.state.Func(func(ls *lua.LState) int {
-		args := argumentsFrom(ls, 2)
+		args := sandbox.Arguments(ls, 2)
 		calls.Append(s.recordOf(args))
 		results := call(ls, callback, args...)
 		returns.Append(s.recordOf(results))
@@ -198,7 +198,7 @@ func (s *Script) newStub(ls *lua.LState, owner *lua.LTable, key lua.LValue, resu
 		fallback = results[0]
 	}
 	stub := s.replace(ls, owner, key, s.state.Func(func(ls *lua.LState) int {
-		args, fn := argumentsFrom(ls, 1), fallback
+		args, fn := sandbox.Arguments(ls, 1), fallback
 		if i := slices.IndexFunc(answers, func(a answer) bool { return len(differences(a.args, s.pack(args))) == 0 }); i >= 0 {
 			fn = answers[i].fn
 		}
@@ -206,7 +206,7 @@ func (s *Script) newStub(ls *lua.LState, owner *lua.LTable, key lua.LValue, resu
 	}))
 	addSetters := func(table *lua.LTable, set func(fn lua.LValue)) *lua.LTable {
 		s.define(table, "stub", "returns", func(ls *lua.LState) int {
-			set(s.returning(argumentsFrom(ls, 1)))
+			set(s.returning(sandbox.Arguments(ls, 1)))
 			return push(ls, stub)
 		})
 		s.define(table, "stub", "invokes", func(ls *lua.LState) int {
@@ -220,7 +220,7 @@ func (s *Script) newStub(ls *lua.LState, owner *lua.LTable, key lua.LValue, resu
 	}
 	stub.RawSetString("by_default", addSetters(stub, func(fn lua.LValue) { fallback = fn }))
 	s.define(stub, "stub", "on_call_with", func(ls *lua.LState) int {
-		args := s.deepCopy(s.pack(argumentsFrom(ls, 1)))
+		args := s.deepCopy(s.pack(sandbox.Arguments(ls, 1)))
 		return push(ls, addSetters(s.state.NewTable(0, 2), func(fn lua.LValue) { answers = append(answers, answer{args, fn}) }))
 	})
 	return stub

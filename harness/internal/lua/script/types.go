@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/treadlab/treadlab/internal/suggest"
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/treadlab/treadlab/internal/suggest"
 )
 
 // Type says which Lua values may stand in a place, and reads them for Go.
@@ -129,10 +130,7 @@ func integerIn(low, high float64, want string) *Type {
 
 // Enum is one of some strings, and is read by String.
 func Enum(choices ...string) *Type {
-	quoted := make([]string, len(choices))
-	for i, choice := range choices {
-		quoted[i] = strconv.Quote(choice)
-	}
+	quoted := Each(choices, strconv.Quote)
 	want := "one of " + strings.Join(quoted, ", ")
 	if len(choices) > suggest.MaxListed {
 		want = "a name such as " + quoted[0]
