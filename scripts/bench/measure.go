@@ -19,7 +19,7 @@ type run struct {
 	memory        int     // bytes: the sum of each process's peak; 0 without Linux's /proc
 }
 
-// measure makes a run. Watching its memory takes some of the machine.
+// measure makes a run. Sampling its memory takes some of the machine.
 func measure(args []string, withMemory bool) (r run, err error) {
 	var out bytes.Buffer
 	cmd := exec.Command(filepath.Join("bin", "treadlab"), append([]string{"run", "--report", reportDir}, args...)...)
@@ -30,7 +30,7 @@ func measure(args []string, withMemory bool) (r run, err error) {
 	}
 	exited, memory := make(chan struct{}), make(chan int, 1)
 	if withMemory {
-		go func() { memory <- watchMemory(cmd.Process.Pid, exited) }()
+		go func() { memory <- peakMemory(cmd.Process.Pid, exited) }()
 	} else {
 		memory <- 0
 	}
@@ -54,8 +54,8 @@ func measure(args []string, withMemory bool) (r run, err error) {
 	return r, err
 }
 
-// watchMemory follows a process and its children until exited closes.
-func watchMemory(pid int, exited <-chan struct{}) (sum int) {
+// peakMemory follows a process and its children until exited closes.
+func peakMemory(pid int, exited <-chan struct{}) (sum int) {
 	peaks := map[string]int{}
 	for {
 		pids := []string{fmt.Sprint(pid)}

@@ -50,14 +50,14 @@ func (c tally) log(t *testing.T) {
 	}
 }
 
-// A stuckWatch finds a RuleBot that stays within two tiles of one place for a
+// A stuckCheck finds a RuleBot that stays within two tiles of one place for a
 // minute of one life, and a Defender that does so away from its depot.
-type stuckWatch struct {
+type stuckCheck struct {
 	at    [sim.MaxSeats]sim.Point
 	since [sim.MaxSeats]sim.Tick
 }
 
-func (w *stuckWatch) check(t *testing.T, m *match) {
+func (w *stuckCheck) check(t *testing.T, m *match) {
 	t.Helper()
 	for seat := range sim.Seat(len(m.bots)) {
 		m.View(seat, &m.view)
@@ -90,11 +90,11 @@ func TestTwentyMatchesEndAndEverythingHappens(t *testing.T) {
 	total := tally{}
 	for seed := range uint64(seeds(20)) {
 		m := newMatch(settings(seed+1, func(s *sim.Settings) { s.Defenders = int32(1-seed%2) * 4 }))
-		var watch stuckWatch
+		var stuck stuckCheck
 		for range m.Settings().Limit {
 			total.add(m, m.step())
 			if m.Tick()%(3*second) == 0 {
-				watch.check(t, m)
+				stuck.check(t, m)
 			}
 		}
 		if !m.Outcome().Over {

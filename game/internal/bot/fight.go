@@ -153,13 +153,13 @@ func (b *Bot) scout(recon sim.ID) bool {
 	if !b.ready(sim.OrderRecon) || recon == 0 && b.v.Own.Bay[sim.Recon] == 0 {
 		return false
 	}
-	watch, stay := b.contact.at, sim.Tick(5*second)
+	target, stay := b.contact.at, sim.Tick(5*second)
 	if !b.contact.fresher(b.v.Tick, 4*second) {
-		watch, stay = b.lookout(), 8*second
+		target, stay = b.lookout(), 8*second
 	}
 	kind := b.rules.Drones[sim.Recon]
-	out := min(max(sim.Distance(b.at(), watch)-kind.Sight*4/5, 0), kind.Link*3/4)
-	goal := b.at().Along(sim.Bearing(b.at(), watch), out).Clamp()
+	out := min(max(sim.Distance(b.at(), target)-kind.Sight*4/5, 0), kind.Link*3/4)
+	goal := b.at().Along(sim.Bearing(b.at(), target), out).Clamp()
 	if !b.try(sim.Order{Kind: sim.OrderRecon, At: goal, Value: int32(recon)}) {
 		return false
 	}

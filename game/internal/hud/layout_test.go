@@ -61,7 +61,7 @@ func sweptStates() map[string]*hud.State {
 	return map[string]*hud.State{
 		"start": hudtest.Start(sim.MaxSeats, names...), "alone": hudtest.Start(1),
 		"busy": hudtest.Busy(names...), "crowded": crowded(hudtest.Busy(names...)), "rich": rich,
-		"waiting": waiting, "watching": hudtest.Watching(names...),
+		"waiting": waiting, "watching": hudtest.Seatless(names...),
 		"over": crowded(hudtest.Over(names...)), "teams": teams,
 		"lobby": hudtest.Lobby(names...), "stuck": crowded(hudtest.Lobby(names...)), "joining": {},
 	}

@@ -76,8 +76,8 @@ func TestAKeyThatDoesNothingSaysWhy(t *testing.T) {
 		hint string
 	}{
 		{hudtest.Start(8), "2", "recon: point at the map first"},
-		{hudtest.Watching(), "1", "you have no seat, so you can only watch"},
-		{hudtest.Watching(), "enter", "you have no seat, so you cannot chat"},
+		{hudtest.Seatless(), "1", "you have no seat, so you can only watch"},
+		{hudtest.Seatless(), "enter", "you have no seat, so you cannot chat"},
 	} {
 		// The hint is whole even on the narrowest map.
 		s := after(c.st, resize(640, 480, 1000), press("tab"), mouse(20, 200))

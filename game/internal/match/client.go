@@ -121,11 +121,11 @@ func (c *Client) Flush(now time.Duration) {
 func (c *Client) Leave(now time.Duration) { farewell(func() { c.Flush(now) }, c.conn) }
 
 // Close ends the connection, and gives the world if this peer was a witness.
-func (c *Client) Close() *Estate {
+func (c *Client) Close() *Handover {
 	if c.welcomed {
 		c.player.depart()
 	}
-	return c.Estate()
+	return c.Handover()
 }
 
 // Receive takes mail. The error is why it was refused.

@@ -27,9 +27,9 @@ const (
 
 // A dropzone is the host's side of the drop handshake. Only it gives out pads.
 type dropzone struct {
-	host     *Host
-	mourners [sim.MaxSeats]mourner
-	waiters  [sim.MaxSeats]waiter
+	host      *Host
+	deathLogs [sim.MaxSeats]deathLog
+	waiters   [sim.MaxSeats]waiter
 }
 
 // A waiter is a dead seat's request, for one death.
@@ -67,15 +67,15 @@ func (z *dropzone) advance() {
 	now, s := h.world.Tick(), h.world.Settings()
 	for seat := range sim.Seat(s.Seats) {
 		alive, diedAt, deaths := h.world.Life(seat)
-		w, mourner := &z.waiters[seat], &z.mourners[seat]
-		if alive && !mourner.dead {
+		w, life := &z.waiters[seat], &z.deathLogs[seat]
+		if alive && !life.dead {
 			continue
 		}
 		log := h.env.Log
 		if seat == h.self.Seat {
 			log = discard // its pilot writes these lines, in this same log
 		}
-		if mourner.follow(log, func() slog.Attr { return z.who(seat) }, now, alive, diedAt, deaths) {
+		if life.follow(log, func() slog.Attr { return z.who(seat) }, now, alive, diedAt, deaths) {
 			*w = waiter{}
 		}
 		switch w.taken = false; {

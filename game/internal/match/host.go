@@ -53,17 +53,17 @@ func NewHost(now time.Duration, env *Env, player *Player, s sim.Settings, peers 
 	return h
 }
 
-// TakeOver carries a match on from an estate.
-func TakeOver(now time.Duration, env *Env, player *Player, e *Estate) *Host {
-	h := &Host{env: env, match: e.Match, epoch: e.Epoch + 1, world: e.world, now: now}
-	for _, b := range e.bindings {
-		if b.ID != e.host || b.ID == env.Self.ID {
+// TakeOver carries a match on from a handover.
+func TakeOver(now time.Duration, env *Env, player *Player, from *Handover) *Host {
+	h := &Host{env: env, match: from.Match, epoch: from.Epoch + 1, world: from.world, now: now}
+	for _, b := range from.bindings {
+		if b.ID != from.host || b.ID == env.Self.ID {
 			h.enrol(b)
 		}
 	}
 	// The old host is the least likely to come, so it is the last to be waited for.
-	if i := slices.IndexFunc(e.bindings, func(b binding) bool { return b.ID == e.host }); i >= 0 && !e.hostLeft && h.member(e.host) == nil {
-		h.enrol(e.bindings[i])
+	if i := slices.IndexFunc(from.bindings, func(b binding) bool { return b.ID == from.host }); i >= 0 && !from.hostLeft && h.member(from.host) == nil {
+		h.enrol(from.bindings[i])
 	}
 	h.open(player)
 	return h
@@ -145,9 +145,9 @@ func (h *Host) Leave(now time.Duration) {
 }
 
 // Close ends the hosting, and gives the world in case the next host fails.
-func (h *Host) Close() *Estate {
+func (h *Host) Close() *Handover {
 	h.self.link.local.depart()
-	return &Estate{Match: h.match, Epoch: h.epoch, world: h.world, bindings: h.bindings(), host: h.env.Self.ID}
+	return &Handover{Match: h.match, Epoch: h.epoch, world: h.world, bindings: h.bindings(), host: h.env.Self.ID}
 }
 
 // Receive takes mail. The error is why it was refused.

@@ -22,7 +22,7 @@ type link struct {
 
 	progress progress
 	feed     feed
-	watch    watch
+	check    viewCheck
 	witness  witnessing
 
 	deliver func(wire.Message) error

@@ -192,7 +192,7 @@ func (h *Host) connect(m *member, route wire.Route, j *join) {
 	h.reseat, h.retell = true, true
 	h.env.Log.Info(text, Who(m.ID, m.Seat), "name", m.Name, "hops", route.Len())
 
-	l.startWatch()
+	l.startViewCheck()
 	l.tell(wire.Heartbeat, h.heartbeatFor(l))
 	l.flush()
 }

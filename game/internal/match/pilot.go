@@ -18,7 +18,7 @@ type pilot struct {
 	count   int32 // its deaths, by its own tally
 	counted int32 // the number of the latest death in that tally
 
-	mourner
+	deathLog
 	tries    int32
 	askAt    sim.Tick
 	warnAt   sim.Tick
@@ -33,22 +33,22 @@ func (p *pilot) countDeath(number int32) {
 	}
 }
 
-// A mourner logs the two ends of each of a seat's deaths.
-type mourner struct {
+// A deathLog logs the two ends of each of a seat's deaths.
+type deathLog struct {
 	dead   bool
 	death  int32
 	diedAt sim.Tick
 }
 
 // follow takes a tank's state, and reports whether a death began or ended.
-func (m *mourner) follow(log *slog.Logger, who func() slog.Attr, now sim.Tick, alive bool, diedAt sim.Tick, deaths int32) (changed bool) {
-	if m.dead && (alive || deaths != m.death) {
-		log.Info("[death] RESET", who(), "death", m.death, "after", (now - m.diedAt).Duration())
-		m.dead, changed = false, true
+func (d *deathLog) follow(log *slog.Logger, who func() slog.Attr, now sim.Tick, alive bool, diedAt sim.Tick, deaths int32) (changed bool) {
+	if d.dead && (alive || deaths != d.death) {
+		log.Info("[death] RESET", who(), "death", d.death, "after", (now - d.diedAt).Duration())
+		d.dead, changed = false, true
 	}
-	if !alive && !m.dead {
+	if !alive && !d.dead {
 		log.Info("[death] START", who(), "death", deaths, "died_at", diedAt)
-		*m, changed = mourner{true, deaths, diedAt}, true
+		*d, changed = deathLog{true, deaths, diedAt}, true
 	}
 	return changed
 }

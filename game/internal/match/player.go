@@ -103,14 +103,14 @@ func (p *Player) Seat() sim.Seat { return p.View.Seat }
 // Tell shows the player a notice.
 func (p *Player) Tell(now time.Duration, notice string) { p.Notice, p.NoticeAt = notice, now }
 
-// Watch shows two ticks of a replay in a row. Picture then takes the match's own time.
-func (p *Player) Watch(before, view *sim.View) {
+// ShowReplay shows two ticks of a replay in a row. Picture then takes the match's own time.
+func (p *Player) ShowReplay(before, view *sim.View) {
 	before.Copy(p.before)
 	view.Copy(p.View)
 	p.path = unheard{}
 }
 
-// unheard is the path of a player who only watches.
+// unheard is the path of a replay's player, who gives no orders.
 type unheard struct{}
 
 func (unheard) send(wire.Kind, field.Walkable) {}

@@ -162,7 +162,7 @@ func (h *Host) tellEvents(events []sim.Event) {
 				if hash == 0 {
 					hash = h.env.hasher.sum(e)
 				}
-				l.watch.events.fold(hash)
+				l.check.events.fold(hash)
 			}
 			l.progress.Events++
 			l.tell(wire.Event, e)
@@ -205,14 +205,14 @@ func (h *Host) publish(l *link, isCheckpoint bool) {
 	}
 	if now%snapshotEvery == 0 {
 		h.look(l.member, &h.view)
-		l.watch.monitors[bySnapshot].Ours(now, l.feed.note(&h.view))
+		l.check.monitors[bySnapshot].Ours(now, l.feed.note(&h.view))
 		l.feed.send(l.conn, now, l.progress)
 	}
 }
 
 func (h *Host) heartbeatFor(l *link) *heartbeat {
 	own := h.self.link.local
-	return &heartbeat{h.Claim(h.now), h.self.Seat, own.HashTick, own.Hash, int32(l.watch.monitors[byCheckpoint].Compared())}
+	return &heartbeat{h.Claim(h.now), h.self.Seat, own.HashTick, own.Hash, int32(l.check.monitors[byCheckpoint].Compared())}
 }
 
 func (h *Host) welcomeFor(l *link) *welcome {

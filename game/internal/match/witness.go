@@ -26,8 +26,8 @@ type tamper struct {
 	change func(*field.Node) error
 }
 
-// An Estate is what a peer needs to carry a match on as its host.
-type Estate struct {
+// A Handover is what a peer needs to carry a match on as its host.
+type Handover struct {
 	Match wire.MatchID
 	Epoch int32
 	// Rank is how many others should get the chance first.
@@ -40,15 +40,15 @@ type Estate struct {
 }
 
 // Players counts the peers in the match.
-func (e *Estate) Players() int { return len(e.bindings) }
+func (o *Handover) Players() int { return len(o.bindings) }
 
-// Estate gives a witness's estate, or nil.
-func (c *Client) Estate() *Estate {
+// Handover gives a witness's handover, or nil.
+func (c *Client) Handover() *Handover {
 	w := &c.witness
 	if w.world == nil {
 		return nil
 	}
-	return &Estate{c.Claim.Match, c.Claim.Epoch, int(w.members.Rank), w.world, w.members.Bindings, c.Claim.Host, c.hostLeft}
+	return &Handover{c.Claim.Match, c.Claim.Epoch, int(w.members.Rank), w.world, w.members.Bindings, c.Claim.Host, c.hostLeft}
 }
 
 // World is a witness's world, or nil.

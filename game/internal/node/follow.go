@@ -30,7 +30,7 @@ const (
 // following is a node's search for the host that it should have.
 type following struct {
 	offers []lobby.Offer
-	spare  *match.Estate
+	spare  *match.Handover
 
 	// When each of these last held. Time in which the process stood still is
 	// left out: it heard nothing then because it did not listen.
@@ -113,9 +113,9 @@ func (n *Node) nameOf(route wire.Route, claim lobby.Claim) string {
 	return cmp.Or(n.mesh.NameOf(route.Target()), claim.Host.String())
 }
 
-func (n *Node) keep(e *match.Estate) {
-	if e != nil {
-		n.spare, e.Rank = e, e.Rank+spareRank
+func (n *Node) keep(held *match.Handover) {
+	if held != nil {
+		n.spare, held.Rank = held, held.Rank+spareRank
 	}
 }
 
@@ -128,10 +128,10 @@ func (n *Node) join(now time.Duration, o lobby.Offer) {
 	n.adriftAt, n.offeredAt, n.holderAt, n.touchedAt = now, now, now, now
 }
 
-// estate is the world that this peer could host from, or nil.
-func (n *Node) estate() *match.Estate {
-	if e := n.client.Estate(); e != nil {
-		return e
+// handover is the world that this peer could host from, or nil.
+func (n *Node) handover() *match.Handover {
+	if held := n.client.Handover(); held != nil {
+		return held
 	}
 	return n.spare
 }
@@ -183,12 +183,12 @@ func (n *Node) drift(now time.Duration) {
 	if census.Holder {
 		n.holderAt = now
 	}
-	switch e := n.estate(); {
-	case e != nil && n.mayTakeOver(now, e, census):
+	switch held := n.handover(); {
+	case held != nil && n.mayTakeOver(now, held, census):
 		n.env.Log.Warn("the host is gone: taking over", "peers_without_it", census.Adrift, "peers_with_a_host", census.InTouch)
 		n.client.Close()
 		n.Player.Tell(now, "the host is gone, and you host now")
-		n.startHosting(now, match.TakeOver(now, n.env, n.Player, e))
+		n.startHosting(now, match.TakeOver(now, n.env, n.Player, held))
 	case n.lobby != nil && now-n.offeredAt > giveUpAfter:
 		n.env.Log.Warn("the host that this peer was joining is gone")
 		n.backToLobby(now)
@@ -199,17 +199,17 @@ func (n *Node) drift(now time.Duration) {
 	}
 }
 
-func (n *Node) mayTakeOver(now time.Duration, e *match.Estate, heard lobby.Census) bool {
+func (n *Node) mayTakeOver(now time.Duration, held *match.Handover, heard lobby.Census) bool {
 	// The client's own silence began before it counted as out of touch.
 	wait := match.GoneAfter - match.TouchFor
 	if n.client.HostLeft() {
 		wait = 0
 	}
-	if !n.client.Lost(now) || now-n.touchedAt < wait+time.Duration(e.Rank)*heirGap {
+	if !n.client.Lost(now) || now-n.touchedAt < wait+time.Duration(held.Rank)*heirGap {
 		return false
 	}
 	alone := heard.Adrift+heard.InTouch == 0
-	return heard.Adrift > heard.InTouch || alone && e.Players() <= 2
+	return heard.Adrift > heard.InTouch || alone && held.Players() <= 2
 }
 
 func (n *Node) backToLobby(now time.Duration) {

@@ -147,7 +147,7 @@ func (n *Node) status(now time.Duration) lobby.Status {
 		return lobby.Status{Claim: n.host.Claim(now), InTouch: true, Holds: true}
 	case c != nil:
 		return lobby.Status{Claim: c.Claim, InTouch: c.InTouch(now), Route: c.Route,
-			Millis: int32(c.RTT().Milliseconds()), Holds: n.estate() != nil}
+			Millis: int32(c.RTT().Milliseconds()), Holds: n.handover() != nil}
 	}
 	return lobby.Status{}
 }

@@ -66,7 +66,7 @@ func gallery() []picture {
 		{"help-chat", long, in{press("tab"), press("enter"), hudtest.Typed("привет, καλημέρα, こんにちは")}},
 		{"names", long, in{wheel(-1), press("s")}},
 		{"dead", hudtest.Dead(crew...), in{wheel(1)}},
-		{"watching", hudtest.Watching(crew...), nil},
+		{"watching", hudtest.Seatless(crew...), nil},
 		{"over", hudtest.Over(crew...), in{wheel(-2)}},
 		{"lobby", waiting, nil},
 		{"small-lobby", stuck, in{resize(640, 480, 1000)}},

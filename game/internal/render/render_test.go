@@ -34,7 +34,7 @@ func changed(a, b *image.RGBA, r image.Rectangle) (box image.Rectangle) {
 }
 
 func TestTheOutlinedTileIsTheOneOrdered(t *testing.T) {
-	rng, st, r := rand.New(rand.NewPCG(7, 8)), hudtest.Watching(), render.New()
+	rng, st, r := rand.New(rand.NewPCG(7, 8)), hudtest.Seatless(), render.New()
 	st.View.Seat = 0 // it may give orders, and has nothing on the map that is white
 	for found := 0; found < 25/hudtest.Stride; {
 		s := hudtest.AnyScreen(rng, st, 900, 600)
@@ -67,7 +67,7 @@ func TestTheOutlinedTileIsTheOneOrdered(t *testing.T) {
 // The open sea is one colour, so a gap or an overlap between its tiles would
 // show as a line. So would one between a panel and its picture.
 func TestNoSeamAtAnyScale(t *testing.T) {
-	st := hudtest.Watching()
+	st := hudtest.Seatless()
 	st.Settings.Map, st.View.Depots, st.View.Pillboxes, st.View.Pads = sim.MapFlat, nil, nil, nil
 	for i := range st.Map {
 		st.Map[i] = byte(sim.Water)

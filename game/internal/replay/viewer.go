@@ -105,7 +105,7 @@ func (v *Viewer) fill(at Moment) error {
 	if err := cmp.Or(v.look(max(at-1, first), &v.before), v.look(at, &v.view)); err != nil {
 		return err
 	}
-	player.Watch(&v.before, &v.view)
+	player.ShowReplay(&v.before, &v.view)
 	player.Settings, player.Map = *p.world.Settings(), *p.world.Known(v.seat)
 	player.News, player.Blasts = p.news.of(v.seat, player.News, player.Blasts)
 	v.shown = shot{at, v.seat}

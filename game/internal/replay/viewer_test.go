@@ -11,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/hud"
 )
 
-func watch(t *testing.T, f *File) *Viewer {
+func viewerOf(t *testing.T, f *File) *Viewer {
 	p := play(t, f)
 	if _, err := p.Check(t.Context()); err != nil {
 		t.Fatal(err)
@@ -47,7 +47,7 @@ func do(t *testing.T, v *Viewer, words string) (screen string) {
 }
 
 func TestKeys(t *testing.T) {
-	v := watch(t, mustOpen(t, newTape(t).begin(1, 0).until(299).badStep().until(320).begin(2, 0).until(79).data.Bytes()))
+	v := viewerOf(t, mustOpen(t, newTape(t).begin(1, 0).until(299).badStep().until(320).begin(2, 0).until(79).data.Bytes()))
 	for _, c := range [][]string{
 		{"1s", "seat 0 tick 20 replay", "playing 1× 0:01 / 0:20", "at tick 20"},
 		{"space 9s", "tick 20 replay", "paused"},
@@ -68,7 +68,7 @@ func TestKeys(t *testing.T) {
 }
 
 func TestTheTrackAtEverySize(t *testing.T) {
-	v := watch(t, newTape(t).begin(1, 0).until(200).file())
+	v := viewerOf(t, newTape(t).begin(1, 0).until(200).file())
 	for _, size := range [][3]int{{1200, 740, 1000}, {640, 480, 1000}, {640, 480, 500}, {901, 601, 1083}, {2000, 1200, 2000}} {
 		v.Input(hud.Input{Kind: hud.Resize, Width: size[0], Height: size[1], Scale: size[2]})
 		do(t, v, "home ,")
@@ -87,7 +87,7 @@ func TestTheTrackAtEverySize(t *testing.T) {
 }
 
 func TestAFrameDependsOnlyOnWhereItIs(t *testing.T) {
-	v := watch(t, newTape(t).begin(1, 0).until(300).file())
+	v := viewerOf(t, newTape(t).begin(1, 0).until(300).file())
 	frame := func(words string, wantChanged bool) []byte {
 		do(t, v, words)
 		img, changed, err := v.Frame()
@@ -104,7 +104,7 @@ func TestAFrameDependsOnlyOnWhereItIs(t *testing.T) {
 }
 
 func TestShellsFlyBetweenTicks(t *testing.T) {
-	v := watch(t, newTape(t).begin(1, 0).until(20).file())
+	v := viewerOf(t, newTape(t).begin(1, 0).until(20).file())
 	do(t, v, "]") // seat 1 fires first
 	do(t, v, "450ms")
 	if len(v.state.View.Shells) == 0 {

@@ -109,7 +109,7 @@ func (w *World) setTerrain(t Tile, to Terrain) {
 // that learnt of a new obstacle.
 func (w *World) learn() (blocked SeatSet) {
 	for block := range w.stale {
-		if among := w.stale[block] & w.sight.watched[block]; among != 0 {
+		if among := w.stale[block] & w.sight.nearby[block]; among != 0 {
 			blocked |= w.learnBlock(block, among)
 		}
 	}
@@ -194,7 +194,7 @@ func (w *World) learnSightings(list *[]sighting) {
 	emptied := false
 	for i := range *list {
 		s := &(*list)[i]
-		if among := s.Seats & w.sight.watched[s.At.block()]; among != 0 {
+		if among := s.Seats & w.sight.nearby[s.At.block()]; among != 0 {
 			s.Seats &^= w.look(s.At.Centre(), onGround, among)
 		}
 		emptied = emptied || s.Seats == 0

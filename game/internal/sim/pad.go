@@ -47,7 +47,7 @@ func (w *World) Pads() []PadState {
 	return w.padView[:]
 }
 
-func (w *World) watchPads() {
+func (w *World) updatePads() {
 	var index tankIndex
 	w.markTanks(&index, w.rules.PadBlock)
 	for i := range w.pads {
@@ -78,7 +78,7 @@ func (w *World) drop(t *tank, index, death int32) string {
 	case index < 0 || index >= PadCount:
 		return fmt.Sprintf("there is no pad %d", index)
 	}
-	w.watchPads() // an earlier order of this step may have put a tank there
+	w.updatePads() // an earlier order of this step may have put a tank there
 	p := &w.pads[index]
 	if w.Pads()[index].Busy {
 		return fmt.Sprintf("pad %d is busy", index)

@@ -50,7 +50,7 @@ func (w *World) viewOwn(seat Seat, own *OwnTank) {
 }
 
 // near is the quick half of sees, small enough to be inlined in a view's loops.
-func (w *World) near(seat Seat, p Point) bool { return w.sight.watched[blockOf(p)].Has(seat) }
+func (w *World) near(seat Seat, p Point) bool { return w.sight.nearby[blockOf(p)].Has(seat) }
 
 func (w *World) viewGround(v *View) {
 	for i := range w.seated() {

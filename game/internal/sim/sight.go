@@ -38,8 +38,8 @@ func (x *tankIndex) near(p Point) SeatSet { return x.columns[cellAlong(p.X)] & x
 
 // sight is what every side sees with.
 type sight struct {
-	eyes    [MaxSeats][]Eye     // by side
-	watched [blockCount]SeatSet // the seats that have an eye near enough to matter
+	eyes   [MaxSeats][]Eye     // by side
+	nearby [blockCount]SeatSet // the seats that have an eye near enough to matter
 }
 
 // cover says how the terrain hides a thing.
@@ -57,7 +57,7 @@ func (w *World) openEyes() {
 	for side := range w.sight.eyes {
 		w.sight.eyes[side] = w.sight.eyes[side][:0]
 	}
-	clear(w.sight.watched[:])
+	clear(w.sight.nearby[:])
 	for i := range w.seated() {
 		if t := &w.tanks[i]; w.standing(t) {
 			w.addEye(t.Seat, Eye{At: t.At, Range: w.rules.TankSight})
@@ -79,7 +79,7 @@ func (w *World) addEye(seat Seat, e Eye) {
 	team, west, east := w.allies[seat], blockAlong(e.At.X-e.Range), blockAlong(e.At.X+e.Range)
 	for y, south := blockAlong(e.At.Y-e.Range), blockAlong(e.At.Y+e.Range); y <= south; y++ {
 		for x := west; x <= east; x++ {
-			w.sight.watched[uint8(y*blocksWide+x)] |= team
+			w.sight.nearby[uint8(y*blocksWide+x)] |= team
 		}
 	}
 }
@@ -89,7 +89,7 @@ func (set SeatSet) first() Seat { return Seat(bits.TrailingZeros32(uint32(set)))
 
 // seers are those among some seats who see a point.
 func (w *World) seers(p Point, c cover, among SeatSet) SeatSet {
-	if among &= w.sight.watched[blockOf(p)]; among == 0 {
+	if among &= w.sight.nearby[blockOf(p)]; among == 0 {
 		return 0
 	}
 	return w.look(p, c, among)

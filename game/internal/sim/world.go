@@ -88,7 +88,7 @@ func NewWorld(s Settings) *World {
 		}
 	}
 	w.refresh()
-	w.watchPads()
+	w.updatePads()
 	return w
 }
 
@@ -183,7 +183,7 @@ func (w *World) Step(orders []Order) Step {
 		w.firePillboxes()
 		w.holdDepots()
 		w.buryWrecks()
-		w.watchPads()
+		w.updatePads()
 		w.judge()
 	}
 	w.openEyes()

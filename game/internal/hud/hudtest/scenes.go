@@ -144,8 +144,8 @@ func Over(names ...string) *hud.State {
 	return st
 }
 
-// Watching is Start as a peer with no seat has it.
-func Watching(names ...string) *hud.State {
+// Seatless is Start as a peer with no seat has it.
+func Seatless(names ...string) *hud.State {
 	st := Start(sim.MaxSeats, names...)
 	v := st.View
 	v.Seat, v.Own, v.Eyes, v.Tanks = sim.NoSeat, sim.OwnTank{}, nil, nil

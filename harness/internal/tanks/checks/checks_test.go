@@ -10,32 +10,32 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// A watch looks at a host and a client once a second, and keeps what is reported.
-type watch struct {
+// A scene looks at a host and a client once a second, and keeps what is reported.
+type scene struct {
 	now   time.Duration
 	peers []Sight
 	found []string
 }
 
-func newWatch() *watch {
+func newScene() *scene {
 	playing := game.Status{InTouch: true, Match: 9, HostID: 1, Stream: 7}
-	w := &watch{peers: []Sight{{"ann", 1, true, playing}, {"bob", 2, true, playing}}}
+	w := &scene{peers: []Sight{{"ann", 1, true, playing}, {"bob", 2, true, playing}}}
 	w.peers[0].Host = true
 	return w
 }
 
-func (w *watch) report(kind report.FindingKind, peer game.ID, _ string) {
+func (w *scene) report(kind report.FindingKind, peer game.ID, _ string) {
 	w.found = append(w.found, fmt.Sprintf("%s of %d at %v", kind, uint64(peer), w.now))
 }
 
-func (w *watch) pass(seconds int, look func()) {
+func (w *scene) pass(seconds int, look func()) {
 	for range seconds {
 		look()
 		w.now += time.Second
 	}
 }
 
-func (w *watch) expect(t *testing.T, want ...string) {
+func (w *scene) expect(t *testing.T, want ...string) {
 	t.Helper()
 	if !slices.Equal(w.found, want) {
 		t.Errorf("found %q, want %q", w.found, want)
@@ -47,7 +47,7 @@ func TestOrdersMustBeAppliedOnceEachAndInOrder(t *testing.T) {
 		applied []int
 		found   int
 	}{{[]int{1, 2, 3}, 0}, {[]int{1, 2, 2, 3}, 1}, {[]int{1, 3, 4}, 1}, {[]int{2, 1, 3}, 2}} {
-		w, o := newWatch(), Orders{}
+		w, o := newScene(), Orders{}
 		for i, nth := range c.applied {
 			o.Applied(game.Applied{Peer: 2, Stream: 7, Nth: nth}, w.report)
 			o.Applied(game.Applied{Peer: 3, Stream: 8, Nth: i + 1}, w.report)
@@ -59,7 +59,7 @@ func TestOrdersMustBeAppliedOnceEachAndInOrder(t *testing.T) {
 }
 
 func TestAnAcknowledgedOrderMustBeAppliedWhileTheHostRuns(t *testing.T) {
-	w, o := newWatch(), Orders{}
+	w, o := newScene(), Orders{}
 	look := func() { o.Look(w.now, w.peers, w.report) }
 	w.peers[1].Acked = 1
 	w.pass(4, look)
@@ -74,7 +74,7 @@ func TestAnAcknowledgedOrderMustBeAppliedWhileTheHostRuns(t *testing.T) {
 
 func TestAGhostIsDeadFor25SecondsInTouch(t *testing.T) {
 	settings := game.DefaultSettings()
-	w, g := newWatch(), NewGhosts(settings.Rules())
+	w, g := newScene(), NewGhosts(settings.Rules())
 	members := []game.Member{{ID: 2, Seat: 1, InTouch: true, Dead: true, MayDrop: true}, {Seat: 2, InTouch: true, Dead: true}}
 	look := func() {
 		g.LookAtMatch(w.now, &w.peers[0], members, w.peers, w.report)
@@ -101,7 +101,7 @@ func TestTheRulesCanGiveAPilotLonger(t *testing.T) {
 }
 
 func TestTwoHostsOfOneMatchHave10SecondsOnceTheyCanMeet(t *testing.T) {
-	w, h, reach := newWatch(), Hosts{}, false
+	w, h, reach := newScene(), Hosts{}, false
 	look := func() { h.Look(w.now, w.peers, func(int, int) bool { return reach }, w.report) }
 	w.peers[1].Host = true
 	w.pass(20, look)

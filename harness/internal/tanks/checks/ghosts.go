@@ -10,8 +10,8 @@ import (
 // Ghosts finds pilots who stay dead, and living tanks that a screen does not show alive.
 type Ghosts struct {
 	limit   time.Duration
-	dead    spells[death]
-	undrawn spells[seatOf]
+	dead    timers[death]
+	undrawn timers[seatOf]
 }
 
 type seatOf struct {

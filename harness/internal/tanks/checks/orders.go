@@ -14,7 +14,7 @@ const applyWithin = 5 * time.Second
 // Orders holds each stream of orders to being applied once each, in order.
 type Orders struct {
 	applied map[game.Stream]int
-	waiting spells[awaited]
+	waiting timers[awaited]
 }
 
 type awaited struct {

@@ -5,32 +5,32 @@ import (
 	"time"
 )
 
-// spells times conditions that must not last. One that is not confirmed in a
+// timers time conditions that must not last. One that is not confirmed in a
 // round of looks is over.
-type spells[K comparable] struct {
-	open map[K]spell
+type timers[K comparable] struct {
+	open map[K]timer
 }
 
-type spell struct {
+type timer struct {
 	since, seen time.Duration
 	reported    bool
 }
 
-// lasted confirms a condition. It is true once in a spell: when that reaches limit.
-func (s *spells[K]) lasted(key K, now, limit time.Duration) bool {
-	if s.open == nil {
-		s.open = map[K]spell{}
+// lasted confirms a condition. It is true once, when the condition has lasted for limit.
+func (ts *timers[K]) lasted(key K, now, limit time.Duration) bool {
+	if ts.open == nil {
+		ts.open = map[K]timer{}
 	}
-	sp, known := s.open[key]
+	t, known := ts.open[key]
 	if !known {
-		sp.since = now
+		t.since = now
 	}
-	due := !sp.reported && now-sp.since >= limit
-	s.open[key] = spell{sp.since, now, sp.reported || due}
+	due := !t.reported && now-t.since >= limit
+	ts.open[key] = timer{t.since, now, t.reported || due}
 	return due
 }
 
-// endRound ends the spells that were not confirmed now.
-func (s *spells[K]) endRound(now time.Duration) {
-	maps.DeleteFunc(s.open, func(_ K, sp spell) bool { return sp.seen != now })
+// endRound stops the timers that were not confirmed now.
+func (ts *timers[K]) endRound(now time.Duration) {
+	maps.DeleteFunc(ts.open, func(_ K, t timer) bool { return t.seen != now })
 }

@@ -10,7 +10,7 @@ import (
 const mergeWithin = 10 * time.Second
 
 // Hosts finds two hosts of one match that could meet and both carry on.
-type Hosts struct{ rivals spells[[2]game.ID] }
+type Hosts struct{ rivals timers[[2]game.ID] }
 
 // Look takes the peers, and a way to ask whether two can reach each other, by index.
 func (h *Hosts) Look(now time.Duration, peers []Sight, reach func(i, j int) bool, report Report) {

@@ -13,8 +13,8 @@ import (
 // refreshEvery spaces the fresh states of a client that stays stale.
 const refreshEvery = 3 * sim.TicksPerSecond
 
-// A watch holds what a client says that it has built up against what it was sent.
-type watch struct {
+// A viewCheck compares what a client says that it has built up with what it was sent.
+type viewCheck struct {
 	monitors    [len(viewSections)]*desync.Monitor[sim.Tick, viewHashes]
 	events      eventsHash
 	refreshedAt sim.Tick
@@ -23,21 +23,21 @@ type watch struct {
 	suspect bool
 }
 
-// startWatch sends a link's first Welcome, from which all its hashes count.
-func (l *link) startWatch() {
+// startViewCheck sends a link's first Welcome, from which all its hashes count.
+func (l *link) startViewCheck() {
 	h := l.host
-	for i := range l.watch.monitors {
-		l.watch.monitors[i] = desync.NewMonitor[sim.Tick, viewHashes](h.world.Tick(), h.env.Keep)
+	for i := range l.check.monitors {
+		l.check.monitors[i] = desync.NewMonitor[sim.Tick, viewHashes](h.world.Tick(), h.env.Keep)
 	}
 	w := h.welcomeFor(l)
-	l.watch.monitors[bySnapshot].Ours(w.View.Tick, l.feed.note(w.View))
+	l.check.monitors[bySnapshot].Ours(w.View.Tick, l.feed.note(w.View))
 	l.feed.named = w.View.Tick
 	l.tell(wire.Welcome, w)
 }
 
 func (l *link) checkpoint() {
-	world, monitor := l.host.world, l.watch.monitors[byCheckpoint]
-	monitor.Ours(world.Tick(), viewHashes{uint64(l.watch.events), xxhash.Sum64(world.Known(l.member.Seat)[:])})
+	world, monitor := l.host.world, l.check.monitors[byCheckpoint]
+	monitor.Ours(world.Tick(), viewHashes{uint64(l.check.events), xxhash.Sum64(world.Known(l.member.Seat)[:])})
 	l.tell(wire.Checkpoint, &checkpoint{world.Tick()})
 }
 
@@ -50,18 +50,18 @@ func (l *link) takeReport(r *report) {
 		if theirs.Tick == 0 {
 			continue
 		}
-		w := &l.watch
-		verdict := w.monitors[view].Theirs(theirs.Tick, theirs.Hashes)
+		c := &l.check
+		verdict := c.monitors[view].Theirs(theirs.Tick, theirs.Hashes)
 		differs, isNew := verdict == desync.Diverged || verdict == desync.Apart, verdict == desync.Diverged
 		if view == byCheckpoint && (differs || verdict == desync.Agreed) {
 			l.host.self.link.local.Compared++
-			isNew = isNew && !w.suspect
-			w.suspect = differs || w.suspect && theirs.Hashes[0] == 0
+			isNew = isNew && !c.suspect
+			c.suspect = differs || c.suspect && theirs.Hashes[0] == 0
 		}
 		if isNew {
 			l.reportStale(view, theirs)
 		}
-		if isNew || differs && theirs.Tick > w.refreshedAt+refreshEvery {
+		if isNew || differs && theirs.Tick > c.refreshedAt+refreshEvery {
 			l.refresh()
 		}
 	}
@@ -69,7 +69,7 @@ func (l *link) takeReport(r *report) {
 
 func (l *link) reportStale(view int, theirs viewReport) {
 	h, m := l.host, l.member
-	expected, _ := l.watch.monitors[view].Pair(theirs.Tick)
+	expected, _ := l.check.monitors[view].Pair(theirs.Tick)
 	ours := viewBundle(h.match, m.ID, hostSide, view, viewReport{theirs.Tick, expected})
 	f := Finding{Kind: StaleView, Peer: m.ID, Tick: theirs.Tick,
 		Difference: desync.Compare(ours.Sections, viewBundle(h.match, m.ID, peerSide, view, theirs).Sections)}
@@ -97,7 +97,7 @@ func (l *link) announce(f Finding, ours *desync.Bundle, word *desynced) {
 // refresh sends a fresh state, and has the next snapshots carry every part.
 func (l *link) refresh() {
 	now := l.host.world.Tick()
-	l.watch.events, l.watch.refreshedAt = 0, now
+	l.check.events, l.check.refreshedAt = 0, now
 	for i := range l.feed.changedAt {
 		l.feed.changedAt[i] = now + 1
 	}
