@@ -60,7 +60,8 @@ func TestBadDatagramsChangeNothingAndAreCountedByCause(t *testing.T) {
 			sameMatch(t, table)
 			refused := table.peers[0].Traffic().Refused
 			for _, cause := range c.causes {
-				if spoilt -= refused[cause]; refused[cause] == 0 {
+				spoilt -= refused[cause]
+				if refused[cause] == 0 {
 					t.Errorf("none counted as %s", cause)
 				}
 			}

@@ -78,7 +78,8 @@ func (t *table) deliver() (any bool) {
 			if to < 0 || to >= len(t.peers) || to == from {
 				return
 			}
-			if any = true; t.meddle != nil {
+			any = true
+			if t.meddle != nil {
 				arrive = t.meddle(from, to, datagram)
 			}
 			for _, d := range arrive {

@@ -37,7 +37,8 @@ func measure(args []string, withMemory bool) (r run, err error) {
 	err = cmd.Wait()
 	r.wall = time.Since(began).Seconds()
 	close(exited)
-	if r.memory = <-memory; err != nil {
+	r.memory = <-memory
+	if err != nil {
 		return r, fmt.Errorf("%v: %w\n%s", cmd, err, &out)
 	}
 	text, err := os.ReadFile(filepath.Join(reportDir, "report.json"))

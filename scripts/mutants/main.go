@@ -61,7 +61,8 @@ func run(chaos bool, only string) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if tried++; err != nil {
+		tried++
+		if err != nil {
 			verdict, how, escaped = "FAILED", err.Error(), escaped+1
 		}
 		fmt.Printf("%s  %s\n        %s\n", verdict, m.name, strings.ReplaceAll(how, "\n", "\n        "))

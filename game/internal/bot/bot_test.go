@@ -191,7 +191,8 @@ func TestBotsThinkTwiceASecondInTurn(t *testing.T) {
 				due++
 			}
 		}
-		if thoughts += due; due > 2 {
+		thoughts += due
+		if due > 2 {
 			t.Fatalf("%d bots are due at tick %d", due, m.Tick())
 		}
 		m.step()

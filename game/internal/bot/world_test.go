@@ -25,7 +25,8 @@ func TestSeatsAreToldNothingThatFogHid(t *testing.T) {
 				err := m.Audit(&m.view)
 				for i := 0; i < len(events) && err == nil; i++ {
 					if e := &events[i]; e.Audience.Has(seat) {
-						if err = m.AuditEvent(e, seat); e.Kind == sim.EventTerrain {
+						err = m.AuditEvent(e, seat)
+						if e.Kind == sim.EventTerrain {
 							known[seat].Set(e.At.Tile(), sim.Terrain(e.Amount))
 						}
 					}
@@ -60,7 +61,8 @@ func TestEachPilotPredictsItsHull(t *testing.T) {
 			for seat := range sim.Seat(sim.MaxSeats) {
 				m.View(seat, &m.view)
 				h, now := last[seat].Hull, m.view.Own.Hull
-				if views++; m.Tick() > 2 && !steered.Has(seat) && last[seat].Nudges == m.view.Own.Nudges {
+				views++
+				if m.Tick() > 2 && !steered.Has(seat) && last[seat].Nudges == m.view.Own.Nudges {
 					checked, moving = checked+1, moving+min(len(h.Route), 1)
 					for range 2 {
 						sim.Drive(&h, m.Known(seat), &m.Settings().Rules)

@@ -193,7 +193,8 @@ func (l *Lobby) matrix() (m Matrix, whole bool) {
 		line := make([]int32, len(l.known))
 		for i, to := range l.known {
 			var ok bool
-			if line[i], ok = r.cell(l.who(to).Session); to == from {
+			line[i], ok = r.cell(l.who(to).Session)
+			if to == from {
 				line[i] = 0
 			} else if !ok && !lost {
 				return m, false

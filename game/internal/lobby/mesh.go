@@ -198,7 +198,8 @@ func (m *Mesh) hearHello(c *contact, msg wire.Message) error {
 	measured := l.meter.Measured()
 	if l.meter.Hear(m.now, h.Stamp) {
 		l.ticketOut, l.status, l.statusAt = h.Ticket, h.Status, m.now
-		if c.ID = h.ID; c.Name != h.Name {
+		c.ID = h.ID
+		if c.Name != h.Name {
 			c.Name = CleanName(h.Name)
 		}
 	}

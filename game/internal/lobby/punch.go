@@ -148,7 +148,8 @@ func (m *Mesh) makeRoomAt(addr netip.AddrPort) {
 	count, quietest := 0, -1
 	for i, c := range m.contacts {
 		if c.link != nil && c.link.addr == addr {
-			if count++; quietest < 0 || c.link.heardAt < m.contacts[quietest].link.heardAt {
+			count++
+			if quietest < 0 || c.link.heardAt < m.contacts[quietest].link.heardAt {
 				quietest = i
 			}
 		}

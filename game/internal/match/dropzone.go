@@ -78,7 +78,8 @@ func (z *dropzone) advance() {
 		if life.follow(log, func() slog.Attr { return z.who(seat) }, now, alive, diedAt, deaths) {
 			*w = waiter{}
 		}
-		switch w.taken = false; {
+		w.taken = false
+		switch {
 		case !z.mayDrop(seat):
 		case h.seats[seat] == nil && (w.tries == 0 || now >= w.askedAt+s.Rules.RespawnAsk):
 			z.request(seat, &padRequest{Death: deaths, Try: w.tries + 1})
@@ -126,7 +127,8 @@ func (z *dropzone) request(seat sim.Seat, r *padRequest) {
 // free; or else another; or says why there is none.
 func (z *dropzone) answer(seat sim.Seat) {
 	world, w := z.host.world, &z.waiters[seat]
-	if w.answeredAt = world.Tick(); w.taken {
+	w.answeredAt = world.Tick()
+	if w.taken {
 		return
 	}
 	again := w.granted && z.isFree(w.pad, seat)

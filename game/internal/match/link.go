@@ -43,7 +43,8 @@ func (l *link) tell(kind wire.Kind, m field.Walkable) {
 }
 
 func (l *link) flush() {
-	if l.beat = false; l.conn != nil {
+	l.beat = false
+	if l.conn != nil {
 		l.conn.Flush(l.host.now, l.emit)
 	}
 }

@@ -53,7 +53,8 @@ func (h *Host) bindings() (all []binding) {
 func (h *Host) enrol(b binding) *member {
 	m := &member{binding: b, joinTick: -1, since: h.now, former: sim.NoSeat}
 	h.members = append(h.members, m)
-	if m.Seat = sim.NoSeat; h.isFree(b.Seat) {
+	m.Seat = sim.NoSeat
+	if h.isFree(b.Seat) {
 		h.sit(m, b.Seat)
 		m.away = h.world.Standing(b.Seat).Pilot == sim.PilotAway
 	}
@@ -61,7 +62,8 @@ func (h *Host) enrol(b binding) *member {
 }
 
 func (h *Host) sit(m *member, seat sim.Seat) {
-	if m.Seat = seat; seat != sim.NoSeat {
+	m.Seat = seat
+	if seat != sim.NoSeat {
 		h.seats[seat], h.bots[seat] = m, nil
 	}
 	h.reseat, h.retell = true, true
@@ -221,7 +223,8 @@ func (h *Host) callRoll() {
 		if away == m.away || m.left {
 			continue
 		}
-		if m.away, h.reseat = away, true; away {
+		m.away, h.reseat = away, true
+		if away {
 			h.env.Log.Warn("a peer has gone silent, and its seat is kept", Who(m.ID, m.Seat), "name", m.Name)
 		} else {
 			h.env.Log.Info("a peer is back", Who(m.ID, m.Seat), "name", m.Name)
@@ -235,7 +238,8 @@ func (h *Host) orderSeats() {
 		is, m := h.world.Standing(seat), h.seats[seat]
 		want := sim.Order{Seat: seat, Kind: sim.OrderSeat, Arg: int32(sim.PilotBot)}
 		if m != nil {
-			if want.Arg, want.Text = int32(sim.PilotPerson), m.Name; m.away {
+			want.Arg, want.Text = int32(sim.PilotPerson), m.Name
+			if m.away {
 				want.Arg = int32(sim.PilotAway)
 			}
 		}

@@ -132,7 +132,8 @@ func (p *Player) arrive(now time.Duration, to path, w *welcome) {
 	p.clock.set(now, p.View.Tick)
 	p.refresh(w)
 	p.pilot.setCount(p.View.Own.Deaths)
-	if p.bot = nil; p.flown && p.Seat() != sim.NoSeat {
+	p.bot = nil
+	if p.flown && p.Seat() != sim.NoSeat {
 		p.bot = bot.NewRuleBot(p.Seat(), &p.Settings)
 	}
 	if p.Seat() == sim.NoSeat {
@@ -206,7 +207,8 @@ func (p *Player) adopt(now time.Duration, at progress) {
 	} else {
 		p.clock.set(now, p.View.Tick)
 	}
-	if p.progress = at; p.stream.received >= at.Events {
+	p.progress = at
+	if p.stream.received >= at.Events {
 		p.Seen = p.View.Tick
 	}
 	p.orders.forgetSteers(at.Orders)

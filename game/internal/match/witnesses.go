@@ -79,7 +79,8 @@ func (h *Host) Backed() (witnesses []wire.PeerID, all bool) {
 	all = h.heir != nil || !slices.ContainsFunc(h.members, (*member).canWitness)
 	for _, m := range h.members {
 		on := m.link != nil && m.link.witness.on
-		if all = all && on == h.shouldWitness(m); on {
+		all = all && on == h.shouldWitness(m)
+		if on {
 			witnesses = append(witnesses, m.ID)
 		}
 	}

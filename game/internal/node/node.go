@@ -98,7 +98,8 @@ func (n *Node) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 
 // Give sends the player's order.
 func (n *Node) Give(now time.Duration, o sim.Order) {
-	if n.Player.Give(now, o); n.client != nil {
+	n.Player.Give(now, o)
+	if n.client != nil {
 		n.client.Flush(now)
 	}
 }

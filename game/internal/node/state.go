@@ -112,7 +112,8 @@ func (n *Node) Net(now time.Duration) hud.Net {
 	_, net.InFlight = p.OrderCounts()
 	if c := n.client; c != nil {
 		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.nameOf(c.Route, c.Claim), c.Route.Len() > 1, c.RTT()
-		if net.Lead = int(p.Lead(now)); c.World() != nil {
+		net.Lead = int(p.Lead(now))
+		if c.World() != nil {
 			net.Role = "witness"
 		}
 	} else if n.cfg.Solo {

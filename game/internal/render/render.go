@@ -79,7 +79,8 @@ func (sc *scene) mark(m hud.Mark) {
 		sc.Polygon(white, p.Mirrored(16, 32, 68, 0)...)
 		sc.Disc(p.At, p.Of(38), white)
 		sc.Disc(p.At, p.Of(29), m.Colour)
-		if p.Angle = 0; m.Striped {
+		p.Angle = 0
+		if m.Striped {
 			sc.Polygon(ink, p.Box(-28, -7, 28, 7)...)
 		}
 	case hud.MarkChart:

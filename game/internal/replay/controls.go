@@ -27,7 +27,8 @@ func (v *Viewer) Input(in hud.Input) {
 	v.dirty = true
 	switch in.Kind {
 	case hud.Press:
-		if v.press(in.Key); v.dragging || !slices.Contains(cameraKeys, in.Key) {
+		v.press(in.Key)
+		if v.dragging || !slices.Contains(cameraKeys, in.Key) {
 			return
 		}
 	case hud.Release:

@@ -103,7 +103,8 @@ func (t *track) move() {
 	if t.left--; t.left < 0 {
 		return
 	}
-	if t.err = t.again(); t.kind != stepRecord {
+	t.err = t.again()
+	if t.kind != stepRecord {
 		t.part++
 	}
 }

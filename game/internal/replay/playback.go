@@ -110,7 +110,8 @@ func (p *Playback) advance() error {
 		return c.unreadable("orders", err)
 	}
 	p.news.add(p.world.Step(p.step.Orders).Events)
-	if p.now++; p.step.Checkpoint {
+	p.now++
+	if p.step.Checkpoint {
 		p.checked = checkpoint{c.Tick, c.Hash}
 	}
 	if slot := p.now / p.spacing; p.now%p.spacing == 0 && p.saves[slot] == nil {

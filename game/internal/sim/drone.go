@@ -199,7 +199,8 @@ func (w *World) flyStrike(d *drone) {
 // dive flies at a point, and reports whether the drone burst there.
 func (w *World) dive(d *drone, at Point, weapon Weapon) bool {
 	d.Task = TaskChase
-	if w.fly(d, at); !Within(d.At, at, w.rules.RamRange) {
+	w.fly(d, at)
+	if !Within(d.At, at, w.rules.RamRange) {
 		return false
 	}
 	d.Task = taskGone

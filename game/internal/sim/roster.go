@@ -115,7 +115,8 @@ func (w *World) best(among SeatSet) Seat {
 		top, total := among.first(), int64(0)
 		for team := w.team(top); team != 0; team &= team - 1 {
 			s := &w.scores[team.first()]
-			if total += int64(s.Score); s.Score > w.scores[top].Score {
+			total += int64(s.Score)
+			if s.Score > w.scores[top].Score {
 				top = s.Seat
 			}
 		}

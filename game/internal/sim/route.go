@@ -77,7 +77,8 @@ func (p *Planner) plan(h *Hull, goal Tile, v *View, m *Map, s *Settings) string 
 func (p *Planner) survey(goal Tile, v *View, m *Map, s *Settings) {
 	p.m, p.mined, p.covered = m, tileSet{}, tileSet{}
 	for t := range p.cost {
-		if p.cost[t] = 0; Terrain(t).Passable() {
+		p.cost[t] = 0
+		if Terrain(t).Passable() {
 			p.cost[t] = 400_000 / int32(s.Rules.TopSpeed(Terrain(t)))
 		}
 	}

@@ -164,7 +164,8 @@ func (r *receiver) next(chunk Message, deliver func(Message) error) error {
 			r.partial, r.tooLong = nil, more
 			return Oversize
 		}
-		if r.partial = append(r.partial, data...); more {
+		r.partial = append(r.partial, data...)
+		if more {
 			return nil
 		}
 		data, r.partial = r.partial, nil

@@ -74,7 +74,8 @@ func (p *player) closeReplays(keep bool) (failed error) {
 	for _, replay := range p.replays {
 		if keep {
 			data, err := replay.bytes()
-			if failed = errors.Join(failed, err); len(data) > 0 {
+			failed = errors.Join(failed, err)
+			if len(data) > 0 {
 				p.Lab.Recorder.Attach(p.Name+".replay", "replay", data)
 			}
 		}

@@ -101,7 +101,8 @@ func (k *kit) paint(t sim.Tile, h hood, ringMap bool) []byte {
 			}
 			at := (x*bump + bump/2) >> 8
 			s.grain = between(noise[at>>8], noise[at>>8+1], at)
-			if s.across = x * pitch; upright {
+			s.across = x * pitch
+			if upright {
 				s.across = y * pitch
 			}
 			s.colour()

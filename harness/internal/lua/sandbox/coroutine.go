@@ -84,7 +84,8 @@ func (s *State) resume(co *coroutine, args []lua.LValue) ([]lua.LValue, *Error) 
 	} else {
 		co.status = "dead"
 	}
-	if s.running = resumer; resumer != nil {
+	s.running = resumer
+	if resumer != nil {
 		resumer.status = "running"
 	}
 	if s.halted != nil {

@@ -160,7 +160,8 @@ func (m *matcher) expand(ls *lua.LState, template string) string {
 	var out []byte
 	for {
 		before, after, _ := strings.Cut(template, "%")
-		if out = append(out, before...); after == "" {
+		out = append(out, before...)
+		if after == "" {
 			return string(out)
 		}
 		switch c := after[0]; {

@@ -53,7 +53,8 @@ func (fs Fields) index(name string) int {
 func (fs Fields) names() []string {
 	names := make([]string, len(fs))
 	for i, f := range fs {
-		if names[i] = f.Name; f.repeated {
+		names[i] = f.Name
+		if f.repeated {
 			names[i] = "..."
 		}
 	}
