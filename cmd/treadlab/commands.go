@@ -1,6 +1,10 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/treadlab/treadlab/harness"
+)
 
 // commands lists every command, in the order that help shows them.
 func commands() []*cli.Command {
@@ -17,5 +21,25 @@ func commands() []*cli.Command {
 		completionCommand(),
 		workerCommand(),
 		peerCommand(),
+	}
+}
+
+const workerName = "worker"
+
+func workerCommand() *cli.Command {
+	return &cli.Command{
+		Name:   workerName,
+		Usage:  "run tests for a `treadlab run`, which starts this itself",
+		Hidden: true,
+		Action: func(c *cli.Context) error { return harness.Work(c.Context) },
+	}
+}
+
+func peerCommand() *cli.Command {
+	return &cli.Command{
+		Name:   harness.PeerCommand,
+		Usage:  "be one peer of a `treadlab run --real`, which starts this itself",
+		Hidden: true,
+		Action: func(c *cli.Context) error { return harness.ServePeer(c.Context) },
 	}
 }
