@@ -48,7 +48,7 @@ func TestHowAWaitIsDividedChangesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		digests = append(digests, fmt.Sprint(l.Network.Backend().Digest(), l.Game().AppendDigest(nil)))
+		digests = append(digests, fmt.Sprintf("%d %x", l.Network.Backend().Digest(), l.Game().AppendDigest(nil)))
 		if err := l.Finish(false); err != nil {
 			t.Error(err)
 		}
