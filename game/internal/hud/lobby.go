@@ -33,7 +33,7 @@ func (w *writer) lobby() {
 	if lobby.Problem != "" {
 		top := w.end
 		w.next(6)
-		w.paragraph(w.left, body, Amber, lobby.Problem)
+		w.paragraph(body, Amber, lobby.Problem)
 		w.next(6)
 		w.box(image.Rect(w.left-w.px(8), top, w.right+w.px(8), w.end), 4, tint(Amber, 36))
 		w.next(8)

@@ -81,15 +81,10 @@ func (w *writer) lamps(name string, n int, lamp func(int) (owner sim.Seat, worki
 
 func (w *writer) air() {
 	v, rules := w.st.View, &w.st.Settings.Rules
-	var own []sim.DroneView
-	for _, d := range v.Drones {
-		if d.Owner == v.Seat {
-			own = append(own, d)
-		}
-	}
+	own := slices.DeleteFunc(slices.Clone(v.Drones), func(d sim.DroneView) bool { return d.Owner != v.Seat })
 	w.heading("AIR", fmt.Sprintf("%d of %d", len(own), rules.DronesAloft))
 	if len(own) == 0 && v.Own.Alive {
-		w.paragraph(w.left, table, Faint, "No drone is up. Launch one with 1, 2 or 3.")
+		w.paragraph(table, Faint, "No drone is up. Launch one with 1, 2 or 3.")
 	}
 	height := clamp(w.room()/max(len(own), 1), row, line+1)
 	for _, d := range own[:min(len(own), w.room()/height)] {

@@ -82,7 +82,8 @@ func (s *Screen) Input(in Input, st *State) Action {
 	case Press:
 		return s.press(in.Key, st)
 	case Release:
-		s.release(in.Key)
+		s.ranging = s.ranging && in.Key != RightButton
+		s.stopScroll(in.Key)
 	case Typed:
 		s.write(in.Text)
 	case Mouse:
@@ -120,7 +121,11 @@ func (s *Screen) press(key Key, st *State) Action {
 	case "escape":
 		s.help = false
 	case "enter":
-		s.openChat(st)
+		if st.seated() {
+			s.chatting = true
+		} else {
+			s.hint = "you have no seat, so you cannot chat"
+		}
 	case "f":
 		s.look, s.before = look{follow: true}, nil
 	case LeftButton:
@@ -140,13 +145,6 @@ func (s *Screen) press(key Key, st *State) Action {
 	return Action{}
 }
 
-func (s *Screen) release(key Key) {
-	if key == RightButton {
-		s.ranging = false
-	}
-	s.stopScroll(key)
-}
-
 func (s *Screen) give(b binding, st *State) Action {
 	if !st.seated() {
 		s.hint = "you have no seat, so you can only watch"
@@ -164,14 +162,6 @@ func (s *Screen) give(b binding, st *State) Action {
 		s.look, s.before = *s.before, nil
 	}
 	return Action{Order: order, Ordered: true}
-}
-
-func (s *Screen) openChat(st *State) {
-	if !st.seated() {
-		s.hint = "you have no seat, so you cannot chat"
-		return
-	}
-	s.chatting = true
 }
 
 func (s *Screen) edit(key Key) Action {

@@ -121,11 +121,11 @@ func (w *writer) wrap(s style, text string, width, most int) []string {
 	return lines
 }
 
-// paragraph writes text from x, over as many lines as it needs and has room for.
-func (w *writer) paragraph(x int, s style, ink color.NRGBA, text string) {
-	for _, l := range w.wrap(s, text, w.right-x, w.room()/(s.size+4)) {
+// paragraph writes text over as many lines as it needs and has room for.
+func (w *writer) paragraph(s style, ink color.NRGBA, text string) {
+	for _, l := range w.wrap(s, text, w.right-w.left, w.room()/(s.size+4)) {
 		w.next(s.size + 4)
-		w.text(x, s, ink, l)
+		w.text(w.left, s, ink, l)
 	}
 }
 

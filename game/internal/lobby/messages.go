@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"net/netip"
@@ -104,15 +105,10 @@ type Claim struct {
 	Tick  sim.Tick // as last heard
 }
 
-// Beats reports whether c stays when it meets another host.
+// Beats reports whether c stays when it meets another host: by more peers, then
+// the later epoch, then the lower id.
 func (c Claim) Beats(other Claim) bool {
-	switch {
-	case c.Peers != other.Peers:
-		return c.Peers > other.Peers
-	case c.Epoch != other.Epoch:
-		return c.Epoch > other.Epoch
-	}
-	return c.Host < other.Host
+	return cmp.Or(cmp.Compare(c.Peers, other.Peers), cmp.Compare(c.Epoch, other.Epoch), cmp.Compare(other.Host, c.Host)) > 0
 }
 
 // Walk walks the claim's fields.

@@ -126,12 +126,7 @@ func (a *auditor) air(v *View) error {
 }
 
 func (a *auditor) fired(id ID) bool {
-	for i := range a.w.shells {
-		if s := &a.w.shells[i]; s.ID == id && s.Weapon != WeaponPillbox && a.friend(s.Owner) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(a.w.shells, func(s shell) bool { return s.ID == id && s.Weapon != WeaponPillbox && a.friend(s.Owner) })
 }
 
 // pillboxes finds a pillbox that changed out of sight and is shown as anything

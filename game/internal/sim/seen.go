@@ -2,13 +2,12 @@ package sim
 
 import "slices"
 
-// View fills into with what a seat may see now, in the room that into has. For
+// View fills v with what a seat may see now, in the room that v has. For
 // NoSeat, or a seat that the match lacks, that is only what everyone knows.
-func (w *World) View(seat Seat, into *View) {
+func (w *World) View(seat Seat, v *View) {
 	if !w.settings.HasSeat(seat) {
 		seat = NoSeat
 	}
-	v := into
 	v.Tick, v.Seat, v.Outcome, v.ForestSight = w.match.Tick, seat, w.match.Outcome, w.rules.ForestSight
 	v.Own = OwnTank{}
 	v.Eyes, v.Tanks, v.Wrecks = v.Eyes[:0], v.Tanks[:0], v.Wrecks[:0]

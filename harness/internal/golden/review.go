@@ -3,6 +3,7 @@ package golden
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,20 +24,17 @@ func FailClashes(tests []report.Test) {
 		path string
 	}
 	claims := map[string][]claim{}
-	var order []string
 	for i := range tests {
 		for _, use := range tests[i].Goldens {
 			key := fold(use.Path)
 			if use.State == report.GoldenSkipped || slices.ContainsFunc(claims[key], func(c claim) bool { return c.test == &tests[i] }) {
 				continue
 			}
-			if claims[key] = append(claims[key], claim{&tests[i], use.Path}); len(claims[key]) == 2 {
-				order = append(order, key)
-			}
+			claims[key] = append(claims[key], claim{&tests[i], use.Path})
 		}
 	}
-	slices.Sort(order)
-	for _, key := range order {
+	maps.DeleteFunc(claims, func(_ string, rivals []claim) bool { return len(rivals) == 1 })
+	for _, key := range slices.Sorted(maps.Keys(claims)) {
 		rivals := claims[key]
 		slices.SortFunc(rivals, func(a, b claim) int { return a.test.Index - b.test.Index })
 		for i, c := range rivals {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -89,14 +90,8 @@ func (e *Excerpt) text(p palette) string {
 func (t *Test) findingsText() string {
 	const maxFindings, maxFields = 5, 8
 	var out strings.Builder
-	n := 0
-	for _, f := range t.Findings {
-		if f.Allowed {
-			continue
-		}
-		if n++; n > maxFindings {
-			continue
-		}
+	failing := slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool { return f.Allowed })
+	for _, f := range failing[:min(len(failing), maxFindings)] {
 		out.WriteString(f.heading())
 		if !strings.Contains(t.Error, f.Message) {
 			out.WriteString(": " + visible(f.Message))
@@ -109,8 +104,8 @@ func (t *Test) findingsText() string {
 			fmt.Fprintf(&out, "  and %s\n", Count(more, "more field"))
 		}
 	}
-	if n > maxFindings {
-		fmt.Fprintf(&out, "and %s\n", Count(n-maxFindings, "more finding"))
+	if more := len(failing) - maxFindings; more > 0 {
+		fmt.Fprintf(&out, "and %s\n", Count(more, "more finding"))
 	}
 	return out.String()
 }
@@ -159,8 +154,9 @@ func (r *Report) failuresToShow() []*Test {
 	}
 	var out []*Test
 	seen := map[cause]bool{}
-	for t := range r.failures() {
-		if c := (cause{t.key(), t.Cause}); r.Sweep == nil || !seen[c] {
+	failed := slices.DeleteFunc(slices.Clone(r.shelf.slots), func(s slot) bool { return !s.failed })
+	for t := range r.resultsWith(failed) {
+		if c := (cause{t.key(), t.Cause}); t.Status == Failed && (r.Sweep == nil || !seen[c]) {
 			seen[c], out = true, append(out, t)
 		}
 	}

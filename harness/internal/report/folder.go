@@ -56,7 +56,7 @@ func (r *Report) Prepare(dir string) (err error) {
 
 // Close gives up the shelved results and the lock on the folder.
 func (r *Report) Close() {
-	if r.shelf != nil {
+	if r.shelf.file != nil {
 		r.shelf.close()
 	}
 	if r.folder != nil {
@@ -143,7 +143,8 @@ func isArtifactPath(p string) bool {
 func (r *Report) Write(dir string) error {
 	for _, o := range outputs {
 		err := wholefile.Stream(filepath.Join(dir, o.name), func(out *bufio.Writer) error {
-			return cmp.Or(o.write(out, &document{r, dir}), r.shelfErr())
+			err := o.write(out, &document{r, dir})
+			return cmp.Or(err, r.shelf.err)
 		})
 		if err != nil {
 			return fmt.Errorf("cannot write the report: %w", err)
@@ -159,8 +160,8 @@ func (r *Report) Write(dir string) error {
 			listed[a.Path] = true
 		}
 	}
-	if err := r.shelfErr(); err != nil {
-		return err
+	if r.shelf.err != nil {
+		return r.shelf.err
 	}
 	return r.folder.removeStrays(listed)
 }

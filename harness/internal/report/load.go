@@ -19,17 +19,8 @@ import (
 
 const maxJSONBytes = 1 << 30
 
-// Load reads a report.json, given the file or its folder.
-func Load(path string) (*Report, error) {
-	tests := []Test{}
-	r, err := scanFile(path, func(t *Test) { tests = append(tests, *t) })
-	if err == nil {
-		r.Tests = tests
-	}
-	return r, err
-}
-
-// LoadBaseline is Load, but keeps of the results only what Compare needs.
+// LoadBaseline reads a report.json, given the file or its folder. It keeps of
+// the results only what Compare needs.
 func LoadBaseline(path string) (*Report, error) {
 	all := newHistories()
 	r, err := scanFile(path, all.add)
@@ -41,13 +32,8 @@ func LoadBaseline(path string) (*Report, error) {
 
 // scanFile gives take one result at a time, and returns the rest of the report.
 func scanFile(path string, take func(*Test)) (*Report, error) {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, JSONFile)
-		info, err = os.Stat(path)
-	}
-	if err != nil {
-		return nil, wholefile.Explain(path, err)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -56,7 +42,7 @@ func scanFile(path string, take func(*Test)) (*Report, error) {
 	defer func() { _ = f.Close() }()
 	// A pipe has no size, so the reader is limited too.
 	limited := &io.LimitedReader{R: f, N: maxJSONBytes + 1}
-	if info.Size() <= maxJSONBytes {
+	if info, err := f.Stat(); err != nil || info.Size() <= maxJSONBytes {
 		if r, err := scan(path, limited, take); limited.N > 0 {
 			return r, err
 		}

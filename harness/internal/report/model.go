@@ -44,7 +44,7 @@ type Report struct {
 	Tests     []Test      `json:"tests,omitzero"`
 
 	folder *lockedFolder
-	shelf  *shelf
+	shelf  shelf
 	// condensed stands in for the results of a report read by LoadBaseline.
 	condensed *histories
 }

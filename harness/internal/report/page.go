@@ -68,15 +68,8 @@ func writePage(out *bufio.Writer, d *document) error {
 	if err != nil {
 		return err
 	}
-	style, err := joinFiles("base.css", "views.css")
-	if err != nil {
-		return err
-	}
-	script, err := joinFiles("dom.js", "clock.js", "logs.js", "frames.js", "result.js", "summary.js", "app.js")
-	if err != nil {
-		return err
-	}
-	script += "start();\n"
+	style := joinFiles("base.css", "views.css")
+	script := joinFiles("dom.js", "clock.js", "logs.js", "frames.js", "result.js", "summary.js", "app.js") + "start();\n"
 	hash := sha256.Sum256([]byte(script))
 	var lineErr error
 	lines := func(encode func(*Test) ([]byte, error)) iter.Seq[string] {
@@ -148,14 +141,14 @@ func (d *document) boundedEncoder() func(*Test) ([]byte, error) {
 }
 
 // joinFiles drops carriage returns, as a browser does before it hashes a script.
-func joinFiles(names ...string) (string, error) {
+func joinFiles(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
 		data, err := pageFiles.ReadFile("page/" + name)
 		if err != nil {
-			return "", err
+			panic("the page lacks an embedded file: " + err.Error())
 		}
 		all.Write(data)
 	}
-	return strings.ReplaceAll(all.String(), "\r", ""), nil
+	return strings.ReplaceAll(all.String(), "\r", "")
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // shelf is a scratch file that holds a sweep's results, so that memory holds
-// only where each one lies.
+// only where each one lies. Until Shelve it has no file, and is empty.
 type shelf struct {
 	file    *os.File
 	removed bool
@@ -41,7 +41,7 @@ func (r *Report) Shelve(dir string) error {
 		return wholefile.Explain(dir, err)
 	}
 	// Where an open file can be removed, not even a killed run leaves it behind.
-	r.shelf = &shelf{file: file, removed: os.Remove(file.Name()) == nil, goldensSkipped: map[string]int{}}
+	r.shelf = shelf{file: file, removed: os.Remove(file.Name()) == nil, goldensSkipped: map[string]int{}}
 	return nil
 }
 
@@ -56,27 +56,13 @@ func (s *shelf) close() {
 // clash may yet fail it. So does one that a full disk has no room for.
 func (r *Report) Add(t Test) {
 	usedGolden := slices.ContainsFunc(t.Goldens, func(g GoldenUse) bool { return g.State != GoldenSkipped })
-	if r.shelf == nil || usedGolden || r.shelf.put(t) != nil {
+	if r.shelf.file == nil || usedGolden || r.shelf.put(t) != nil {
 		r.Tests = append(r.Tests, t)
 	}
 }
 
 // Len counts the results, shelved or not.
-func (r *Report) Len() int { return len(r.Tests) + len(r.slots()) }
-
-func (r *Report) slots() []slot {
-	if r.shelf == nil {
-		return nil
-	}
-	return r.shelf.slots
-}
-
-func (r *Report) shelfErr() error {
-	if r.shelf == nil {
-		return nil
-	}
-	return r.shelf.err
-}
+func (r *Report) Len() int { return len(r.Tests) + len(r.shelf.slots) }
 
 func (s *shelf) put(t Test) error {
 	t.deriveCause()
@@ -112,19 +98,9 @@ func (s *shelf) get(offset int64, length uint32, into any) {
 
 // results gives every result of a summarized report in order. A shelved one is
 // a copy, and lacks its Detail until it has been through inFull.
-func (r *Report) results() iter.Seq[*Test] { return r.resultsWith(r.slots()) }
+func (r *Report) results() iter.Seq[*Test] { return r.resultsWith(r.shelf.slots) }
 
-// failures is results, less those that did not fail.
-func (r *Report) failures() iter.Seq[*Test] {
-	return func(yield func(*Test) bool) {
-		for t := range r.resultsWith(slices.DeleteFunc(slices.Clone(r.slots()), func(s slot) bool { return !s.failed })) {
-			if t.Status == Failed && !yield(t) {
-				return
-			}
-		}
-	}
-}
-
+// resultsWith is results, with only these of the shelved ones.
 func (r *Report) resultsWith(slots []slot) iter.Seq[*Test] {
 	return func(yield func(*Test) bool) {
 		held, slots := r.Tests, slots
@@ -147,7 +123,7 @@ func (r *Report) resultsWith(slots []slot) iter.Seq[*Test] {
 // inFull returns a copy of t, so that whoever keeps t does not keep its Detail.
 func (r *Report) inFull(t *Test) Test {
 	full := *t
-	if i, shelved := slices.BinarySearchFunc(r.slots(), t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) }); shelved {
+	if i, shelved := slices.BinarySearchFunc(r.shelf.slots, t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) }); shelved {
 		at := r.shelf.slots[i]
 		r.shelf.get(at.offset+int64(at.brief), at.detail, &full.Detail)
 	}

@@ -16,7 +16,7 @@ func (r *Report) Summarize(wall Seconds) {
 	r.Summary = Summary{WallSeconds: wall}
 	r.Tests = orEmpty(r.Tests)
 	slices.SortStableFunc(r.Tests, func(a, b Test) int { return cmp.Compare(a.Index, b.Index) })
-	slices.SortStableFunc(r.slots(), func(a, b slot) int { return cmp.Compare(a.index, b.index) })
+	slices.SortStableFunc(r.shelf.slots, func(a, b slot) int { return cmp.Compare(a.index, b.index) })
 	all, seeds := newHistories(), make([]uint64, 0, r.Len())
 	for t := range r.results() {
 		t.deriveCause()

@@ -168,9 +168,7 @@ func (g GoldenUse) describeWrite(by *Test) string {
 func (r *Report) goldenTable() *table {
 	t := &table{title: "Goldens"}
 	skipped := map[string]int{}
-	if r.shelf != nil {
-		maps.Copy(skipped, r.shelf.goldensSkipped)
-	}
+	maps.Copy(skipped, r.shelf.goldensSkipped)
 	for i := range r.Tests {
 		for _, g := range r.Tests[i].Goldens {
 			switch {

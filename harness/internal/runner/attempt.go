@@ -141,7 +141,8 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
 		says, stopped, hung := a.shrink(ctx, shrinker)
 		r.Spent = hung || errors.Is(stopped, errMemory)
-		if r.Result.Error += "\n--shrink: " + says; hung {
+		r.Result.Error += "\n--shrink: " + says
+		if hung {
 			return r
 		}
 	}

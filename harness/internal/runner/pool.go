@@ -81,7 +81,8 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 	}
 	r := w.do(ctx, c.job)
 	p.relay(w)
-	if p.slots[slot] = w; r.Spent {
+	p.slots[slot] = w
+	if r.Spent {
 		p.slots[slot] = nil
 	}
 	return r, nil

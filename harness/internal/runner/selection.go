@@ -35,7 +35,8 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 			s.tests = append(s.tests, chosen{job{File: file, Line: listing.Line}, listing})
 		}
 		for _, test := range listings[i].Tests {
-			if listed++; !p.filter.takes(test.Name) {
+			listed++
+			if !p.filter.takes(test.Name) {
 				continue
 			}
 			c := chosen{job: job{File: file, Name: test.Name, Line: test.Line, Rival: rivals[file]}}

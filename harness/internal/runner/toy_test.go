@@ -52,6 +52,7 @@ type toy struct{ shown bool }
 
 type toyLab struct {
 	Env
+	ctx    context.Context
 	shown  bool
 	faults int
 	atEnd  error
@@ -74,14 +75,14 @@ func (t *toy) Main(serve func()) error {
 	return nil
 }
 
-func (t *toy) Start(_ context.Context, env Env) (Session, error) {
+func (t *toy) Start(ctx context.Context, env Env) (Session, error) {
 	switch {
 	case env.Real:
 		return nil, script.Skip("toys are not real")
 	case strings.Contains(env.Test, "cannot start"):
 		panic("no start")
 	}
-	return &toyLab{Env: env, shown: t.shown, faults: 8}, nil
+	return &toyLab{Env: env, ctx: ctx, shown: t.shown, faults: 8}, nil
 }
 
 func (l *toyLab) Global() any { return l }
@@ -92,7 +93,9 @@ func (l *toyLab) Finish(failed bool) error {
 }
 
 func (l *toyLab) Shrink(ctx context.Context, rerun Rerun) (string, error) {
-	for rerun(ctx, func(_ context.Context, env Env) (Session, error) { return &toyLab{Env: env, faults: l.faults - 1}, nil }) != nil {
+	for rerun(ctx, func(ctx context.Context, env Env) (Session, error) {
+		return &toyLab{Env: env, ctx: ctx, faults: l.faults - 1}, nil
+	}) != nil {
 		if l.faults--; l.faults == 0 {
 			return "", errors.New("it fails with no faults")
 		}
@@ -133,9 +136,9 @@ var toyAPI = script.NewAPI(script.Methods(script.ClassOf[*toyLab]("Lab", ""), []
 		}
 		return nil, os.WriteFile(arg.String(), []byte(strconv.Itoa(child.Process.Pid)), 0o644)
 	}),
-	toyCall("block", func(_ *toyLab, c *script.Call, _ script.Value) (any, error) {
-		<-c.Context().Done()
-		return nil, c.Context().Err()
+	toyCall("block", func(l *toyLab, _ *script.Call, _ script.Value) (any, error) {
+		<-l.ctx.Done()
+		return nil, l.ctx.Err()
 	}),
 	toyCall("hang", func(*toyLab, *script.Call, script.Value) (any, error) { select {} }),
 	toyCall("die", func(*toyLab, *script.Call, script.Value) (any, error) {
@@ -192,8 +195,10 @@ func mustRun(t testing.TB, c Config) (*report.Report, string) {
 
 func load(t testing.TB, dir string) *report.Report {
 	t.Helper()
-	r, err := report.Load(dir)
-	if err != nil {
+	r := new(report.Report)
+	_, unsound := report.LoadBaseline(dir) // which checks every result, but keeps none
+	data, err := os.ReadFile(filepath.Join(dir, report.JSONFile))
+	if err := errors.Join(unsound, err, json.Unmarshal(data, r)); err != nil {
 		t.Fatal(err)
 	}
 	return r

@@ -1,6 +1,8 @@
 package ground
 
 import (
+	"slices"
+
 	"github.com/treadlab/treadlab/game/internal/render/paint"
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
@@ -27,10 +29,8 @@ type field [9]int
 
 func (h hood) field(kinds ...sim.Terrain) (f field) {
 	for i, kind := range h {
-		for _, k := range kinds {
-			if sim.Terrain(kind) == k {
-				f[i] = whole
-			}
+		if slices.Contains(kinds, sim.Terrain(kind)) {
+			f[i] = whole
 		}
 	}
 	return f

@@ -110,12 +110,14 @@ func (k *kit) furnish(c *paint.Canvas, t sim.Tile, h hood) {
 	if k.size >= leastForDetail && t.OnMap() {
 		k.detail(c, t, h)
 	}
-	for _, shade := range []bool{true, false} {
-		for i := range h {
-			if dx, dy := i%3-1, i/3-1; h.at(dx, dy) == sim.Wall {
-				k.wall(c, h, dx, dy, shade)
-			}
+	block := image.Rect(0, 0, k.size, k.size)
+	for i := range h {
+		if dx, dy := i%3-1, i/3-1; h.at(dx, dy) == sim.Wall {
+			c.Rect(block.Add(image.Pt(dx*k.size+k.size/7, dy*k.size+k.size/6)), paint.Fade(shadow, 80))
 		}
+	}
+	if h.at(0, 0) == sim.Wall {
+		k.wall(c, h, block)
 	}
 	for i := range h {
 		if dx, dy := i%3-1, i/3-1; h.at(dx, dy) == sim.Forest && k.size >= leastForTrees {
@@ -170,16 +172,8 @@ func (k *kit) detail(c *paint.Canvas, t sim.Tile, h hood) {
 	}
 }
 
-// wall draws the shadow of a wall in the hood or, for the tile's own, the wall.
-func (k *kit) wall(c *paint.Canvas, h hood, dx, dy int, shade bool) {
-	block := image.Rect(0, 0, k.size, k.size)
-	if shade {
-		c.Rect(block.Add(image.Pt(dx*k.size+k.size/7, dy*k.size+k.size/6)), paint.Fade(shadow, 80))
-		return
-	}
-	if dx != 0 || dy != 0 {
-		return
-	}
+// wall draws the tile's own wall, which fills block.
+func (k *kit) wall(c *paint.Canvas, h hood, block image.Rectangle) {
 	mortar, line := paint.Mix(stone, shadow, 95), max(1, k.size/30)
 	c.Rect(block, mortar)
 	top := block

@@ -2,6 +2,7 @@ package ground
 
 import (
 	"image"
+	"slices"
 
 	"github.com/treadlab/treadlab/game/internal/render/paint"
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -32,10 +33,7 @@ type sight struct {
 
 func survey(tiles image.Rectangle, m *sim.Map, v *sim.View) sight {
 	s := sight{corner: image.Rectangle{Min: tiles.Min, Max: tiles.Max.Add(image.Pt(1, 1))}}
-	s.depths = make([]depth, s.corner.Dx()*s.corner.Dy())
-	for i := range s.depths {
-		s.depths[i] = depth{-far, -far}
-	}
+	s.depths = slices.Repeat([]depth{{-far, -far}}, s.corner.Dx()*s.corner.Dy())
 	// The outermost corners stay dark, to meet the open sea.
 	lit := s.corner.Intersect(image.Rect(0, 0, sim.MapSize+1, sim.MapSize+1))
 	for _, eye := range v.Eyes {

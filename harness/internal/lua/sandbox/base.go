@@ -62,10 +62,8 @@ func (s *State) assert(ls *lua.LState) int {
 func (s *State) error(ls *lua.LState) int {
 	thrown, level := ls.Get(1), optionalInt(ls, 2, 1)
 	if text, ok := asString(thrown); ok && level > 0 {
-		if f, ok := s.frameAt(level); ok {
-			if pos, ok := f.pos(); ok {
-				thrown = lua.LString(pos.String() + ": " + text)
-			}
+		if pos, ok := s.posAt(level); ok {
+			thrown = lua.LString(pos.String() + ": " + text)
 		}
 	}
 	panic(&Error{Value: thrown, Stack: s.Stack()})

@@ -52,13 +52,9 @@ func (s *State) openLibraries() {
 	numbers.RawSetString("huge", lua.LNumber(math.Inf(1)))
 	numbers.RawSetString("pi", lua.LNumber(math.Pi))
 	open("package", nil).RawSetString("loaded", loaded)
-	s.root.SetMetatable(lua.LString(""), s.indexing(open("string", s.stringLibrary())))
+	stringMeta := s.NewTable(0, 1)
+	stringMeta.RawSetString("__index", open("string", s.stringLibrary()))
+	s.root.SetMetatable(lua.LString(""), stringMeta)
 	open("table", tableLibrary())
 	globals.RawSetString("require", s.Func(s.requireInto(loaded)))
-}
-
-func (s *State) indexing(index lua.LValue) *lua.LTable {
-	meta := s.NewTable(0, 1)
-	meta.RawSetString("__index", index)
-	return meta
 }

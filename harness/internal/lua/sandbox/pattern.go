@@ -280,9 +280,6 @@ func inSet(c byte, set string) bool {
 const lowerBit = 'a' - 'A'
 
 func inNamedClass(c, name byte) bool {
-	if !isLetter(name) {
-		return c == name
-	}
 	var found bool
 	switch name | lowerBit {
 	case 'a':

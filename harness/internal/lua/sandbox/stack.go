@@ -60,15 +60,15 @@ func (s *State) frames(yield func(frame) bool) {
 	}
 }
 
-// frameAt counts as Lua does: level 1 called the Go function that is running.
-func (s *State) frameAt(level int) (frame, bool) {
+// posAt counts as Lua does: level 1 called the Go function that is running.
+func (s *State) posAt(level int) (Pos, bool) {
 	for f := range s.frames {
 		if level == 0 {
-			return f, true
+			return f.pos()
 		}
 		level--
 	}
-	return frame{}, false
+	return Pos{}, false
 }
 
 // Stack lists the lines of the calls in progress, innermost first, each once.

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -22,10 +21,6 @@ type Call struct {
 
 // Arg is the argument for the parameter of that name.
 func (c *Call) Arg(name string) Value { return c.args.Get(name) }
-
-// Context ends when the test must stop. A binding that runs for long polls it,
-// and then returns any error.
-func (c *Call) Context() context.Context { return c.script.ctx }
 
 // Where is the line of the test file that made the call, through modules or not.
 func (c *Call) Where() Pos { return c.where }

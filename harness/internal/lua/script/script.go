@@ -10,7 +10,7 @@
 //		Name: "wait", Doc: "Lets time pass.",
 //		Params: script.Fields{script.Req("d", script.Duration, "how long")},
 //		Do: func(l *lab, c *script.Call) (any, error) {
-//			return nil, l.wait(c.Context(), c.Arg("d").Duration())
+//			return nil, l.wait(c.Arg("d").Duration())
 //		},
 //	}}))
 package script
