@@ -1,8 +1,10 @@
 package hud
 
 import (
+	"cmp"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -68,9 +70,6 @@ func NewScreen() *Screen {
 // Size is the window's size in its own pixels, and its scale in thousandths.
 func (s *Screen) Size() (w, h, scale int) { return s.width, s.height, s.scale }
 
-// Chatting reports whether the chat line is open.
-func (s *Screen) Chatting() bool { return s.chatting }
-
 // Action is what an input asks of the peer.
 type Action struct {
 	Order               sim.Order // without its Seat
@@ -83,7 +82,8 @@ func (s *Screen) Input(in Input, st *State) Action {
 	case Press:
 		return s.press(in.Key, st)
 	case Release:
-		s.release(in.Key)
+		s.ranging = s.ranging && in.Key != RightButton
+		s.stopScroll(in.Key)
 	case Typed:
 		s.write(in.Text)
 	case Mouse:
@@ -121,7 +121,11 @@ func (s *Screen) press(key Key, st *State) Action {
 	case "escape":
 		s.help = false
 	case "enter":
-		s.openChat(st)
+		if st.seated() {
+			s.chatting = true
+		} else {
+			s.hint = "you have no seat, so you cannot chat"
+		}
 	case "f":
 		s.look, s.before = look{follow: true}, nil
 	case LeftButton:
@@ -141,13 +145,6 @@ func (s *Screen) press(key Key, st *State) Action {
 	return Action{}
 }
 
-func (s *Screen) release(key Key) {
-	if key == RightButton {
-		s.ranging = false
-	}
-	s.stopScroll(key)
-}
-
 func (s *Screen) give(b binding, st *State) Action {
 	if !st.seated() {
 		s.hint = "you have no seat, so you can only watch"
@@ -165,14 +162,6 @@ func (s *Screen) give(b binding, st *State) Action {
 		s.look, s.before = *s.before, nil
 	}
 	return Action{Order: order, Ordered: true}
-}
-
-func (s *Screen) openChat(st *State) {
-	if !st.seated() {
-		s.hint = "you have no seat, so you cannot chat"
-		return
-	}
-	s.chatting = true
 }
 
 func (s *Screen) edit(key Key) Action {
@@ -212,3 +201,32 @@ func (st *State) inMatch() bool {
 func (st *State) seated() bool { return st.View.Seat != sim.NoSeat }
 
 func clamp[T ~int | ~int32 | ~int64](v, least, most T) T { return max(least, min(v, most)) }
+
+// Ranging reports whether the gun's range rings show.
+func (s *Screen) Ranging() bool { return s.ranging }
+
+// TankSize is how long a tank is drawn, in device pixels. Zoomed far out it is
+// larger than life, so that it can still be found.
+func (s *Screen) TankSize() int { return max(s.tile()*29/20, s.px(14)) }
+
+// NearestForest gives the eight forest tiles nearest to the own tank, or as
+// many as a squad could sensibly walk to.
+func (st *State) NearestForest() []sim.Tile {
+	const count, furthest = 8, 32
+	at := st.View.Own.Hull.At
+	var found []sim.Tile
+	for reach := int32(4); reach <= furthest && len(found) < count; reach *= 2 {
+		found = found[:0]
+		for y := at.Tile().Y - reach; y <= at.Tile().Y+reach; y++ {
+			for x := at.Tile().X - reach; x <= at.Tile().X+reach; x++ {
+				if t := (sim.Tile{X: x, Y: y}); st.Map.At(t) == sim.Forest && sim.Within(at, t.Centre(), sim.Dist(reach)*sim.OneTile) {
+					found = append(found, t)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b sim.Tile) int {
+		return cmp.Compare(sim.Distance(at, a.Centre()), sim.Distance(at, b.Centre()))
+	})
+	return found[:min(len(found), count)]
+}

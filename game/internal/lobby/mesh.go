@@ -198,7 +198,8 @@ func (m *Mesh) hearHello(c *contact, msg wire.Message) error {
 	measured := l.meter.Measured()
 	if l.meter.Hear(m.now, h.Stamp) {
 		l.ticketOut, l.status, l.statusAt = h.Ticket, h.Status, m.now
-		if c.ID = h.ID; c.Name != h.Name {
+		c.ID = h.ID
+		if c.Name != h.Name {
 			c.Name = CleanName(h.Name)
 		}
 	}
@@ -279,4 +280,16 @@ func (m *Mesh) NameOf(s wire.Session) string {
 		return c.Name
 	}
 	return ""
+}
+
+// Loss gives, for each peer that has a link to this one, the share of its
+// datagrams that have not come.
+func (m *Mesh) Loss() map[wire.PeerID]float64 {
+	loss := map[wire.PeerID]float64{}
+	for _, c := range m.contacts {
+		if c.up(m.now) {
+			loss[c.ID] = c.link.window.Loss()
+		}
+	}
+	return loss
 }

@@ -121,11 +121,11 @@ func (c *Client) Flush(now time.Duration) {
 func (c *Client) Leave(now time.Duration) { farewell(func() { c.Flush(now) }, c.conn) }
 
 // Close ends the connection, and gives the world if this peer was a witness.
-func (c *Client) Close() *Estate {
+func (c *Client) Close() *Handover {
 	if c.welcomed {
 		c.player.depart()
 	}
-	return c.Estate()
+	return c.Handover()
 }
 
 // Receive takes mail. The error is why it was refused.
@@ -203,15 +203,15 @@ func (c *Client) take(m wire.Message) error {
 	case wire.Event:
 		err := r.Read(m, &c.event)
 		if err == nil {
-			c.player.take(c.now, &c.event)
+			c.player.take(&c.event)
 		}
 		return err
 	case wire.Receipt:
-		return handle(r, m, func(m *receipt) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *receipt) { c.player.take(m) })
 	case wire.PadGrant:
-		return handle(r, m, func(m *padGrant) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *padGrant) { c.player.take(m) })
 	case wire.PadWait:
-		return handle(r, m, func(m *padWait) { c.player.take(c.now, m) })
+		return handle(r, m, func(m *padWait) { c.player.take(m) })
 	case wire.Checkpoint:
 		return handle(r, m, c.checkpoint)
 	case wire.Desync:

@@ -46,7 +46,6 @@ type Player struct {
 	NoticeAt time.Duration
 
 	env  *Env
-	now  time.Duration
 	path path
 
 	before, spare *sim.View
@@ -104,14 +103,14 @@ func (p *Player) Seat() sim.Seat { return p.View.Seat }
 // Tell shows the player a notice.
 func (p *Player) Tell(now time.Duration, notice string) { p.Notice, p.NoticeAt = notice, now }
 
-// Watch shows two ticks of a replay in a row. Picture then takes the match's own time.
-func (p *Player) Watch(before, view *sim.View) {
+// ShowReplay shows two ticks of a replay in a row. Picture then takes the match's own time.
+func (p *Player) ShowReplay(before, view *sim.View) {
 	before.Copy(p.before)
 	view.Copy(p.View)
 	p.path = unheard{}
 }
 
-// unheard is the path of a player who only watches.
+// unheard is the path of a replay's player, who gives no orders.
 type unheard struct{}
 
 func (unheard) send(wire.Kind, field.Walkable) {}
@@ -126,14 +125,15 @@ func (p *Player) arrive(now time.Duration, to path, w *welcome) {
 	if w.Match != p.Match || w.View.Seat != p.Seat() {
 		p.News, p.Blasts, p.pilot = nil, nil, pilot{}
 	}
-	p.now, p.path, p.Match, p.Settings = now, to, w.Match, w.Settings
+	p.path, p.Match, p.Settings = to, w.Match, w.Settings
 	w.View.Copy(p.View)
 	w.View.Copy(p.before)
 	p.progress, p.stream, p.Seen = progress{}, stream{}, p.View.Tick
 	p.clock.set(now, p.View.Tick)
 	p.refresh(w)
 	p.pilot.setCount(p.View.Own.Deaths)
-	if p.bot = nil; p.flown && p.Seat() != sim.NoSeat {
+	p.bot = nil
+	if p.flown && p.Seat() != sim.NoSeat {
 		p.bot = bot.NewRuleBot(p.Seat(), &p.Settings)
 	}
 	if p.Seat() == sim.NoSeat {
@@ -156,8 +156,7 @@ func (p *Player) depart() {
 }
 
 // take handles a message from the host, near or far.
-func (p *Player) take(now time.Duration, m field.Walkable) {
-	p.now = now
+func (p *Player) take(m field.Walkable) {
 	switch m := m.(type) {
 	case *sim.Event:
 		p.stream.received++
@@ -201,7 +200,6 @@ func appendBounded[T any](items []T, item T, limit int) []T {
 
 // adopt makes the spare view, which the caller has filled, the newest.
 func (p *Player) adopt(now time.Duration, at progress) {
-	p.now = now
 	p.before, p.View, p.spare = p.View, p.spare, p.before
 	if _, remote := p.path.lag(); remote {
 		p.check(at)
@@ -209,7 +207,8 @@ func (p *Player) adopt(now time.Duration, at progress) {
 	} else {
 		p.clock.set(now, p.View.Tick)
 	}
-	if p.progress = at; p.stream.received >= at.Events {
+	p.progress = at
+	if p.stream.received >= at.Events {
 		p.Seen = p.View.Tick
 	}
 	p.orders.forgetSteers(at.Orders)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
+	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 // following is a node's search for the host that it should have.
 type following struct {
 	offers []lobby.Offer
-	spare  *match.Estate
+	spare  *match.Handover
 
 	// When each of these last held. Time in which the process stood still is
 	// left out: it heard nothing then because it did not listen.
@@ -98,7 +99,7 @@ func (n *Node) defend(now time.Duration) {
 	if now-n.unbeatenAt < yieldAfter {
 		return
 	}
-	ours, name := n.host.Claim(now), n.nameOf(*rival)
+	ours, name := n.host.Claim(now), n.nameOf(rival.Route, rival.Claim)
 	n.env.Log.Warn("giving way to another host", "host", name, "its_peers", rival.Claim.Peers, "its_epoch", rival.Claim.Epoch,
 		"peers", ours.Peers, "epoch", ours.Epoch)
 	n.Player.Tell(now, "the match went on under "+name+", so you joined it")
@@ -107,13 +108,14 @@ func (n *Node) defend(now time.Duration) {
 	n.join(now, *rival)
 }
 
-func (n *Node) nameOf(o lobby.Offer) string {
-	return cmp.Or(n.mesh.NameOf(o.Route.Target()), o.Claim.Host.String())
+// nameOf names the host at the end of a route.
+func (n *Node) nameOf(route wire.Route, claim lobby.Claim) string {
+	return cmp.Or(n.mesh.NameOf(route.Target()), claim.Host.String())
 }
 
-func (n *Node) keep(e *match.Estate) {
-	if e != nil {
-		n.spare, e.Rank = e, e.Rank+spareRank
+func (n *Node) keep(held *match.Handover) {
+	if held != nil {
+		n.spare, held.Rank = held, held.Rank+spareRank
 	}
 }
 
@@ -121,15 +123,15 @@ func (n *Node) join(now time.Duration, o lobby.Offer) {
 	if n.client != nil {
 		n.keep(n.client.Close())
 	}
-	n.env.Log.Info("joining", "host", n.nameOf(o), "of_match", o.Claim.Match, "epoch", o.Claim.Epoch, "hops", o.Route.Len())
+	n.env.Log.Info("joining", "host", n.nameOf(o.Route, o.Claim), "of_match", o.Claim.Match, "epoch", o.Claim.Epoch, "hops", o.Route.Len())
 	n.client = match.NewClient(now, n.env, n.Player, o)
 	n.adriftAt, n.offeredAt, n.holderAt, n.touchedAt = now, now, now, now
 }
 
-// estate is the world that this peer could host from, or nil.
-func (n *Node) estate() *match.Estate {
-	if e := n.client.Estate(); e != nil {
-		return e
+// handover is the world that this peer could host from, or nil.
+func (n *Node) handover() *match.Handover {
+	if held := n.client.Handover(); held != nil {
+		return held
 	}
 	return n.spare
 }
@@ -153,7 +155,7 @@ func (n *Node) keepHost(now time.Duration) {
 	}
 	switch {
 	case other != nil && (other.Claim.Beats(c.Claim) || !inTouch && own == nil):
-		n.Player.Tell(now, n.nameOf(*other)+" is the new host")
+		n.Player.Tell(now, n.nameOf(other.Route, other.Claim)+" is the new host")
 		n.join(now, *other)
 	case own != nil && c.Forgotten():
 		n.join(now, *own)
@@ -181,12 +183,12 @@ func (n *Node) drift(now time.Duration) {
 	if census.Holder {
 		n.holderAt = now
 	}
-	switch e := n.estate(); {
-	case e != nil && n.mayTakeOver(now, e, census):
+	switch held := n.handover(); {
+	case held != nil && n.mayTakeOver(now, held, census):
 		n.env.Log.Warn("the host is gone: taking over", "peers_without_it", census.Adrift, "peers_with_a_host", census.InTouch)
 		n.client.Close()
 		n.Player.Tell(now, "the host is gone, and you host now")
-		n.startHosting(now, match.TakeOver(now, n.env, n.Player, e))
+		n.startHosting(now, match.TakeOver(now, n.env, n.Player, held))
 	case n.lobby != nil && now-n.offeredAt > giveUpAfter:
 		n.env.Log.Warn("the host that this peer was joining is gone")
 		n.backToLobby(now)
@@ -197,17 +199,17 @@ func (n *Node) drift(now time.Duration) {
 	}
 }
 
-func (n *Node) mayTakeOver(now time.Duration, e *match.Estate, heard lobby.Census) bool {
+func (n *Node) mayTakeOver(now time.Duration, held *match.Handover, heard lobby.Census) bool {
 	// The client's own silence began before it counted as out of touch.
 	wait := match.GoneAfter - match.TouchFor
 	if n.client.HostLeft() {
 		wait = 0
 	}
-	if !n.client.Lost(now) || now-n.touchedAt < wait+time.Duration(e.Rank)*heirGap {
+	if !n.client.Lost(now) || now-n.touchedAt < wait+time.Duration(held.Rank)*heirGap {
 		return false
 	}
 	alone := heard.Adrift+heard.InTouch == 0
-	return heard.Adrift > heard.InTouch || alone && e.Players() <= 2
+	return heard.Adrift > heard.InTouch || alone && held.Players() <= 2
 }
 
 func (n *Node) backToLobby(now time.Duration) {

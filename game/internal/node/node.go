@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/game/internal/lobby"
@@ -62,9 +63,6 @@ func New(cfg Config) *Node {
 	return n
 }
 
-// Log is the node's log.
-func (n *Node) Log() *slog.Logger { return n.env.Log }
-
 // Host is its host, or nil.
 func (n *Node) Host() *match.Host { return n.host }
 
@@ -100,7 +98,8 @@ func (n *Node) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 
 // Give sends the player's order.
 func (n *Node) Give(now time.Duration, o sim.Order) {
-	if n.Player.Give(now, o); n.client != nil {
+	n.Player.Give(now, o)
+	if n.client != nil {
 		n.client.Flush(now)
 	}
 }
@@ -149,7 +148,7 @@ func (n *Node) status(now time.Duration) lobby.Status {
 		return lobby.Status{Claim: n.host.Claim(now), InTouch: true, Holds: true}
 	case c != nil:
 		return lobby.Status{Claim: c.Claim, InTouch: c.InTouch(now), Route: c.Route,
-			Millis: int32(c.RTT().Milliseconds()), Holds: n.estate() != nil}
+			Millis: int32(c.RTT().Milliseconds()), Holds: n.handover() != nil}
 	}
 	return lobby.Status{}
 }
@@ -162,22 +161,15 @@ type stamper struct {
 }
 
 func (s stamper) Handle(ctx context.Context, r slog.Record) error {
-	n, named := s.node, false
+	n, attrs := s.node, slices.Collect(r.Attrs)
 	stamped, tick := slog.NewRecord(r.Time, r.Level, r.Message, r.PC), n.Player.View.Tick
 	if n.host != nil {
 		tick = n.host.World().Tick()
 	}
-	r.Attrs(func(a slog.Attr) bool {
-		named = a.Key == match.PlayerKey
-		return !named
-	})
 	stamped.Add("match", n.Player.Match.String(), "tick", int(tick))
-	if !named {
+	if !slices.ContainsFunc(attrs, func(a slog.Attr) bool { return a.Key == match.PlayerKey }) {
 		stamped.AddAttrs(match.Who(n.env.Self.ID, n.Player.Seat()))
 	}
-	r.Attrs(func(a slog.Attr) bool {
-		stamped.AddAttrs(a)
-		return true
-	})
+	stamped.AddAttrs(attrs...)
 	return s.Handler.Handle(ctx, stamped)
 }

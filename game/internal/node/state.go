@@ -69,16 +69,12 @@ func (n *Node) Waiting(now time.Duration) (status, problem string) {
 		}
 		return sight.Status, sight.Problem
 	case !c.Welcomed():
-		return "joining the match of " + n.hostName(), c.Refusal()
+		return "joining the match of " + n.nameOf(c.Route, c.Claim), c.Refusal()
 	case c.HostLeft():
 		return "the host has left: waiting for a new one", ""
 	}
 	silence := now - n.touchedAt + match.TouchFor
 	return fmt.Sprintf("lost the link to the host %d s ago", silence/time.Second), ""
-}
-
-func (n *Node) hostName() string {
-	return cmp.Or(n.mesh.NameOf(n.client.Route.Target()), n.client.Claim.Host.String())
 }
 
 // Show fills in all that the screen may show now.
@@ -102,7 +98,7 @@ func (n *Node) showLobby(now time.Duration) *hud.Lobby {
 	l := &hud.Lobby{Name: n.cfg.Mesh.Lobby, Want: n.Want}
 	l.Status, l.Problem = n.Waiting(now)
 	for _, p := range n.lobby.Sight().Peers {
-		l.Peers = append(l.Peers, hud.LobbyPeer{Name: p.Name, ID: uint64(p.ID), Self: p.Self,
+		l.Peers = append(l.Peers, hud.LobbyPeer{Name: p.Name, Self: p.Self,
 			Linked: p.Linked, RTT: p.RTT, Relayed: p.Relayed, Elected: p.Elected})
 	}
 	return l
@@ -115,8 +111,9 @@ func (n *Node) Net(now time.Duration) hud.Net {
 		Checked: p.Checked, Mismatches: p.Mismatches, Hash: p.Hash, HashTick: p.HashTick}
 	_, net.InFlight = p.OrderCounts()
 	if c := n.client; c != nil {
-		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.hostName(), c.Route.Len() > 1, c.RTT()
-		if net.Lead = int(p.Lead(now)); c.World() != nil {
+		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.nameOf(c.Route, c.Claim), c.Route.Len() > 1, c.RTT()
+		net.Lead = int(p.Lead(now))
+		if c.World() != nil {
 			net.Role = "witness"
 		}
 	} else if n.cfg.Solo {

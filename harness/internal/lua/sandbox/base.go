@@ -62,17 +62,15 @@ func (s *State) assert(ls *lua.LState) int {
 func (s *State) error(ls *lua.LState) int {
 	thrown, level := ls.Get(1), optionalInt(ls, 2, 1)
 	if text, ok := asString(thrown); ok && level > 0 {
-		if f, ok := s.frameAt(level); ok {
-			if pos, ok := f.pos(); ok {
-				thrown = lua.LString(pos.String() + ": " + text)
-			}
+		if pos, ok := s.posAt(level); ok {
+			thrown = lua.LString(pos.String() + ": " + text)
 		}
 	}
 	panic(&Error{Value: thrown, Stack: s.Stack()})
 }
 
 func (s *State) pcall(ls *lua.LState) int {
-	results, failure := s.Try(ls.CheckAny(1), arguments(ls, 2)...)
+	results, failure := s.Try(ls.CheckAny(1), Arguments(ls, 2)...)
 	if failure != nil {
 		return push(ls, lua.LFalse, failure.Value)
 	}

@@ -66,6 +66,7 @@ func New(ctx context.Context, config Config) *State {
 		config:     config,
 		ctx:        ctx,
 		random:     rand.NewPCG(config.Seed, 0),
+		offers:     map[lua.LValue]lua.LValue{},
 		identities: map[lua.LValue]int{},
 		coroutines: map[*lua.LState]*coroutine{},
 		root: lua.NewState(lua.Options{
@@ -131,12 +132,11 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, f
 		}
 	}()
 	ls.Push(fn)
-	push(ls, args...)
-	ls.Call(len(args), lua.MultRet)
+	ls.Call(push(ls, args...), lua.MultRet)
 	if s.halted != nil {
 		return nil, s.halted
 	}
-	results = arguments(ls, 1)
+	results = Arguments(ls, 1)
 	ls.SetTop(0)
 	s.idle = append(s.idle, ls)
 	return results, nil
@@ -201,9 +201,6 @@ func (s *State) halt(cause error) *Error {
 	return s.halted
 }
 
-// Rethrow passes on an error that Call caught.
-func (s *State) Rethrow(failure *Error) { panic(failure) }
-
 func (s *State) errorHere(message string) *Error {
 	stack := s.Stack()
 	if len(stack) > 0 && !strings.HasPrefix(message, stack[0].String()+": ") {
@@ -227,3 +224,31 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+// Offer sets a global that gives way to a script's own. It is removed when a
+// file that assigns to that name starts to run, so `mock = mock or {}` finds nil.
+func (s *State) Offer(name string, value lua.LValue) {
+	s.offers[lua.LString(name)] = value
+	s.Globals().RawSetString(name, value)
+}
+
+// fileFunction makes the function that runs a compiled file.
+func (s *State) fileFunction(proto *lua.FunctionProto) *lua.LFunction {
+	s.withdrawOffers(proto)
+	return s.root.NewFunctionFromProto(proto)
+}
+
+func (s *State) withdrawOffers(proto *lua.FunctionProto) {
+	for _, word := range proto.Code {
+		store := instruction(word)
+		if store.opcode() != lua.OP_SETGLOBAL {
+			continue
+		}
+		if name := proto.Constants[store.bx()]; s.Globals().RawGet(name) == s.offers[name] {
+			s.Globals().RawSet(name, lua.LNil)
+		}
+	}
+	for _, inner := range proto.FunctionPrototypes {
+		s.withdrawOffers(inner)
+	}
+}

@@ -86,11 +86,6 @@ func stringRep(ls *lua.LState) int {
 	return push(ls, lua.LString(strings.Repeat(text, count)))
 }
 
-// Find is string.find from the start of text, without the captures.
-func (s *State) Find(text, pattern string) bool {
-	return s.newMatcher(text, pattern).find(0)
-}
-
 // search is string.find, which gives the bounds too, or else string.match.
 func (s *State) search(ls *lua.LState, bounds bool) int {
 	text, pattern := stringArg(ls, 1), stringArg(ls, 2)
@@ -165,7 +160,8 @@ func (m *matcher) expand(ls *lua.LState, template string) string {
 	var out []byte
 	for {
 		before, after, _ := strings.Cut(template, "%")
-		if out = append(out, before...); after == "" {
+		out = append(out, before...)
+		if after == "" {
 			return string(out)
 		}
 		switch c := after[0]; {
