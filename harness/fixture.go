@@ -52,8 +52,8 @@ func (f fixture) Check(o runner.Options) error {
 }
 
 // Build implements runner.Builder.
-func (fixture) Build(ctx context.Context, b runner.Building) map[string]runner.Built {
-	return programs.Build(ctx, b)
+func (fixture) Build(ctx context.Context, target runner.Target, b runner.Building) (string, error) {
+	return programs.Build(ctx, target, b)
 }
 
 // Start implements runner.Fixture.

@@ -21,7 +21,7 @@ import (
 
 // simulated says whether a file must give the same result on every run and CPU.
 func simulated(file string) bool {
-	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/chaos") &&
+	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/chaos", "harness/internal/programs/statelines") &&
 		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/realnet") && !strings.HasPrefix(file, "netsim/wall_") &&
 		file != "harness/internal/chaos/history.go" // which gives a shrink its wall time
 }

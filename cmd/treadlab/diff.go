@@ -12,13 +12,14 @@ func diffCommand() *cli.Command {
 	var o harness.DiffOptions
 	return &cli.Command{
 		Name:      "diff",
-		Usage:     "compare two PNGs, hash traces, replays, desync bundles or folders of them",
+		Usage:     "compare two PNGs, hash traces, replays, desync bundles, logs with state lines, or folders",
 		ArgsUsage: "A B",
 		Description: `Exits 0 if they are the same, 1 if they differ, and 2 if one cannot be read.
 
 Examples:
   treadlab diff expected.png actual.png --out diff.png
-  treadlab diff old/golden golden --threshold 0.1 --json`,
+  treadlab diff old/golden golden --threshold 0.1 --json
+  treadlab diff ann.log bob.log`,
 		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.Float64Flag{Name: "threshold", Destination: &o.Threshold, DefaultText: "0, exact",

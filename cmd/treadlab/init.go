@@ -15,7 +15,10 @@ func initCommand() *cli.Command {
 		Name:      "init",
 		Usage:     "write a first playtest, type stubs for an editor, and a CI workflow",
 		ArgsUsage: "[DIR]",
-		Description: `A file that is already there is kept. Only the stubs that init wrote earlier are replaced.
+		Description: `In a Go module, it lists the main packages in treadlab.toml, and the first playtest starts them.
+Elsewhere the first playtest plays the tank game.
+
+A file that is already there is kept. Only the stubs that init wrote earlier are replaced.
 
 Examples:
   treadlab init && treadlab run --update && treadlab run
@@ -31,7 +34,7 @@ Examples:
 			if c.Bool("stubs") {
 				return p.RefreshStubs()
 			}
-			return p.Init()
+			return p.Init(c.Context)
 		},
 	}
 }

@@ -13,7 +13,12 @@ import (
 // labResult is what these tests read of a test in report.json.
 type labResult struct {
 	Name, Status, Error, Digest, Repro string
-	Artifacts                          []struct{ Name, Kind, Path string }
+	Findings                           []struct {
+		Kind   string
+		Tick   int
+		Fields []struct{ Path string }
+	}
+	Artifacts []struct{ Name, Kind, Path string }
 }
 
 // runLab runs playtests in the current folder, and gives their results.

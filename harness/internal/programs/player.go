@@ -84,6 +84,9 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, e
 
 func (s *session) programNamed(name string) (_ *manifest.Program, err error) {
 	if s.manifest == nil {
+		for _, place := range manifest.Places(s.lab.Script) {
+			s.lab.Depends(place)
+		}
 		if s.manifest, err = manifest.Find(s.lab.Script); err != nil {
 			return nil, err
 		}

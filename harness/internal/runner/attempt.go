@@ -30,6 +30,7 @@ type attempt struct {
 	tests   []script.Test
 	session Session
 	failure *script.Failure
+	wants   Target
 
 	// The guard reads these while the attempt runs.
 	script    atomic.Pointer[script.Script]
@@ -74,7 +75,7 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	a.fail(safely(func() (err error) {
-		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Recorder: a.recorder, Options: a.Options})
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Recorder: a.recorder, Options: a.Options, Built: a.built, Depends: a.depends})
 		return err
 	}))
 	if a.failure != nil {
@@ -137,6 +138,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if a.job.Name == "" {
 		r.Tests = a.tests
 		return r
+	}
+	if a.wants != "" && stopped == nil {
+		return reply{Wants: a.wants}
 	}
 	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
 		says, stopped, hung := a.shrink(ctx, shrinker)

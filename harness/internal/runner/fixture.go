@@ -40,14 +40,17 @@ type Env struct {
 	Seed     uint64
 	Recorder *record.Recorder
 	Options
+	// Built gives the path of what the [Builder] has made for a target. The first time that
+	// a run asks, it fails; the target is then built, and the test starts again.
+	Built func(Target) (path string, err error)
+	// Depends names a file for --watch, before it is read.
+	Depends func(path string)
 }
 
 // Options are the flags of a run that only the fixture acts on.
 type Options struct {
 	Rules                    []Rule // in the order given
 	PCAP, Show, Real, Shrink bool
-	// Built is what a [Builder] has made.
-	Built map[string]Built
 }
 
 // Rule is one --rule NAME=VALUE.
@@ -58,24 +61,21 @@ type Checker interface {
 	Check(Options) error
 }
 
-// Builder is a Fixture that has things to build, once, before the tests and outside their timeouts.
+// Builder is a Fixture that has things to build. Each is built once in a run, outside the tests' timeouts.
 type Builder interface {
-	Build(context.Context, Building) map[string]Built
+	Build(context.Context, Target, Building) (path string, err error)
 }
+
+// A Target names a thing to build, in valid UTF-8.
+type Target string
 
 // Building is what a Builder knows of its run. Its functions may be called from any goroutine.
 type Building struct {
-	Options
-	// Scripts are those with a test to run.
-	Scripts []string
 	// Say shows a line of progress.
 	Say func(line string)
 	// Depends names a file or folder for --watch, before it is read.
 	Depends func(path string)
 }
-
-// Built is one thing that was built, or why it was not.
-type Built struct{ Path, Error string }
 
 // MainRunner is a Fixture that needs the main goroutine, as a window does.
 type MainRunner interface {

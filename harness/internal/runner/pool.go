@@ -18,6 +18,7 @@ type pool struct {
 	plan    *plan
 	slots   []*process
 	console *report.Console
+	builds  builds
 }
 
 // close ends the workers.
@@ -79,11 +80,18 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 			return reply{}, fmt.Errorf("cannot start a worker process: %w", err)
 		}
 	}
+	c.Built = p.builds.finished()
 	r := w.do(ctx, c.job)
 	p.relay(w)
 	p.slots[slot] = w
 	if r.Spent {
 		p.slots[slot] = nil
+	}
+	if r.Wants != "" {
+		if p.build(ctx, r.Wants); ctx.Err() != nil {
+			return replyOf(c.failureAt(0, errInterrupted)), nil
+		}
+		return p.do(ctx, slot, c)
 	}
 	return r, nil
 }

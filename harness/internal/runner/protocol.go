@@ -29,6 +29,7 @@ type job struct {
 	Seed       uint64
 	Index      int
 	Rival      string
+	Built      map[Target]built
 }
 
 // moduleLookup is a path where require looked, and what was there.
@@ -41,6 +42,9 @@ type reply struct {
 	// Lookup, if set, is all that this message holds, and the job's reply is
 	// still to come. It is sent at once, for --watch, since the job may never end.
 	Lookup *moduleLookup `json:",omitempty"`
+
+	// Wants, if set, stands in for the result: the job is to be sent again once this is built.
+	Wants Target `json:",omitempty"`
 
 	Tests  []script.Test `json:",omitempty"`
 	Result report.Test

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
@@ -72,9 +70,6 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 			return false, err
 		}
 	}
-	if p.builder != nil {
-		r.build(ctx, out)
-	}
 	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
 	if p.Update && len(p.Rules) > 0 {
 		r.pool.console.Printf("warning: --update under --rule writes goldens that a plain run may fail on\n")
@@ -90,28 +85,6 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		return false, err
 	}
 	return r.report.Summary.Failed == 0 && interrupted == nil, interrupted
-}
-
-// build ends the workers if anything was built, so that new ones are told of it.
-func (r *run) build(ctx context.Context, out io.Writer) {
-	var saying sync.Mutex
-	b := Building{Options: r.options, Depends: func(string) {}, Say: func(line string) {
-		saying.Lock()
-		defer saying.Unlock()
-		fmt.Fprintln(out, report.OneLine(line))
-	}}
-	if r.Watch {
-		b.Depends = func(path string) { r.watched.add(path, stampOf(path)) }
-	}
-	for _, c := range r.tests {
-		if c.settled == nil && !slices.Contains(b.Scripts, c.File) {
-			b.Scripts = append(b.Scripts, c.File)
-		}
-	}
-	if r.options.Built = r.builder.Build(ctx, b); len(r.options.Built) > 0 {
-		r.pool.close()
-		clear(r.pool.slots)
-	}
 }
 
 // selectFrom has workers list the scripts' tests. An interrupt leaves the selection empty.

@@ -3,13 +3,16 @@ package starter
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness"
@@ -28,9 +31,25 @@ const (
 	stubsMark = "-- Types for editors that use the Lua language server. Generated; do not edit."
 )
 
+type file struct{ path, template, purpose string }
+
+var (
+	tankFiles    = []file{{harness.DefaultScripts + "/first.lua", "first.lua", "a first playtest"}}
+	programFiles = []file{
+		{"treadlab.toml", "treadlab.toml.tmpl", "names the programs that scripts may start"},
+		{harness.DefaultScripts + "/first.lua", "programs.lua.tmpl", "a first playtest"},
+	}
+)
+
+const (
+	tankSteps = `  treadlab run --update    records the goldens; look at them, and commit them
+  treadlab run             compares with them, and writes ` + harness.DefaultReport + "/index.html\n"
+	programSteps = `  treadlab run             builds and starts each program, and writes ` + harness.DefaultReport + `/index.html
+  then give each its arguments in ` + harness.DefaultScripts + "/first.lua, and let them meet\n"
+)
+
 // The files for git are in our own folders, so that they never meet the user's.
-var starterFiles = []struct{ path, template, purpose string }{
-	{harness.DefaultScripts + "/first.lua", "first.lua", "a first playtest"},
+var starterFiles = []file{
 	{".luarc.json", "luarc.json", "settings for the Lua language server"},
 	{harness.DefaultGolden + "/.gitattributes", "gitattributes", "keeps goldens byte for byte"},
 	{"reports/.gitignore", "gitignore", "keeps reports out of git"},
@@ -44,13 +63,25 @@ type Project struct {
 }
 
 // Init writes each starter file that is not there yet.
-func (p Project) Init() error {
-	for _, f := range starterFiles {
+// In a Go module with main packages, the first playtest starts those.
+func (p Project) Init(ctx context.Context) error {
+	programs, err := findPrograms(ctx, p.Dir)
+	if err != nil {
+		return err
+	}
+	files, next := slices.Concat(tankFiles, starterFiles), tankSteps
+	if programs != nil {
+		files, next = slices.Concat(programFiles, starterFiles), programSteps
+	}
+	for _, f := range files {
 		data, err := templates.ReadFile("files/" + f.template)
-		if err != nil {
-			return err
+		if err == nil && path.Ext(f.template) == ".tmpl" {
+			data, err = programs.fill(data)
 		}
-		if err := p.add(f.path, data, f.purpose); err != nil {
+		if err == nil {
+			err = p.add(f.path, data, f.purpose)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -61,13 +92,7 @@ func (p Project) Init() error {
 	if p.Dir != "." {
 		where = ", in " + p.Dir
 	}
-	fmt.Fprintf(p.Out, `
-Next%s:
-  treadlab run --update    records the goldens; look at them, and commit them
-  treadlab run             compares with them, and writes %s/index.html
-
-The workflow builds treadlab from your own copy. Its first lines say what to set.
-`, where, harness.DefaultReport)
+	fmt.Fprintf(p.Out, "\nNext%s:\n%s\nThe workflow builds treadlab from your own copy. Its first lines say what to set.\n", where, next)
 	return nil
 }
 

@@ -2,15 +2,12 @@ package gobuild
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 )
 
 // A listed is a package as `go list` has it.
@@ -18,7 +15,6 @@ type listed struct {
 	ImportPath, Name, Dir                                         string
 	Standard                                                      bool
 	GoFiles, CgoFiles, IgnoredGoFiles, InvalidGoFiles, EmbedFiles []string
-	Deps                                                          []string
 	Module                                                        *module
 }
 
@@ -29,7 +25,7 @@ type module struct {
 
 // list gives the program's package last, after all that it imports.
 func (t *tool) list() (packages []listed, err error) {
-	out, err := t.run("list", "-e", "-deps", t.tags(), "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,Deps,Module", t.pkg)
+	out, err := t.run("list", "-e", "-deps", t.tags(), "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,Module", t.pkg)
 	for stream := json.NewDecoder(bytes.NewReader(out)); err == nil && stream.More(); {
 		packages = append(packages, listed{})
 		err = stream.Decode(&packages[len(packages)-1])
@@ -72,32 +68,4 @@ func (t *tool) blameCgo(err error) error {
 	}
 	return fmt.Errorf("it needs cgo for %s, and C code cannot run in virtual time. Leave that code out with tags = [...], "+
 		"or build it yourself and name it in command = [...], which runs in real time. Without cgo, %w", strings.Join(names, ", "), err)
-}
-
-// A Main is a main package.
-type Main struct {
-	// Path is from the folder that was searched, and starts with a dot.
-	Path     string
-	Name     string
-	NeedsCgo bool
-}
-
-// Mains lists the main packages in a folder of a module, and below it.
-func Mains(ctx context.Context, dir string) (mains []Main, err error) {
-	dir, _ = filepath.Abs(dir) // it fails only if there is no working folder
-	t, err := newTool(ctx, &manifest.Program{Dir: dir, Go: "."})
-	if err != nil {
-		return nil, err
-	}
-	t.pkg, t.env = "./...", append(t.env, "CGO_ENABLED=1", "GOFLAGS=")
-	packages, err := t.list()
-	onlyCgo := map[string]bool{}
-	for _, p := range packages {
-		onlyCgo[p.ImportPath] = !p.Standard && p.CgoFiles != nil && (p.IgnoredGoFiles == nil || p.GoFiles == nil)
-		if path, err := filepath.Rel(dir, p.Dir); p.Name == "main" && err == nil {
-			needsCgo := slices.ContainsFunc(append(p.Deps, p.ImportPath), func(dep string) bool { return onlyCgo[dep] })
-			mains = append(mains, Main{strings.TrimSuffix("./"+filepath.ToSlash(path), "/."), filepath.Base(p.Dir), needsCgo})
-		}
-	}
-	return mains, err
 }

@@ -25,7 +25,7 @@ const (
 	Name = "treadlab.toml"
 	// Version is the newest format that is read. A file that names none is version 1.
 	Version  = 1
-	maxBytes = 256 << 10
+	maxBytes = 1 << 20
 )
 
 // A Manifest is one treadlab.toml.

@@ -1,0 +1,54 @@
+package manifest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func find(t *testing.T, text string) (*Manifest, error) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(Name, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return Find(filepath.Join("scripts", "lua", "a.lua"))
+}
+
+func TestAFileIsReadHoweverItWasSaved(t *testing.T) {
+	const clean = "[programs.server]\ngo = \"./cmd/server\"\nfiles = [\"assets\"]\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n\r\n"), wide, strings.Replace(clean, "go =", "Go =", 1)} {
+		m, err := find(t, text)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if p, err := m.Program("server"); err != nil || p.Go != "./cmd/server" || !slices.Equal(p.Files, []string{"assets"}) || p.Where != Name+":1" {
+			t.Errorf("%q: %+v, %v", text, p, err)
+		}
+	}
+}
+
+func TestAMistakeIsNamedWithItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"[programs.a]\ngo = '.'\nfils = []":         `:3: a program has no key "fils"; did you mean files`,
+		"[program.a]\ngo = '.'":                     `:1: there is no key "program"; did you mean programs`,
+		"go = '.'":                                  `:1: the key "go" belongs under`,
+		"[programs.a]\ngo = '.'\nargs = []":         `:3: a program has no key "args"; a script gives that`,
+		"[programs.a]\ncommand = 'love'":            `:2: command must be a list of strings`,
+		"\n[programs.a]\ngo = '.'\ncommand = ['x']": `:2: the program "a" needs one of go`,
+		"[programs.a]\ngo = ./cmd":                  `:2: `,
+		"[programs.a]\ngo = '-toolexec=x'":          `needs one main package`,
+		"[programs.a]\ngo = '.'\nfiles = ['../x']":  `not within this file's folder`,
+		"[programs.'../a']\ngo = '.'":               `needs a name of`,
+		"version = 2\nnew = 1":                      `version 2 is newer`,
+		strings.Repeat("#", maxBytes+1):             `limit`,
+	} {
+		if _, err := find(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), Name) {
+			t.Errorf("%.60q gives %v, and not %q", text, err, want)
+		}
+	}
+}
