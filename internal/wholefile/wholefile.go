@@ -43,6 +43,16 @@ func Read(path string, limit int64) ([]byte, error) {
 	return data.Bytes(), nil
 }
 
+// Head returns the first n bytes of the file at path, or all of a shorter one.
+func Head(path string, n int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, int64(n)))
+}
+
 // Write replaces the file at path, and makes its folder if need be.
 func Write(path string, data []byte) error { return Copy(path, bytes.NewReader(data)) }
 

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -137,16 +138,15 @@ func measure(args []string, withMemory bool) (r run, err error) {
 	if err := cmd.Start(); err != nil {
 		return r, err
 	}
-	exited, memory := make(chan struct{}), make(chan int, 1)
+	var sampling sync.WaitGroup
+	exited := make(chan struct{})
 	if withMemory {
-		go func() { memory <- peakMemory(cmd.Process.Pid, exited) }()
-	} else {
-		memory <- 0
+		sampling.Go(func() { r.memory = peakMemory(cmd.Process.Pid, exited) })
 	}
 	err = cmd.Wait()
 	r.wall = time.Since(began).Seconds()
 	close(exited)
-	r.memory = <-memory
+	sampling.Wait()
 	if err != nil {
 		return r, fmt.Errorf("%v: %w\n%s", cmd, err, &out)
 	}

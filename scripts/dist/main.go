@@ -20,6 +20,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing/fstest"
 	"time"
 )
 
@@ -100,7 +101,11 @@ func (t target) pack(version, scratch string) (name string, archive []byte, err 
 	if t.os == "windows" {
 		program, suffix, write = "treadlab.exe", ".zip", zipFile
 	}
-	archive, err = write([]entry{{name + "/" + program, 0o755, binary}, {name + "/NOTICES.txt", 0o644, notices}})
+	archive, err = write(fstest.MapFS{
+		name:                  {Mode: fs.ModeDir | 0o755, ModTime: stamp},
+		name + "/" + program:  {Mode: 0o755, ModTime: stamp, Data: binary},
+		name + "/NOTICES.txt": {Mode: 0o644, ModTime: stamp, Data: notices},
+	})
 	return name + suffix, archive, err
 }
 
@@ -119,46 +124,21 @@ func (t target) goTool(args ...string) (string, error) {
 	return string(out), nil
 }
 
-type entry struct {
-	name string
-	mode fs.FileMode
-	data []byte
-}
-
 // stamp is the time of every entry, so that an archive can be made again.
 var stamp = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func tarball(entries []entry) ([]byte, error) {
+func tarball(files fs.FS) ([]byte, error) {
 	var out bytes.Buffer
 	squeezed := gzip.NewWriter(&out)
 	w := tar.NewWriter(squeezed)
-	for _, e := range entries {
-		if err := w.WriteHeader(&tar.Header{Name: e.name, Mode: int64(e.mode), Size: int64(len(e.data)), ModTime: stamp}); err != nil {
-			return nil, err
-		}
-		if _, err := w.Write(e.data); err != nil {
-			return nil, err
-		}
-	}
-	err := errors.Join(w.Close(), squeezed.Close())
+	err := errors.Join(w.AddFS(files), w.Close(), squeezed.Close())
 	return out.Bytes(), err
 }
 
-func zipFile(entries []entry) ([]byte, error) {
+func zipFile(files fs.FS) ([]byte, error) {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
-	for _, e := range entries {
-		header := &zip.FileHeader{Name: e.name, Method: zip.Deflate, Modified: stamp}
-		header.SetMode(e.mode)
-		file, err := w.CreateHeader(header)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := file.Write(e.data); err != nil {
-			return nil, err
-		}
-	}
-	err := w.Close()
+	err := errors.Join(w.AddFS(files), w.Close())
 	return out.Bytes(), err
 }
 

@@ -9,47 +9,34 @@ import (
 
 // Int walks a whole number.
 func Int[T ~int32](w *Walker, name string, v *T) {
-	if w.mode == writing {
-		w.put(int32(*v))
-		return
-	}
 	number(w, name, v, math.MinInt32, math.MaxInt32, KindInt, nil)
 }
 
 // Range walks a whole number that must lie in lo..hi, as any index must.
 func Range[T ~int32](w *Walker, name string, v *T, lo, hi T) {
-	if w.mode == writing {
-		w.put(int32(*v))
-		return
-	}
 	number(w, name, v, int32(lo), int32(hi), KindInt, nil)
 }
 
 // Milli walks a number of thousandths that must lie in lo..hi.
 func Milli[T ~int32](w *Walker, name string, v *T, lo, hi T) {
-	if w.mode == writing {
-		w.put(int32(*v))
-		return
-	}
 	number(w, name, v, int32(lo), int32(hi), KindMilli, nil)
 }
 
 // Enum walks an index into names.
 func Enum[T ~int32](w *Walker, name string, v *T, names []string) {
-	if w.mode == writing {
-		w.put(int32(*v))
-		return
-	}
 	number(w, name, v, 0, int32(len(names)-1), KindEnum, names)
 }
 
 func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
-	if w.mode == reading {
+	switch w.mode {
+	case writing:
+		w.put(int32(*v))
+	case reading:
 		*v = T(w.get(name, lo, hi))
-		return
+	case describing:
+		w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names,
+			lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 	}
-	w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names,
-		lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 }
 
 // Bool walks a flag.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -82,15 +81,10 @@ func (f *lockedFolder) prepare() error {
 
 func (o output) checkOurs(dir string) error {
 	file := filepath.Join(dir, o.name)
-	f, err := os.Open(file)
+	head, err := wholefile.Head(file, 512)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return wholefile.Explain(file, err)
-	}
-	defer func() { _ = f.Close() }()
-	head, err := io.ReadAll(io.LimitReader(f, 512))
-	if err != nil {
 		return wholefile.Explain(file, err)
 	}
 	if len(head) > 0 && !o.signature.Match(head) {

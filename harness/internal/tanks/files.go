@@ -19,13 +19,7 @@ func StartsAsReplay(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-	start := make([]byte, len(game.ReplayMagic))
-	_, err = io.ReadFull(file, start)
+	start, err := wholefile.Head(path, len(game.ReplayMagic))
 	return err == nil && string(start) == game.ReplayMagic
 }
 

@@ -10,7 +10,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/internal/usertext"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 const (
@@ -57,7 +57,7 @@ func Load(path string) (game.Identity, error) {
 
 func load(path string) (game.Identity, error) {
 	fresh := New()
-	data, err := read(path)
+	data, err := wholefile.Head(path, maxBytes+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fresh, write(path, fresh, claim)
 	} else if err != nil {
@@ -75,15 +75,6 @@ func load(path string) (game.Identity, error) {
 	}
 	who.Key = fresh.Key
 	return who, write(path, who, atomic.ReplaceFile)
-}
-
-func read(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
 // parse's errors begin with a line number. They quote nothing, since the file

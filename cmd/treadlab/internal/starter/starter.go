@@ -91,7 +91,10 @@ func (p Project) RefreshStubs() error {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return p.add(stubsPath, stubs, purpose)
 	}
-	old, err := readStart(path, len(stubs)+1)
+	old, err := wholefile.Head(path, len(stubs)+1)
+	if err == nil {
+		old, err = usertext.Decode(old)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -103,16 +106,6 @@ func (p Project) RefreshStubs() error {
 		return p.write("updated", stubsPath, stubs, purpose)
 	}
 	return nil
-}
-
-// readStart gives up to limit bytes of a file's text.
-func readStart(path string, limit int) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(usertext.NewReader(f), int64(limit)))
 }
 
 func (p Project) write(verb, name string, data []byte, purpose string) error {

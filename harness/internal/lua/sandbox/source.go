@@ -3,8 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +12,7 @@ import (
 	"github.com/yuin/gopher-lua/parse"
 
 	"github.com/treadlab/treadlab/internal/usertext"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 const maxSource = 4 << 20
@@ -49,20 +48,14 @@ func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
 
 // ReadSource gives a script as UTF-8, with no byte order mark.
 func ReadSource(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	decoded := usertext.NewReader(file)
-	data, err := io.ReadAll(io.LimitReader(decoded, maxSource+1))
-	if err != nil {
-		return "", err
+	data, err := wholefile.Head(path, 2*maxSource+4) // enough to pass the limit in UTF-16 too
+	if err == nil {
+		data, err = usertext.Decode(data)
 	}
 	if len(data) > maxSource {
 		return "", fmt.Errorf("the script is over the limit of %d MiB", maxSource>>20)
 	}
-	return string(data), nil
+	return string(data), err
 }
 
 // compile gives errors that start with file:line.
