@@ -14,7 +14,10 @@ TREADLAB     := bin/treadlab$(shell go env GOEXE)
 # Emulation is slow, so `cross` runs only the scripts that have goldens.
 WITH_GOLDENS := $(patsubst golden/%/,scripts/lua/%.lua,$(sort $(dir $(wildcard golden/*/*))))
 
-.PHONY: help build lab test race lint bench cross cross-v3 cross-arm64 mutants sweep real test-netns dist goldens clean
+# These are modules of their own, so that ours needs none of their libraries.
+OTHER_MODULES := examples harness/testdata/programs
+
+.PHONY: help build lab examples test race lint bench cross cross-v3 cross-arm64 mutants sweep real test-netns dist goldens clean
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s%s\n", $$1, $$2 }' Makefile
@@ -25,6 +28,9 @@ build: ## build bin/treadlab
 lab: build ## run every playtest, with no display; the report is reports/latest/index.html
 	$(TREADLAB) run $(ARGS)
 
+examples: build ## run the playtests of the example programs; the report is reports/examples/index.html
+	cd examples && ../$(TREADLAB) run . --report ../reports/examples $(ARGS)
+
 test: ## run the Go tests
 	go test ./... $(ARGS)
 
@@ -32,11 +38,12 @@ race: ## run the Go tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 go test -race ./... $(ARGS)
 
 lint: $(LINT) ## run gofmt, go vet and golangci-lint, with and without the window
-	@unformatted=$$(gofmt -l cmd game harness internal netsim scripts) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted; exit 1; }
+	@unformatted=$$(gofmt -l cmd examples game harness internal netsim scripts) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted; exit 1; }
 	go vet ./...
 	go vet -tags nowindow ./...
 	$(LINT) run --allow-parallel-runners ./...
 	$(LINT) run --allow-parallel-runners --build-tags nowindow ./...
+	for module in $(OTHER_MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINT)" run --allow-parallel-runners ./...) || exit 1; done
 
 $(LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

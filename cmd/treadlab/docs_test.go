@@ -34,6 +34,8 @@ import (
 //	    More words for the command line.
 //	<!-- module: convoy -->
 //	    The block is not run, but is what `require "convoy"` loads in later ones.
+//	<!-- from: examples/tally.lua -->
+//	    The block is not run here, but must be a part of that file, which `make examples` runs.
 func TestDocsExamplesRun(t *testing.T) {
 	count := 0
 	for _, p := range manual(t) {
@@ -97,7 +99,7 @@ func (p page) html(block *ast.HTMLBlock) string {
 
 type example struct {
 	line                              int // of its opening fence
-	code, setup, fails, flags, module string
+	code, setup, fails, flags, module, from string
 	before                            []example // those above it on the page
 	continues                         bool
 }
@@ -114,7 +116,7 @@ func (p page) examples() (all []example, err error) {
 			return
 		}
 		e := example{line: 1 + bytes.Count(p.source[:block.Info.Segment.Start], []byte("\n")), code: string(block.Lines().Value(p.source)), before: all}
-		texts := map[string]*string{"setup": &e.setup, "fails": &e.fails, "flags": &e.flags, "module": &e.module}
+		texts := map[string]*string{"setup": &e.setup, "fails": &e.fails, "flags": &e.flags, "module": &e.module, "from": &e.from}
 		for above := n.PreviousSibling(); above != nil && above.Kind() == ast.KindHTMLBlock; above = above.PreviousSibling() {
 			switch words := directive.FindStringSubmatch(p.html(above.(*ast.HTMLBlock))); {
 			case words == nil:
@@ -141,6 +143,13 @@ func (e example) body() string {
 }
 
 func (e example) run(t *testing.T) error {
+	if e.from != "" {
+		words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+		if !strings.Contains(words(textOf(t, root+e.from)), words(e.code)) {
+			return fmt.Errorf("it is not a part of %s", e.from)
+		}
+		return nil
+	}
 	dir := t.TempDir()
 	if err := os.CopyFS(filepath.Join(dir, "lib"), os.DirFS(root+harness.DefaultScripts+"/lib")); err != nil {
 		return err

@@ -110,7 +110,7 @@ func runBenchmarks() error {
 		{"./netsim", "-bench", "Packets", "-cpu", "1"},
 		{"./netsim/proxy", "-bench", "."},
 		{"./harness/internal/report", "-bench", "5000"},
-		{"./cmd/treadlab", "-bench", "DiffBesideOdiff"},
+		{"./cmd/treadlab", "-bench", "DiffBesideOdiff|Programs"},
 	} {
 		cmd := exec.Command("go", append([]string{"test", "-run", "^$"}, args...)...)
 		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr

@@ -231,6 +231,11 @@ assert = {}
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
 ---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
 ---@field seat? integer|false # A seat, or false for none. Default: any.
+---@field program? string # The name of a program in `treadlab.toml`, to run in place of a tank. See [Your own game](programs.md).
+---@field args? (string|number)[] # A program's arguments.
+---@field env? table<string, string|number> # Variables to add to a program's environment.
+---@field files? string[] # More files and folders to copy into a program's folder, as paths from `treadlab.toml`.
+---@field clock? Clock
 
 --- A typical link of some kind.
 ---@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
@@ -282,8 +287,13 @@ assert = {}
 --- A window's size in pixels. Tanks need 640 x 480 at least.
 ---@alias Size [integer, integer]|{ w: integer, h: integer }
 
+--- How a program's clock is wrong. It needs virtual time.
+---@class Clock
+---@field offset? string # Such as `"2h"` or `"-90s"`.
+---@field drift? string # Such as `"100ppm"` or `"-1%"`.
+
 --- What the lab checks every test for.
----@alias FindingKind "desync"|"panic"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"
+---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"hang"|"limit"|"bad_state"
 
 --- Something wrong that the lab saw without being asked.
 ---@class Finding
@@ -310,6 +320,10 @@ assert = {}
 --- The options of `lab:chaos`.
 ---@class ChaosOptions
 ---@field duration? Duration # Default: 1m.
+---@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls and deaths.
+---@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, none.
+---@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s.
+---@field within? Duration # The time that `recovered` has. Default: 90s.
 
 --- The settings of a match.
 ---@class Match
@@ -562,6 +576,11 @@ function lab:seed() end
 ---@return integer result
 function lab:tick() end
 
+--- Asks a function every 50 ms from now on, as time passes. If it returns false or raises an error, that is an `invariant` finding, and it is not asked again. It may only look.
+---@param name string # What must hold, for the finding's message.
+---@param fn function # Nil counts as true, so it may hold assertions alone.
+function lab:always(name, fn) end
+
 --- Cuts the groups off from each other. Cuts add up. Tanks still reach their introducer.
 ---@param ... Peer[]|Peer # Two or more.
 function lab:partition(...) end
@@ -598,9 +617,14 @@ function lab:metric(name, value, options) end
 ---@param name string
 function lab:expect_hashes(name) end
 
---- Gives seeded faults of every kind for a time, the host included. Then it mends them, restarts the dead, and does `lab:converge`. A `stale_view` on a peer that it has stalled is allowed. Any other finding ends it at once.
+--- Gives every peer seeded faults for a time. Then it mends them, restarts the dead, and requires that the game recovers; for tanks that is `lab:converge`. A `stale_view` on a tank that it has stalled is allowed. Any other finding ends it at once.
 ---@param options? ChaosOptions
 function lab:chaos(options) end
+
+--- Has a later `lab:chaos` run a function in place of its own faults and their mending. Scripts from `--shrink` use it.
+---@param nth integer # Which of the test's calls.
+---@param fn function # It is given the peers, by name.
+function lab:fix_chaos(nth, fn) end
 
 --- Changes the match's settings. Optional; it comes before any time passes.
 ---@param settings? Match
@@ -749,7 +773,7 @@ function peer:kill() end
 --- Starts a new process with the same identity, after killing any that runs.
 function peer:restart() end
 
---- Ends its process politely. A tank gives its seat to a bot.
+--- Ends its process politely. A tank gives its seat to a bot, and a program gets SIGTERM.
 function peer:leave() end
 
 --- Stops its process as SIGSTOP does, and returns at once. Input and up to 256 datagrams wait for it.
@@ -833,3 +857,29 @@ function peer:net() end
 --- Each panel on its screen, by name.
 ---@return table<string, Panel> result
 function peer:hud() end
+
+--- All that a program has printed, on both streams and in all its processes.
+---@return string result
+function peer:output() end
+
+--- Lets time pass until a program prints a line that matches, and fails if the time passes or it exits first. Each call goes on after the last match.
+---@param pattern string # A Lua pattern.
+---@param duration Duration
+---@return string? captures # The pattern's captures or, if it has none, the line.
+function peer:wait_output(pattern, duration) end
+
+--- The newest state line of a program's latest process.
+---@return table<string, any>? result # Nil until it prints one.
+function peer:state() end
+
+--- A program's public address, which its name resolves to.
+---@return string result
+function peer:ip() end
+
+--- How a program's latest process ended. A signal gives 128 and its number.
+---@return integer? result # Nil while it runs.
+function peer:exit_code() end
+
+--- Writes to a program's standard input. A line needs its `\n`.
+---@param text string
+function peer:write(text) end
