@@ -35,15 +35,16 @@ func newFixture() runner.Fixture {
 }
 
 // Check implements runner.Checker.
-func (f fixture) Check(o runner.Options) error {
-	switch err := f.Fixture.Check(o); {
+func (f fixture) Check(o runner.Options, scripts []string) error {
+	onlyTanks := o.Real && !programs.AnyIn(scripts)
+	switch err := f.Fixture.Check(o, scripts); {
 	case err != nil:
 		return err
-	case o.Real && o.PCAP:
+	case onlyTanks && o.PCAP:
 		return errors.New("--pcap captures the virtual network, so it cannot go with --real; tcpdump or Wireshark can capture loopback")
 	case o.Real && o.Shrink:
 		return errors.New("--shrink needs a run that repeats exactly, so it cannot go with --real")
-	case o.Real && o.Show:
+	case onlyTanks && o.Show:
 		return errors.New("--show pauses and steps virtual time, so it cannot go with --real")
 	case o.Show:
 		return viewer.Check(openWindow)

@@ -38,8 +38,8 @@ type Host struct {
 	nic     nic // on the internet, if the host has no NAT
 	link    duplex
 	ports   map[portID]*port
-	// receiveSegment takes all that comes for its TCP ports.
-	receiveSegment func(from netip.AddrPort, port uint16, segment []byte)
+	// These take all that comes for its TCP ports, and for UDP ports that are not open.
+	receiveSegment, receiveDatagram func(from netip.AddrPort, port uint16, segment []byte)
 	// mappings lists those of all its ports that are open, for Rebind.
 	mappings []*mapping
 }

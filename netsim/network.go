@@ -69,6 +69,14 @@ func (n *Network) RunUntil(t time.Duration) {
 	}
 }
 
+// Next is the time of the next event, if there is one.
+func (n *Network) Next() (time.Duration, bool) {
+	if len(n.clock.heap) == 0 {
+		return 0, false
+	}
+	return n.clock.heap[0].at, true
+}
+
 // Cut drops what one host sends to another, in that direction only, until
 // [Network.Heal]. What is already in the receiver's link still arrives.
 func (n *Network) Cut(from, to *Host) { n.cuts[[2]*Host{from, to}] = struct{}{} }
@@ -150,6 +158,9 @@ func (n *Network) deliver(p *packet) {
 	case to.socket != nil:
 		n.record(p)
 		to.socket.receive(p.from, p.payload)
+	case !to.tcp && to.host.receiveDatagram != nil:
+		n.record(p)
+		to.host.receiveDatagram(p.from, to.number, p.payload)
 	case !to.tcp || to.host.receiveSegment == nil:
 		to.host.link.down.counters.Dropped.NoListener++
 	case !p.corrupt: // or else it fails its checksum, and has been counted

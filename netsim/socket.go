@@ -90,6 +90,17 @@ func (h *Host) ReceiveSegments(receive func(from netip.AddrPort, port uint16, se
 	h.receiveSegment = receive
 }
 
+// SendDatagram sends a copy of payload from a UDP port, whether or not it is open.
+func (h *Host) SendDatagram(port uint16, to netip.AddrPort, payload []byte) {
+	h.port(portID{number: port}).send(to, payload)
+}
+
+// ReceiveDatagrams has receive take each datagram for a port that is not open,
+// as for a host whose sockets are kept elsewhere. The payload is valid only in that call.
+func (h *Host) ReceiveDatagrams(receive func(from netip.AddrPort, port uint16, payload []byte)) {
+	h.receiveDatagram = receive
+}
+
 func (p *port) send(to netip.AddrPort, payload []byte) {
 	h := p.host
 	n, dropped := h.network, &h.link.up.counters.Dropped
@@ -122,8 +133,8 @@ func (p *port) sendLocal(f *flow, payload []byte) {
 		send(netip.AddrPortFrom(addr, p.number), h.port(target))
 	case addr == broadcast:
 		for _, listener := range h.lan.hosts {
-			if open := listener.ports[target]; open != nil && open.socket != nil {
-				send(own, open)
+			if open := listener.ports[target]; open != nil && open.socket != nil || listener.receiveDatagram != nil && listener != h {
+				send(own, listener.port(target))
 			}
 		}
 	default:

@@ -31,8 +31,10 @@ type importRule struct {
 
 var importRules = []importRule{
 	{
-		says: "only game/window imports ebiten", direct: true, breach: []string{"game/internal/hud", ebiten + "/v2"},
-		forbids: func(from, to string) bool { return from != "game/window" && below(to, ebiten) && to != ebitenFonts },
+		says: "only game/window and the renderer of other games import ebiten", direct: true, breach: []string{"game/internal/hud", ebiten + "/v2"},
+		forbids: func(from, to string) bool {
+			return from != "game/window" && path.Base(from) != "renderer" && below(to, ebiten) && to != ebitenFonts
+		},
 	},
 	{
 		says: "netsim knows nothing of the game or the harness", breach: []string{"netsim/proxy", "game"},

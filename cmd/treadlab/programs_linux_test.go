@@ -144,7 +144,7 @@ func TestAProgramThatCannotBeBuiltSaysWhy(t *testing.T) {
 		"treadlab.toml":  "[programs]\ntypo.go = './typo'\nc.go = './c'\nlibrary.go = './library'\ngone.go = './gone'\nforeign.go = 'nowhere.invalid/game'\n",
 		"a.lua": `for says, name in pairs {
   ["treadlab.toml:2: .*\"typo\" does not build(?s:.*)main.go:3:15: undefined: prnt"] = "typo",
-  ["needs cgo for m/c.*tags.*command"] = "c",
+  ["needs cgo for m/c.*tags.*real_time"] = "c",
   ["is package library, and a program must be package main"] = "library",
   ["there is no folder ./gone"] = "gone",
   ["nowhere.invalid/game(?s:.*)go get"] = "foreign",

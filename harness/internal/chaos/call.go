@@ -37,7 +37,7 @@ var Plugin = rig.Plugin{LabCalls: []script.Method[*rig.Lab]{
 		Params: script.Fields{opt("options", script.Record("ChaosOptions", "The options of `lab:chaos`.",
 			opt("duration", script.Duration, "Default: 1m."),
 			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input")), "Only these. Default: all that apply, which for tanks adds stalls and deaths."),
-			opt("keys", script.ListOf(script.String), "What `\"input\"` may press. Default: the tank game's keys; for a program, none."),
+			opt("keys", script.ListOf(script.String), "What `\"input\"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space."),
 			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s."),
 			opt("within", script.Duration, "The time that `recovered` has. Default: 90s."),
 		), "")},

@@ -94,11 +94,20 @@ func (s *Storm) heal() error {
 
 // play does one thing that a person might, if the peer takes input now.
 func (s *Storm) play(p *rig.Peer, dice *rand.Rand) error {
-	if _, err := p.Controls(); err != nil {
-		return nil //nolint:nilerr // it is down, or has no screen
+	if _, err := p.Controls(); err != nil || p.Window.Width == 0 {
+		return nil //nolint:nilerr // it is down, or has no window
 	}
 	x, y := p.Window.Width/4+dice.IntN(p.Window.Width/2), dice.IntN(p.Window.Height)
 	switch n := dice.IntN(10); {
+	case s.profile.Holds && n > 1 && n < 9 && len(s.profile.Keys) > 0:
+		key := pick(dice, s.profile.Keys...)
+		s.After(upTo(dice, 2*time.Second), func() error {
+			if p.Down() {
+				return nil
+			}
+			return s.Do(p, "release", key)
+		})
+		return s.Do(p, "press", key)
 	case n < 6 || n < 9 && len(s.profile.Keys) == 0:
 		return s.Do(p, "click", x, y, pick(dice, "left", "left", "right"))
 	case n < 9:

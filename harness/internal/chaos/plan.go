@@ -18,6 +18,8 @@ type Profile struct {
 	Roles []func(*rig.Peer) bool
 	// Keys are what Input may press.
 	Keys []string
+	// Holds has Input mostly hold keys down for a time, and not tap them.
+	Holds bool
 	// Recover requires that the game is well again, once every fault is mended. It may be nil.
 	Recover func(*Storm) error
 }

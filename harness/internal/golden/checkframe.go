@@ -68,7 +68,7 @@ func (c *FrameCheck) compare(path string, v *view) *mismatch {
 	}
 	switch {
 	case c.Pixels.Differs:
-		return c.pixelMismatch(v)
+		return c.pixelMismatch(v, rendererOf(path))
 	case errors.Is(textErr, fs.ErrNotExist):
 		return &mismatch{report.GoldenDiffers, "its text is missing: " + TextPath(path)}
 	case textErr != nil:
@@ -79,7 +79,7 @@ func (c *FrameCheck) compare(path string, v *view) *mismatch {
 	return nil
 }
 
-func (c *FrameCheck) pixelMismatch(v *view) *mismatch {
+func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	for _, p := range v.panels {
 		n := c.Pixels.Within(p.Rect)
 		if i := slices.IndexFunc(c.Panels, func(c report.PanelChange) bool { return c.Name == p.Name }); i >= 0 {
@@ -103,13 +103,38 @@ func (c *FrameCheck) pixelMismatch(v *view) *mismatch {
 	if v.options.MaxPixels > 0 {
 		what += fmt.Sprintf("; max_pixels is %d", v.options.MaxPixels)
 	}
+	if renderer != "" && v.renderer != "" && renderer != v.renderer {
+		what += fmt.Sprintf("\n  The golden was drawn by %s, and this frame by %s. Renderers round differently, which a threshold may cover", renderer, v.renderer)
+	}
 	return &mismatch{report.GoldenDiffers, strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
+}
+
+// rendererMark starts a comment in a frame's text.
+const rendererMark = "# renderer: "
+
+// rendererOf gives the renderer of the golden at path, if it has one.
+func rendererOf(path string) string {
+	data, _ := wholefile.Read(TextPath(path), textFormat.maxBytes) // readFrameText tells of an error
+	lines, err := textFormat.lines(path, data)
+	if err != nil {
+		return ""
+	}
+	for _, line := range lines {
+		if name, ok := strings.CutPrefix(line, rendererMark); ok {
+			return strings.TrimSpace(name)
+		}
+	}
+	return ""
 }
 
 // write leaves alone whichever of the two files is already right.
 func (c *FrameCheck) write(path string, v *view) (err error) {
-	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 {
-		if err := wholefile.Write(TextPath(path), v.text.file()); err != nil {
+	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 || rendererOf(path) != v.renderer {
+		text := v.text.file()
+		if v.renderer != "" {
+			text = fmt.Appendln(text, rendererMark+v.renderer)
+		}
+		if err := wholefile.Write(TextPath(path), text); err != nil {
 			return err
 		}
 	}

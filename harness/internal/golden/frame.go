@@ -16,6 +16,8 @@ import (
 type Frame struct {
 	Image  *image.RGBA
 	Panels []Panel
+	// Renderer names the OpenGL that drew it, if any did.
+	Renderer string
 }
 
 // Panel is a named part of a frame. Text holds its lines, with newlines between.
@@ -30,6 +32,8 @@ type Panel struct {
 type FrameOptions struct {
 	// Panel narrows the comparison to one panel.
 	Panel string
+	// Region, if set, narrows it to that part.
+	Region *image.Rectangle
 	// MaskPanels and MaskRects are left out, with the text of every panel that
 	// they name or touch. Rectangles are in the whole frame's coordinates.
 	MaskPanels []string
@@ -40,11 +44,12 @@ type FrameOptions struct {
 
 // view is the part of a frame that is compared, with its origin at 0, 0.
 type view struct {
-	picture *imagediff.Picture
-	panels  []Panel
-	text    frameText
-	masked  []string // the panels whose text is left out
-	options imagediff.Options
+	picture  *imagediff.Picture
+	panels   []Panel
+	text     frameText
+	renderer string
+	masked   []string // the panels whose text is left out
+	options  imagediff.Options
 }
 
 func (f Frame) panel(name string) (Panel, error) {
@@ -77,6 +82,12 @@ func (f Frame) areas(o FrameOptions) (crop image.Rectangle, masks []image.Rectan
 			return crop, nil, err
 		}
 		crop = crop.Intersect(p.Rect)
+	}
+	if r := o.Region; r != nil {
+		if r.Empty() || !r.In(f.Image.Rect) {
+			return crop, nil, fmt.Errorf("the region {%d, %d, %d, %d} is not a part of the %d x %d frame", r.Min.X, r.Min.Y, r.Dx(), r.Dy(), f.Image.Rect.Dx(), f.Image.Rect.Dy())
+		}
+		crop = crop.Intersect(*r)
 	}
 	for _, r := range o.MaskRects {
 		if !r.Overlaps(f.Image.Rect) {
@@ -118,8 +129,9 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		return nil, err
 	}
 	v := &view{
-		picture: imagediff.From(f.Image.SubImage(crop)).Clone(),
-		options: imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
+		picture:  imagediff.From(f.Image.SubImage(crop)).Clone(),
+		options:  imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
+		renderer: report.OneLine(f.Renderer),
 	}
 	for _, mask := range masks {
 		mask = mask.Intersect(crop).Sub(crop.Min)
@@ -127,12 +139,12 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		hatch(v.picture, mask)
 	}
 	for _, p := range f.Panels {
-		if o.Panel != "" && p.Name != o.Panel {
+		if o.Panel != "" && p.Name != o.Panel || o.Region != nil && !p.Rect.Overlaps(crop) {
 			continue
 		}
 		p.Name = report.OneLine(p.Name)
 		v.panels = append(v.panels, Panel{Name: p.Name, Rect: p.Rect.Sub(crop.Min)})
-		if slices.Contains(o.MaskPanels, p.Name) || slices.ContainsFunc(o.MaskRects, p.Rect.Overlaps) {
+		if slices.Contains(o.MaskPanels, p.Name) || slices.ContainsFunc(o.MaskRects, p.Rect.Overlaps) || o.Region != nil && !p.Rect.In(crop) {
 			v.masked = append(v.masked, p.Name)
 			continue
 		}
@@ -141,6 +153,13 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		}
 	}
 	return v, nil
+}
+
+// LooksLike reports whether another frame would pass if this one were its golden.
+func (f Frame) LooksLike(other Frame, o FrameOptions) bool {
+	was, err := f.view(o)
+	now, otherErr := other.view(o)
+	return err == nil && otherErr == nil && !imagediff.Compare(was.picture, now.picture, was.options).Differs
 }
 
 // hatch paints over a mask, so that a golden shows what it does not check.

@@ -12,17 +12,22 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/runner"
 )
 
-// targetFormat has a program's name and its manifest's folder.
-const targetFormat = "%q in %q"
+// targetFormat has a program's name, its manifest's folder and a clock.
+const targetFormat = "%q in %q for %s time"
 
 func (s *session) binaryOf(p *manifest.Program) (string, error) {
-	return s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir)))
+	clock := gobuild.Virtual
+	if s.lab.RealTime {
+		clock = gobuild.Real
+	}
+	return s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, clock)))
 }
 
 // Build builds a Go program that a test has asked for.
 func Build(ctx context.Context, target runner.Target, b runner.Building) (string, error) {
 	var name, dir string
-	if _, err := fmt.Sscanf(string(target), targetFormat, &name, &dir); err != nil {
+	var clock gobuild.Clock
+	if _, err := fmt.Sscanf(string(target), targetFormat, &name, &dir, &clock); err != nil {
 		return "", err
 	}
 	m, err := manifest.Find(filepath.Join(dir, manifest.Name))
@@ -33,7 +38,7 @@ func Build(ctx context.Context, target runner.Target, b runner.Building) (string
 	if err != nil {
 		return "", err
 	}
-	return aloud(name, b.Say, func() (string, error) { return gobuild.Stepped(ctx, p, b.Depends) })
+	return aloud(name, b.Say, func() (string, error) { return gobuild.Build(ctx, p, clock, b.Depends) })
 }
 
 // aloud tells how a build is going. It is silent about one that finds little to do.

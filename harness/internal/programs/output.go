@@ -55,9 +55,21 @@ func indented(lines []string) (text string) {
 
 var (
 	// traceNoise is the runtime's own frames, the lab's, and registers.
-	traceNoise   = regexp.MustCompile(`(?m)^(created by )?(runtime\.|syscall\.(sim|init|\(\*sim)|internal/).*\n\t.*\n|^(PC=|[a-z][a-z0-9]{1,5} +0x).*\n| (gp|fp)=0x\w+( [a-z]+=\w+)*| \+0x\w+`)
+	traceNoise   = regexp.MustCompile(`(?m)^(created by )?(runtime\.|syscall\.(sim|init|\(\*sim)|internal/|github.com/hajimehoshi/ebiten/v2/internal/).*\n\t.*\n|^(PC=|[a-z][a-z0-9]{1,5} +0x).*\n| (gp|fp)=0x\w+( [a-z]+=\w+)*| \+0x\w+`)
 	emptyRoutine = regexp.MustCompile(`(?m)^(goroutine \d+.*|runtime stack):\n(\n|\z)`)
 )
+
+// goCrash is how Go's runtime begins its last words.
+var goCrash = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: )`)
+
+// crashIn gives the end of a message about the last Go crash in some output, if there is one.
+func crashIn(output []byte) string {
+	all := goCrash.FindAllIndex(output, -1)
+	if all == nil {
+		return ""
+	}
+	return tidyTrace(string(output[all[len(all)-1][0]:]))
+}
 
 // tidyTrace cuts a Go crash down to the program's own frames. The log has all of it.
 func tidyTrace(trace string) string {
@@ -74,8 +86,9 @@ func tidyTrace(trace string) string {
 func (p *player) Output(text []byte) {
 	o := &p.output
 	if len(o.text)+len(text) > maxOutput {
-		if p.process != nil {
-			p.process.Kill()
+		if process := p.process; process != nil {
+			p.process = nil
+			process.Kill()
 			p.Ended(128+9, fmt.Errorf("it has printed more than the limit of %d MiB", maxOutput>>20))
 		}
 		return

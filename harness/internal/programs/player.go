@@ -6,16 +6,17 @@ import (
 	"fmt"
 	"log/slog"
 	"net/netip"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/internal/tcp"
-	"github.com/treadlab/treadlab/netsim"
 )
 
 // maxWarnings bounds the different ones that a peer gets.
@@ -24,23 +25,35 @@ const maxWarnings = 20
 // A player is a peer that runs a program. It implements rig.Player.
 type player struct {
 	*rig.Peer
-	session   *session
-	program   *manifest.Program
-	binary    string
-	args, env []string
-	skew      skew
-	home      string
+	session                  *session
+	program                  *manifest.Program
+	binary                   string
+	args, env                []string
+	skew                     skew
+	home                     string
+	hasScreen, drawEveryTick bool
+	// size is what the script has asked of its window. It may have no width.
+	size rig.Window
 
-	host *netsim.Host
+	host addressed
 	tcp  *tcp.Stack
 	// published says that a script or a program has asked for its address.
 	published bool
+	hadWindow bool
+	guests    []*vmguest.Screen // of all its processes
 	output    output
 	warned    map[string]bool
 
 	// These are of its latest process.
 	process  driver
+	screen   screen // or nil
 	exitCode *int
+}
+
+// An addressed is a machine, in virtual time or in real time.
+type addressed interface {
+	Addr() netip.Addr
+	PublicAddr() netip.Addr
 }
 
 // A driver runs one process, in virtual time or in real time.
@@ -75,6 +88,12 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, e
 	}
 	if err := p.prepare(); err != nil {
 		return nil, err
+	}
+	p.size, p.drawEveryTick = c.Window, options.Get("draw_every_tick").Bool()
+	if !options.Get("size").IsNil() {
+		if err := checkWindow(c.Window); err != nil {
+			return nil, err
+		}
 	}
 	if p.home, err = s.makeHome(p.program, script.Each(options.Get("files").List(), script.Value.String)); err != nil {
 		return nil, err
@@ -113,20 +132,23 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 		p.Peer, p.session.players = peer, append(p.session.players, p)
 	}
 	p.output.restart()
-	started, err := p.start()
+	started, screen, err := p.start()
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
 	}
-	p.process, p.exitCode = started, nil
+	p.process, p.screen, p.exitCode = started, screen, nil
+	if screen != nil {
+		return windowed{process{started, p}, screen}, nil
+	}
 	return process{started, p}, nil
 }
 
 // environment is all that a program gets. Later entries hold over earlier ones.
-func (p *player) environment(home string) []string {
-	return append([]string{
+func (p *player) environment(home string, more ...string) []string {
+	return slices.Concat([]string{
 		"TREADLAB=1", "TREADLAB_PEER=" + p.Name, "TREADLAB_IP=" + p.host.Addr().String(),
-		"HOME=" + home, "PWD=" + home, "TMPDIR=" + home, "USER=" + p.Name, "TZ=UTC", "LANG=C.UTF-8", "PATH=/usr/local/bin:/usr/bin:/bin",
-	}, p.env...)
+		"HOME=" + home, "PWD=" + home, "TMPDIR=" + home, "USER=" + p.Name, "TZ=UTC", "LANG=C.UTF-8",
+	}, more, p.env)
 }
 
 // A process is a driver as the rig takes it.
@@ -148,7 +170,7 @@ func (p process) Kill() {
 }
 
 func (p *player) stopped(code int) {
-	p.process, p.exitCode = nil, &code
+	p.process, p.screen, p.exitCode = nil, nil, &code
 	p.endLine()
 }
 
@@ -179,17 +201,13 @@ func (p *player) Warn(text string) {
 	}
 }
 
-// goCrash is how Go's runtime begins its last words.
-var goCrash = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: )`)
-
 // Ended takes the end of a process that was not killed. The cause is set if the lab ended it for passing a limit.
 func (p *player) Ended(code int, cause error) {
 	p.stopped(code)
 	p.Log(slog.LevelInfo, fmt.Sprint("[lab] it exited with code ", code))
 	crash := ""
-	if last := p.output.ofProcess(); goCrash.Match(last) && (code == 2 || cause != nil) {
-		all := goCrash.FindAllIndex(last, -1)
-		crash = tidyTrace(string(last[all[len(all)-1][0]:]))
+	if code == 2 || cause != nil {
+		crash = crashIn(p.output.ofProcess())
 	}
 	switch {
 	case cause != nil:
@@ -199,7 +217,7 @@ func (p *player) Ended(code int, cause error) {
 		}
 		p.Exited()
 		p.session.find(kind, p, fmt.Sprintf("%v, so the lab ended it%s", cause, cmp.Or(crash, p.output.lastLines())))
-	case strings.Contains(crash, "out of memory") || strings.Contains(crash, "cannot allocate memory"):
+	case !p.Lab.RealTime && (strings.Contains(crash, "out of memory") || strings.Contains(crash, "cannot allocate memory")):
 		p.Exited()
 		p.session.find(limit, p, "it has asked for more memory than the limit of 2 GiB"+crash)
 	case crash != "":

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -35,8 +38,27 @@ var Plugin = rig.Plugin{
 		opt("clock", script.Record("Clock", "How a program's clock is wrong. It needs virtual time.",
 			opt("offset", script.String, "Such as `\"2h\"` or `\"-90s\"`."), opt("drift", script.String, "Such as `\"100ppm\"` or `\"-1%\"`."),
 		), ""),
+		opt("draw_every_tick", script.Bool, "Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower."),
 	},
-	PeerCalls: append(rig.Via(playerOf, "programs", outputCalls, peerCalls), rig.Acts(rig.Via(playerOf, "programs", inputCalls))...),
+	LabCalls: []script.Method[*rig.Lab]{{
+		Name: "real_time", Doc: "Runs this test's programs on the wall clock, as ordinary builds. It comes before the first peer.",
+		Do: func(l *rig.Lab, _ *script.Call) (any, error) {
+			s, ok := rig.GameOf(l, newSession)
+			if !ok {
+				return nil, errors.New("real_time is for programs; tanks have --real")
+			}
+			return nil, s.useRealTime()
+		},
+	}},
+	PeerCalls: append(rig.Via(playerOf, "programs", outputCalls, peerCalls, soundsCall), rig.Acts(rig.Via(playerOf, "programs", inputCalls, guestInputCalls))...),
+}
+
+// AnyIn reports whether any of the scripts has a treadlab.toml.
+func AnyIn(scripts []string) bool {
+	return slices.ContainsFunc(scripts, func(script string) bool {
+		m, err := manifest.Find(script)
+		return m != nil || err != nil
+	})
 }
 
 func playerOf(p *rig.Peer) (*player, bool) {

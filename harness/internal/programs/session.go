@@ -4,12 +4,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"image"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -40,7 +43,21 @@ func newSession(l *rig.Lab) *session {
 	return &session{lab: l, states: statelines.Comparer{Keep: statelines.Window}}
 }
 
-func (*session) Observe()                     {}
+// Observe learns the size of a window that has opened.
+func (s *session) Observe() {
+	for _, p := range s.players {
+		switch screen := p.screen.(type) {
+		case *vmguest.Screen:
+			p.hadWindow = p.hadWindow || screen.HasTicked()
+		case interface{ Size() image.Point }:
+			if !p.hadWindow {
+				size := screen.Size()
+				p.Window.Width, p.Window.Height, p.hadWindow = size.X, size.Y, size.X > 0
+			}
+		}
+	}
+}
+
 func (*session) Check(time.Duration)          {}
 func (s *session) Tick() report.Tick          { return s.tick }
 func (s *session) Trace() []golden.Checkpoint { return s.trace }
@@ -79,8 +96,11 @@ func checkpointOf(l *statelines.Line) golden.Checkpoint {
 	return c
 }
 
-func (s *session) Finish(bool) (err error) {
+func (s *session) Finish(failed bool) (err error) {
 	for _, p := range s.players {
+		if !failed {
+			err = errors.Join(err, p.checkInputGiven())
+		}
 		if p.process != nil {
 			p.process.Kill()
 		}
@@ -94,7 +114,7 @@ func (s *session) Finish(bool) (err error) {
 			text += fmt.Sprintf(" %d came after their tick had been forgotten.", c.Late)
 		}
 		s.lab.Recorder.Note(text)
-		err = s.lab.Recorder.Metric("state_lines_compared", report.Metric{Value: float64(c.Compared)})
+		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", report.Metric{Value: float64(c.Compared)}))
 	}
 	if s.folder != "" {
 		err = errors.Join(err, os.RemoveAll(s.folder))
@@ -104,7 +124,11 @@ func (s *session) Finish(bool) (err error) {
 
 // rebind spares a peer whose own address others rely on, as they do on a server's.
 var rebind = &chaos.Kind{Group: chaos.Rebind.Group, Begin: func(s *chaos.Storm, peer *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
-	if p := peer.Player.(*player); p.published && p.host.Addr() == p.host.PublicAddr() {
+	p := peer.Player.(*player)
+	if named, ok := p.host.(interface{ Resolved() bool }); ok && named.Resolved() {
+		p.published = true
+	}
+	if p.published && p.host.Addr() == p.host.PublicAddr() {
 		return nil
 	}
 	return chaos.Rebind.Begin(s, peer, f, dice)
@@ -112,7 +136,12 @@ var rebind = &chaos.Kind{Group: chaos.Rebind.Group, Begin: func(s *chaos.Storm, 
 
 // Chaos implements chaos.Subject.
 func (s *session) Chaos() (chaos.Profile, error) {
-	return chaos.Profile{
+	profile := chaos.Profile{
 		Kinds: []*chaos.Kind{chaos.Link, chaos.Blackout, chaos.Cut, chaos.Partition, rebind, chaos.Kill, chaos.Restart, chaos.Leave, chaos.Freeze},
-	}, nil
+		Keys:  []string{"arrowleft", "arrowright", "arrowup", "arrowdown", "w", "a", "s", "d", "space"}, Holds: true,
+	}
+	if slices.ContainsFunc(s.players, func(p *player) bool { return p.hasScreen }) {
+		profile.Kinds = append(profile.Kinds, chaos.Input, chaos.Input)
+	}
+	return profile, nil
 }

@@ -10,6 +10,10 @@ import (
 
 var errHung = errors.ErrUnsupported
 
-func (*player) prepare() error { return script.Skip("programs need Linux") }
+func (*session) useRealTime() error { return script.Skip("programs need Linux") }
 
-func (*player) start() (driver, error) { return nil, errors.ErrUnsupported }
+func (p *player) prepare() error { return p.session.useRealTime() }
+
+func (*player) start() (driver, screen, error) { return nil, nil, errors.ErrUnsupported }
+
+func explainLook(err error) error { return err }

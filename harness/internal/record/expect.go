@@ -50,6 +50,20 @@ func (r *Recorder) ExpectFrame(name string, f golden.Frame, o golden.FrameOption
 	return r.use(c.Use, err)
 }
 
+// FramePasses reports whether ExpectFrame would change and complain of nothing. It records nothing.
+func (r *Recorder) FramePasses(name string, f golden.Frame, o golden.FrameOptions) bool {
+	store := r.options.Goldens
+	store.Update = false
+	_, err := store.CheckFrame(name, f, o)
+	return err == nil
+}
+
+// WouldUpdate reports whether ExpectFrame would write a golden that differs.
+func (r *Recorder) WouldUpdate(name string) bool {
+	path, err := r.options.Goldens.Path(name, golden.FrameExt)
+	return err == nil && r.options.Goldens.Update && r.used(path) < 0
+}
+
 func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
 	if len(r.result.FrameDiffs) >= maxFrameDiffs {
 		r.omit("frame_diffs", 1)

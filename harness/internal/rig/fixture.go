@@ -61,7 +61,7 @@ func NewFixture(plugins ...Plugin) Fixture {
 func (f Fixture) API() *script.API { return f.api }
 
 // Check implements runner.Checker.
-func (f Fixture) Check(o runner.Options) (err error) {
+func (f Fixture) Check(o runner.Options, _ []string) (err error) {
 	for _, p := range f.plugins {
 		if err == nil && p.Check != nil {
 			err = p.Check(o)

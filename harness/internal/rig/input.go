@@ -66,10 +66,10 @@ func (p *Peer) Give(text string, inputs ...Input) error {
 }
 
 var (
-	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`.")
+	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`. A program has [every key](screens.md#input).")
 	pixelType   = script.NumberIn(-1e6, 1e6)
 	pixelParams = params{req("x", pixelType, "In the window's pixels, before its scale."), req("y", pixelType, "")}
-	// ButtonParam is the last parameter of a click.
+	// ButtonParam is the last parameter of a click in a game with two buttons.
 	ButtonParam = opt("button", script.Enum("left", "right"), "Default: left.")
 )
 
@@ -115,9 +115,16 @@ var inputCalls = calls{
 		},
 	},
 	{
-		Name: "click", Doc: "Moves the cursor and clicks.", Params: append(pixelParams, ButtonParam),
+		Name: "click", Doc: "Moves the cursor and clicks.", Params: append(pixelParams, opt("button", script.Enum("left", "right", "middle"), "Default: left. Tanks have no middle one.")),
 		Do: func(p *Peer, c *script.Call) (any, error) {
 			to, button := moveOf(c), ButtonOf(c)
+			controls, err := p.Controls()
+			if err == nil {
+				_, err = controls.ParseKey(string(button))
+			}
+			if err != nil {
+				return nil, err
+			}
 			return nil, p.Give(fmt.Sprintf("%s click at %v, %v px", button, to.X, to.Y), append([]Input{to}, Stroke(button)...)...)
 		},
 	},

@@ -26,6 +26,8 @@ type Lab struct {
 	Shrinker runner.Shrinker
 	// NeedsScript says that a journal would not repeat the test, as when it has given the lab a function.
 	NeedsScript bool
+	// RealTime says that the peers run on the wall clock, and cannot be held still to be looked at.
+	RealTime bool
 	// OnStep, if set, is called each time that the clock has moved, which is by a
 	// Step at most, and once at the end. It may look at the peers, and must change nothing.
 	OnStep func()
@@ -99,7 +101,9 @@ func (l *Lab) observe() {
 
 // Shrink implements runner.Shrinker.
 func (l *Lab) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
-	if l.Shrinker == nil {
+	if l.RealTime {
+		return "", errors.New("a test in real time does not repeat exactly")
+	} else if l.Shrinker == nil {
 		return "", errors.New("the test has no lab:chaos")
 	}
 	return l.Shrinker.Shrink(ctx, rerun)

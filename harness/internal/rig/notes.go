@@ -42,6 +42,9 @@ var reportCalls = labCalls{
 		Name: "expect_hashes", Doc: "Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.",
 		Params: params{req("name", script.String, "")},
 		Do: func(l *Lab, c *script.Call) (any, error) {
+			if l.RealTime && !l.Real { // which skips goldens
+				return nil, errors.New("a trace repeats only in virtual time; in real time, state lines still hold the peers against each other")
+			}
 			l.failLater(l.Recorder.ExpectHashes(c.Arg("name").String(), l.game.Trace()))
 			return nil, nil
 		},

@@ -16,7 +16,7 @@ var (
 
 	// LocalOptions are those of lab:peer that need no network.
 	LocalOptions = params{
-		opt("size", sizeType, "Default for tanks: 1200 x 740."),
+		opt("size", sizeType, "Default: 1200 x 740 for tanks, and for a program its own window's."),
 		opt("scale", scaleType, "Device pixels to a pixel. Default: 1."),
 		opt("log_level", script.Enum("debug", "info", "warn", "error"), "Default: info."),
 	}

@@ -21,11 +21,7 @@ func (p *Peer) Screen() (Screen, error) {
 
 // Frame looks at the peer's screen for a script, and makes findings of what is wrong with it.
 func (p *Peer) Frame(picture bool) (golden.Frame, error) {
-	screen, err := p.Screen()
-	if err != nil {
-		return golden.Frame{}, err
-	}
-	f, err := screen.Frame(picture)
+	f, err := p.look(picture)
 	for _, fault := range f.Faults {
 		if !p.Lab.Findings.Has(func(f report.Finding) bool {
 			return f.Kind == fault.Kind && f.Peer == fault.Peer && f.Message == fault.Message
@@ -47,13 +43,14 @@ func (p *Peer) Capture(name string) error {
 
 var (
 	sideType         = script.IntegerIn(0, 1<<16)
+	boxType          = script.Tuple("Box", "A rectangle, in the frame's pixels.", req("x", sideType, ""), req("y", sideType, ""), req("w", sideType, ""), req("h", sideType, ""))
 	frameOptionsType = script.Record("FrameOptions", "What `expect_frame` compares, and how closely.",
 		opt("panel", script.String, "Only this panel."),
-		opt("mask", script.ListOf(script.OneOf(script.String, script.Tuple("Box", "A rectangle, in the frame's pixels.",
-			req("x", sideType, ""), req("y", sideType, ""), req("w", sideType, ""), req("h", sideType, "")))),
-			"Panels and boxes to leave out, of the text too."),
+		opt("region", boxType, "Only this part."),
+		opt("mask", script.ListOf(script.OneOf(script.String, boxType)), "Panels and boxes to leave out, of the text too."),
 		opt("threshold", script.NumberIn(0, 1), "How far a colour may be off. Default: 0, exact."),
 		opt("max_pixels", script.IntegerFrom(0), "How many pixels may differ. Default: 0."),
+		opt("within", script.Duration, "How long a program in real time has to show it. Default: 5s."),
 	)
 )
 
@@ -74,8 +71,30 @@ var screenCalls = calls{
 			if err := frame.Validate(o); err != nil {
 				return nil, err
 			}
-			p.Lab.failLater(p.Lab.Recorder.ExpectFrame(c.Arg("name").String(), frame, o))
+			name := c.Arg("name").String()
+			if p.Lab.RealTime && !p.Lab.Real {
+				if frame, err = p.awaitGolden(name, frame, o, script.Or(c.Arg("options").Get("within"), matchWithin)); err != nil {
+					return nil, err
+				}
+			}
+			p.Lab.failLater(p.Lab.Recorder.ExpectFrame(name, frame, o))
 			return nil, nil
+		},
+	},
+	{
+		Name: "pixel", Doc: "The colour at one point of its frame.", Params: params{req("x", sideType, "In the frame's pixels."), req("y", sideType, "")},
+		Returns: params{req("r", script.Integer, "From 0 to 255."), req("g", script.Integer, ""), req("b", script.Integer, "")},
+		Do: func(p *Peer, c *script.Call) (any, error) {
+			frame, err := p.Frame(true)
+			if err != nil {
+				return nil, err
+			}
+			at := image.Pt(c.Arg("x").Int(), c.Arg("y").Int())
+			if !at.In(frame.Image.Rect) {
+				return nil, fmt.Errorf("%d, %d is outside the %d x %d frame", at.X, at.Y, frame.Image.Rect.Dx(), frame.Image.Rect.Dy())
+			}
+			colour := frame.Image.RGBAAt(at.X, at.Y)
+			return script.Many{int(colour.R), int(colour.G), int(colour.B)}, nil
 		},
 	},
 }
@@ -87,8 +106,15 @@ func frameOptionsOf(v script.Value) golden.FrameOptions {
 			o.MaskPanels = append(o.MaskPanels, name)
 			continue
 		}
-		x, y := mask.Get("x").Int(), mask.Get("y").Int()
-		o.MaskRects = append(o.MaskRects, image.Rect(x, y, x+mask.Get("w").Int(), y+mask.Get("h").Int()))
+		o.MaskRects = append(o.MaskRects, boxOf(mask))
+	}
+	if region := v.Get("region"); !region.IsNil() {
+		o.Region = new(boxOf(region))
 	}
 	return o
+}
+
+func boxOf(v script.Value) image.Rectangle {
+	x, y := v.Get("x").Int(), v.Get("y").Int()
+	return image.Rect(x, y, x+v.Get("w").Int(), y+v.Get("h").Int())
 }

@@ -58,7 +58,7 @@ type Rule struct{ Name, Value string }
 
 // Checker is a Fixture that can refuse a run's options before any test starts.
 type Checker interface {
-	Check(Options) error
+	Check(o Options, scripts []string) error
 }
 
 // Builder is a Fixture that has things to build. Each is built once in a run, outside the tests' timeouts.

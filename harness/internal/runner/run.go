@@ -20,7 +20,8 @@ func Run(ctx context.Context, out io.Writer, fixture Fixture, c Config) (passed 
 		return false, err
 	}
 	if checker, ok := fixture.(Checker); ok {
-		if err := checker.Check(p.options); err != nil {
+		found, _ := discover(p.Paths) // the run reports a path that is missing or unreadable
+		if err := checker.Check(p.options, found.scripts); err != nil {
 			return false, err
 		}
 	}

@@ -60,7 +60,7 @@ type toyLab struct {
 
 func (*toy) API() *script.API { return toyAPI }
 
-func (*toy) Check(o Options) error {
+func (*toy) Check(o Options, _ []string) error {
 	for _, rule := range o.Rules {
 		if rule.Name != "speed" {
 			return fmt.Errorf("no rule %s", rule.Name)

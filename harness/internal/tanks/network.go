@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
@@ -45,6 +47,9 @@ func (n *realNetwork) open() {
 }
 
 func (n *realNetwork) start(p *rig.Peer, c game.Config) (process, error) {
+	if n.lab.PCAP || n.lab.Show {
+		return nil, script.Skip("tanks under --real cannot go with --pcap or --show")
+	}
 	return n.backend.Start(p, c)
 }
 

@@ -1,11 +1,13 @@
 package viewer
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
 	"image/draw"
 	"slices"
+	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
@@ -102,7 +104,7 @@ func (b *board) draw(sc scene) *image.RGBA {
 	b.bar(top, sc.title, bright, sc.clock, ink)
 	b.bar(bottom, keys, dim, "", dim)
 
-	b.cells = grid(middle.Inset(b.px(gap)/2), len(sc.screens), image.Pt(sc.screens[0].width, sc.screens[0].height), b.px(captionHeight), b.px(gap))
+	b.cells = grid(middle.Inset(b.px(gap)/2), len(sc.screens), image.Pt(cmp.Or(sc.screens[0].width, 4), cmp.Or(sc.screens[0].height, 3)), b.px(captionHeight), b.px(gap))
 	b.names = b.names[:0]
 	for i, s := range sc.screens {
 		b.names = append(b.names, s.name)
@@ -152,7 +154,10 @@ func (s *screen) picture() *image.RGBA {
 	if s.source == nil {
 		return nil
 	}
-	frame, _ := s.source.Frame(true) // with no picture there is a notice
+	frame, err := s.source.Frame(true)
+	if err != nil {
+		s.notice, _, _ = strings.Cut(err.Error(), ". ")
+	}
 	return frame.Image
 }
 

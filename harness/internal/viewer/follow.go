@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
@@ -28,10 +29,14 @@ func (v *Viewer) Follow(lab *rig.Lab) {
 	lab.OnStep = func() {
 		// The pace counts ticks, so the lab stays once at each whole one, and at the end.
 		now := lab.Now()
-		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && (now%rig.Step != 0 || now == s.stayed) {
+		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && !lab.RealTime && (now%rig.Step != 0 || now == s.stayed) {
 			return
 		}
 		v.open()
+		if lab.RealTime && !lab.Over() {
+			s.glance(lab)
+			return
+		}
 		s.stayed = now
 		v.pace.arrive(time.Now())
 		if lab.Over() {
@@ -70,6 +75,16 @@ func (s *showing) stay(lab *rig.Lab) {
 	}
 }
 
+// glance shows a lab that cannot be held still.
+func (s *showing) glance(lab *rig.Lab) {
+	for _, in := range s.port.takeInputs() {
+		s.board.input(in)
+	}
+	if s.pending = true; s.board.hasSize() {
+		s.draw(lab)
+	}
+}
+
 // draw leaves ticks out if need be, so that many peers cost pictures and not speed.
 func (s *showing) draw(lab *rig.Lab) {
 	began := time.Now()
@@ -85,11 +100,19 @@ func (s *showing) sceneOf(lab *rig.Lab) scene {
 	for _, p := range lab.Peers() {
 		sc.screens = append(sc.screens, screenOf(p))
 	}
+	// A server takes no room from those that have a window.
+	if windows := slices.DeleteFunc(slices.Clone(sc.screens), func(s screen) bool { return s.width == 0 }); len(windows) > 0 {
+		sc.screens = windows
+	}
 	sc.clock = fmt.Sprintf("%.2f s", lab.Now().Seconds())
 	if tick := lab.Game().Tick(); tick > 0 {
 		sc.clock += fmt.Sprintf("   tick %d", tick)
 	}
-	sc.clock += "   " + speeds[s.pace.speed].name
+	if lab.RealTime {
+		sc.clock += "   real time"
+	} else {
+		sc.clock += "   " + speeds[s.pace.speed].name
+	}
 	if lab.Over() {
 		sc.clock = "the end   " + sc.clock
 	}

@@ -33,7 +33,11 @@ type listed struct {
 	GoFiles, CgoFiles, IgnoredGoFiles, Deps []string
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+var (
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
+	// An older Ebitengine needs cgo, but the lab builds the game with one that does not.
+	ofEbitengine = regexp.MustCompile(`^github.com/(hajimehoshi|ebitengine|go-gl/glfw)/`)
+)
 
 // findPrograms lists the main packages of the module that dir is in. It gives nil if it is in none.
 func findPrograms(ctx context.Context, dir string) (found programs, err error) {
@@ -50,7 +54,7 @@ func findPrograms(ctx context.Context, dir string) (found programs, err error) {
 	}
 	onlyCgo, names, used := map[string]bool{}, map[string]int{}, 0
 	for _, pkg := range packages {
-		onlyCgo[pkg.ImportPath] = !pkg.Standard && pkg.CgoFiles != nil && (pkg.IgnoredGoFiles == nil || pkg.GoFiles == nil)
+		onlyCgo[pkg.ImportPath] = !pkg.Standard && !ofEbitengine.MatchString(pkg.ImportPath) && pkg.CgoFiles != nil && (pkg.IgnoredGoFiles == nil || pkg.GoFiles == nil)
 		path, err := filepath.Rel(dir, pkg.Dir)
 		if pkg.Name != "main" || pkg.DepOnly || err != nil {
 			continue
@@ -67,7 +71,7 @@ func findPrograms(ctx context.Context, dir string) (found programs, err error) {
 		}
 		switch {
 		case slices.ContainsFunc(append(pkg.Deps, pkg.ImportPath), func(dep string) bool { return onlyCgo[dep] }):
-			p.LeftOut = "It needs cgo, which cannot run in virtual time. Build it yourself, and name it in command = [...]."
+			p.LeftOut = "It needs cgo, which cannot run in virtual time. A test that starts it must begin with lab:real_time()."
 		case used == maxPrograms:
 			p.LeftOut = "The first playtest would take long to build so many."
 		default:

@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
@@ -32,27 +34,45 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
+	// flags go to list and build, and note ends the error of a build.
+	flags []string
+	note  string
 }
 
-// Stepped builds a program for virtual time, and gives the binary's path. It
-// tells depends of each file and folder whose change calls for another build.
-func Stepped(ctx context.Context, p *manifest.Program, depends func(path string)) (string, error) {
-	binary, err := stepped(ctx, p, depends)
+// A Clock is what a program is built for.
+type Clock string
+
+// The clocks.
+const (
+	Virtual Clock = "virtual"
+	Real    Clock = "real"
+)
+
+// Build builds a program, and gives the binary's path. It tells depends of each
+// file and folder whose change calls for another build.
+func Build(ctx context.Context, p *manifest.Program, clock Clock, depends func(path string)) (string, error) {
+	t, err := newTool(ctx, p)
+	depends(t.dir)
+	var binary string
+	if err == nil {
+		binary, err = t.build(clock, depends)
+	}
 	if err != nil {
-		return "", fmt.Errorf("%s: the program %q does not build: %w", p.Where, p.Name, err)
+		return "", fmt.Errorf("%s: the program %q does not build: %w%s", p.Where, p.Name, err, t.note)
 	}
 	return binary, nil
 }
 
-func stepped(ctx context.Context, p *manifest.Program, depends func(string)) (string, error) {
-	t, err := newTool(ctx, p)
-	depends(t.dir)
-	if err != nil {
-		return "", err
-	}
-	overlay, err := t.patchGo()
-	if err != nil {
-		return "", err
+func (t *tool) build(clock Clock, depends func(string)) (string, error) {
+	// Without its paths and its commit, a program is the same wherever it is built.
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w"}
+	var tags []string
+	if clock == Virtual {
+		overlay, err := t.patchGo()
+		if err != nil {
+			return "", err
+		}
+		args, tags = append(args, "-race=false", "-overlay", overlay), []string{patch.Tag}
 	}
 	packages, err := t.list()
 	if err != nil {
@@ -61,22 +81,32 @@ func stepped(ctx context.Context, p *manifest.Program, depends func(string)) (st
 	for _, pkg := range packages {
 		pkg.tellFiles(depends)
 	}
+	p := t.program
 	if main := packages[len(packages)-1]; main.Name != "main" && main.Name != "" {
 		return "", fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", p.Go, main.Name)
 	}
-	binary, err := cached("programs", p.Name, p.Dir, p.Go, strings.Join(p.Tags, ","))
+	hasScreen, err := t.useEbitengine(packages)
 	if err != nil {
 		return "", err
 	}
-	// Without its paths and its commit, a program is the same wherever it is built.
-	if _, err := t.run("build", "-trimpath", "-buildvcs=false", "-race=false", "-ldflags=-w", t.tags(patch.Tag), "-overlay", overlay, "-o", binary, t.pkg); err != nil {
-		return "", t.blameCgo(err)
+	binary, err := cached("programs", p.Name, p.Dir, p.Go, strings.Join(p.Tags, ","), string(clock))
+	if err != nil {
+		return "", err
 	}
-	return binary, nil
+	if hasScreen {
+		binary += screenSuffix
+	}
+	if hasScreen && clock == Virtual {
+		tags = append(tags, vmguest.Tag)
+	}
+	if _, err = t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-o", binary, t.pkg})...); err != nil && clock == Virtual {
+		err = t.blameCgo(err)
+	}
+	return binary, err
 }
 
 func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
-	t := &tool{ctx: ctx, program: p, dir: p.Dir, pkg: p.Go, env: append(os.Environ(), "CGO_ENABLED=0", "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)}
+	t := &tool{ctx: ctx, program: p, dir: p.Dir, pkg: p.Go, env: append(os.Environ(), "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)}
 	folder := p.Go
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(p.Dir, folder)
@@ -135,7 +165,7 @@ func (t *tool) patchGo() (overlay string, err error) {
 		return "", err
 	}
 	t.path = filepath.Join(root, "bin", "go")
-	t.env = append(t.env, "GOROOT="+root, "GOTOOLCHAIN=local", "GOFLAGS="+strings.ReplaceAll(env.GOFLAGS, "-mod=mod", "-mod=readonly"))
+	t.env = append(t.env, "CGO_ENABLED=0", "GOROOT="+root, "GOTOOLCHAIN=local", "GOFLAGS="+strings.ReplaceAll(env.GOFLAGS, "-mod=mod", "-mod=readonly"))
 	version, _, _ := strings.Cut(env.GOVERSION, " ")
 	return patch.Write(filepath.Dir(root), root, version)
 }

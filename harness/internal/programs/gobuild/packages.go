@@ -25,7 +25,8 @@ type module struct {
 
 // list gives the program's package last, after all that it imports.
 func (t *tool) list() (packages []listed, err error) {
-	out, err := t.run("list", "-e", "-deps", t.tags(), "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,Module", t.pkg)
+	const fields = "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,Module"
+	out, err := t.run(slices.Concat([]string{"list", "-e", "-deps", t.tags(), fields}, t.flags, []string{t.pkg})...)
 	for stream := json.NewDecoder(bytes.NewReader(out)); err == nil && stream.More(); {
 		packages = append(packages, listed{})
 		err = stream.Decode(&packages[len(packages)-1])
@@ -67,5 +68,5 @@ func (t *tool) blameCgo(err error) error {
 		return err
 	}
 	return fmt.Errorf("it needs cgo for %s, and C code cannot run in virtual time. Leave that code out with tags = [...], "+
-		"or build it yourself and name it in command = [...], which runs in real time. Without cgo, %w", strings.Join(names, ", "), err)
+		"or begin the test with lab:real_time(), which makes an ordinary build. Without cgo, %w", strings.Join(names, ", "), err)
 }

@@ -27,7 +27,9 @@ var Releases = []string{"go1.25", "go1.26", "go1.27"}
 var guest embed.FS
 
 // added says where each file of _guest goes.
-var added = map[string]string{"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "sockets.go": "syscall/sim_sockets_linux.go"}
+var added = map[string]string{
+	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "sockets.go": "syscall/sim_sockets_linux.go", "window.go": "encoding/gob/sim_window.go",
+}
 
 // An edit replaces text that must occur exactly once. In the new text, $ stands for the old. New text that
 // starts with a brace takes the place of the next brace that ends a line.

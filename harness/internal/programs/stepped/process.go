@@ -62,6 +62,8 @@ type Config struct {
 	TCP     *tcp.Stack
 	Clock   Clock
 	Seed    [32]byte
+	// Window is nil unless it is an Ebitengine game.
+	Window Window
 
 	Binary, Dir string
 	Args, Env   []string // Args starts with its name
@@ -77,12 +79,14 @@ type Process struct {
 	reader   *bufio.Reader
 	batch    []byte // for the next turn
 	scratch  []byte
+	window   *windowSocket
 
 	timer          *netsim.Timer
 	due, earliest  time.Duration // of the next turn; due is -1 if none is
 	thawAt         time.Duration
 	started, ended bool
 	turns          atomic.Int64 // odd within one
+	copy           atomic.Int64 // its pid, during a look
 	hung           atomic.Bool
 	stopWatchdog   context.CancelFunc
 }
@@ -135,10 +139,18 @@ func (p *Process) watchdog(ctx context.Context) {
 			last, stuck = turn, 0
 		} else if stuck += every; stuck == HangAfter {
 			p.hung.Store(true)
-			p.child.Signal(syscall.SIGQUIT)
+			p.signalRunning(syscall.SIGQUIT)
 		} else if stuck > HangAfter+2*time.Second {
-			p.child.Kill()
+			p.signalRunning(syscall.SIGKILL)
 		}
+	}
+}
+
+func (p *Process) signalRunning(signal syscall.Signal) {
+	if pid := p.copy.Load(); pid != 0 {
+		_ = syscall.Kill(int(pid), signal) // it fails if the copy has ended
+	} else {
+		p.child.Signal(signal)
 	}
 }
 
@@ -155,11 +167,12 @@ func (p *Process) wakeAt(t time.Duration) {
 
 // turn lets the program run until it is at rest.
 func (p *Process) turn() {
-	p.turns.Add(1)
-	defer p.turns.Add(1)
 	if p.ctx.Err() != nil {
 		return
 	}
+	defer p.passToWindow() // which may wait for a renderer, and so is outside the turn
+	p.turns.Add(1)
+	defer p.turns.Add(1)
 	now := p.Network.Now()
 	p.due, p.earliest = -1, now+wakeUp
 	if p.started {
@@ -175,12 +188,16 @@ func (p *Process) turn() {
 	}
 	for spent := 0; !p.ended; {
 		m, err := p.read()
-		spent += 64 + len(m.data)
+		if !p.isToWindow(m) {
+			spent += 64 + len(m.data)
+		}
 		switch {
 		case err != nil:
 			p.end(nil)
 		case spent > maxPerTurn:
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
+		case p.window != nil && len(p.window.written) > maxToWindow:
+			p.end(fmt.Errorf("it has drawn and loaded more than the limit of %d MiB in one tick", maxToWindow>>20))
 		case m.op == opRest:
 			if m.a != 0 {
 				p.wakeAt(p.Clock.reaches(m.a))
@@ -259,6 +276,9 @@ func (p *Process) stop() int {
 	status := p.child.Wait().Sys().(syscall.WaitStatus)
 	_, _ = p.to.Close(), p.from.Close()
 	p.closeAll()
+	if p.Window != nil {
+		p.Window.Close()
+	}
 	if status.Signaled() {
 		return 128 + int(status.Signal())
 	}

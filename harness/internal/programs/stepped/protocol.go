@@ -28,6 +28,11 @@ const (
 	opData   // bytes, after the sender's address if they are a datagram
 	opState  // a is more room to write; b is as streamState.bits
 	opSignal // a
+	opLook   // it forks, and only the copy runs until that ends
+
+	// From the program, after opLook.
+	opCopied    // a is the copy's pid
+	opCopyEnded // b is an errno if there was none
 )
 
 const (

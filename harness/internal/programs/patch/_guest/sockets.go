@@ -217,6 +217,9 @@ func (s *simSocket) try(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int,
 	h := simHeader{Op: int32(trap), FD: s.slot}
 	if p[1] == nil { // or else they are addresses
 		h.A, h.B = int64(n[1]), int32(n[2])
+	} else if trap == SYS_CONNECT && len(given) > 0 && given[0] == AF_UNIX {
+		width, height := SimWindowSize()
+		h.A, h.B = int64(width), int32(height)
 	}
 	result, answer, errno := simAsk(h, given)
 	switch {
@@ -263,7 +266,7 @@ func (s *simSocket) send(data []byte, to unsafe.Pointer) (int, Errno) {
 	case s.stream && s.room == 0:
 		return 0, EAGAIN
 	case s.stream:
-		data = data[:min(len(data), s.room)]
+		data = data[:min(len(data), s.room, 1<<20)]
 		s.room -= len(data)
 	case len(data) > simMaxPayload:
 		return 0, EMSGSIZE

@@ -1,0 +1,6 @@
+// Package renderer is the process that draws the frames of Ebitengine games, with exp/vmhost.
+// Any program that imports it becomes one when Mark is in its environment.
+package renderer
+
+// Mark is the name of a variable.
+const Mark = "TREADLAB_RENDERER"

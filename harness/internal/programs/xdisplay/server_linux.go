@@ -1,0 +1,15 @@
+package xdisplay
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func memoryFile(name string) (*os.File, error) {
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}

@@ -1,0 +1,110 @@
+-- Those tagged #both also run with --real, and those tagged #frames need Xvfb.
+local function game(args, options)
+  options = options or {}
+  options.program, options.args = "screen", args
+  local ann = lab:peer("ann", options)
+  ann:wait_output("size", "30s")
+  return ann
+end
+
+local function says(peer, ...)
+  for _, line in ipairs { ... } do
+    assert.equal(line, peer:wait_output("", "10s"))
+  end
+end
+
+it("takes every stroke, in order #both", function()
+  local ann = game {}
+  ann:key("F5")
+  ann:key("f5")
+  ann:key("ctrl")
+  ann:key("up")
+  says(ann, "key F5", "key F5", "key ControlLeft", "key ArrowUp")
+  ann:click(10, 20)
+  ann:click(30, 40, "middle")
+  ann:click(50, 60, "right")
+  says(ann, "button 0 10 20", "button 1 30 40", "button 2 50 60")
+  ann:wheel(-1)
+  says(ann, "wheel false")
+  ann:type("aA!!é")
+  for _, character in ipairs { "a", "A", "!", "!", "é" } do
+    assert.equal(character, ann:wait_output("text (.*)", "10s"))
+  end
+end)
+
+it("has its own size, or the script's #both #frames", function()
+  local ann = game {}
+  lab:wait_until(function() return select(3, ann:pixel(199, 99)) == 200 end, "5s")
+  assert.has_error(function() ann:pixel(200, 0) end)
+  ann:resize(300, 16)
+  ann:wait_output("size 300 16", "5s")
+  ann:press("g")
+  lab:wait_until(function() return select(2, ann:pixel(299, 15)) == 200 end, "5s")
+  ann:restart()
+  ann:wait_output("size 300 16", "30s")
+end)
+
+it("has a scale #frames", function()
+  assert.same({ 0, 0, 200 }, { game({}, { size = { 50, 40 }, scale = 2 }):pixel(99, 79) })
+end)
+
+it("takes touches and gamepads", function()
+  local ann = game {}
+  ann:touch(5, 6)
+  ann:touch(7, 8, "down", 1)
+  ann:touch(9, 10, "move", 1)
+  ann:touch(9, 10, "up", 1)
+  ann:gamepad { buttons = { "b", "start" }, left_y = -1 }
+  ann:gamepad {}
+  says(ann, "touch 0 5 6", "touch 1 7 8", "touch 1 9 10", "gamepad 0 [1 9] -1", "gamepad 0 [] 0")
+end)
+
+it("plays its sounds in virtual time", function()
+  local ann = game { "sound" }
+  ann:key("f4")
+  lab:wait("1s")
+  ann:key("f4")
+  lab:wait("1s")
+  local first, second = unpack(ann:sounds())
+  assert.same({ 2, 0.25, 0.25, first.hash }, { #ann:sounds(), first.length, second.length, second.hash })
+  assert.near(1, second.start - first.start, 0.02)
+end)
+
+it("ticks at the rate that it asks for, by its own clock", function()
+  local ann = game({ "count", "slow" }, { clock = { drift = "20%" } })
+  ann:wait_output("tick 60 draws 0", "1m")
+  assert.near(5, lab:now(), 0.2)
+end)
+
+it("may draw every tick", function()
+  game({ "count" }, { draw_every_tick = true }):wait_output("tick 60 draws 59", "2s")
+end)
+
+it("gives a frame while its Update sleeps, and while it is frozen #frames", function()
+  local ann = game { "sleep" }
+  lab:wait("1s")
+  assert.same({ 0, 0, 200 }, { ann:pixel(0, 0) })
+  ann:freeze("1s")
+  lab:wait("500ms")
+  assert.same({ 0, 0, 200 }, { ann:pixel(0, 0) })
+end)
+
+it("may end its game", function()
+  local ann = game {}
+  ann:key("f2")
+  lab:wait("1s")
+  assert.equal(0, ann:exit_code())
+end)
+
+for _, looks in ipairs { 0, 12 } do
+  it("is the same after " .. looks .. " looks #frames #looks", function()
+    local ann = game { "count" }
+    for i = 1, 12 do
+      lab:wait("250ms")
+      if i <= looks then ann:pixel(0, 0) end
+    end
+    ann:key("f3")
+    assert.equal("{255 255 255 255} {0 0 0 0}", ann:wait_output("trail (.*)", "1s"))
+    ann:capture("last")
+  end)
+end
