@@ -15,9 +15,9 @@ TREADLAB     := bin/treadlab$(shell go env GOEXE)
 WITH_GOLDENS := $(patsubst golden/%/,scripts/lua/%.lua,$(sort $(dir $(wildcard golden/*/*))))
 
 # These are modules of their own, so that ours needs none of their libraries.
-OTHER_MODULES := examples harness/testdata/programs
+OTHER_MODULES := examples harness/testdata/programs harness/testdata/screens
 
-.PHONY: help build lab examples test race lint bench cross cross-v3 cross-arm64 mutants sweep real test-netns dist goldens clean
+.PHONY: help build lab examples native test race lint bench cross cross-v3 cross-arm64 mutants sweep real test-netns dist goldens clean
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s%s\n", $$1, $$2 }' Makefile
@@ -28,8 +28,12 @@ build: ## build bin/treadlab
 lab: build ## run every playtest, with no display; the report is reports/latest/index.html
 	$(TREADLAB) run $(ARGS)
 
-examples: build ## run the playtests of the example programs; the report is reports/examples/index.html
-	cd examples && ../$(TREADLAB) run . --report ../reports/examples $(ARGS)
+examples: build ## run the playtests of the example Go programs (needs Xvfb and Mesa)
+	cd examples && ../$(TREADLAB) run . --exclude-tags native --report ../reports/examples $(ARGS)
+	cd examples && GALLIUM_DRIVER=softpipe ../$(TREADLAB) run paddles.lua --report ../reports/softpipe
+
+native: build ## run the examples in other engines, not as root (needs chocolate-doom, freedoom and love too)
+	scripts/native $(TREADLAB) $(ARGS)
 
 test: ## run the Go tests
 	go test ./... $(ARGS)
@@ -69,8 +73,8 @@ mutants: ## plant known bugs in the game, and check that the lab finds each
 sweep: build ## run the chaos playtests under many seeds (SEEDS=1..24)
 	$(TREADLAB) run scripts/lua/chaos.lua --seeds $(SEEDS) --report reports/sweep $(ARGS)
 
-real: ## hold the first playtest on real processes and UDP against its virtual run
-	go test ./cmd/treadlab -count 1 -v -run '^TestRealFirstPlaytest' -real
+real: ## hold runs on real processes and sockets against virtual ones
+	go test ./cmd/treadlab -count 1 -v -run '^TestReal(FirstPlaytest|Screens|TCP|Older)' -real
 
 test-netns: build ## play real matches through two NAT routers (needs Linux, root, iproute2 and nftables)
 	scripts/netns/run $(TREADLAB)

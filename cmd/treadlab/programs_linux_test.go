@@ -14,9 +14,11 @@ import (
 )
 
 // enterPrograms goes to a copy of the test guest and its scripts.
-func enterPrograms(t testing.TB) {
+func enterPrograms(t testing.TB) { enterCopyOf(t, programsFolder) }
+
+func enterCopyOf(t testing.TB, folder string) {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(programsFolder)); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)

@@ -13,12 +13,8 @@ import (
 // labResult is what these tests read of a test in report.json.
 type labResult struct {
 	Name, Status, Error, Digest, Repro string
-	Findings                           []struct {
-		Kind   string
-		Tick   int
-		Fields []struct{ Path string }
-	}
-	Artifacts []struct{ Name, Kind, Path string }
+	Metrics                            map[string]struct{ Value float64 }
+	Artifacts                          []struct{ Name, Kind, Path string }
 }
 
 // runLab runs playtests in the current folder, and gives their results.

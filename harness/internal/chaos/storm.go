@@ -82,7 +82,7 @@ func (s *Storm) After(d time.Duration, do func() error) {
 
 func (s *Storm) waitUntil(at time.Duration) error {
 	if at == s.Lab.Now() && s.Lab.Journal != nil && s.Lab.NeedsScript {
-		s.Lab.Journal.Add(`lab:wait("0s")`, at, at) // in which a program that has just started takes its first turn
+		s.Lab.Journal.Pause(at) // in which a program that has just started takes its first turn
 	}
 	_, err := s.Lab.Until(at-s.Lab.Now(), func() (bool, error) {
 		if s.Lab.Journal != nil {

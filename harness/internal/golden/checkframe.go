@@ -103,8 +103,8 @@ func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	if v.options.MaxPixels > 0 {
 		what += fmt.Sprintf("; max_pixels is %d", v.options.MaxPixels)
 	}
-	if renderer != "" && v.renderer != "" && renderer != v.renderer {
-		what += fmt.Sprintf("\n  The golden was drawn by %s, and this frame by %s. Renderers round differently, which a threshold may cover", renderer, v.renderer)
+	if renderer != "" && v.renderer() != "" && renderer != v.renderer() {
+		what += fmt.Sprintf("\n  The golden was drawn by %s, and this frame by %s. Renderers round differently, which a threshold may cover", renderer, v.renderer())
 	}
 	return &mismatch{report.GoldenDiffers, strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
 }
@@ -129,10 +129,10 @@ func rendererOf(path string) string {
 
 // write leaves alone whichever of the two files is already right.
 func (c *FrameCheck) write(path string, v *view) (err error) {
-	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 || rendererOf(path) != v.renderer {
+	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 || rendererOf(path) != v.renderer() {
 		text := v.text.file()
-		if v.renderer != "" {
-			text = fmt.Appendln(text, rendererMark+v.renderer)
+		if v.renderer() != "" {
+			text = fmt.Appendln(text, rendererMark+v.renderer())
 		}
 		if err := wholefile.Write(TextPath(path), text); err != nil {
 			return err

@@ -16,8 +16,8 @@ import (
 type Frame struct {
 	Image  *image.RGBA
 	Panels []Panel
-	// Renderer names the OpenGL that drew it, if any did.
-	Renderer string
+	// Renderer, if set, names the OpenGL that drew it. It may be slow.
+	Renderer func() string
 }
 
 // Panel is a named part of a frame. Text holds its lines, with newlines between.
@@ -47,9 +47,16 @@ type view struct {
 	picture  *imagediff.Picture
 	panels   []Panel
 	text     frameText
-	renderer string
+	renderer func() string
 	masked   []string // the panels whose text is left out
 	options  imagediff.Options
+}
+
+func (f Frame) renderer() string {
+	if f.Renderer == nil {
+		return ""
+	}
+	return report.OneLine(f.Renderer())
 }
 
 func (f Frame) panel(name string) (Panel, error) {
@@ -131,7 +138,7 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 	v := &view{
 		picture:  imagediff.From(f.Image.SubImage(crop)).Clone(),
 		options:  imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
-		renderer: report.OneLine(f.Renderer),
+		renderer: f.renderer,
 	}
 	for _, mask := range masks {
 		mask = mask.Intersect(crop).Sub(crop.Min)

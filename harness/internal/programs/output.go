@@ -75,6 +75,10 @@ func crashIn(output []byte) string {
 func tidyTrace(trace string) string {
 	const most = 40
 	trace = emptyRoutine.ReplaceAllString(traceNoise.ReplaceAllString(trace, ""), "")
+	if first := strings.Index(trace, "\ngoroutine "); first >= 0 && !strings.Contains(trace[:first], "deadlock") && !strings.HasPrefix(trace, "SIGQUIT") {
+		culprit, _, _ := strings.Cut(trace[first+1:], "\ngoroutine ")
+		trace = trace[:first+1] + culprit
+	}
 	lines := slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" })
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("(and %d more lines, which are in its log)", len(lines)-most))

@@ -31,7 +31,7 @@ var Plugin = rig.Plugin{
 	AddPeer:  addPeer,
 	Findings: []report.FindingKind{hang, limit, badState},
 	PeerOptions: script.Fields{
-		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Your own game](programs.md)."),
+		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),
 		opt("env", script.MapOf(script.OneOf(script.String, script.Number)), "Variables to add to a program's environment."),
 		opt("files", script.ListOf(script.String), "More files and folders to copy into a program's folder, as paths from `treadlab.toml`."),

@@ -47,6 +47,7 @@ func (w windowed) Input(in rig.Input) error {
 
 func (w windowed) Frame(picture bool) (rig.Frame, error) {
 	f, err := w.screen.Frame(picture)
+	f.Renderer = vmguest.RendererName
 	switch p := w.player; {
 	case errors.Is(err, rig.ErrNoWindow):
 		err = fmt.Errorf("%s %w at %v%s", p, err, p.Lab.Now().Round(rig.Step), p.whyNoWindow())

@@ -65,6 +65,11 @@ func (s *session) Trace() []golden.Checkpoint { return s.trace }
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
 		data = binary.LittleEndian.AppendUint64(data, xxhash.Sum64(p.output.text))
+		for _, guest := range p.guests {
+			for _, sound := range guest.Sounds {
+				data = sound.Hash.Sum(binary.LittleEndian.AppendUint64(data, uint64(sound.Start)))
+			}
+		}
 	}
 	return data
 }

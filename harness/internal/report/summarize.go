@@ -60,6 +60,9 @@ var (
 	figures  = regexp.MustCompile(`\b[0-9a-f]{8,}\b|-?\b\d+([.,]\d+)*`)
 )
 
+// lastWords are those of a Go program that has crashed. They tell one crash from another.
+var lastWords = regexp.MustCompile(`\n +(?:panic|fatal error): (.*)`)
+
 // causeOf is the kind of the first finding that failed the test, or else the
 // error's first line without the figures that vary from seed to seed.
 func causeOf(t *Test) string {
@@ -69,6 +72,9 @@ func causeOf(t *Test) string {
 		}
 		if len(f.Sections) > 0 {
 			return string(f.Kind) + " in " + strings.Join(f.Sections, ", ")
+		}
+		if words := lastWords.FindStringSubmatch(f.Message); words != nil {
+			return Clip(string(f.Kind)+": "+figures.ReplaceAllString(words[1], "N"), maxBriefText)
 		}
 		return string(f.Kind)
 	}

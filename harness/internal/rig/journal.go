@@ -23,6 +23,13 @@ func (j *Journal) Add(line string, from, to time.Duration) {
 	j.Lines, j.at = append(j.Lines, line), to
 }
 
+// Pause writes a wait of no time, unless the script has only just waited.
+func (j *Journal) Pause(now time.Duration) {
+	if j.catchUp(now); len(j.Lines) == 0 || !strings.HasPrefix(j.Lines[len(j.Lines)-1], "lab:wait(") {
+		j.Lines = append(j.Lines, `lab:wait("0s")`)
+	}
+}
+
 func (j *Journal) catchUp(now time.Duration) {
 	if j != nil && now > j.at {
 		j.Lines, j.at = append(j.Lines, fmt.Sprintf("lab:wait(%q)", now-j.at)), now

@@ -224,18 +224,19 @@ assert = {}
 ---@field nat_timeout? Duration # How long its router keeps an idle mapping. Default: 30s.
 ---@field nat_refresh? "both"|"outbound" # Which traffic keeps a mapping open. Default: both directions.
 ---@field lan? string # Peers with the same name here share a router, and hear each other's broadcasts.
----@field size? Size # Default for tanks: 1200 x 740.
+---@field size? Size # Default: 1200 x 740 for tanks, and for a program its own window's.
 ---@field scale? number # Device pixels to a pixel. Default: 1.
 ---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
 ---@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
 ---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
 ---@field seat? integer|false # A seat, or false for none. Default: any.
----@field program? string # The name of a program in `treadlab.toml`, to run in place of a tank. See [Your own game](programs.md).
+---@field program? string # The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md).
 ---@field args? (string|number)[] # A program's arguments.
 ---@field env? table<string, string|number> # Variables to add to a program's environment.
 ---@field files? string[] # More files and folders to copy into a program's folder, as paths from `treadlab.toml`.
 ---@field clock? Clock
+---@field draw_every_tick? boolean # Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower.
 
 --- A typical link of some kind.
 ---@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
@@ -321,7 +322,7 @@ assert = {}
 ---@class ChaosOptions
 ---@field duration? Duration # Default: 1m.
 ---@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls and deaths.
----@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, none.
+---@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space.
 ---@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s.
 ---@field within? Duration # The time that `recovered` has. Default: 90s.
 
@@ -346,7 +347,7 @@ assert = {}
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
 ---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
 ---@field seat? integer|false # A seat, or false for none. Default: any.
----@field size? Size # Default for tanks: 1200 x 740.
+---@field size? Size # Default: 1200 x 740 for tanks, and for a program its own window's.
 ---@field scale? number # Device pixels to a pixel. Default: 1.
 ---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
 
@@ -428,9 +429,11 @@ assert = {}
 --- What `expect_frame` compares, and how closely.
 ---@class FrameOptions
 ---@field panel? string # Only this panel.
+---@field region? Box # Only this part.
 ---@field mask? (string|Box)[] # Panels and boxes to leave out, of the text too.
 ---@field threshold? number # How far a colour may be off. Default: 0, exact.
 ---@field max_pixels? integer # How many pixels may differ. Default: 0.
+---@field within? Duration # How long a program in real time has to show it. Default: 5s.
 
 --- A rectangle, in the frame's pixels.
 ---@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
@@ -538,6 +541,23 @@ assert = {}
 ---@field w integer
 ---@field h integer
 ---@field text string # What is drawn there, a line at a time.
+
+--- What one audio player has played without a pause.
+---@class Sound
+---@field start number # In seconds of the test.
+---@field length number # In seconds, so far.
+---@field hash string # Of its samples so far, before the volume.
+---@field volume number # At its start.
+
+--- The whole state of a standard gamepad. Down and right are positive.
+---@class Gamepad
+---@field left_x? number # Default: 0.
+---@field left_y? number # Default: 0.
+---@field right_x? number # Default: 0.
+---@field right_y? number # Default: 0.
+---@field buttons? ("a"|"b"|"x"|"y"|"lb"|"rb"|"lt"|"rt"|"back"|"start"|"left_stick"|"right_stick"|"up"|"down"|"left"|"right"|"home")[] # Those that are down.
+---@field id? integer # Which gamepad. Default: 0.
+---@field connected? boolean # False unplugs it.
 
 --- The global `lab`: one test's peers, network and clock.
 ---@class Lab
@@ -698,6 +718,9 @@ function lab:rules() end
 ---@return Result result
 function lab:result() end
 
+--- Runs this test's programs on the wall clock, as ordinary builds. It comes before the first peer.
+function lab:real_time() end
+
 --- A player and its machine, from `lab:peer`.
 ---@class Peer
 local peer = {}
@@ -715,15 +738,15 @@ function peer:link_stats() end
 function peer:log() end
 
 --- Presses a key and lets it go. Like all input it takes the window's own path, and no time.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:key(key) end
 
 --- Holds a key or button down.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:press(key) end
 
 --- Lets a key or button go.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:release(key) end
 
 --- Types text. A letter that has a key presses it. To chat in the tank game, give `:key("enter")` before and after.
@@ -738,7 +761,7 @@ function peer:mouse(x, y) end
 --- Moves the cursor and clicks.
 ---@param x number # In the window's pixels, before its scale.
 ---@param y number
----@param button? "left"|"right" # Default: left.
+---@param button? "left"|"right"|"middle" # Default: left. Tanks have no middle one.
 function peer:click(x, y, button) end
 
 --- Turns the wheel.
@@ -759,6 +782,14 @@ function peer:capture(name) end
 ---@param name string
 ---@param options? FrameOptions
 function peer:expect_frame(name, options) end
+
+--- The colour at one point of its frame.
+---@param x integer # In the frame's pixels.
+---@param y integer
+---@return integer r # From 0 to 255.
+---@return integer g
+---@return integer b
+function peer:pixel(x, y) end
 
 --- Gives it a new link in place of the old one. `{}` is a perfect one.
 ---@param link Preset|Link
@@ -880,6 +911,21 @@ function peer:ip() end
 ---@return integer? result # Nil while it runs.
 function peer:exit_code() end
 
+--- What an Ebitengine game has played, in all its processes, in the order of their starts.
+---@return Sound[] result
+function peer:sounds() end
+
 --- Writes to a program's standard input. A line needs its `\n`.
 ---@param text string
 function peer:write(text) end
+
+--- Touches the screen of an Ebitengine game.
+---@param x number
+---@param y number
+---@param action? "tap"|"down"|"move"|"up" # Default: tap.
+---@param finger? integer # Default: 0.
+function peer:touch(x, y, action, finger) end
+
+--- Plugs a gamepad into an Ebitengine game, and holds it so until the next call. `{}` lets go of everything.
+---@param state Gamepad
+function peer:gamepad(state) end

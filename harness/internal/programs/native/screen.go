@@ -40,9 +40,8 @@ type Screen struct {
 	// changes has the last press or release of each key and button. Only give uses it.
 	changes map[control]moment
 
-	mu       sync.Mutex
-	last     moment // when the game was last seen to draw
-	renderer func() (string, error)
+	mu   sync.Mutex
+	last moment // when the game was last seen to draw
 }
 
 // A control is a key or a button.
@@ -78,7 +77,7 @@ func openScreen(p *Process, env []string) (*Screen, error) {
 	}
 	s := &Screen{
 		process: p, desktop: desktop, inputs: newQueue[func() error](), done: make(chan struct{}),
-		changes: map[control]moment{}, renderer: sync.OnceValues(desktop.Renderer),
+		changes: map[control]moment{},
 	}
 	go s.countFrames()
 	go s.give()
@@ -225,8 +224,6 @@ func (s *Screen) Size() image.Point {
 
 // Frame implements rig.Screen.
 func (s *Screen) Frame(bool) (f rig.Frame, err error) {
-	if f.Image, err = s.desktop.Frame(); err == nil {
-		f.Renderer, _ = s.renderer() // a program may well do without OpenGL
-	}
+	f.Image, err = s.desktop.Frame()
 	return f, err
 }

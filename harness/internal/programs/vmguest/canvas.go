@@ -180,19 +180,19 @@ func (c *canvas) read(own imageID, regions []image.Rectangle) ([][]byte, error) 
 }
 
 // picture reads the screen, as it would look on black.
-func (c *canvas) picture() (picture *image.RGBA, renderer string, err error) {
+func (c *canvas) picture() (*image.RGBA, error) {
 	if c.images[c.screen] == 0 {
-		return nil, "", errors.New("it has drawn nothing, since its Layout gives no size")
+		return nil, errors.New("it has drawn nothing, since its Layout gives no size")
 	}
 	bounds := image.Rectangle{Max: c.screenSize}
 	pixels, err := c.read(c.screen, []image.Rectangle{bounds})
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	for i := 3; i < len(pixels[0]); i += 4 {
 		pixels[0][i] = 0xff
 	}
-	return &image.RGBA{Pix: pixels[0], Stride: 4 * bounds.Dx(), Rect: bounds}, c.host.name, nil
+	return &image.RGBA{Pix: pixels[0], Stride: 4 * bounds.Dx(), Rect: bounds}, nil
 }
 
 func (c *canvas) close() {

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
+	"sync"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/vmguest/renderer"
@@ -18,7 +20,6 @@ import (
 
 // A host is a renderer's process with its display. The lab is its one guest, and does each job as a tick.
 type host struct {
-	name    string // of its OpenGL renderer
 	display *xdisplay.Server
 	process *child.Process
 	to      *gob.Encoder
@@ -37,21 +38,43 @@ func sharedHost(ctx context.Context) (_ *host, err error) {
 	return shared, err
 }
 
-func startHost(ctx context.Context) (*host, error) {
+// rendererCommand starts a display, and gives the command of a renderer that does a job on it.
+func rendererCommand(ctx context.Context, job string) (*xdisplay.Server, *exec.Cmd, error) {
 	if !renderer.Included {
-		return nil, errors.New("this treadlab was built with -tags nowindow, so it cannot draw an Ebitengine game's frames; use an ordinary build")
+		return nil, nil, errors.New("this treadlab was built with -tags nowindow, so it cannot draw an Ebitengine game's frames; use an ordinary build")
 	}
 	env := append(os.Environ(), "LIBGL_ALWAYS_SOFTWARE=1")
 	display, err := xdisplay.Start(ctx, xdisplay.Config{Env: env})
 	if err != nil {
+		return nil, nil, err
+	}
+	cmd := child.Self()
+	cmd.Env = append(append(env, display.Env()...), renderer.Mark+"="+job, "GOMAXPROCS=1")
+	return display, cmd, nil
+}
+
+// RendererName is that of the OpenGL which draws every program's screen here, such as
+// "llvmpipe (LLVM 15.0.6, 256 bits)". It is empty if it cannot be found out.
+var RendererName = sync.OnceValue(func() string {
+	display, cmd, err := rendererCommand(context.Background(), renderer.TellName)
+	if err != nil {
+		return ""
+	}
+	defer display.Close()
+	var name strings.Builder
+	cmd.Stdout = &name
+	if process, err := child.Start(cmd); err == nil {
+		process.Wait()
+	}
+	return name.String()
+})
+
+func startHost(ctx context.Context) (*host, error) {
+	display, cmd, err := rendererCommand(ctx, renderer.Draw)
+	if err != nil {
 		return nil, err
 	}
-	h, cmd := &host{display: display}, child.Self()
-	if h.name, err = display.Renderer(); err != nil {
-		display.Close()
-		return nil, err
-	}
-	cmd.Env = append(append(env, display.Env()...), renderer.Mark+"=1", "GOMAXPROCS=1")
+	h := &host{display: display}
 	process, input, output, err := child.StartPiped(cmd)
 	if err != nil {
 		display.Close()

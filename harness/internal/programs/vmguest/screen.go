@@ -256,7 +256,7 @@ func (s *Screen) Frame(bool) (f rig.Frame, err error) {
 		return s.finishInCopy(2, exchange)
 	})
 	if err == nil {
-		f.Image, f.Renderer, err = s.canvas.picture()
+		f.Image, err = s.canvas.picture()
 	}
 	return f, err
 }

@@ -4,17 +4,13 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/jezek/xgb"
-	"github.com/jezek/xgb/glx"
 	"github.com/jezek/xgb/xproto"
 )
 
 const (
-	cookieKind = "MIT-MAGIC-COOKIE-1"
-	cookieSize = 16
 	// answerLimit ends the wait for a display that a stuck program has grabbed.
 	answerLimit = 30 * time.Second
 	// The numbers from which a server hands out those of its extensions' events and errors.
@@ -47,11 +43,11 @@ type client struct {
 	screen *xproto.ScreenInfo
 }
 
-func newClient(socket net.Conn, cookie []byte) (*client, error) {
+func newClient(socket net.Conn) (*client, error) {
 	c := &client{socket: socket}
 	defer c.limitWait()()
 	var err error
-	if c.x, err = xgb.NewConnNet(&login{Conn: socket, cookie: cookie}); err != nil {
+	if c.x, err = xgb.NewConnNet(&login{Conn: socket}); err != nil {
 		_ = socket.Close()
 		return nil, fmt.Errorf("cannot connect to the display: %w", err)
 	}
@@ -84,39 +80,10 @@ func (c *client) useExtension(name string) error {
 	return nil
 }
 
-// renderer makes an OpenGL context within the server, which loads the same Mesa driver as its clients do.
-func (c *client) renderer() (string, error) {
-	const glRenderer = 0x1f01
-	defer c.limitWait()()
-	if err := c.useExtension("GLX"); err != nil {
-		return "", err
-	}
-	context, err := glx.NewContextId(c.x)
-	if err != nil {
-		return "", err
-	}
-	if err := glx.CreateContextChecked(c.x, context, c.screen.RootVisual, 0, 0, false).Check(); err != nil {
-		return "", fmt.Errorf("the display has no OpenGL (%w). It needs %s", err, Needs)
-	}
-	defer glx.DestroyContext(c.x, context)
-	current, err := glx.MakeCurrent(c.x, glx.Drawable(c.screen.Root), context, 0).Reply()
-	if err != nil {
-		return "", fmt.Errorf("the display has no OpenGL (%w). It needs %s", err, Needs)
-	}
-	defer glx.MakeCurrent(c.x, 0, 0, current.ContextTag)
-	name, err := glx.GetString(c.x, current.ContextTag, glRenderer).Reply()
-	if err != nil {
-		return "", err
-	}
-	return strings.TrimRight(name.String, "\x00"), nil
-}
-
-// A login puts our password in place of xgb's first request, since xgb knows
-// only the passwords in the user's own Xauthority file.
+// A login puts a request with no password in place of xgb's first, which would have one from the user's own Xauthority file.
 type login struct {
 	net.Conn
-	cookie []byte
-	sent   bool
+	sent bool
 }
 
 func (l *login) Write(b []byte) (int, error) {
@@ -124,11 +91,6 @@ func (l *login) Write(b []byte) (int, error) {
 		return l.Conn.Write(b)
 	}
 	l.sent = true
-	request := []byte{'l', 0, 11, 0, 0, 0, 0, 0, 0, 0, 0, 0} // little-endian, version 11.0, no password
-	if l.cookie != nil {
-		request[6], request[8] = byte(len(cookieKind)), cookieSize
-		request = append(append(request, cookieKind+"\x00\x00"...), l.cookie...)
-	}
-	_, err := l.Conn.Write(request)
+	_, err := l.Conn.Write([]byte{'l', 0, 11, 0, 0, 0, 0, 0, 0, 0, 0, 0}) // little-endian, version 11.0
 	return len(b), err
 }

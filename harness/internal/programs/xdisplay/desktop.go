@@ -31,7 +31,7 @@ type Desktop struct {
 
 // Connect takes charge of a display that has no windows yet, and of the socket.
 func Connect(socket net.Conn) (*Desktop, error) {
-	c, err := newClient(socket, nil)
+	c, err := newClient(socket)
 	if err != nil {
 		return nil, err
 	}
@@ -189,6 +189,3 @@ func (d *Desktop) Frame() (*image.RGBA, error) {
 	}
 	return &image.RGBA{Pix: pix, Stride: 4 * size.X, Rect: image.Rectangle{Max: size}}, nil
 }
-
-// Renderer is the name of the display's OpenGL renderer.
-func (d *Desktop) Renderer() (string, error) { return d.renderer() }

@@ -22,7 +22,7 @@ import (
 
 // Needs says what to install.
 const Needs = "Xvfb with Mesa's software OpenGL. On Debian and Ubuntu: " +
-	"apt install xvfb libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1"
+	"apt install xvfb libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1"
 
 // ErrNoXvfb is the error of a machine that cannot start a display.
 var ErrNoXvfb = errors.New("there is no Xvfb on the PATH. A program's screen needs " + Needs)
@@ -48,7 +48,6 @@ type Config struct {
 // files, so nothing is left of it however it ends.
 type Server struct {
 	number    int
-	cookie    []byte
 	authority *os.File // nil if private
 	process   *child.Process
 }
@@ -84,7 +83,7 @@ func Start(ctx context.Context, c Config) (*Server, error) {
 func (s *Server) start(ctx context.Context, c Config) error {
 	size := cmp.Or(c.Size, DefaultSize)
 	cmd := exec.Command("Xvfb", fmt.Sprint(":", s.number), "-displayfd", "3", "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y),
-		"-nolisten", "tcp", "-nolisten", "unix", "-listen", "local", "-noreset", "-nocursor", "-s", "0", "+iglx")
+		"-nolisten", "tcp", "-nolisten", "unix", "-listen", "local", "-noreset", "-nocursor", "-s", "0")
 	if !c.Private {
 		if err := s.makeAuthority(); err != nil {
 			return err
@@ -116,13 +115,13 @@ func (s *Server) start(ctx context.Context, c Config) error {
 
 // makeAuthority writes an Xauthority file, in memory, that has one password for any display.
 func (s *Server) makeAuthority() (err error) {
-	s.cookie = make([]byte, cookieSize)
-	_, _ = rand.Read(s.cookie) // it never fails
+	cookie := make([]byte, 16)
+	_, _ = rand.Read(cookie) // it never fails
 	if s.authority, err = memoryFile("Xauthority"); err != nil {
 		return err
 	}
 	entry := []byte{0xff, 0xff} // any address family
-	for _, field := range []string{"", "", cookieKind, string(s.cookie)} {
+	for _, field := range []string{"", "", "MIT-MAGIC-COOKIE-1", string(cookie)} {
 		entry = append(append(entry, 0, byte(len(field))), field...)
 	}
 	_, err = s.authority.Write(entry)
@@ -148,20 +147,6 @@ func (s *Server) Resume() { s.process.Suspend(false) }
 // Dial opens a socket to the display. That of a private one is ready for [Connect].
 func (s *Server) Dial() (*net.UnixConn, error) {
 	return net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: fmt.Sprint("@/tmp/.X11-unix/X", s.number)})
-}
-
-// Renderer is the name of the display's OpenGL renderer, such as "llvmpipe (LLVM 15.0.6, 256 bits)".
-func (s *Server) Renderer() (string, error) {
-	socket, err := s.Dial()
-	if err != nil {
-		return "", err
-	}
-	c, err := newClient(socket, s.cookie)
-	if err != nil {
-		return "", err
-	}
-	defer c.close()
-	return c.renderer()
 }
 
 // Close ends the display and waits until it has gone. A second call does nothing.

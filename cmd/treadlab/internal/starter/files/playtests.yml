@@ -37,10 +37,17 @@ jobs:
           go-version-file: .treadlab/go.mod
           cache-dependency-path: .treadlab/go.sum
       - name: Build treadlab
-        run: go install -tags nowindow ./cmd/treadlab
+        run: go install ./cmd/treadlab
         working-directory: .treadlab
         env:
           CGO_ENABLED: "0"
+      - name: Give programs their screens and namespaces
+        if: ${{ hashFiles('treadlab.toml') != '' }}
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends xvfb libgl1 libgl1-mesa-dri libglx-mesa0 \
+            libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: treadlab run
       - uses: actions/upload-artifact@v7
         id: report
