@@ -164,9 +164,8 @@ func TestAnAssertionAfterChaosShrinks(t *testing.T) {
   assert.is_nil(ann:output():find("life 2"))`,
 		"tanks": `local ann, bob = lab:peer("ann"), lab:peer("bob")
   lab:start()
-  local before = ann:link_stats().up.packets
   lab:chaos { duration = "20s", faults = { "cuts", "freezes" } }
-  assert.equal(0, ann:link_stats().up.cut + bob:link_stats().up.cut)`,
+  assert.equal(0, ann:link_stats().up.dropped.partition + bob:link_stats().up.dropped.partition)`,
 	} {
 		putText(t, "a.lua", "it('other', error)\nit('holds', function()\n  "+script+"\nend)\n")
 		r := runLab(t, exitFailed, "a.lua", "--grep", "holds", "--seed", "3", "--shrink")[0]

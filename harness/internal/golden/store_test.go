@@ -46,7 +46,7 @@ func frame(rtt, tankX int) Frame {
 	draw.Draw(img, img.Rect, image.Black, image.Point{}, draw.Src)
 	img.Set(tankX, 5, color.White)
 	img.Set(45, 5, color.Gray{Y: uint8(rtt)})
-	return Frame{img, []Panel{{"map", image.Rect(0, 0, 40, 20), "alice"}, {"net", image.Rect(40, 0, 60, 20), fmt.Sprintf("rtt %d ms\nloss 0%%", rtt)}}}
+	return Frame{Image: img, Panels: []Panel{{"map", image.Rect(0, 0, 40, 20), "alice"}, {"net", image.Rect(40, 0, 60, 20), fmt.Sprintf("rtt %d ms\nloss 0%%", rtt)}}}
 }
 
 // stores returns two views of one new folder of goldens.

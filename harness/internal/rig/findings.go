@@ -81,18 +81,22 @@ func (fs *Findings) Verdict() error {
 	if failed == nil {
 		return nil
 	}
-	return &Found{failed}
+	return &Found{failed, fs.lab.NeedsScript}
 }
 
 // Found is the error of findings that are not allowed. There is one at least.
-type Found struct{ Findings []report.Finding }
+type Found struct {
+	Findings []report.Finding
+	// mayLackTicks has tick 0 stand for none.
+	mayLackTicks bool
+}
 
 func (e *Found) Error() string {
 	first := e.Findings[0]
 	when := fmt.Sprint(" at tick ", first.Tick)
 	if strings.Contains(first.Message, when) {
 		when = ""
-	} else if first.Tick == 0 {
+	} else if first.Tick == 0 && e.mayLackTicks {
 		when = fmt.Sprint(" at ", first.At.Duration().Round(time.Millisecond))
 	}
 	if first.Peer != "" {
