@@ -137,7 +137,7 @@ func (s *Storm) recover(options script.Value) (err error) {
 		why, done := "", false
 		done, err = s.Lab.Until(within, func() (bool, error) {
 			answer, raised := s.call.Invoke(fn)
-			s.Lab.Where, why = s.call.Where(), "recovered still returns false"
+			s.Lab.Where, why = s.call.Where(), "recovered has not returned true"
 			if raised != nil {
 				why = "recovered still raises " + strings.TrimSpace(raised.Error())
 			}

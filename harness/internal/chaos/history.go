@@ -112,7 +112,7 @@ func (h *history) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	if ctx.Err() != nil {
 		return "", errors.New("it was stopped")
 	}
-	return fmt.Sprintf("shrunk to %s, in %s", size, h.lab.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
+	return fmt.Sprintf("shrunk to %s, in %s\nCopy it into the folder of its script, since the next run replaces this report.", size, h.lab.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
 }
 
 func comment(lines ...string) (text string) {

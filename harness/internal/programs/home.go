@@ -32,7 +32,9 @@ func (s *session) makeHome(program *manifest.Program, more []string) (home strin
 		if !filepath.IsLocal(name) {
 			return "", fmt.Errorf("the file %q is not within the folder of %s", name, s.manifest.Path)
 		}
-		if err := copyTree(root.FS(), filepath.ToSlash(filepath.Clean(name)), home); err != nil {
+		if err := copyTree(root.FS(), filepath.ToSlash(filepath.Clean(name)), home); errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%s: there is no %q in this file's folder; files takes the names of files and folders, with no wildcards", program.Where, name)
+		} else if err != nil {
 			return "", fmt.Errorf("cannot copy %q from the folder of %s: %w", name, s.manifest.Path, err)
 		}
 	}

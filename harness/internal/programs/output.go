@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/rig"
+
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -24,11 +26,14 @@ type output struct {
 	// yet ended does, and where wait_output goes on.
 	process, line, matched int
 	state                  []byte // the JSON of the newest state line
+	hadCrashLine           bool
 	hadBadState            bool
 	warning                string // the latest
 }
 
-func (o *output) restart() { o.process, o.state, o.warning = len(o.text), nil, "" }
+func (o *output) restart() {
+	o.process, o.state, o.warning, o.hadCrashLine = len(o.text), nil, "", false
+}
 
 // ofProcess is the end of what the latest process has printed.
 func (o *output) ofProcess() []byte { return o.text[max(o.process, len(o.text)-1<<20):] }
@@ -39,11 +44,43 @@ func (o *output) lastLines() (text string) {
 	if o.warning != "" {
 		text = ". Before that " + o.warning
 	}
-	lines := slices.Collect(strings.Lines(string(o.ofProcess())))
-	if len(lines) == 0 {
+	lines := o.plainLines()
+	switch {
+	case len(lines) == 0 && o.state != nil:
+		return text + ". It has printed only state lines"
+	case len(lines) == 0:
 		return text + ". It has printed nothing"
 	}
-	return text + ". Its last lines:" + indented(lines[max(len(lines)-most, 0):])
+	last := indented(lines[max(len(lines)-most, 0):])
+	if strings.Contains(strings.ToLower(last), "no such file") {
+		last += "\n  A peer's folder holds only the files that treadlab.toml lists, as in files = [\"assets\"]"
+	}
+	return text + ". Its last lines:" + last
+}
+
+// plainLines are the latest process's last, without its state lines.
+func (o *output) plainLines() []string {
+	text := string(o.ofProcess())
+	if len(text) < len(o.text)-o.process {
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	return slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return strings.Contains(line, statelines.Marker) })
+}
+
+// meanwhile tells what may have kept others from reaching a peer.
+func (p *player) meanwhile() (text string) {
+	if n := p.Machine.Stats().Down.Dropped.NoListener; n > 0 {
+		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", report.Count(int(n), "datagram"), p)
+	}
+	for _, other := range p.session.players {
+		if lines := other.output.plainLines(); other != p && len(lines) > 0 {
+			text += fmt.Sprintf("\n  %s last printed: %s", other, report.Clip(strings.TrimSpace(lines[len(lines)-1]), 200))
+		}
+		if other != p && other.output.warning != "" {
+			text += fmt.Sprintf("\n  %s: %s", other, other.output.warning)
+		}
+	}
+	return text
 }
 
 func indented(lines []string) (text string) {
@@ -124,6 +161,9 @@ func (p *player) takeLine(whole bool) {
 	case l != nil:
 		o.state, level = l.JSON, slog.LevelDebug
 		p.session.takeState(p, l)
+	case p.program.Crash != nil && !o.hadCrashLine && p.program.Crash.Match(text):
+		o.hadCrashLine = true
+		p.session.find(rig.Panic, p, "it has printed a line that its crash pattern matches:"+indented([]string{string(text)}))
 	}
 	if level >= min(p.LogLevel, slog.LevelInfo) {
 		p.Log(level, report.Clip(string(text), 2000))
@@ -169,7 +209,7 @@ func (p *player) waitOutput(c *script.Call) (any, error) {
 	if p.Down() {
 		return nil, fmt.Errorf("%s has exited with code %d, and printed no line that matches %q%s%s", p, *p.exitCode, pattern, hint, o.lastLines())
 	}
-	return nil, fmt.Errorf("%s printed no line that matches %q in %v%s%s", p, pattern, within, hint, o.lastLines())
+	return nil, fmt.Errorf("%s printed no line that matches %q in %v%s%s%s", p, pattern, within, hint, o.lastLines(), p.meanwhile())
 }
 
 var outputCalls = calls{

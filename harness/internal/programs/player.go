@@ -38,11 +38,11 @@ type player struct {
 	host addressed
 	tcp  *tcp.Stack
 	// published says that a script or a program has asked for its address.
-	published bool
-	hadWindow bool
-	guests    []*vmguest.Screen // of all its processes
-	output    output
-	warned    map[string]bool
+	published           bool
+	hadWindow, hadMouse bool
+	guests              []*vmguest.Screen // of all its processes
+	output              output
+	warned              map[string]bool
 
 	// These are of its latest process.
 	process  driver
@@ -68,7 +68,7 @@ type driver interface {
 func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, err error) {
 	s, ok := rig.GameOf(l, newSession)
 	if !ok {
-		return nil, errors.New("tank peers and programs do not mix in one test")
+		return nil, errors.New("tank peers and programs do not mix in one test; a peer with no option `program` is a tank")
 	}
 	p := &player{session: s, warned: map[string]bool{}, args: script.Each(options.Get("args").List(), script.Value.Text)}
 	if p.program, err = s.programNamed(options.Get("program").String()); err != nil {
@@ -170,6 +170,9 @@ func (p process) Kill() {
 }
 
 func (p *player) stopped(code int) {
+	if p.screen != nil && p.screen.Waiting() > 0 {
+		p.Warn("its process ended before it had got all its input")
+	}
 	p.process, p.screen, p.exitCode = nil, nil, &code
 	p.endLine()
 }

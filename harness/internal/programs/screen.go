@@ -39,8 +39,15 @@ func checkWindow(w rig.Window) error {
 }
 
 func (w windowed) Input(in rig.Input) error {
-	if in.Kind == rig.Resize {
-		w.player.size = in.Window
+	switch p := w.player; {
+	case in.Kind == rig.Resize:
+		p.size = in.Window
+	case in.Kind == rig.Move:
+		if p.hadMouse = true; p.Window.Width > 0 && (min(in.X, in.Y) < 0 || in.X >= float64(p.Window.Width) || in.Y >= float64(p.Window.Height)) {
+			p.Warn(fmt.Sprintf("the mouse went outside its %d x %d window", p.Window.Width, p.Window.Height))
+		}
+	case in.Kind == rig.Press && !p.hadMouse && (in.Key == "left" || in.Key == "right"):
+		p.Warn(fmt.Sprintf(`%q is a button of the mouse; the arrow key is "arrow%s"`, in.Key, in.Key))
 	}
 	return w.screen.Input(in)
 }

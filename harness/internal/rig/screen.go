@@ -14,7 +14,7 @@ func (p *Peer) Screen() (Screen, error) {
 	process, err := p.Process()
 	screen, ok := process.(Screen)
 	if err == nil && !ok {
-		err = fmt.Errorf("%s has no screen", p)
+		err = fmt.Errorf("%s has no screen; a command gets one by screen = true in treadlab.toml", p)
 	}
 	return screen, err
 }

@@ -20,6 +20,8 @@ const maxPrograms = 8
 // A program is a main package.
 type program struct {
 	Name, Path string
+	// Files is a folder that it is likely to read, or empty.
+	Files string
 	// LeftOut says why it is only a comment.
 	LeftOut string
 }
@@ -62,6 +64,9 @@ func findPrograms(ctx context.Context, dir string) (found programs, err error) {
 		p := program{Name: strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(pkg.Dir)), "-"), "-"), Path: filepath.ToSlash(path)}
 		if filepath.IsLocal(path) && path != "." {
 			p.Path = "./" + p.Path
+		}
+		if info, err := os.Stat(filepath.Join(dir, "assets")); err == nil && info.IsDir() {
+			p.Files = "assets"
 		}
 		if p.Name = p.Name[:min(len(p.Name), 20)]; p.Name == "" {
 			p.Name = "game"

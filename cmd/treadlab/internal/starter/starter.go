@@ -43,7 +43,9 @@ var (
 
 const (
 	tankSteps = `  treadlab run --update    records the goldens; look at them, and commit them
-  treadlab run             compares with them, and writes ` + harness.DefaultReport + "/index.html\n"
+  treadlab run             compares with them, and writes ` + harness.DefaultReport + `/index.html
+That playtest is of the tank game. To test your own, name it in a treadlab.toml: see docs/start.md.
+`
 	programSteps = `  treadlab run             builds and starts each program, and writes ` + harness.DefaultReport + `/index.html
   then give each its arguments in ` + harness.DefaultScripts + "/first.lua, and let them meet\n"
 )

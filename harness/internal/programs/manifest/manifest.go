@@ -47,15 +47,18 @@ type Program struct {
 	Command []string
 	Screen  *bool
 	Files   []string
+	// Crash matches a line that tells of a crash, in a program that does not exit then.
+	Crash *regexp.Regexp
 }
 
 var (
 	topKeys     = []string{"programs", "version"}
-	programKeys = []string{"go", "tags", "command", "screen", "files"}
+	programKeys = []string{"go", "tags", "command", "screen", "files", "crash"}
 	// wants says what a key takes, in place of the decoder's words about Go types.
 	wants = map[string]string{
 		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
+		"crash": `a regular expression in a string, such as "^Error: "`,
 	}
 	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,63}$`)
 	goodTag  = regexp.MustCompile(`^[\w.]+$`)
@@ -138,6 +141,8 @@ func (m *Manifest) explain(err error, data []byte) error {
 	key, _, _ := strings.Cut(strings.Split(string(data), "\n")[line-1], "=")
 	if key = strings.ToLower(strings.TrimSpace(key)); wants[key] != "" && strings.Contains(cause, "cannot") {
 		cause = key + " must be " + wants[key]
+	} else if wants[key] != "" {
+		cause += "; " + key + " takes " + wants[key]
 	}
 	return fmt.Errorf("%s:%d: %s", m.Path, line, cause)
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -81,6 +82,9 @@ func Find(command string) (string, error) {
 	path, err := exec.LookPath(command)
 	if err == nil {
 		return filepath.Abs(path)
+	}
+	if strings.Contains(filepath.Base(command), " ") {
+		return "", fmt.Errorf(`there is no command %q; give each word its own string, as in ["love", "."]`, command)
 	}
 	if filepath.Base(command) != command {
 		if errors.Is(err, os.ErrNotExist) {
