@@ -74,7 +74,7 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 		toggle(group, "fail-fast", &o.FailFast, "start no more tests once one has failed"),
 		toggle(group, "watch", &o.Watch, "run again when a script or module is saved"),
 		toggle(group, "show", &o.Show, "watch every peer's screen in a window, one test at a time and with no timeout"),
-		toggle(group, "real", &o.Real, "run each peer as a process on loopback UDP, in real time; skips goldens"),
+		toggle(group, "real", &o.Real, "run each peer as a process on real sockets, in real time; skips goldens"),
 		toggle(group, "shrink", &o.Shrink, "cut a failing chaos run down to a short script"),
 	}
 }
