@@ -98,10 +98,10 @@ func (p page) html(block *ast.HTMLBlock) string {
 }
 
 type example struct {
-	line                              int // of its opening fence
+	line                                    int // of its opening fence
 	code, setup, fails, flags, module, from string
-	before                            []example // those above it on the page
-	continues                         bool
+	before                                  []example // those above it on the page
+	continues                               bool
 }
 
 var (

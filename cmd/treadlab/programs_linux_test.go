@@ -123,7 +123,7 @@ end)`, mark))
 	expectCommand(t, "run works.lua --grep loopback", exitOK) // builds it
 	run := &scriptRun{process: startProcess(t, treadlabIn(t, ".", "run", "a.lua"))}
 	run.until("both run", func() bool { return len(processesOf(mark)) == 2 })
-	run.stop(syscall.SIGKILL)
+	_ = run.stop(syscall.SIGKILL)
 	run.until("both have gone", func() bool { return processesOf(mark) == nil })
 }
 
@@ -134,7 +134,7 @@ func TestWatchBuildsAProgramAgain(t *testing.T) {
 	run.await(`(?s)1 passed.*watching`)
 	putText(t, "guest/main.go", strings.Replace(textOf(t, "guest/main.go"), `"goodbye"`, `"goodnight"`, 1))
 	run.await(`(?s)main.go changed.*goodnight`)
-	run.stop(os.Interrupt)
+	_ = run.stop(os.Interrupt)
 }
 
 func TestAProgramThatCannotBeBuiltSaysWhy(t *testing.T) {

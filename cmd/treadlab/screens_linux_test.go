@@ -124,7 +124,7 @@ it("waits", function() lab:peer("ann", { program = "blind", args = { "setsid sh 
 	if len(all) < 7 {
 		t.Fatalf("want a worker, a renderer, a keeper, two displays and two shells, and got %q", all)
 	}
-	run.stop(syscall.SIGKILL)
+	_ = run.stop(syscall.SIGKILL)
 	for _, folder := range all {
 		run.until(folder+" has gone", func() bool {
 			args, _ := os.ReadFile(folder + "/cmdline") // which a zombie lacks too

@@ -134,7 +134,8 @@ func (s *Storm) recover(options script.Value) (err error) {
 	}
 	if err == nil && !fn.IsNil() {
 		s.Lab.NeedsScript = true
-		why, done := "", false
+		var why string
+		var done bool
 		done, err = s.Lab.Until(within, func() (bool, error) {
 			answer, raised := s.call.Invoke(fn)
 			s.Lab.Where, why = s.call.Where(), "recovered has not returned true"

@@ -89,7 +89,7 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 	}
 	if r.Wants != "" {
 		if p.build(ctx, r.Wants); ctx.Err() != nil {
-			return replyOf(c.failureAt(0, errInterrupted)), nil
+			return replyOf(c.failureAt(0, errInterrupted)), nil //nolint:nilerr // the reply tells of it
 		}
 		return p.do(ctx, slot, c)
 	}

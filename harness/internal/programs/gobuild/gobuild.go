@@ -134,7 +134,7 @@ func (t *tool) tags(more ...string) string {
 func (t *tool) run(args ...string) ([]byte, error) {
 	var out bytes.Buffer
 	cmd := exec.Command(t.path, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout = t.dir, append(t.env, "PWD="+t.dir), &out
+	cmd.Dir, cmd.Env, cmd.Stdout = t.dir, slices.Concat(t.env, []string{"PWD=" + t.dir}), &out
 	process, err := child.Start(cmd)
 	if err != nil {
 		return nil, err

@@ -22,11 +22,8 @@ func init() {
 	if os.Getenv(keeperMark) == "" {
 		return
 	}
-	if err := keep(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(2)
-	}
-	os.Exit(0)
+	fmt.Fprintln(os.Stderr, keep())
+	os.Exit(2)
 }
 
 // everyone, as the target of a signal from a keeper, is every other process in its namespace.
@@ -44,7 +41,7 @@ type inside struct {
 	signaled bool
 }
 
-// keep serves the lab until the lab has gone.
+// keep serves the lab until the lab has gone, and returns only on a failure.
 func keep() error {
 	if os.Getpid() != 1 { // anywhere else, a signal to everyone would reach all of the user's processes
 		return fmt.Errorf("%s is for the lab's own use: unset it", keeperMark)

@@ -75,6 +75,8 @@ type Process struct {
 	kernel
 	ctx      context.Context
 	child    *child.Process
+	pid      int
+	cpus     unix.CPUSet
 	to, from *os.File
 	reader   *bufio.Reader
 	batch    []byte // for the next turn
@@ -115,7 +117,9 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	}
 	_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: maxMemory, Max: maxMemory}, nil) // it fails if the limit is lower already
 	p.reader, p.timer = bufio.NewReaderSize(p.from, 64<<10), c.Network.NewTimer(p.turn)
-	p.kernel.init(p)
+	p.pid = cmd.Process.Pid
+	joinHome()
+	p.init(p)
 	ctx, p.stopWatchdog = context.WithCancel(ctx)
 	go p.watchdog(ctx)
 	p.wake()
@@ -173,6 +177,7 @@ func (p *Process) turn() {
 	defer p.passToWindow() // which may wait for a renderer, and so is outside the turn
 	p.turns.Add(1)
 	defer p.turns.Add(1)
+	p.stayHome()
 	now := p.Network.Now()
 	p.due, p.earliest = -1, now+wakeUp
 	if p.started {
@@ -271,6 +276,7 @@ func (p *Process) end(cause error) {
 func (p *Process) stop() int {
 	p.ended = true
 	p.timer.Stop()
+	leaveHome()
 	p.stopWatchdog()
 	p.child.Kill() // one that is on its way out keeps its code
 	status := p.child.Wait().Sys().(syscall.WaitStatus)

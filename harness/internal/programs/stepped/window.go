@@ -4,6 +4,7 @@ package stepped
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -123,7 +124,7 @@ func (p *Process) Look(talk func(exchange func([]byte) ([]byte, error)) error) e
 	p.send(message{op: opLook}.appendTo(nil))
 	m, err := p.read()
 	if err != nil || m.op != opCopied {
-		return fmt.Errorf("cannot copy its process: %v", syscall.Errno(m.b))
+		return fmt.Errorf("cannot copy its process: %w", cmp.Or(err, error(syscall.Errno(m.b))))
 	}
 	p.copy.Store(m.a)
 	defer p.copy.Store(0)
