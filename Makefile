@@ -29,7 +29,7 @@ lab: build ## run every playtest, with no display; the report is reports/latest/
 	$(TREADLAB) run $(ARGS)
 
 examples: build ## run the playtests of the example Go programs (needs Xvfb and Mesa)
-	cd examples && ../$(TREADLAB) run . --exclude-tags native --report ../reports/examples $(ARGS)
+	cd examples && ../$(TREADLAB) run *.lua --exclude-tags native --report ../reports/examples $(ARGS)
 	cd examples && GALLIUM_DRIVER=softpipe ../$(TREADLAB) run paddles.lua --report ../reports/softpipe
 
 native: build ## run the examples in other engines, not as root (needs chocolate-doom, freedoom and love too)
