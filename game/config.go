@@ -71,6 +71,8 @@ type Config struct {
 	// Lab makes a match that this peer hosts take staging, and check all that it
 	// tells a seat against the fog.
 	Lab bool
+	// Virtual says that the peer is called exactly when it asks to be. It then checks that it keeps the protocol's times.
+	Virtual bool
 
 	Log    slog.Handler // or nil
 	Record io.Writer    // gets a replay while the peer is host or witness; or nil

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/game/internal/inspect"
+
 	"github.com/treadlab/treadlab/game/internal/hud"
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
@@ -26,9 +28,10 @@ type Peer struct {
 	now  time.Duration
 	tape *replay.Writer // or nil
 
-	screen   *hud.Screen
-	state    hud.State
-	renderer *render.Renderer
+	screen    *hud.Screen
+	state     hud.State
+	renderer  *render.Renderer
+	inspector *inspect.Inspector
 }
 
 // NewPeer makes a peer. One that plays solo is playing already.
@@ -49,10 +52,13 @@ func NewPeer(c Config) (*Peer, error) {
 	}
 	c.Settings.match.Staging = c.Lab
 	p.node = node.New(node.Config{
-		Env: env, Log: log, Settings: c.Settings.match, Solo: c.Solo, Flown: c.Bot,
+		Env: env, Log: log, Settings: c.Settings.match, Solo: c.Solo, Flown: c.Bot, Punctual: c.Virtual,
 		Mesh: lobby.Config{Lobby: c.Lobby, LAN: c.LAN, Introducer: c.Introducer, Peers: c.Peers, Beacon: c.Beacon},
 	})
 	p.node.Want = c.Want
+	p.inspector = &inspect.Inspector{Node: p.node, Screen: p.screen, Now: &p.now, Found: func(kind, message string) {
+		env.Observer.Found(match.Finding{Kind: match.FindingKind(kind), Peer: c.Identity.ID, Tick: p.node.Player.View.Tick, Message: message})
+	}}
 	return p, nil
 }
 

@@ -29,6 +29,7 @@ type Status struct {
 	Seat          Seat
 	Host, Witness bool
 	InTouch       bool // it hosts, or its path to the host works
+	Relayed       bool // that path goes through another peer
 	Match         MatchID
 	HostID        ID
 	Epoch         int // how many hosts the match had before
@@ -62,7 +63,7 @@ func (p *Peer) Status() Status {
 	} else if c != nil {
 		stream, acked := c.Acked()
 		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, Stream(stream), int(acked)
-		s.Diverged = c.Diverged()
+		s.Diverged, s.Relayed = c.Diverged(), c.Route.Len() > 1
 	}
 	s.Match, s.HostID, s.Epoch = claim.Match, claim.Host, int(claim.Epoch)
 	if w := n.World(); w != nil {

@@ -25,7 +25,7 @@ type Watch struct {
 
 // A Finding is a fault of the game, and the peer that has it.
 type Finding struct {
-	Kind     string // "desync", "stale_view", "mispredict" or "fog_leak"
+	Kind     string // "desync", "stale_view", "mispredict", "fog_leak", "rule", "timing" or "stuck"
 	Peer     ID
 	Tick     Tick
 	Message  string

@@ -73,6 +73,9 @@ type result struct {
 	Artifacts []struct{ Kind, Path string }
 }
 
+// found reports whether a finding failed it.
+func (r *result) found() bool { return strings.HasPrefix(r.String(), "by the ") }
+
 // String says what failed the test.
 func (r *result) String() string {
 	for _, f := range r.Findings {
@@ -88,7 +91,16 @@ func (b bench) reportDir() string { return filepath.Join(b.dir, "report") }
 
 // firstFailure runs playtests until one fails. It gives nil if none does.
 func (b bench) firstFailure(binary string, args ...string) (*result, error) {
-	args = append([]string{"run", "--fail-fast", "--report", b.reportDir()}, args...)
+	failed, err := b.failures(binary, append(args, "--fail-fast")...)
+	if len(failed) == 0 {
+		return nil, err
+	}
+	return failed[0], nil
+}
+
+// failures runs playtests, and gives those that fail.
+func (b bench) failures(binary string, args ...string) (failed []*result, err error) {
+	args = append([]string{"run", "--timeout", "1m", "--report", b.reportDir()}, args...)
 	cmd := exec.CommandContext(b.ctx, binary, args...)
 	out, err := cmd.CombinedOutput()
 	if err == nil {
@@ -104,8 +116,11 @@ func (b bench) firstFailure(binary string, args ...string) (*result, error) {
 	}
 	for _, test := range report.Tests {
 		if test.Status == "failed" {
-			return &test, nil
+			failed = append(failed, &test)
 		}
+	}
+	if failed != nil {
+		return failed, nil
 	}
 	return nil, fmt.Errorf("the run failed, and no test did:\n%s", out)
 }

@@ -2,13 +2,14 @@
 // planted bug at a time, through `go build -overlay`, so that no switch for a
 // bug lives in the product. It runs in the checkout's top folder.
 //
-//	go run ./scripts/mutants [-chaos] [-only TEXT]
+//	go run ./scripts/mutants [-chaos] [-only TEXT] [-bugs FILE]
 //
 // It exits 1 if a mutant survives, or no longer applies or builds.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,14 +24,20 @@ import (
 func main() {
 	chaos := flag.Bool("chaos", false, "let chaos alone find the mutants of the netcode, and shrink what it finds")
 	only := flag.String("only", "", "only the mutants whose names hold this text")
+	bugs := flag.String("bugs", "", "plant the bugs of this JSON `file` instead: a list of {name, file, old, new}")
 	flag.Parse()
-	if err := run(*chaos, *only); err != nil {
+	if err := run(*chaos, *only, *bugs); err != nil {
 		fmt.Fprintln(os.Stderr, "mutants:", err)
 		os.Exit(1)
 	}
 }
 
-func run(chaos bool, only string) error {
+func run(chaos bool, only, bugs string) (err error) {
+	if bugs != "" {
+		if mutants, err = readBugs(bugs); err != nil {
+			return err
+		}
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	dir, err := os.MkdirTemp("", "mutants")
@@ -51,7 +58,7 @@ func run(chaos bool, only string) error {
 	} else if failure != nil {
 		return fmt.Errorf("the playtests must pass with no bug planted, and one fails %v", failure)
 	}
-	tried, escaped := 0, 0
+	tried, escaped, found := 0, 0, 0
 	for _, m := range mutants {
 		if chaos && !m.byChaos || !strings.Contains(m.name, only) {
 			continue
@@ -69,9 +76,12 @@ func run(chaos bool, only string) error {
 		if err != nil {
 			verdict, how, escaped = "FAILED", err.Error(), escaped+1
 		}
+		if err == nil && strings.Contains(how, " finding in ") {
+			found++
+		}
 		fmt.Printf("%s  %s\n        %s\n", verdict, m.name, strings.ReplaceAll(how, "\n", "\n        "))
 	}
-	fmt.Printf("%d of %d mutants caught\n", tried-escaped, tried)
+	fmt.Printf("%d of %d mutants caught, %d by a finding\n", tried-escaped, tried, found)
 	if escaped > 0 || tried == 0 {
 		return fmt.Errorf("%d of %d were not", escaped, tried)
 	}
@@ -80,15 +90,44 @@ func run(chaos bool, only string) error {
 
 // playtests are the arguments that run every script. Under any seed but 1 the
 // goldens are skipped, so a changed golden catches no mutant here.
-var playtests = []string{"--seed", "2", "--exclude-tags", "chaos"}
+var playtests = []string{"--seed", "2"}
 
 func (b bench) byPlaytests(m mutant, binary string) (string, error) {
-	for _, path := range []string{filepath.Join("scripts", "lua", m.script+".lua"), filepath.Join("scripts", "lua")} {
-		if failure, err := b.firstFailure(binary, append([]string{path}, playtests...)...); failure != nil || err != nil {
-			return fmt.Sprint(failure), err
+	var asserted *result
+	for _, path := range []string{m.script + ".lua", ""} {
+		if path == ".lua" {
+			continue
+		}
+		failed, err := b.failures(binary, append([]string{filepath.Join("scripts", "lua", path)}, playtests...)...)
+		if err != nil {
+			return "", err
+		}
+		if i := slices.IndexFunc(failed, (*result).found); i >= 0 {
+			return failed[i].String(), nil
+		}
+		if len(failed) > 0 {
+			if asserted = failed[0]; m.byAssertion {
+				return asserted.String(), nil
+			}
 		}
 	}
+	if asserted != nil {
+		return "", fmt.Errorf("no finding names it; it is caught only %v", asserted)
+	}
 	return "", errors.New("it survived every playtest")
+}
+
+// readBugs reads mutants that are not our own. Their files are paths from the top folder.
+func readBugs(path string) (all []mutant, err error) {
+	var bugs []struct{ Name, File, Old, New string }
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &bugs)
+	}
+	for _, bug := range bugs {
+		all = append(all, mutant{name: bug.Name, byAssertion: true, edits: []edit{{filepath.Join("..", "..", bug.File), bug.Old, bug.New}}})
+	}
+	return all, err
 }
 
 // What a hunt by chaos must stay within.

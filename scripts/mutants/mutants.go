@@ -9,6 +9,8 @@ type mutant struct {
 	script string
 	// byChaos marks those that chaos alone must find too.
 	byChaos bool
+	// byAssertion marks those that need not be caught by a finding.
+	byAssertion bool
 }
 
 // An edit replaces a text that occurs exactly once in a file of game/internal.
@@ -85,4 +87,28 @@ var mutants = []mutant{
 
 	{name: "a panic on a message that seldom comes", script: "respawn", edits: []edit{{"match/player.go",
 		"		p.pilot.waitsFor = sim.CleanText(m.Reason, sim.MaxEventText)\n", "		p.pilot.waitsFor = m.Reason[:sim.MaxEventText]\n"}}},
+
+	{name: "resend floor of 1 s", script: "network", edits: []edit{{"wire/meter.go",
+		"const first = 120 * time.Millisecond", "const first = time.Second"}}},
+
+	{name: "unanswered moves survive a change of host", script: "takeover", edits: []edit{{"match/orders.go",
+		"b.inFlight, b.steers, b.sent = nil, nil, 0", "b.inFlight, b.sent = nil, 0"}}},
+
+	{name: "the host's archive buffers grow for ever", script: "desync", edits: []edit{{"match/witnesses.go",
+		"w.AppendSave(slot.saved[:0])", "w.AppendSave(slot.saved)"}}},
+
+	{name: "depots refill the bay without counting drones aloft", script: "combat", edits: []edit{{"sim/depot.go",
+		"\t\t\towned[d.Kind]++\n", "\t\t\t_ = d\n"}}},
+
+	{name: "direct shells tunnel", script: "combat", edits: []edit{{"sim/gun.go",
+		"for hop := last - path.perTick + 1; hop <= last; hop++ {", "for hop := last; hop <= last; hop++ {"}}},
+
+	{name: "bots are made only at the start of a match", script: "takeover", edits: []edit{{"match/tick.go",
+		"\t\tif h.bots[seat] == nil {\n", "\t\tif h.bots[seat] == nil {\n\t\t\tif h.world.Tick() > 0 {\n\t\t\t\tcontinue\n\t\t\t}\n"}}},
+
+	{name: "the host's screen draws hidden drones", script: "three_peers", edits: []edit{{"node/state.go",
+		"\tShowPlayer(now, n.Player, st)\n}\n", "\tShowPlayer(now, n.Player, st)\n\tfor seat, all := sim.Seat(0), new(sim.View); n.host != nil && st.View.Seat != sim.NoSeat && int(seat) < int(st.Settings.Seats); seat++ {\n\t\tn.host.World().View(seat, all)\n\t\tfor _, d := range all.Drones { if d.Owner == seat && seat != st.View.Seat && !st.View.SeesPoint(st.Map, d.At) { st.View.Drones = append(st.View.Drones, d) } }\n\t}\n}\n"}}},
+
+	{name: "headings interpolated the long way round", script: "three_peers", edits: []edit{{"match/picture.go",
+		"int64(a.TurnTo(b))", "int64(b-a)"}}},
 }

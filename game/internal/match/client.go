@@ -12,7 +12,10 @@ import (
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
-const joinEvery = 500 * time.Millisecond
+const (
+	joinEvery     = 500 * time.Millisecond
+	retryMTUAfter = 20 * time.Second
+)
 
 // A Client is one connection to one host, from Join on.
 type Client struct {
@@ -24,10 +27,11 @@ type Client struct {
 	player *Player
 	now    time.Duration
 
-	join    join
-	joinAt  time.Duration
-	refusal reason
-	why     string // the refusal, in words
+	join      join
+	joinAt    time.Duration
+	refusal   reason
+	refusedAt time.Duration
+	why       string // the refusal, in words
 
 	offered            time.Duration
 	conn               *wire.Conn
@@ -73,7 +77,9 @@ func (c *Client) Lost(now time.Duration) bool {
 func (c *Client) HostLeft() bool { return c.hostLeft }
 
 // Forgotten reports whether the host no longer has this connection.
-func (c *Client) Forgotten() bool { return c.refusal == unknownToken }
+func (c *Client) Forgotten(now time.Duration) bool {
+	return c.refusal == unknownToken || c.refusal == smallMTU && now-c.refusedAt > retryMTUAfter
+}
 
 // Refusal is why the host does not let this peer in, or "".
 func (c *Client) Refusal() string { return c.why }
@@ -106,6 +112,9 @@ func (c *Client) Poll(now time.Duration) {
 	}
 	if c.accepted && now >= c.reportAt {
 		c.sendReport(now)
+	}
+	if p := c.player; c.InTouch(now) && now-p.viewAt > snapshotEvery*sim.TickTime {
+		p.respawn(p.tickAt(now))
 	}
 	c.Flush(now)
 }
@@ -155,10 +164,10 @@ func (c *Client) refused(m wire.Message, rest wire.Body) error {
 	if c.accepted && r.Token != c.conn.Token || !c.accepted && r.Token != c.join.Token {
 		return wire.BadToken
 	}
-	if r.Reason == c.refusal {
+	if r.Reason == c.refusal || c.refusal == smallMTU {
 		return nil
 	}
-	c.refusal, c.why = r.Reason, r.Reason.String()
+	c.refusal, c.refusedAt, c.why = r.Reason, c.now, r.Reason.String()
 	if r.Reason == otherRules {
 		c.why = "The host's build has other rules: " + c.env.buildDifferences(rest, firstRulesVersion) + ". " + c.why
 	}

@@ -36,7 +36,7 @@ type Env struct {
 	// CheckEvery is the time between checkpoints, and Keep how long a host holds
 	// on to what a late report is compared with.
 	CheckEvery, Keep sim.Tick
-	// Audit makes a host check all that it tells a seat against the fog.
+	// Audit makes a host check all that it tells a seat against the fog, and each step against the rules.
 	Audit bool
 
 	Log      *slog.Logger
@@ -86,6 +86,9 @@ const (
 	StaleView  FindingKind = "stale_view"
 	Mispredict FindingKind = "mispredict"
 	FogLeak    FindingKind = "fog_leak"
+	Rule       FindingKind = "rule"
+	Timing     FindingKind = "timing"
+	Stuck      FindingKind = "stuck"
 )
 
 // A Finding is a fault, and the peer that has it.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/game/internal/referee"
+
 	"github.com/treadlab/treadlab/game/internal/bot"
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -32,10 +34,13 @@ type Host struct {
 	// otherBuilds are the processes whose refusal has been logged.
 	otherBuilds []wire.Session
 
-	bots     [sim.MaxSeats]*bot.Bot
-	dropzone dropzone
-	archive  archive
-	heir     *member
+	bots      [sim.MaxSeats]*bot.Bot
+	referee   *referee.Referee // or nil
+	idleSince [sim.MaxSeats]sim.Tick
+	staged    bool
+	dropzone  dropzone
+	archive   archive
+	heir      *member
 
 	commands []sim.Order // the host's own, for the next tick
 	batch    batch
@@ -77,6 +82,7 @@ func (h *Host) open(player *Player) {
 	}
 	h.self.Key, h.self.Witness = h.env.binding().Key, h.env.Witness
 	h.self.link = &link{host: h, member: h.self, local: player, stream: h.env.newToken()}
+	h.hireReferee()
 	h.dropzone.host, h.reseat, h.hashes = h, true, h.world.Hash()
 	if h.env.Tape != nil {
 		h.env.Tape.World(h.match, h.world)
@@ -113,12 +119,7 @@ func (h *Host) Advance(now time.Duration) {
 	for ; h.nextTick <= now; h.nextTick += sim.TickTime {
 		h.tick()
 	}
-	for _, m := range h.members {
-		// One that is away gets only heartbeats, and what rides with them.
-		if m.link != nil && (!m.away || m.link.beat) {
-			m.link.flush()
-		}
-	}
+	h.flushLinks()
 }
 
 // Stage gives a staging order, for the next tick.

@@ -82,6 +82,7 @@ const (
 	seatInUse
 	wrongKey
 	otherRules
+	smallMTU
 )
 
 func (r reason) String() string {
@@ -92,6 +93,7 @@ func (r reason) String() string {
 		seatInUse:    "Another process is playing with this identity. Close it, or give this one its own --identity file.",
 		wrongKey:     "This id belongs to another key in this match. Use the identity file that joined first, or a new one.",
 		otherRules:   "All players need the same release.",
+		smallMTU:     "Small datagrams from the host arrive, and large ones do not. The path's MTU must let 1,200 bytes of UDP pass: check any VPN or tunnel. This peer tries again soon.",
 	}[r]
 }
 
@@ -103,7 +105,7 @@ type refuse struct {
 
 func (r *refuse) Walk(w *field.Walker) {
 	field.Bits(w, "token", &r.Token)
-	field.Range(w, "reason", &r.Reason, unknownToken, otherRules)
+	field.Range(w, "reason", &r.Reason, unknownToken, smallMTU)
 }
 
 // accept is an Accept: the token for the client to show from now on.

@@ -22,6 +22,8 @@ type link struct {
 
 	progress progress
 	feed     feed
+	pace     pace
+	again    bool // its process has played before
 	check    viewCheck
 	witness  witnessing
 

@@ -185,7 +185,7 @@ func (h *Host) connect(m *member, route wire.Route, j *join) {
 	if m.Key != (publicKey{}) {
 		text = "joined again"
 	}
-	l := &link{host: h, member: m, route: route, stream: j.Token, token: h.env.newToken()}
+	l := &link{host: h, member: m, route: route, again: j.Again, stream: j.Token, token: h.env.newToken()}
 	l.conn = wire.NewConn(h.now, l.stream)
 	l.conn.Preface = wire.Body(nil).With(wire.Accept, &accept{l.token})
 	l.deliver, l.emit = l.take, func(b wire.Body) { h.env.Send(l.route, b) }
@@ -196,7 +196,8 @@ func (h *Host) connect(m *member, route wire.Route, j *join) {
 
 	l.startViewCheck()
 	l.tell(wire.Heartbeat, h.heartbeatFor(l))
-	l.flush()
+	l.beat = true
+	h.flushLinks()
 }
 
 // release gives the seat of a member that has left back to a bot.
@@ -212,6 +213,9 @@ func (h *Host) release(m *member) {
 // callRoll notes who has gone silent, and who is back.
 func (h *Host) callRoll() {
 	for _, m := range h.members {
+		if m.link != nil {
+			h.tooNarrow(m.link)
+		}
 		away := m.away || h.now-m.since > GoneAfter
 		if l := m.link; l != nil {
 			away = l.silent(h.now, GoneAfter)

@@ -62,8 +62,8 @@ func (p *Player) WaitsFor() string { return p.pilot.waitsFor }
 
 func (p *Player) who() slog.Attr { return Who(p.env.Self.ID, p.Seat()) }
 
-// respawn does the pilot's part for the newest snapshot.
-func (p *Player) respawn() {
+// respawn does the pilot's part at a tick, which is that of the newest snapshot unless that is late.
+func (p *Player) respawn(now sim.Tick) {
 	v, pl, rules := p.View, &p.pilot, &p.Settings.Rules
 	if v.Seat == sim.NoSeat {
 		return
@@ -71,14 +71,14 @@ func (p *Player) respawn() {
 	if pl.follow(p.env.Log, p.who, v.Tick, v.Own.Alive, v.Own.DiedAt, v.Own.Deaths) {
 		pl.tries, pl.askAt, pl.warnAt, pl.waitsFor = 0, 0, 0, ""
 	}
-	// A new host may be at an earlier tick than the one that was last asked.
-	due := v.Tick >= pl.askAt || v.Tick < pl.askAt-rules.RespawnAsk
-	if v.Own.Alive || !p.Settings.Respawn || v.Outcome.Over || !due || v.Tick < v.Own.DiedAt+rules.RespawnWait {
+	// Its clock may have run on while the host stood still.
+	due := now >= pl.askAt || now < pl.askAt-rules.RespawnAsk-sim.TicksPerSecond/2
+	if v.Own.Alive || !p.Settings.Respawn || v.Outcome.Over || !due || now < v.Own.DiedAt+rules.RespawnWait {
 		return
 	}
-	pl.tries, pl.askAt = pl.tries+1, v.Tick+rules.RespawnAsk
+	pl.tries, pl.askAt = pl.tries+1, now+rules.RespawnAsk
 	if pl.tries >= patientTries && pl.waitsFor == "" {
-		pl.askAt = v.Tick + rules.RespawnAsk/4
+		pl.askAt = now + rules.RespawnAsk/4
 	}
 	if _, remote := p.path.lag(); remote { // or the host's line is in this same log
 		logRequest(p.env.Log, p.who(), pl.tries, pl.count, v.Own.Deaths)

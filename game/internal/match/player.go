@@ -49,7 +49,8 @@ type Player struct {
 	path path
 
 	before, spare *sim.View
-	progress      progress // at View
+	viewAt        time.Duration // when View came
+	progress      progress      // at View
 	stream        stream
 	clock         clock
 	orders        orderBook
@@ -130,6 +131,7 @@ func (p *Player) arrive(now time.Duration, to path, w *welcome) {
 	w.View.Copy(p.before)
 	p.progress, p.stream, p.Seen = progress{}, stream{}, p.View.Tick
 	p.clock.set(now, p.View.Tick)
+	p.viewAt, p.pilot.askAt = now, 0
 	p.refresh(w)
 	p.pilot.setCount(p.View.Own.Deaths)
 	p.bot = nil
@@ -207,12 +209,12 @@ func (p *Player) adopt(now time.Duration, at progress) {
 	} else {
 		p.clock.set(now, p.View.Tick)
 	}
-	p.progress = at
+	p.progress, p.viewAt = at, now
 	if p.stream.received >= at.Events {
 		p.Seen = p.View.Tick
 	}
 	p.orders.forgetSteers(at.Orders)
-	p.respawn()
+	p.respawn(p.View.Tick)
 	if p.bot != nil && p.bot.Due(p.View.Tick) {
 		for _, o := range p.bot.Think(p.View, &p.Map) {
 			p.Give(now, o)

@@ -47,7 +47,7 @@ func (h *Host) queue(l *link, o order) {
 func (h *Host) tick() {
 	h.callRoll()
 	h.gather()
-	result := h.world.Step(h.batch.orders)
+	result := h.stepWorld()
 	h.hashes = h.world.Hash()
 	now := h.world.Tick()
 	isCheckpoint := now%h.env.CheckEvery == 0
@@ -203,7 +203,8 @@ func (h *Host) publish(l *link, isCheckpoint bool) {
 	if isCheckpoint {
 		l.checkpoint()
 	}
-	if now%snapshotEvery == 0 {
+	// Until it has answered it has no Welcome, and so no use for a snapshot.
+	if now%snapshotEvery == 0 && l.conn.Meter.Measured() && l.pace.due(h.now, &l.conn.Meter) {
 		h.look(l.member, &h.view)
 		l.check.monitors[bySnapshot].Ours(now, l.feed.note(&h.view))
 		l.feed.send(l.conn, now, l.progress)

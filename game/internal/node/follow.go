@@ -157,7 +157,7 @@ func (n *Node) keepHost(now time.Duration) {
 	case other != nil && (other.Claim.Beats(c.Claim) || !inTouch && own == nil):
 		n.Player.Tell(now, n.nameOf(other.Route, other.Claim)+" is the new host")
 		n.join(now, *other)
-	case own != nil && c.Forgotten():
+	case own != nil && c.Forgotten(now):
 		n.join(now, *own)
 	case !inTouch:
 		n.drift(now)

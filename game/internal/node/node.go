@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/game/internal/promises"
+
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -24,6 +26,8 @@ type Config struct {
 	Settings sim.Settings // of a match that it starts
 	Solo     bool
 	Flown    bool // by a bot
+	// Punctual says that its clock is virtual, so that it can be held to the protocol's times.
+	Punctual bool
 }
 
 // A Node is one process. It is in the lobby, or it has a host or a client.
@@ -44,6 +48,10 @@ type Node struct {
 	election lobby.Result
 	pollAt   time.Duration
 	following
+
+	now    time.Duration
+	watch  *promises.Watch // or nil
+	guests []promises.Guest
 }
 
 // New makes a node at time 0. One that plays solo is playing already.
@@ -54,6 +62,9 @@ func New(cfg Config) *Node {
 	cfg.Mesh.Self, cfg.Mesh.Secret, cfg.Mesh.Log = n.env.Self, n.env.Secret, n.env.Log
 	n.mesh = lobby.NewMesh(cfg.Mesh)
 	n.env.Send, n.env.Stats = n.mesh.SendBy, &n.mesh.Stats
+	if cfg.Punctual {
+		n.watchTimes()
+	}
 	n.Player = match.NewPlayer(n.env, cfg.Flown)
 	if cfg.Solo {
 		n.host = match.NewHost(0, n.env, n.Player, cfg.Settings, []lobby.Candidate{{Who: n.env.Self, Wish: n.env.Wish}}, nil)
@@ -80,7 +91,11 @@ func (n *Node) Loss() map[wire.PeerID]float64 { return n.mesh.Loss() }
 
 // Receive takes a datagram.
 func (n *Node) Receive(now time.Duration, from netip.AddrPort, data []byte) {
+	n.now = now
 	mail, err := n.mesh.Receive(now, from, data)
+	if err == nil && len(mail.Body) > 0 && n.watch != nil && n.isCurrent(mail) {
+		n.watch.Heard(now, mail.Back.Target(), mail.Body)
+	}
 	switch {
 	case err != nil || len(mail.Body) == 0:
 	case n.host != nil:
@@ -98,6 +113,7 @@ func (n *Node) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 
 // Give sends the player's order.
 func (n *Node) Give(now time.Duration, o sim.Order) {
+	n.now = now
 	n.Player.Give(now, o)
 	if n.client != nil {
 		n.client.Flush(now)
@@ -112,6 +128,7 @@ func (n *Node) Advance(now time.Duration) time.Duration {
 	if now < n.pollAt {
 		return n.pollAt
 	}
+	n.now = now
 	n.excuse(now - n.pollAt)
 	n.pollAt = now - now%sim.TickTime + sim.TickTime
 	if !n.cfg.Solo {
@@ -125,11 +142,15 @@ func (n *Node) Advance(now time.Duration) time.Duration {
 	if !n.cfg.Solo {
 		n.mesh.Poll(now, n.status(now))
 	}
+	if n.watch != nil {
+		n.lookAtTimes()
+	}
 	return n.pollAt
 }
 
 // Leave says goodbye. The node is of no more use, once it has been drained.
 func (n *Node) Leave(now time.Duration) {
+	n.now = now
 	n.env.Log.Info("leaving")
 	status := n.status(now)
 	if n.host != nil {

@@ -123,6 +123,9 @@ func (n *Node) Net(now time.Duration) hud.Net {
 		return net // the lobby screen says it at length
 	}
 	status, problem := n.Waiting(now)
+	if c := n.client; status == "" && c != nil && c.Late(now) > 0 {
+		status = fmt.Sprintf("your view is %d s late: the link to the host is too slow", c.Late(now)/time.Second)
+	}
 	if net.Notice = cmp.Or(problem, status); net.Notice == "" && now-p.NoticeAt < noticeFor {
 		net.Notice = p.Notice
 	}

@@ -36,6 +36,9 @@ func (sc *scene) drone(d sim.DroneView) {
 	if d.Owner == sim.NoSeat {
 		coat = neutralPaint
 	}
+	if sc.listed(figure(d.Kind.String(), d.Owner, coat, p)) {
+		return
+	}
 	airframe(sc.Canvas, p.Moved(34, 52), d.Kind, paint.Fade(ink, 50))
 	if d.Kind == sim.Interceptor {
 		sc.quadcopter(p, coat)
@@ -104,6 +107,7 @@ func (sc *scene) shell(s sim.ShellView) {
 	if s.Ours {
 		glow = hud.Yellow
 	}
+	sc.listed(figure("shell", sim.NoSeat, glow, p))
 	if s.Weapon == sim.WeaponIndirect {
 		sc.Disc(p.At, p.Of(9), paint.Fade(ink, 90))
 		p = p.Moved(0, -70)
@@ -137,14 +141,16 @@ func (sc *scene) lob(s sim.ShellView) {
 	if s.Spotted {
 		scatter = rules.ScatterSpotted
 	}
-	sc.DashedRing(aim, sc.far(scatter), sc.pen(12), sc.pen(70), paint.Fade(hud.Yellow, 220))
-	sc.Ring(aim, sc.far(rules.BlastRadius), sc.pen(10), paint.Fade(hud.Yellow, 110))
+	sc.DashedRing(aim, sc.ring("scatter", aim, sc.far(scatter)), sc.pen(12), sc.pen(70), paint.Fade(hud.Yellow, 220))
+	sc.Ring(aim, sc.ring("blast radius", aim, sc.far(rules.BlastRadius)), sc.pen(10), paint.Fade(hud.Yellow, 110))
 	sc.Disc(aim, sc.far(rules.BlastRadius)*flown/256, paint.Fade(hud.Yellow, 40))
 	sc.Ring(aim, sc.far(rules.BlastRadius)*flown/256, sc.pen(20), hud.Yellow)
 
 	sc.DashedLine(sc.pen(14), sc.pen(100), paint.Fade(hud.Yellow, 190), path(256, flown)...)
 	sc.Line(sc.pen(18), paint.Fade(hud.Yellow, 220), path(0, flown)...)
-	sc.Disc(from.Add(span.Mul(flown).Div(256)), sc.tank/10, paint.Fade(ink, 90))
+	shadow := from.Add(span.Mul(flown).Div(256))
+	sc.listed(Figure{Kind: "shell", Owner: sim.NoSeat, At: shadow})
+	sc.Disc(shadow, sc.tank/10, paint.Fade(ink, 90))
 	step := along(flown + 1).Sub(along(flown - 1))
 	heading := sim.Atan(sim.Dist(step.X), sim.Dist(step.Y))
 	sc.round(paint.Pose{At: along(flown), Size: sc.tank, Angle: int(heading)}, hud.Yellow)

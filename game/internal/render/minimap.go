@@ -24,31 +24,40 @@ func (sc *scene) minimap(square image.Rectangle) {
 		c.Rect(r.Inset(-sc.pixels(1)), paint.Fade(ink, 200))
 		c.Rect(r, fill)
 	}
-	ground.Chart(c, sc.Map, v)
+	// place lists a figure, and gives back where it is.
+	place := func(kind string, owner sim.Seat, colour color.NRGBA, p sim.Point) sim.Point {
+		sc.listed(Figure{Kind: kind, Owner: owner, Colour: colour, At: at(p), Minimap: true})
+		return p
+	}
+	if sc.list == nil {
+		ground.Chart(c, sc.Map, v)
+	}
 	for _, p := range v.Pads {
-		c.Ring(at(p), sc.pen(20), sc.pen(9), hud.Dim)
+		c.Ring(at(place("pad", sim.NoSeat, hud.Dim, p)), sc.pen(20), sc.pen(9), hud.Dim)
 	}
 	for _, b := range v.Pillboxes {
-		fill := sc.Livery(b.Owner).Colour
+		kind, fill := "pillbox", sc.Livery(b.Owner).Colour
 		if b.Health <= 0 {
-			fill = steel
+			kind, fill = "dead pillbox", steel
 		} else if b.Owner == sim.NoSeat {
 			fill = darker(hud.Red, 50)
 		}
-		block(b.At.Centre(), 2, fill)
+		block(place(kind, b.Owner, fill, b.At.Centre()), 2, fill)
 	}
 	for _, d := range v.Depots {
-		block(d.At.Centre(), 5, sc.Livery(d.Owner).Colour)
+		fill := sc.Livery(d.Owner).Colour
+		block(place("depot", d.Owner, fill, d.At.Centre()), 5, fill)
 	}
 	for _, m := range v.Mines {
-		c.Disc(at(m.At.Centre()), sc.pen(8), ink)
+		c.Disc(at(place("mine", m.Owner, ink, m.At.Centre())), sc.pen(8), ink)
 	}
 	for _, d := range v.Drones {
-		c.Disc(at(d.At), sc.pen(13), lighter(sc.Livery(d.Owner).Colour, 90))
+		coat := sc.Livery(d.Owner).Colour
+		c.Disc(at(place(d.Kind.String(), d.Owner, coat, d.At)), sc.pen(13), lighter(coat, 90))
 	}
 	for _, t := range v.Tanks {
 		if t.Wreck {
-			c.Disc(at(t.At), sc.pen(22), ember)
+			c.Disc(at(place("wreck", t.Seat, ember, t.At)), sc.pen(22), ember)
 			continue
 		}
 		rim := ink
@@ -56,7 +65,8 @@ func (sc *scene) minimap(square image.Rectangle) {
 			rim = white
 		}
 		c.Disc(at(t.At), sc.pen(40), rim)
-		c.Disc(at(t.At), sc.pen(27), sc.Livery(t.Seat).Colour)
+		coat := sc.Livery(t.Seat).Colour
+		c.Disc(at(place("tank", t.Seat, coat, t.At)), sc.pen(27), coat)
 	}
 	seen := image.Rectangle{Min: pixel(sc.cam.Under(sc.cam.Rect.Min, 1)), Max: pixel(sc.cam.Under(sc.cam.Rect.Max, 1))}
 	c.Frame(seen.Intersect(square), sc.pixels(1), paint.Fade(white, 200))

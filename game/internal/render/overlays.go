@@ -16,7 +16,7 @@ func (sc *scene) groundOverlays() {
 		if b.Health > 0 && sc.hostile(b.Owner) {
 			at, radius, band := sc.at(b.At.Centre()), sc.far(rules.PillboxRange), min(sc.far(300), sc.pen(70))
 			sc.Ring(at, radius-band/2, band, paint.Fade(hud.Red, 30))
-			sc.Ring(at, radius, sc.pen(12), paint.Fade(hud.Red, min(70+radius/sc.pen(15), 180)))
+			sc.Ring(at, sc.ring("reach", at, radius), sc.pen(12), paint.Fade(hud.Red, min(70+radius/sc.pen(15), 180)))
 		}
 	}
 	if !v.Own.Alive || v.Outcome.Over {
@@ -27,12 +27,12 @@ func (sc *scene) groundOverlays() {
 	}
 	at := sc.at(v.Own.Hull.At)
 	sc.Ring(at, sc.far(v.Own.Bubble), sc.pen(60), paint.Fade(hud.Blue, 50))
-	sc.Ring(at, sc.far(v.Own.Bubble), sc.pen(16), hud.Blue)
-	width, strength := 14, 170
+	sc.Ring(at, sc.ring("bubble", at, sc.far(v.Own.Bubble)), sc.pen(16), hud.Blue)
+	kind, width, strength := "detection", 14, 170
 	if v.Own.Warning {
-		width, strength = 26, 256
+		kind, width, strength = "warning", 26, 256
 	}
-	sc.DashedRing(at, sc.far(v.Own.Bubble+rules.DetectionMargin), sc.pen(width), sc.pen(140), paint.Fade(hud.Amber, strength))
+	sc.DashedRing(at, sc.ring(kind, at, sc.far(v.Own.Bubble+rules.DetectionMargin)), sc.pen(width), sc.pen(140), paint.Fade(hud.Amber, strength))
 	sc.route()
 	sc.job()
 }
@@ -49,6 +49,7 @@ func (sc *scene) route() {
 	}
 	points[len(hull.Route)] = sc.at(hull.At)
 	sc.DashedLine(sc.pen(20), sc.pen(100), paint.Fade(white, 200), points...)
+	sc.ring("goal", points[0], 0)
 	sc.Ring(points[0], sc.tank/4, sc.pen(18), white)
 	sc.Disc(points[0], sc.tank/10, white)
 }
@@ -60,6 +61,7 @@ func (sc *scene) job() {
 		return
 	}
 	at, radius := sc.at(own.JobAt.Centre()), sc.tank*55/100
+	sc.ring("job", at, 0)
 	sc.DashedRing(at, radius, sc.pen(14), sc.pen(70), white)
 	if own.JobDoneAt > 0 {
 		takes, _ := r.Terms(own.Job)
@@ -77,7 +79,7 @@ func (sc *scene) rangeRings() {
 		sc.Ring(at, sc.far(r.DirectRange+gap/2), sc.far(gap), paint.Fade(ink, 70))
 	}
 	for _, radius := range []sim.Dist{r.DirectRange, r.IndirectMin, r.IndirectMax} {
-		sc.Ring(at, sc.far(radius), sc.pen(12), paint.Fade(hud.Yellow, 200))
+		sc.Ring(at, sc.ring("range", at, sc.far(radius)), sc.pen(12), paint.Fade(hud.Yellow, 200))
 	}
 }
 

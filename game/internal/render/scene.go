@@ -25,12 +25,15 @@ type scene struct {
 	*hud.State
 	cam   hud.Camera
 	scale int
-	tank  int // how long a tank is drawn
+	tank  int       // how long a tank is drawn
+	list  *[]Figure // set if it only lists
 }
 
 // world draws the map panel, from the ground up.
 func (sc *scene) world(s *hud.Screen) {
-	ground.Draw(sc.Canvas, sc.cam, sc.State)
+	if sc.list == nil {
+		ground.Draw(sc.Canvas, sc.cam, sc.State)
+	}
 	sc.works()
 	sc.groundOverlays()
 	if s.Ranging() {
@@ -96,7 +99,7 @@ func (sc *scene) pose(p sim.Point, percent int, heading sim.Angle) paint.Pose {
 	return paint.Pose{At: sc.at(p), Size: sc.tank * percent / 100, Angle: int(heading)}
 }
 
-func (sc *scene) shows(p paint.Pose) bool { return sc.Touches(p.At, 3*p.Size) }
+func (sc *scene) shows(p paint.Pose) bool { return sc.touches(p.At, 3*p.Size) }
 
 // now is the picture's time, in milliseconds.
 func (sc *scene) now() int { return int(max(sc.Clock.Milliseconds(), 0)) }
@@ -114,8 +117,12 @@ func (sc *scene) progress(takes, ends sim.Tick) int {
 
 func (sc *scene) hostile(seat sim.Seat) bool { return !sc.Settings.Allied(sc.View.Seat, seat) }
 
-// bar draws a gauge centred on a place.
-func (sc *scene) bar(at image.Point, width int, have, most int32, fill color.NRGBA) {
+// bar draws a gauge over a figure, so high above its middle.
+func (sc *scene) bar(owner sim.Seat, p paint.Pose, height int, have, most int32, fill color.NRGBA) {
+	if sc.listed(Figure{Kind: "armor", Owner: owner, Colour: fill, At: p.At, Amount: int(1000 * int64(min(have, most)) / int64(max(most, 1)))}) {
+		return
+	}
+	at, width := p.At.Sub(image.Pt(0, p.Of(height)+sc.pen(50))), p.Of(80)
 	x, y, w, edge := at.X/paint.Px, at.Y/paint.Px, width/paint.Px, sc.pixels(1)
 	r := image.Rect(x-w/2, y, x-w/2+w, y+sc.pixels(3))
 	sc.Rect(r.Inset(-edge), paint.Fade(ink, 200))

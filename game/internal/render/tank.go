@@ -1,7 +1,6 @@
 package render
 
 import (
-	"image"
 	"image/color"
 
 	"github.com/treadlab/treadlab/game/internal/hud"
@@ -30,7 +29,9 @@ func (sc *scene) liveTank(t sim.TankView) {
 	}
 	// The treads roll by the ground that has passed under them.
 	rolled := paint.Cos(int(t.At.X), p.Angle) + paint.Sin(int(t.At.Y), p.Angle)
-	hull(sc.Canvas, p, livery, rolled/13)
+	if !sc.listed(figure("tank", t.Seat, livery.Colour, p)) {
+		hull(sc.Canvas, p, livery, rolled/13)
+	}
 	gun := p
 	gun.Angle = int(t.Turret)
 	kick := 0
@@ -39,12 +40,14 @@ func (sc *scene) liveTank(t sim.TankView) {
 		sc.Glow(gun.Point(82, 0), p.Of(5*kick), flame)
 		sc.Glow(gun.Point(78, 0), p.Of(3*kick), white)
 	}
-	turret(sc.Canvas, gun, livery, kick)
+	if !sc.listed(figure("turret", t.Seat, livery.Colour, gun)) {
+		turret(sc.Canvas, gun, livery, kick)
+	}
 	if 3*t.Armor <= rules.TankArmor {
 		sc.plume(p.Point(-30, 0), p.Of(45), int(t.Seat), 150)
 	}
 	if !own || t.Armor < rules.TankArmor {
-		sc.bar(p.At.Sub(image.Pt(0, p.Of(60)+sc.pen(50))), p.Of(80), t.Armor, rules.TankArmor, livery.Colour)
+		sc.bar(t.Seat, p, 60, t.Armor, rules.TankArmor, livery.Colour)
 	}
 }
 
@@ -97,7 +100,7 @@ func (sc *scene) wreck(t sim.TankView) {
 	age, luck := max(sc.since(t.DiedAt), 0), int(t.Seat)+int(t.DiedAt)
 	ticks := sim.Tick(min(age/millis(1), int(sim.MaxLimit)))
 	sunk := int(rules.WreckDepth(ticks)) * 256 / int(max(rules.WreckBuried, 1))
-	if sunk >= 256 {
+	if sunk >= 256 || sc.listed(figure("wreck", t.Seat, steel, p)) {
 		return
 	}
 	left := min(256, 4*(256-sunk))
@@ -137,6 +140,9 @@ func (sc *scene) squad(s sim.SquadView) {
 	men, stride := int(min(s.Men, 6)), 3
 	if s.Working {
 		stride = 6
+	}
+	if sc.listed(Figure{Kind: "squad", Owner: s.Owner, Colour: coat, At: p.At, Amount: men}) {
+		return
 	}
 	for i := range men {
 		step := paint.Sin(p.Of(stride), sc.now()*12+i*2000)

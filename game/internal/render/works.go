@@ -41,7 +41,7 @@ func (sc *scene) lit(at sim.Point, c color.NRGBA) color.NRGBA {
 
 func (sc *scene) pad(at sim.Point) {
 	p := paint.Pose{At: sc.at(at), Size: max(sc.far(sim.OneTile), sc.pen(90))}
-	if !sc.shows(p) {
+	if !sc.shows(p) || sc.listed(figure("pad", sim.NoSeat, hud.Amber, p)) {
 		return
 	}
 	mark := sc.lit(at, hud.RGB(0xE4E0CF))
@@ -56,10 +56,11 @@ func (sc *scene) pad(at sim.Point) {
 func (sc *scene) depot(d sim.DepotView) {
 	at, rules := d.At.Centre(), &sc.Settings.Rules
 	p, radius := paint.Pose{At: sc.at(at), Size: max(sc.far(sim.OneTile), sc.pen(70))}, sc.far(rules.DepotRadius)
-	if !sc.Touches(p.At, radius+2*p.Size) {
+	if !sc.touches(p.At, radius+2*p.Size) {
 		return
 	}
 	livery := sc.Livery(d.Owner)
+	sc.listed(Figure{Kind: "depot", Owner: d.Owner, Colour: livery.Colour, At: p.At, Radius: radius})
 	coat := sc.lit(at, livery.Colour)
 	sc.Ring(p.At, radius-p.Of(11), p.Of(22), paint.Fade(coat, 90))
 	if livery.Striped {
@@ -73,8 +74,10 @@ func (sc *scene) depot(d sim.DepotView) {
 	}
 	if d.Taker != sim.NoSeat && d.TakenAt > 0 {
 		sweep := paint.Turn * sc.progress(rules.DepotCapture, d.TakenAt) / 256
+		taker := sc.Livery(d.Taker).Colour
+		sc.listed(figure("capture", d.Taker, taker, p))
 		sc.Ring(p.At, radius+sc.pen(50), sc.pen(60), paint.Fade(ink, 150))
-		sc.Arc(p.At, radius+sc.pen(50), sc.pen(40), -paint.Turn/4, sweep, sc.Livery(d.Taker).Colour)
+		sc.Arc(p.At, radius+sc.pen(50), sc.pen(40), -paint.Turn/4, sweep, taker)
 	}
 }
 
@@ -105,10 +108,12 @@ func (sc *scene) mine(m sim.MineView) {
 	if !sc.shows(p) {
 		return
 	}
+	kind := "mine"
 	if sc.hostile(m.Owner) {
-		lamp = hud.Red
+		kind, lamp = "hostile mine", hud.Red
 		sc.Ring(p.At, p.Of(33), sc.pen(12), hud.Red)
 	}
+	sc.listed(figure(kind, m.Owner, lamp, p))
 	sc.Polygon(ink, p.Box(-24, -4, 24, 4)...)
 	sc.Polygon(ink, p.Box(-4, -24, 4, 24)...)
 	sc.Disc(p.At, p.Of(19), ink)
@@ -127,7 +132,7 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 	if b.Health <= 0 {
 		wall = darker(wall, 110)
 	}
-	for i := 0; i < 14 && p.Size >= finelyFrom; i++ {
+	for i := 0; i < 14 && p.Size >= finelyFrom && sc.list == nil; i++ {
 		bag := paint.Polar(p.At, p.Of(53), i*paint.Turn/14)
 		sc.Disc(bag, p.Of(14), paint.Fade(ink, 150))
 		sc.Disc(bag, p.Of(11), darker(sc.lit(at, sandbag), i%2*24))
@@ -137,6 +142,7 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 	sc.Polygon(darker(wall, 60), octagon(p, 44)...)
 	sc.Polygon(wall, octagon(p.Moved(-2, -3), 36)...)
 	if b.Health <= 0 {
+		sc.listed(figure("dead pillbox", b.Owner, wall, p))
 		sc.Polygon(ink, p.Point(-24, -8), p.Point(-6, -14), p.Point(6, -40), p.Point(12, -12), p.Point(28, 6), p.Point(8, 14), p.Point(-10, 38), p.Point(-12, 12))
 		return
 	}
@@ -145,6 +151,7 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 	if b.Owner == sim.NoSeat {
 		coat = neutralPaint
 	}
+	sc.listed(figure("pillbox", b.Owner, coat, p))
 	sc.Polygon(ink, p.Box(0, -12, 66, -3)...)
 	sc.Polygon(ink, p.Box(0, 3, 66, 12)...)
 	sc.Disc(p.At, p.Of(26), ink)
@@ -154,7 +161,7 @@ func (sc *scene) pillbox(b sim.PillboxView) {
 		sc.Polygon(ink, p.Box(-5, -22, 5, 22)...)
 	}
 	if b.Health < most {
-		sc.bar(p.At.Sub(image.Pt(0, p.Of(55)+sc.pen(50))), p.Of(80), b.Health, most, livery.Colour)
+		sc.bar(b.Owner, p, 55, b.Health, most, livery.Colour)
 	}
 }
 

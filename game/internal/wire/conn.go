@@ -19,6 +19,11 @@ func (s *Sealing) Walk(w *field.Walker) {
 	s.stamp.Walk(w)
 }
 
+// Echo gives how long ago the datagram was sent that this one answers, and how long that was held.
+func (s *Sealing) Echo(now time.Duration) (age, held time.Duration, ok bool) {
+	return s.stamp.echoed(now)
+}
+
 // A Conn is one end of the talk between a client and its host, over however
 // many links. Kinds from Welcome on arrive once and in order; others may not.
 type Conn struct {
@@ -27,6 +32,8 @@ type Conn struct {
 	Token Token
 	// Preface goes in every datagram until the other end is heard.
 	Preface Body
+	// Hold keeps back large chunks that have yet to be sent, and all behind them.
+	Hold bool
 
 	out     [lanes]sender
 	in      [lanes]receiver
@@ -43,7 +50,7 @@ func NewConn(now time.Duration, token Token) *Conn { return &Conn{Meter: NewMete
 // Send queues a message for the next Flush. One that is not reliable must not
 // be much longer than ChunkSize.
 func (c *Conn) Send(kind Kind, m field.Walkable) {
-	lane, reliable := kind.lane()
+	lane, reliable := kind.Lane()
 	if !reliable {
 		c.loose = c.loose.with(&c.walker, kind, m)
 		return
@@ -54,8 +61,23 @@ func (c *Conn) Send(kind Kind, m field.Walkable) {
 
 // Unacked counts the chunks not yet acknowledged on the lane that carries kind.
 func (c *Conn) Unacked(kind Kind) int {
-	lane, _ := kind.lane()
+	lane, _ := kind.Lane()
 	return len(c.out[lane].queue)
+}
+
+// Bulk is how many bytes of large chunks are on their way.
+func (c *Conn) Bulk() (bytes int) {
+	for lane := range c.out {
+		bytes += c.out[lane].bulk
+	}
+	return bytes
+}
+
+// DropsLarge reports whether the path has lost a large chunk again and again, and carried none, while small datagrams pass.
+func (c *Conn) DropsLarge() bool {
+	const enough = 10
+	s := &c.out[0]
+	return len(s.queue) > 0 && s.queue[0].lost >= enough && s.queue[0].large() && !s.carriesLarge && !c.out[1].carriesLarge
 }
 
 // Receive takes what followed a datagram's seal, and delivers each message that
@@ -66,7 +88,7 @@ func (c *Conn) Receive(now time.Duration, s Sealing, body Body, deliver func(Mes
 	newest = c.Meter.Hear(now, s.stamp)
 	for m := range body.Messages() {
 		var err error
-		switch lane, reliable := m.Kind.lane(); {
+		switch lane, reliable := m.Kind.Lane(); {
 		case reliable:
 			c.ackDue = true
 			err = c.in[lane].take(m, deliver)
@@ -94,7 +116,7 @@ func (c *Conn) Flush(now time.Duration, emit func(Body)) {
 		budget = ChunkSize / 2
 	}
 	for lane := range c.out {
-		budget = c.out[lane].flush(now, &c.Meter, budget, p.add)
+		budget = c.out[lane].flush(now, &c.Meter, budget, c.Hold, p.add)
 	}
 	for loose := c.loose; len(loose) > 0; {
 		_, rest := loose.Cut()

@@ -66,8 +66,8 @@ func (k Kind) String() string { return KindNames[k] }
 
 const lanes = 2
 
-// lane gives the reliable stream that carries k, if one does.
-func (k Kind) lane() (lane int, reliable bool) {
+// Lane gives the reliable stream that carries k, if one does.
+func (k Kind) Lane() (lane int, reliable bool) {
 	if k >= World {
 		return 1, true
 	}

@@ -25,6 +25,12 @@ func (s *Stamp) Walk(w *field.Walker) {
 	field.Range(w, "held", &s.held, nothingHeld, math.MaxInt32)
 }
 
+// echoed gives how long ago we sent the datagram that the stamp answers, and how much of that the other side held it.
+func (s Stamp) echoed(now time.Duration) (age, held time.Duration, ok bool) {
+	age = time.Duration(int32(now/stampUnit)-s.echo) * stampUnit
+	return age, time.Duration(s.held) * stampUnit, s.held != nothingHeld && age >= 0
+}
+
 // A Meter measures one path from its stamps: the round trip, and how long it
 // is since the path last worked both ways.
 type Meter struct {
@@ -38,6 +44,8 @@ type Meter struct {
 	count        int
 	sorted       bool
 	median, most time.Duration
+	// base is the round trip with no queue on the way.
+	base time.Duration
 }
 
 // NewMeter starts to measure a path, whose silence counts from now.
@@ -58,12 +66,16 @@ func (m *Meter) Hear(now time.Duration, s Stamp) (newest bool) {
 	if newest = !m.heard || s.sent-m.theirs >= 0; newest {
 		m.heard, m.theirs, m.heardAt = true, s.sent, now
 	}
-	age := time.Duration(int32(now/stampUnit)-s.echo) * stampUnit
-	if s.held == nothingHeld || age < 0 {
+	age, held, ok := s.echoed(now)
+	if !ok {
 		return newest
 	}
+	trip := max(age-held, 0)
+	if m.count == 0 || trip < m.base {
+		m.base = trip
+	}
 	m.reached = max(m.reached, now-age)
-	m.samples[m.count%len(m.samples)] = max(age-time.Duration(s.held)*stampUnit, 0)
+	m.samples[m.count%len(m.samples)] = trip
 	m.count++
 	m.sorted = false
 	return newest
@@ -82,6 +94,21 @@ func (m *Meter) RTT() time.Duration {
 	}
 	return m.median
 }
+
+// Queue is how long datagrams now wait on the way. It goes by the least of three round trips, so that jitter does not count.
+func (m *Meter) Queue() time.Duration {
+	if m.count == 0 {
+		return 0
+	}
+	least := time.Duration(math.MaxInt64)
+	for i := max(m.count-3, 0); i < m.count; i++ {
+		least = min(least, m.samples[i%len(m.samples)])
+	}
+	return least - m.base
+}
+
+// Rebase takes the present round trip for one with no queue, as when the path has grown longer.
+func (m *Meter) Rebase() { m.base += m.Queue() }
 
 // Silent reports whether the path has not worked both ways for longer than
 // limit. A slow path is allowed its round trip on top, up to that of a relay

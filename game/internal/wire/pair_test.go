@@ -110,7 +110,7 @@ func (e *end) receive(now time.Duration, body Body) error {
 // chunksIn gives the numbers of the first lane's chunks in a body.
 func chunksIn(body Body) (numbers []seq) {
 	for m := range body.Messages() {
-		if lane, reliable := m.Kind.lane(); reliable && lane == 0 {
+		if lane, reliable := m.Kind.Lane(); reliable && lane == 0 {
 			numbers = append(numbers, seq(binary.LittleEndian.Uint16(m.Data)))
 		}
 	}
@@ -138,8 +138,8 @@ func (p pair) settle(t testing.TB, limit time.Duration) {
 func (e *end) expect(t testing.TB, want ...Message) {
 	t.Helper()
 	byLane := func(a, b Message) int {
-		laneA, _ := a.Kind.lane()
-		laneB, _ := b.Kind.lane()
+		laneA, _ := a.Kind.Lane()
+		laneB, _ := b.Kind.Lane()
 		return laneA - laneB
 	}
 	got, want := slices.SortedStableFunc(slices.Values(e.got), byLane), slices.SortedStableFunc(slices.Values(want), byLane)

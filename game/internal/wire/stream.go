@@ -24,26 +24,34 @@ type seq uint16
 
 // firstSeq is just short of the wrap, so that every match crosses it early
 // and no fault there can hide.
-const firstSeq = seq(1<<16 - 8)
+const firstSeq = seq(FirstChunk)
+
+// FirstChunk is the number of a stream's first.
+const FirstChunk = 1<<16 - 8
 
 func (s seq) since(earlier seq) int { return int(int16(s - earlier)) }
 
 type outChunk struct {
-	framed Body
-	tries  int
-	sentAt time.Duration
-	turn   int // its place among all the sender's sends
-	acked  bool
+	framed      Body
+	tries, lost int // lost counts the tries that a later datagram has overtaken
+	sentAt      time.Duration
+	acked       bool
+	passed      bool // a later chunk has been acknowledged
 }
+
+func (c *outChunk) large() bool { return len(c.framed) > ChunkSize/2 }
 
 // A sender keeps each chunk until it is acknowledged.
 type sender struct {
-	done  seq // chunks acknowledged and let go
-	queue []outChunk
-
-	turns   int           // sends so far
-	arrived int           // the latest turn that is known to have arrived
+	done    seq // chunks acknowledged and let go
+	queue   []outChunk
 	movedAt time.Duration // when a chunk was last acknowledged
+	probeAt time.Duration // when one was last sent again for want of any answer
+	probes  int           // since then
+	// lossyUntil is a while after the latest acknowledgement that showed a gap.
+	lossyUntil   time.Duration
+	bulk         int // bytes of large chunks on their way
+	carriesLarge bool
 }
 
 func (s *sender) push(kind Kind, data []byte) {
@@ -64,32 +72,46 @@ func (s *sender) push(kind Kind, data []byte) {
 
 // flush gives add the chunks that are due, until the budget of bytes is spent,
 // and returns what is left of it.
-func (s *sender) flush(now time.Duration, m *Meter, budget int, add func(Body)) int {
+func (s *sender) flush(now time.Duration, m *Meter, budget int, hold bool, add func(Body)) int {
+	if len(s.queue) == 0 {
+		return budget
+	}
+	patience := m.patience()
+	// With no answer at all, what was sent may only be waiting in a queue. So one
+	// datagram of it goes again, ever more seldom, and its answer tells of the rest.
+	probe := 0
+	if now-max(s.movedAt, s.probeAt) >= patience<<min(s.probes, 3) {
+		probe = ChunkSize / 2
+	}
+	// Where a loss costs a long round trip, small chunks are repeated before they are missed.
+	repeat := now < s.lossyUntil && m.base > 400*time.Millisecond && m.Queue() < m.base/4
 	for i, room := 0, maxUnacked; i < min(len(s.queue), window) && budget > 0 && room > 0; i++ {
 		c := &s.queue[i]
 		if c.acked {
 			continue
 		}
 		room -= len(c.framed)
-		if c.tries == 0 || s.overdue(c, now, m) {
-			s.turns++
-			c.tries, c.sentAt, c.turn = c.tries+1, now, s.turns
-			budget -= len(c.framed)
-			add(c.framed)
+		switch waited := now - c.sentAt; {
+		case c.tries == 0 && c.large() && hold:
+			return budget
+		case c.tries == 0 && c.large():
+			s.bulk += len(c.framed)
+		case c.tries == 0:
+		case waited >= patience && (c.sentAt < m.reached-stampUnit || c.tries == 1 && c.passed):
+			c.lost++
+		case waited >= patience && probe > 0:
+			if probe -= len(c.framed); s.probeAt != now {
+				s.probeAt, s.probes = now, s.probes+1
+			}
+		case repeat && !c.large() && waited >= max(m.base/7, 150*time.Millisecond) && c.tries < 6:
+		default:
+			continue
 		}
+		c.tries, c.sentAt = c.tries+1, now
+		budget -= len(c.framed)
+		add(c.framed)
 	}
 	return budget
-}
-
-// overdue reports whether a chunk counts as lost. One that a later chunk has
-// overtaken is, and holds up all behind it. Any other is only queued while those
-// before it are still arriving, and after a few tries it waits longer, so that a
-// choked link is not choked further.
-func (s *sender) overdue(c *outChunk, now time.Duration, m *Meter) bool {
-	if c.turn < s.arrived {
-		return now-c.sentAt >= m.patience()
-	}
-	return now-max(c.sentAt, s.movedAt) >= m.patience()*time.Duration(min(1+c.tries/4, 4))
 }
 
 // acknowledge takes the next chunk that the receiver lacks, and a bit for each
@@ -102,13 +124,18 @@ func (s *sender) acknowledge(now time.Duration, next seq, have []byte) error {
 	if n > len(s.queue) {
 		return Malformed
 	}
-	for i := range min(n+len(have)*8, len(s.queue)) {
-		if c, bit := &s.queue[i], i-n; !c.acked && (bit < 0 || have[bit/8]&(1<<(bit%8)) != 0) {
-			c.acked, s.movedAt = true, now
-			if c.tries == 1 { // of several tries, nobody knows which one arrived
-				s.arrived = max(s.arrived, c.turn)
+	for i, passed := min(n+len(have)*8, len(s.queue))-1, false; i >= 0; i-- {
+		c, bit := &s.queue[i], i-n
+		has := bit < 0 || have[bit/8]&(1<<(bit%8)) != 0
+		if c.passed, passed = passed || c.passed, passed || has; has && !c.acked {
+			c.acked, s.movedAt, s.probes = true, now, 0
+			if c.large() && c.tries > 0 {
+				s.bulk, s.carriesLarge = s.bulk-len(c.framed), s.carriesLarge || len(c.framed) >= ChunkSize
 			}
 		}
+	}
+	if len(have) > 0 {
+		s.lossyUntil = now + 10*time.Second
 	}
 	clear(s.queue[:n])
 	s.queue, s.done = s.queue[n:], s.done+seq(n)

@@ -36,7 +36,7 @@ var Plugin = rig.Plugin{LabCalls: []script.Method[*rig.Lab]{
 			"A `stale_view` on a tank that it has stalled is allowed. Any other finding ends it at once.",
 		Params: script.Fields{opt("options", script.Record("ChaosOptions", "The options of `lab:chaos`.",
 			opt("duration", script.Duration, "Default: 1m."),
-			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input")), "Only these. Default: all that apply, which for tanks adds stalls and deaths."),
+			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input")), "Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift."),
 			opt("keys", script.ListOf(script.String), "What `\"input\"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space."),
 			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s."),
 			opt("within", script.Duration, "The time that `recovered` has. Default: 90s."),
@@ -111,6 +111,7 @@ func (p *Profile) narrow(l *rig.Lab, options script.Value) error {
 	if options.Get("faults").IsNil() {
 		return nil
 	}
+	p.Everyone = nil
 	wanted := script.Each(options.Get("faults").List(), script.Value.String)
 	p.Kinds = slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k == nil || !slices.Contains(wanted, k.Group) })
 	for _, group := range wanted {

@@ -40,8 +40,11 @@ func badLink(dice *rand.Rand) netsim.Link {
 		Duplicate: pick(dice, 0, 0, 0, 30*percent),
 		Reorder:   pick(dice, 0, 0, 0, 30*percent),
 		Corrupt:   pick(dice, 0, 0, 0, 10*percent),
-		Rate:      pick(dice, 0, 0, 0, 0, 32*netsim.Kbit, 256*netsim.Kbit),
+		Rate:      pick(dice, 0, 0, 0, 0, 32*netsim.Kbit, 128*netsim.Kbit, 256*netsim.Kbit),
 		MTU:       pick(dice, 0, 0, 0, 0, 0, 0, 0, 500),
+	}
+	if s.Rate > 0 {
+		s.Queue = pick(dice, s.Queue, 8<<10, 256<<10)
 	}
 	if s.Loss > 0 {
 		s.Burst = pick(dice, 0, 0, 4, 20)

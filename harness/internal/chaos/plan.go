@@ -14,6 +14,8 @@ type Profile struct {
 	// Kinds are the faults that it can be given. A nil stands for one that does
 	// not apply, so that the others are drawn as they would be with it.
 	Kinds []*Kind
+	// Everyone is a fault that each peer is given at the start. It may be nil.
+	Everyone *Kind
 	// Roles pick out peers that matter, such as a host. Faults go for them more often.
 	Roles []func(*rig.Peer) bool
 	// Keys are what Input may press.
@@ -74,6 +76,9 @@ func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Pr
 	atRole := pick(dice, 1, 3, 6) // faults in ten that go for a role
 
 	plan := Plan{Duration: duration}
+	for i := 0; i < peers && profile.Everyone != nil; i++ {
+		plan.Faults = append(plan.Faults, Fault{Kind: profile.Everyone, Target: Target(i), Dice: dice.Uint64()})
+	}
 	for at := upTo(dice, 2*gap); at < duration; at += upTo(dice, 2*gap) {
 		f := Fault{Kind: pick(dice, bag...), At: at, For: upTo(dice, pick(dice, longest/8, longest/2, longest)),
 			Target: Target(dice.IntN(peers)), Count: pick(dice, 1, 1, 2, 4, 8), Dice: dice.Uint64()}

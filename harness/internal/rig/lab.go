@@ -31,6 +31,8 @@ type Lab struct {
 	// OnStep, if set, is called each time that the clock has moved, which is by a
 	// Step at most, and once at the end. It may look at the peers, and must change nothing.
 	OnStep func()
+	// FaultAt is when a peer was last given a fault, or had one mended.
+	FaultAt time.Duration
 	// Where is the place in the script that is running.
 	Where script.Pos
 

@@ -138,6 +138,7 @@ func (p *Peer) Fault(text string) {
 }
 
 func (p *Peer) announce(text string) {
+	p.Lab.FaultAt = p.Lab.Now()
 	p.Mark(report.FaultMark, text)
 	p.Log(slog.LevelInfo, "[lab] "+text)
 }

@@ -26,7 +26,8 @@ func (m *match) Chaos() (chaos.Profile, error) {
 		clear(networked)
 	}
 	return chaos.Profile{
-		Kinds: append(networked, stallKind, deathKind, chaos.Input),
+		Kinds:    append(networked, stallKind, deathKind, chaos.Input),
+		Everyone: driftKind,
 		Roles: []func(*rig.Peer) bool{
 			func(p *rig.Peer) bool { return p.Player.(*player).sight().Host },
 			func(p *rig.Peer) bool { return p.Player.(*player).sight().Witness },
@@ -42,6 +43,11 @@ func (m *match) Chaos() (chaos.Profile, error) {
 		},
 	}, nil
 }
+
+var driftKind = &chaos.Kind{Begin: func(s *chaos.Storm, p *rig.Peer, _ chaos.Fault, dice *rand.Rand) error {
+	const most = 300 // parts in a million
+	return s.Do(p, "drift", dice.IntN(2*most+1)-most)
+}}
 
 var dropKind = &chaos.Kind{Group: chaos.Link.Group, Counts: true, Begin: func(s *chaos.Storm, p *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
 	messages := game.MessageNames()

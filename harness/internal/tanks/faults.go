@@ -3,6 +3,8 @@ package tanks
 import (
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
@@ -17,6 +19,9 @@ var tamperType = script.Record("Tamper", "A change to a witness's world, or to a
 	opt("death_count", script.IntegerIn(0, 1_000_000), "Given alone."),
 )
 
+// maxDrift is ten times what a poor crystal does.
+const maxDrift = 1000
+
 var faultCalls = playerCalls{
 	{
 		Name: "stall", Doc: "Makes it go on acknowledging events and stop applying them.", Params: params{req("stream", script.Enum("events"), "")},
@@ -25,6 +30,19 @@ var faultCalls = playerCalls{
 	{
 		Name: "unstall", Doc: "Ends a stall, as a restart does too.",
 		Do: query(func(p *player, _ *script.Call) (any, error) { return p.stall(false, "applies events again") }),
+	},
+	{
+		Name: "drift", Doc: "Makes a tank peer's clock run fast or slow from now on, through restarts too.", Params: params{req("ppm", script.IntegerIn(-maxDrift, maxDrift), "In parts per million.")},
+		Do: func(p *player, c *script.Call) (any, error) {
+			if p.Lab.Real {
+				return nil, script.Skip("drift needs virtual time")
+			}
+			p.drift = int64(c.Arg("ppm").Int())
+			p.process.(*virtualProcess).setDrift(p.drift)
+			p.Remember(fmt.Sprint("drift ", p.drift))
+			p.Log(slog.LevelInfo, fmt.Sprintf("[lab] its clock drifts by %d ppm", p.drift))
+			return nil, nil
+		},
 	},
 	{
 		Name: "tamper", Doc: "Changes one field of a witness's world, at the tick that the host is at now.", Params: params{req("change", tamperType, "")},
@@ -50,7 +68,7 @@ var faultCalls = playerCalls{
 
 func (p *player) stall(stalled bool, says string) (any, error) {
 	stallEvents(p, stalled)
-	p.stalled = stalled
+	p.stalled, p.everStalled = stalled, true
 	p.Fault(says)
 	return nil, nil
 }
@@ -65,6 +83,7 @@ func (p *player) tamper(t game.Tamper) (game.Tick, error) {
 	if p.process.Status().WorldTick > t.At {
 		return 0, script.Skip(fmt.Sprintf("tamper means tick %d, and in real time the witness was past it", t.At))
 	}
+	p.match.tampered = true
 	p.Remember(fmt.Sprint("tamper ", t.ID, t.Add))
 	p.Fault(fmt.Sprintf("tampered with %s %s at tick %d", t.Section, t.Field, t.At))
 	return t.At, nil
@@ -93,6 +112,11 @@ var dropCalls = matchCalls{
 			return nil, nil
 		},
 	},
+}
+
+// dropping reports whether a drop has yet to be used up.
+func (m *match) dropping() bool {
+	return slices.ContainsFunc(m.drops, func(d *drop) bool { return d.dropped < d.count })
 }
 
 func (m *match) keep(from, to rig.Machine, datagram []byte) bool {

@@ -36,10 +36,14 @@ type match struct {
 	bundles     int
 	lastTick    game.Tick // of the test, once it is over
 
-	checkAt time.Duration
-	orders  checks.Orders
-	ghosts  *checks.Ghosts
-	hosts   checks.Hosts
+	checkAt  time.Duration
+	orders   checks.Orders
+	ghosts   *checks.Ghosts
+	hosts    checks.Hosts
+	progress checks.Progress
+	// These excuse some findings: the latest staging, and any tampering.
+	stagedAt time.Duration
+	tampered bool
 }
 
 func newMatch(l *rig.Lab) *match {

@@ -105,7 +105,8 @@ func (n *virtualNetwork) start(peer *rig.Peer, c game.Config) (process, error) {
 			return nil, err
 		}
 	}
-	p := &virtualProcess{clock: v, born: v.Now(), crashed: peer.Crashed}
+	c.Virtual = true
+	p := &virtualProcess{clock: v, born: v.Now(), since: v.Now(), crashed: peer.Crashed}
 	var err error
 	if p.socket, err = peer.Machine.(rig.VirtualMachine).Listen(game.DefaultPort, p.receive); err != nil {
 		return nil, err

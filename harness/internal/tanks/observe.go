@@ -81,12 +81,16 @@ func (m *match) Check(now time.Duration) {
 			}
 		}
 	}
+	m.inspect(now)
 	if now < m.checkAt {
 		return
 	}
 	m.checkAt = now + checkEvery
 	m.orders.Look(now, m.sights, m.report)
 	m.hosts.Look(now, m.sights, m.reach, m.report)
+	if m.started && !m.lab.Real {
+		m.progress.Look(now, m.sights, m.clearPath, func(i int) bool { return problemOf(m.peers[i]) != "" }, m.report)
+	}
 	for _, p := range m.peers {
 		p.rebindsChecked = p.Rebinds
 	}
@@ -139,6 +143,9 @@ func (m *match) found(g game.Finding) {
 	if m.lab.Over() && (f.Kind != rig.Desync || g.Tick > m.lastTick) {
 		return
 	}
+	if m.tampered && f.Kind == checks.Rule { // a witness that was tampered with may have become the host
+		return
+	}
 	if p := m.peerWith(g.Peer); p != nil {
 		f.Peer = p.Name
 	}
@@ -187,6 +194,9 @@ func (m *match) reach(i, j int) bool {
 	}
 	return !slices.ContainsFunc([]netsim.Settings{a.Link.Up, a.Link.Down, b.Link.Up, b.Link.Down}, unplayable)
 }
+
+// clearPath is reach, while the script drops no messages.
+func (m *match) clearPath(i, j int) bool { return !m.dropping() && m.reach(i, j) }
 
 func (m *match) routerOf(p *player) netsim.NAT {
 	return m.peers[slices.IndexFunc(m.peers, func(first *player) bool { return first == p || p.LAN != "" && first.LAN == p.LAN })].NAT

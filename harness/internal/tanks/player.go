@@ -30,11 +30,13 @@ type player struct {
 	seat    game.Seat
 	bot     bool
 	witness game.WitnessWish
+	drift   int64 // of its machine's clock, in parts per million
 
 	// These are of its latest process.
-	process process
-	expects expectation
-	stalled bool
+	process              process
+	expects              expectation
+	stalled, everStalled bool
+	inspection           inspection
 
 	replays        []*spool // one for each process
 	deaths         int      // as the timeline has them
@@ -105,7 +107,10 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	if p.process, err = m.network.start(peer, c); err != nil {
 		return nil, err
 	}
-	p.replays, p.expects, p.stalled = append(p.replays, replay), expectation{}, false
+	p.replays, p.expects, p.stalled, p.everStalled = append(p.replays, replay), expectation{}, false, false
+	if v, ok := p.process.(*virtualProcess); ok {
+		v.drift = p.drift
+	}
 	p.process.Input(resized(p.Window))
 	return running{p}, nil
 }

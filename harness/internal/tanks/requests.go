@@ -82,6 +82,10 @@ var (
 		status, problem := g.Waiting()
 		return strings.TrimSpace(strings.TrimSuffix(status, ".") + ". " + problem)
 	})
+	problemOf = get(func(g *game.Peer) string {
+		_, problem := g.Waiting()
+		return problem
+	})
 	tankOf   = ask((*game.Peer).Tank)
 	hashOf   = ask((*game.Peer).Hash)
 	viewOf   = request((*game.Peer).View)

@@ -83,6 +83,7 @@ func (r running) Input(in rig.Input) error { return r.p.input(windowInputs(in)..
 
 // input hands inputs to the game, and takes the screenshots that they ask for.
 func (p *player) input(inputs ...game.Input) error {
+	p.stir()
 	for _, in := range inputs {
 		_, err := p.Process()
 		if err == nil && p.process.Input(in) {

@@ -33,6 +33,7 @@ func seatOf(host *player, v script.Value) (game.Seat, error) {
 func staging(do func(host *player, c *script.Call) error) func(*match, *script.Call) (any, error) {
 	return onHost(func(host *player, c *script.Call) (any, error) {
 		host.Lab.Remember("staging" + c.Source(func(p any) string { return p.(*rig.Peer).Name }))
+		host.match.stagedAt = host.Lab.Now() + 1
 		return nil, do(host, c)
 	})
 }

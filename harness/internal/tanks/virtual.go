@@ -17,9 +17,13 @@ const socketBuffer = 256
 
 // A virtualProcess drives a game.Peer on the virtual clock.
 type virtualProcess struct {
-	peer    *game.Peer
-	clock   *netsim.Network
-	born    time.Duration
+	peer  *game.Peer
+	clock *netsim.Network
+	born  time.Duration
+	// Its clock showed own at the lab's time since, and has run fast by drift parts in a million from then on.
+	since, own time.Duration
+	drift      int64
+
 	socket  *netsim.Socket
 	send    func(netip.AddrPort, []byte)
 	timer   *netsim.Timer
@@ -37,7 +41,21 @@ type datagram struct {
 	data []byte
 }
 
-func (p *virtualProcess) now() time.Duration { return p.clock.Now() - p.born }
+func (p *virtualProcess) now() time.Duration {
+	passed := p.clock.Now() - p.since
+	return p.own + passed + passed*time.Duration(p.drift)/1e6
+}
+
+func (p *virtualProcess) setDrift(ppm int64) { p.own, p.since, p.drift = p.now(), p.clock.Now(), ppm }
+
+// wakeAt sets the timer by the process's own clock. It rounds up, and so is never early.
+func (p *virtualProcess) wakeAt(due time.Duration) {
+	wait := due - p.now()
+	if p.drift != 0 {
+		wait += 2 - wait*time.Duration(p.drift)/time.Duration(1e6+p.drift)
+	}
+	p.timer.Reset(p.clock.Now() + wait)
+}
 
 // survive is deferred by whatever runs the peer, so that its panic ends it alone.
 func (p *virtualProcess) survive() {
@@ -67,7 +85,7 @@ func (p *virtualProcess) wake() {
 		return
 	}
 	defer p.survive()
-	p.timer.Reset(p.born + p.peer.Advance(p.now()))
+	p.wakeAt(p.peer.Advance(p.now()))
 	p.peer.Drain(p.send)
 }
 

@@ -294,7 +294,7 @@ assert = {}
 ---@field drift? string # Such as `"100ppm"` or `"-1%"`.
 
 --- What the lab checks every test for.
----@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"hang"|"limit"|"bad_state"
+---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"bad_state"
 
 --- Something wrong that the lab saw without being asked.
 ---@class Finding
@@ -321,7 +321,7 @@ assert = {}
 --- The options of `lab:chaos`.
 ---@class ChaosOptions
 ---@field duration? Duration # Default: 1m.
----@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls and deaths.
+---@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift.
 ---@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space.
 ---@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s.
 ---@field within? Duration # The time that `recovered` has. Default: 90s.
@@ -828,6 +828,10 @@ function peer:stall(stream) end
 
 --- Ends a stall, as a restart does too.
 function peer:unstall() end
+
+--- Makes a tank peer's clock run fast or slow from now on, through restarts too.
+---@param ppm integer # In parts per million.
+function peer:drift(ppm) end
 
 --- Changes one field of a witness's world, at the tick that the host is at now.
 ---@param change Tamper

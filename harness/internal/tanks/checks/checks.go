@@ -13,7 +13,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// The kinds of finding that only tanks have. The game itself finds the first three.
+// The kinds of finding that only tanks have.
 const (
 	StaleView  report.FindingKind = "stale_view"
 	Mispredict report.FindingKind = "mispredict"
@@ -22,10 +22,16 @@ const (
 	Order      report.FindingKind = "order"
 	SplitBrain report.FindingKind = "split_brain"
 	HUD        report.FindingKind = "hud"
+	Rule       report.FindingKind = "rule"
+	Screen     report.FindingKind = "screen"
+	Motion     report.FindingKind = "motion"
+	Timing     report.FindingKind = "timing"
+	Stuck      report.FindingKind = "stuck"
+	Leak       report.FindingKind = "leak"
 )
 
 // Kinds lists them.
-var Kinds = []report.FindingKind{StaleView, Mispredict, Ghost, Order, FogLeak, SplitBrain, HUD}
+var Kinds = []report.FindingKind{StaleView, Mispredict, Ghost, Order, FogLeak, SplitBrain, HUD, Rule, Screen, Motion, Timing, Stuck, Leak}
 
 // Report takes a finding about a peer.
 type Report func(kind report.FindingKind, peer game.ID, message string)
