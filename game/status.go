@@ -102,6 +102,7 @@ func (p *Peer) Hosting() (hosting Hosting) {
 	}
 	world, taken := h.World(), sim.SeatSet(0)
 	hosting.Witnesses, hosting.Backed = h.Backed()
+	hosting.Members = make([]Member, 0, sim.MaxSeats)
 	for _, m := range h.Members(p.now) {
 		hosting.Members, taken = append(hosting.Members, memberOf(world, m.ID, m.Seat, m.InTouch)), taken|sim.Only(m.Seat)
 	}

@@ -35,7 +35,7 @@ var mutants = []mutant{
 		"{\n	rules := p.Settings.Rules\n	rules.TankAccel += 100\n	sim.Drive(h, &p.Map, &rules)\n}"}}},
 
 	// The last order comes again, because its acknowledgement was lost, and is taken again.
-	{name: "an order applied twice", script: "network", byChaos: true, edits: []edit{{"wire/stream.go",
+	{name: "an order applied twice", script: "chaos", byChaos: true, edits: []edit{{"wire/stream.go",
 		"	case ahead < 0:\n",
 		"	case ahead == -1 && m.Kind == Order:\n		return deliver(Message{m.Kind, m.Data[chunkHead:]})\n	case ahead < 0:\n"}}},
 
@@ -58,7 +58,7 @@ var mutants = []mutant{
 			"		if p.News = appendBounded(p.News, *e, maxHistory); p.late {\n			p.News[len(p.News)-1].Tick = 0\n		}\n"},
 	}},
 
-	{name: "a grant that is ahead dropped silently", script: "evening", byChaos: true, edits: []edit{{"match/pilot.go",
+	{name: "a grant that is ahead dropped silently", byAssertion: true, script: "evening", byChaos: true, edits: []edit{{"match/pilot.go",
 		"	case g.Death > pl.count:\n", "	case g.Death > pl.count:\n		return\n	case false:\n"}}},
 
 	{name: "a wreck drawn from the event alone", script: "respawn", edits: []edit{{"match/picture.go",
@@ -78,7 +78,7 @@ var mutants = []mutant{
 		"	add(\"map\", room.Rectangle)\n", "	room.Min.X = min(room.Min.X, room.Max.X-440)\n	add(\"map\", room.Rectangle)\n"}}},
 
 	// The outline and the tip are right, and a person's order lands beside them.
-	{name: "the cursor one tile off", script: "screen", edits: []edit{{"hud/screen.go",
+	{name: "the cursor one tile off", byAssertion: true, script: "screen", edits: []edit{{"hud/screen.go",
 		"			return Action{}\n		}\n	}\n	if s.before != nil {",
 		"			return Action{}\n		}\n		if s.pinned == nil {\n			order.At.X += sim.OneTile\n		}\n	}\n	if s.before != nil {"}}},
 
@@ -91,7 +91,7 @@ var mutants = []mutant{
 	{name: "resend floor of 1 s", script: "network", edits: []edit{{"wire/meter.go",
 		"const first = 120 * time.Millisecond", "const first = time.Second"}}},
 
-	{name: "unanswered moves survive a change of host", script: "takeover", edits: []edit{{"match/orders.go",
+	{name: "unanswered moves survive a change of host", script: "soak", edits: []edit{{"match/orders.go",
 		"b.inFlight, b.steers, b.sent = nil, nil, 0", "b.inFlight, b.sent = nil, 0"}}},
 
 	{name: "the host's archive buffers grow for ever", script: "desync", edits: []edit{{"match/witnesses.go",
@@ -103,12 +103,12 @@ var mutants = []mutant{
 	{name: "direct shells tunnel", script: "combat", edits: []edit{{"sim/gun.go",
 		"for hop := last - path.perTick + 1; hop <= last; hop++ {", "for hop := last; hop <= last; hop++ {"}}},
 
-	{name: "bots are made only at the start of a match", script: "takeover", edits: []edit{{"match/tick.go",
+	{name: "bots are made only at the start of a match", script: "soak", edits: []edit{{"match/tick.go",
 		"\t\tif h.bots[seat] == nil {\n", "\t\tif h.bots[seat] == nil {\n\t\t\tif h.world.Tick() > 0 {\n\t\t\t\tcontinue\n\t\t\t}\n"}}},
 
 	{name: "the host's screen draws hidden drones", script: "three_peers", edits: []edit{{"node/state.go",
 		"\tShowPlayer(now, n.Player, st)\n}\n", "\tShowPlayer(now, n.Player, st)\n\tfor seat, all := sim.Seat(0), new(sim.View); n.host != nil && st.View.Seat != sim.NoSeat && int(seat) < int(st.Settings.Seats); seat++ {\n\t\tn.host.World().View(seat, all)\n\t\tfor _, d := range all.Drones { if d.Owner == seat && seat != st.View.Seat && !st.View.SeesPoint(st.Map, d.At) { st.View.Drones = append(st.View.Drones, d) } }\n\t}\n}\n"}}},
 
-	{name: "headings interpolated the long way round", script: "three_peers", edits: []edit{{"match/picture.go",
+	{name: "headings interpolated the long way round", script: "soak", edits: []edit{{"match/picture.go",
 		"int64(a.TurnTo(b))", "int64(b-a)"}}},
 }

@@ -27,6 +27,17 @@ func Enum[T ~int32](w *Walker, name string, v *T, names []string) {
 	number(w, name, v, 0, int32(len(names)-1), KindEnum, names)
 }
 
+// XY walks the fields x and y of a place. There are so many that one call for both counts.
+func XY[T ~int32](w *Walker, x, y *T, lo, hi T, kind Kind) {
+	if w.mode == writing {
+		w.put(int32(*x))
+		w.put(int32(*y))
+		return
+	}
+	number(w, "x", x, int32(lo), int32(hi), kind, nil)
+	number(w, "y", y, int32(lo), int32(hi), kind, nil)
+}
+
 func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
 	switch w.mode {
 	case writing:
@@ -34,9 +45,13 @@ func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, nam
 	case reading:
 		*v = T(w.get(name, lo, hi))
 	case describing:
-		w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names,
-			lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
+		describeNumber(w, name, v, lo, hi, kind, names)
 	}
+}
+
+//go:noinline
+func describeNumber[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
+	w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names, lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 }
 
 // Bool walks a flag.

@@ -34,7 +34,7 @@ func topSpeed(r *sim.Rules) sim.Dist {
 func permille(have, most int32) int { return int(1000 * int64(min(have, most)) / int64(max(most, 1))) }
 
 // things lists what a seat's screen should show.
-func (in *Inspector) things() (all []thing) {
+func (in *Inspector) things(all []thing) []thing {
 	v, r := &in.truth.view, &in.truth.settings.Rules
 	// Others are drawn between two snapshots, which may be a second apart.
 	gap, lead := in.Node.Player.Gap()+5, in.Node.Player.Lead(*in.Now)+2
@@ -79,6 +79,9 @@ func (in *Inspector) things() (all []thing) {
 	}
 	for _, s := range v.Shells {
 		shell := thing{kind: "shell", owner: sim.NoSeat, at: s.At, leeway: within(max(r.DirectSpeed, r.IndirectSpeed), gap)}
+		if s.Ours && v.Outcome.Over { // it is drawn by the clock, which outlasts the match
+			shell.leeway = r.IndirectMax
+		}
 		if all = append(all, shell); s.Ours && s.Weapon == sim.WeaponIndirect {
 			all = append(all, thing{kind: "scatter", owner: sim.NoSeat, at: s.Aim, radius: map[bool]sim.Dist{true: r.ScatterSpotted, false: r.ScatterBlind}[s.Spotted]},
 				thing{kind: "blast radius", owner: sim.NoSeat, at: s.Aim, radius: r.BlastRadius})
@@ -162,7 +165,8 @@ func (in *Inspector) checkFigures(l *hud.Layout) {
 			}
 		}
 	}
-	things := in.things()
+	things := in.things(in.expected[:0])
+	in.expected = things
 	drawn := make([]bool, len(things))
 	for _, f := range in.figures {
 		c, found := charts[f.Minimap], false

@@ -25,12 +25,13 @@ type Inspector struct {
 	// Spoilt says that things have been put where they are, or that events have been lost, on purpose.
 	Spoilt bool
 
-	told    []string
-	truth   truth
-	state   hud.State
-	figures []render.Figure
-	film    film
-	ledger  ledger
+	told     []string
+	truth    truth
+	state    hud.State
+	figures  []render.Figure
+	expected []thing
+	film     film
+	ledger   ledger
 }
 
 // truth is what a seat may see at one tick, straight from its host's world.
@@ -41,6 +42,8 @@ type truth struct {
 	terrain  sim.Map
 	settings sim.Settings
 	hostSeat sim.Seat
+	// events are the seat's latest.
+	events []sim.Event
 }
 
 func (in *Inspector) breach(kind, promise, format string, values ...any) {
@@ -59,6 +62,12 @@ func (in *Inspector) Expect(host *Inspector) bool {
 	}
 	w.View(in.Node.Player.Seat(), &t.view)
 	t.awaited, t.epoch, t.terrain, t.settings, t.hostSeat = true, host.Node.Host().Epoch(), *w.Known(t.view.Seat), *w.Settings(), host.Node.Player.Seat()
+	t.events = t.events[:0]
+	for _, e := range host.Node.Host().Happened() {
+		if e.Audience.Has(t.view.Seat) {
+			t.events = append(t.events, e)
+		}
+	}
 	return true
 }
 
@@ -94,6 +103,7 @@ func (in *Inspector) checkScreen(calm bool) {
 	if p.Settings != t.settings {
 		in.breach("screen", "every peer has the host's settings", "they differ in settings%s", difference(reflect.ValueOf(p.Settings), reflect.ValueOf(t.settings)))
 	}
+	in.checkEvents()
 	in.Node.Show(*in.Now, st)
 	if st.Lobby != nil {
 		return

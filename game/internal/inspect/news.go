@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/game/internal/hud"
@@ -71,5 +72,33 @@ func parts(e sim.Event, v *sim.View) []string {
 		return []string{name(e.By)}
 	default:
 		return nil
+	}
+}
+
+// checkEvents holds the ends of the player's news and blasts against what its host's world told its seat.
+func (in *Inspector) checkEvents() {
+	p, t := in.Node.Player, &in.truth
+	if in.Spoilt || p.Seen < t.view.Tick {
+		return
+	}
+	news, blasts := p.News, p.Blasts
+	for _, want := range slices.Backward(t.events) {
+		list := &news
+		if want.Kind == sim.EventBlast {
+			list = &blasts
+		}
+		for len(*list) > 0 && (*list)[len(*list)-1].Tick > t.view.Tick {
+			*list = (*list)[:len(*list)-1]
+		}
+		if want.Tick <= max(p.WelcomedAt(), t.view.Tick-5*sim.TicksPerSecond) || len(*list) == 0 && want.Kind == sim.EventBlast && len(p.Blasts) > 0 {
+			return
+		}
+		var got sim.Event
+		if n := len(*list); n > 0 {
+			got, *list = (*list)[n-1], (*list)[:n-1]
+		}
+		if got.Audience = want.Audience; got != want {
+			in.breach("screen", "a seat has each of its events once, and in order", "it has %+v in the place of %+v", got, want)
+		}
 	}
 }

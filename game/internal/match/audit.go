@@ -37,6 +37,11 @@ func (h *Host) stepWorld() sim.Step {
 	step := h.world.Step(orders)
 	h.referee.After(orders, step)
 	h.auditBots(step.Refusals)
+	for _, e := range step.Events {
+		if e.Kind != sim.EventTerrain {
+			h.happened = appendBounded(h.happened, e, 256)
+		}
+	}
 	return step
 }
 
@@ -110,3 +115,9 @@ func (p *Player) TerrainAfter(tick sim.Tick) bool { return p.stream.terrainAt > 
 
 // Answered reports whether its newest snapshot shows all the orders that it has given this host.
 func (p *Player) Answered() bool { return p.progress.Orders >= p.orders.sent }
+
+// Happened gives the world's latest events, but for those of terrain. Only a host that audits keeps them.
+func (h *Host) Happened() []sim.Event { return h.happened }
+
+// WelcomedAt is the tick of its latest Welcome. It has all its events after that.
+func (p *Player) WelcomedAt() sim.Tick { return p.stream.from }

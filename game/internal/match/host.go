@@ -38,6 +38,7 @@ type Host struct {
 	referee   *referee.Referee // or nil
 	idleSince [sim.MaxSeats]sim.Tick
 	staged    bool
+	happened  []sim.Event
 	dropzone  dropzone
 	archive   archive
 	heir      *member

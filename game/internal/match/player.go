@@ -73,6 +73,7 @@ type path interface {
 type stream struct {
 	received, applied int32
 	hash              eventsHash
+	from              sim.Tick // of the Welcome
 	terrainAt         sim.Tick // when the map last changed
 }
 
@@ -148,7 +149,7 @@ func (p *Player) arrive(now time.Duration, to path, w *welcome) {
 // refresh replaces what was built up from events.
 func (p *Player) refresh(w *welcome) {
 	p.Map = *w.Map
-	p.stream = stream{received: w.Events, applied: w.Events, terrainAt: w.View.Tick}
+	p.stream = stream{received: w.Events, applied: w.Events, from: w.View.Tick, terrainAt: w.View.Tick}
 }
 
 // depart ends the player's part under a host.

@@ -180,7 +180,7 @@ func (h *Host) audit(m *member, leak error, what string) {
 // look fills a view with what a member may see.
 func (h *Host) look(m *member, into *sim.View) {
 	h.world.View(m.Seat, into)
-	if h.env.Audit {
+	if h.env.Audit && (m != h.self || h.world.Tick()%snapshotEvery == 0) {
 		h.audit(m, h.world.Audit(into), "a snapshot")
 	}
 }

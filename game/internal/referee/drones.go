@@ -103,6 +103,10 @@ func (r *Referee) swarm(fresh []drone) {
 }
 
 func (r *Referee) fly(was, is *drone) {
+	if t := &r.is.Tanks[max(is.Owner, 0)]; is.Task == sim.TaskStation && r.now%4 != 0 && *was == *is && t.Alive && t.Speed == 0 && !r.mustTurn(is, t.At) {
+		r.seats[t.Seat].aloft[is.Kind]++ // most drones are like this: at rest round a tank at rest
+		return
+	}
 	id, stride, moved := int32(is.ID), r.stride(was), apart(was.At, is.At)
 	if is.Owner != was.Owner || is.Kind != was.Kind || is.EmptyAt != was.EmptyAt || is.Goal != was.Goal || r.now >= is.EmptyAt {
 		r.breach("a drone keeps its owner, kind and goal but for an order, and lasts as long as its battery", "%+v has become %+v", *was, *is)

@@ -89,14 +89,18 @@ func (r *Referee) damage(was, is *tank) {
 }
 
 func (r *Referee) mines() {
+	var columns [sim.MapSize]bool // that have a tank
+	for i := range r.is.Tanks {
+		columns[r.is.Tanks[i].At.Clamp().Tile().X] = true
+	}
 	for i := range r.was.Mines {
 		m := &r.was.Mines[i]
 		if !m.Live {
 			continue
 		}
 		if r.mineIsLive(i) {
-			for j := range r.is.Tanks {
-				if t := &r.is.Tanks[j]; near(t.At, m.At.Centre(), sim.OneTile) && t.Alive && t.At.Tile() == m.At && r.exposed(t.Seat, m.Owner, sim.WeaponMine) {
+			for j := 0; columns[m.At.X] && j < len(r.is.Tanks); j++ {
+				if t := &r.is.Tanks[j]; t.Alive && t.At.Tile() == m.At && r.exposed(t.Seat, m.Owner, sim.WeaponMine) {
 					r.breach("a mine goes off under a hostile tank", "seat %d is on seat %d's at %v", t.Seat, m.Owner, m.At)
 				}
 			}

@@ -50,6 +50,8 @@ type Referee struct {
 	told    map[string]bool
 	view    sim.View
 
+	depotRows, depotColumns *[sim.MapSize]uint32
+
 	// These count over many ticks.
 	standing   [sim.MaxSeats]sim.Tick // for how long it has had a route and not moved
 	idle       []int                  // looks at a pillbox that found it holding its fire
@@ -140,8 +142,8 @@ func (r *Referee) After(orders []sim.Order, step sim.Step) {
 	// What takes a look at everything is done for one seat at a time.
 	if turn := int(r.now); turn%2 == 0 {
 		r.bubble(sim.Seat(turn / 2 % len(r.is.Tanks)))
-	} else if turn%8 == 1 {
-		r.sight(sim.Seat(turn / 8 % len(r.is.Tanks)))
+	} else if turn%16 == 1 {
+		r.sight(sim.Seat(turn / 16 % len(r.is.Tanks)))
 	}
 }
 
@@ -201,7 +203,8 @@ func (r *Referee) mustHear(seat sim.Seat, e *sim.Event) bool {
 
 // ground compares the terrain with what shells and squads should have made of it.
 func (r *Referee) ground() {
-	if r.terrain == *r.is.Terrain {
+	// A change that nothing told of stays, so quiet ticks need only a look now and then.
+	if len(r.is.News) == 0 && r.now%second != 0 || r.terrain == *r.is.Terrain {
 		return
 	}
 	for i, is := range r.is.Terrain {

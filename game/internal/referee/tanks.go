@@ -1,6 +1,8 @@
 package referee
 
 import (
+	"math/bits"
+
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
@@ -150,8 +152,12 @@ func (r *Referee) stores(was, is *tank, l *ledger) {
 	}
 	expect(r, "a blast costs a squad blast_men, and a depot gives men to one that is aboard", "seat", seat, r.is.Squads[seat].Men, men)
 
+	if !l.supplied && is.Bay == was.Bay && l.returned == [sim.DroneKinds]int32{} {
+		return
+	}
 	var gained, room int32
-	for kind, full := range rules.Drones {
+	for kind := range rules.Drones {
+		full := &rules.Drones[kind]
 		bay := filled(was.Bay[kind], l.returned[kind], full.Bay)
 		lacks := max(full.Bay-bay-l.aloft[kind], 0)
 		if more := is.Bay[kind] - bay; more < 0 || more > lacks {
@@ -167,7 +173,8 @@ func (r *Referee) depots() {
 	var present [sim.DepotCount]sim.SeatSet
 	for i := range r.is.Tanks {
 		t := &r.is.Tanks[i]
-		for j := 0; t.Alive && j < len(present); j++ {
+		for js := r.depotsNear(t); js != 0; js &= js - 1 {
+			j := bits.TrailingZeros32(js)
 			if d := &r.was.Depots[j]; near(t.At, d.At.Centre(), r.rules.DepotRadius) {
 				present[j] |= sim.Only(t.Seat)
 				r.seats[i].supplied = r.seats[i].supplied || r.now%r.rules.SupplyEvery == 0 && r.friends(t.Seat, d.Owner)
@@ -179,6 +186,24 @@ func (r *Referee) depots() {
 			r.contest(int32(i), was, is, present[i])
 		}
 	}
+}
+
+// depotsNear has a bit for each depot that a living tank may be at. No depot ever moves.
+func (r *Referee) depotsNear(t *tank) uint32 {
+	if r.depotRows == nil {
+		r.depotRows, r.depotColumns = new([sim.MapSize]uint32), new([sim.MapSize]uint32)
+		for j, d := range r.was.Depots {
+			reach := int32(r.rules.DepotRadius/sim.OneTile) + 1
+			for k := -reach; k <= reach; k++ {
+				r.depotColumns[min(max(d.At.X+k, 0), sim.MapSize-1)] |= 1 << j
+				r.depotRows[min(max(d.At.Y+k, 0), sim.MapSize-1)] |= 1 << j
+			}
+		}
+	}
+	if at := t.At.Tile(); t.Alive && at.OnMap() {
+		return r.depotColumns[at.X] & r.depotRows[at.Y]
+	}
+	return 0
 }
 
 func (r *Referee) contest(depot int32, was, is *sim.DepotView, present sim.SeatSet) {

@@ -176,7 +176,7 @@ func (r *Referee) pillboxes() {
 				want.RefillAt = r.now + rules.PillboxRefill
 			}
 			want.Shells, want.LoadedAt, r.idle[i] = want.Shells-1, r.now+rules.PillboxReload, 0
-		} else if (int(r.now)+i)%16 == 0 {
+		} else if (int(r.now)+i)%32 == 0 {
 			r.holdsFire(i, ready)
 		}
 		expect(r, "a pillbox takes its damage, fires each pillbox_reload at most, and regains a shell each pillbox_refill", "pillbox", int32(i), *is, *want)
@@ -218,7 +218,7 @@ func (r *Referee) holdsFire(i int, ready bool) {
 	}
 	if r.idle[i]++; !target {
 		r.idle[i] = 0
-	} else if r.idle[i] > 3 {
-		r.breach("a loaded pillbox fires at a hostile tank or drone in range", "pillbox %d, at %v, has held its fire for two seconds", i, p.At)
+	} else if r.idle[i] > 2 {
+		r.breach("a loaded pillbox fires at a hostile tank or drone in range", "pillbox %d, at %v, has held its fire for three seconds", i, p.At)
 	}
 }

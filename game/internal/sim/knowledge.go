@@ -170,8 +170,14 @@ func (s *sighting) walk(w *field.Walker) {
 
 type sightings struct{ Pillboxes, Depots []sighting }
 
-func (s *sightings) Walk(w *field.Walker) {
-	field.List(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
+// A sightingsPass walks them, and remembers what it wrote.
+type sightingsPass struct {
+	*sightings
+	memo field.Memo[sighting]
+}
+
+func (s *sightingsPass) Walk(w *field.Walker) {
+	s.memo.List(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
 	field.List(w, "depots", &s.Depots, DepotCount*(MaxSeats+1), (*sighting).walk)
 }
 

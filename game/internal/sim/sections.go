@@ -36,16 +36,18 @@ var sections = [SectionCount]section{
 			field.List(f, name, &w.wrecks, maxWrecks, (*TankView).Walk)
 		},
 		func(w *World, c *encoding) bool { return differs(&c.wrecks, w.wrecks) }},
-	{"drones", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.drones, MaxDrones, (*drone).Walk) }, nil},
+	{"drones", func(w *World, f *field.Walker, name string) {
+		w.encoded.memos.drones.List(f, name, &w.drones, MaxDrones, (*drone).Walk)
+	}, nil},
 	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, MaxShells, (*shell).Walk) }, nil},
 	{"squads",
 		func(w *World, f *field.Walker, name string) {
-			field.Each(f, name, w.squads[:w.settings.Seats], (*squad).Walk)
+			w.encoded.memos.squads.Each(f, name, w.squads[:w.settings.Seats], (*squad).Walk)
 		},
 		func(w *World, c *encoding) bool { return differs(&c.squads, w.squads[:]) }},
 	{"pillboxes",
 		func(w *World, f *field.Walker, name string) {
-			field.List(f, name, &w.pillboxes, MaxPillboxes, (*pillbox).Walk)
+			w.encoded.memos.pillboxes.List(f, name, &w.pillboxes, MaxPillboxes, (*pillbox).Walk)
 		},
 		func(w *World, c *encoding) bool { return differs(&c.pillboxes, w.pillboxes) }},
 	{"mines",
@@ -66,7 +68,11 @@ var sections = [SectionCount]section{
 		func(w *World, f *field.Walker, name string) { w.walkKnowledge(f, name) },
 		func(_ *World, c *encoding) bool { return c.changedRows != 0 }},
 	{"sightings",
-		func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.sightings) },
+		func(w *World, f *field.Walker, name string) {
+			pass := &w.encoded.memos.sightings
+			pass.sightings = &w.sightings
+			field.Group(f, name, pass)
+		},
 		func(w *World, c *encoding) bool {
 			pillboxes := differs(&c.sightings.Pillboxes, w.sightings.Pillboxes)
 			return differs(&c.sightings.Depots, w.sightings.Depots) || pillboxes

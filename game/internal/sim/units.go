@@ -68,8 +68,7 @@ const reach = 2 * MapSize * OneTile
 
 // Walk walks the point as the fields x and y.
 func (p *Point) Walk(w *field.Walker) {
-	field.Milli(w, "x", &p.X, -reach, reach)
-	field.Milli(w, "y", &p.Y, -reach, reach)
+	field.XY(w, &p.X, &p.Y, -reach, reach, field.KindMilli)
 }
 
 // Tile is the tile that holds p.
@@ -87,8 +86,7 @@ type Tile struct{ X, Y int32 }
 
 // Walk walks a tile of the map as the fields x and y.
 func (t *Tile) Walk(w *field.Walker) {
-	field.Range(w, "x", &t.X, 0, MapSize-1)
-	field.Range(w, "y", &t.Y, 0, MapSize-1)
+	field.XY(w, &t.X, &t.Y, 0, MapSize-1, field.KindInt)
 }
 
 // Centre is the middle of the tile.

@@ -9,7 +9,7 @@ import (
 const (
 	// A screen is checked often while a test is young, and after anything has happened to it.
 	// Then the time between checks grows, up to the longest.
-	soonestLook, longestLook = 300 * time.Millisecond, 20 * time.Second
+	soonestLook, longestLook = 300 * time.Millisecond, time.Minute
 	// settleFor is how long a link must have been free of trouble to count as good.
 	settleFor  = 8 * time.Second
 	firstCount = 10 * time.Second

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -60,7 +61,7 @@ var (
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
 		"crash": `a regular expression in a string, such as "^Error: "`,
 	}
-	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,63}$`)
+	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 	goodTag  = regexp.MustCompile(`^[\w.]+$`)
 )
 
@@ -149,7 +150,7 @@ func (m *Manifest) explain(err error, data []byte) error {
 
 func (p *Program) validate() error {
 	switch {
-	case !goodName.MatchString(p.Name):
+	case !goodName.MatchString(p.Name) || utf8.RuneCountInString(p.Name) > 64:
 		return errors.New("needs a name of up to 64 letters, digits, dots, dashes and underscores")
 	case (p.Go == "") == (len(p.Command) == 0 || p.Command[0] == ""):
 		return errors.New(`needs one of go = "./a/main/package" and command = ["a-program"]`)

@@ -1,0 +1,60 @@
+-- Hosts and clients on links that cannot carry all that the game would like to send.
+local party = require "party"
+
+local function seconds_behind(peer) return (lab:tick() - peer:view().tick) / 20 end
+
+describe("a narrow link #narrow", function()
+  it("at the host is shared, so that nobody falls behind", function()
+    lab:match { seats = 16 }
+    local peers = party.of(8, { link = { preset = "dsl", up = { rate = "128kbit" } } })
+    lab:start()
+    lab:wait("15s")
+    local worst = 0
+    for _ = 1, 30 do
+      lab:wait("2s")
+      for _, peer in ipairs(peers) do worst = math.max(worst, seconds_behind(peer)) end
+    end
+    lab:metric("furthest behind", worst, { unit = "s", max = 3 })
+  end)
+
+  it("with a deep queue takes a burst of newcomers, and keeps its host", function()
+    lab:match { seats = 16 }
+    party.of(6, { link = { preset = "dsl", up = { rate = "128kbit", queue = "128KiB" } } })
+    lab:start()
+    local first = lab:host()
+    for _ = 1, 30 do
+      lab:wait("1s")
+      assert.equal(first, lab:host())
+    end
+  end)
+
+  it("that drops large datagrams is named on the screen, and holds no seat", function()
+    party.hosted(2)
+    local cat = lab:peer("cat", { link = { mtu = 1000 } })
+    lab:wait("15s")
+    assert.matches("MTU", cat:hud().lobby.text)
+    assert.equal("bot", lab:result().seats[3].pilot)
+    cat:set_link {}
+    lab:converge()
+  end)
+
+  it("that makes the view late is told of plainly", function()
+    local _, _, cat = party.hosted(3)
+    lab:wait("5s")
+    cat:set_link { delay = "30ms", down = { rate = "4kbit", queue = "64KiB" } }
+    lab:wait_until(function() return cat:hud().net.text:find("your view is %d+ s late") end, "20s")
+    lab:wait_until(function() return cat:hud().net.text:find("lost the link to the host") end, "60s")
+    cat:set_link { delay = "30ms" }
+    lab:converge()
+  end)
+
+  it("that passes heartbeats and no snapshots does not stop a dead pilot from asking for a pad", function()
+    local _, _, cat = party.hosted(3)
+    lab:destroy(cat)
+    lab:wait("1s")
+    lab:drop { to = cat, message = "snapshot", count = 70 }
+    lab:wait("6s")
+    assert.is_true(cat:net().by_message.pad_request.sent > 0)
+    lab:converge()
+  end)
+end)
