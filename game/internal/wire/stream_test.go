@@ -127,7 +127,7 @@ func TestALargeMessageDoesNotChokeANarrowLink(t *testing.T) {
 
 // The path is a relay between the worst presets, and the load a witness's.
 func TestAStreamKeepsUpOverALongLossyPath(t *testing.T) {
-	const tick, steps, most = 50 * ms, 6000, 12 * time.Second
+	const tick, steps, most = 50 * ms, 6000, 2500 * ms
 	for seed := range uint64(10) {
 		p := newPair(t, seed, both(netsim.Settings{Delay: 950 * ms, Jitter: 50 * ms, Loss: 33 * netsim.Percent}))
 		p.RunUntil(5 * time.Second)
