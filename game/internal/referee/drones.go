@@ -235,18 +235,19 @@ func (r *Referee) dives() {
 	}
 }
 
-// ram reports whether an interceptor was spent on one, and keeps count of their luck.
+// ram reports whether an interceptor was spent on a hostile recon or strike within ram_range, and keeps count of their luck.
 func (r *Referee) ram(d *drone, stride sim.Dist) bool {
-	blast := r.takeBlast(sim.WeaponInterceptor, func(at sim.Point) bool { return near(at, d.At, stride) })
+	fresh := len(r.is.Drones) == 0 || r.is.LastID != r.was.LastID // its quarry may be of this tick
+	onQuarry := func(at sim.Point) bool {
+		return near(at, d.At, stride) && (fresh || d.Owner == sim.NoSeat || slices.ContainsFunc(r.was.Drones, func(threat drone) bool {
+			return threat.Kind != sim.Interceptor && !r.friends(threat.Owner, d.Owner) && near(threat.At, at, r.rules.RamRange+r.stride(&threat)+rounding)
+		}))
+	}
+	blast := r.takeBlast(sim.WeaponInterceptor, onQuarry)
 	if blast == nil || d.Owner == sim.NoSeat { // another, close by, may have taken its blast
-		return slices.ContainsFunc(r.claimed, func(e *sim.Event) bool { return e.Weapon == sim.WeaponInterceptor && near(e.At, d.At, stride) })
+		return slices.ContainsFunc(r.claimed, func(e *sim.Event) bool { return e.Weapon == sim.WeaponInterceptor && onQuarry(e.At) })
 	}
 	t := &r.is.Tanks[d.Owner]
-	if !slices.ContainsFunc(r.was.Drones, func(threat drone) bool {
-		return threat.Kind != sim.Interceptor && !r.friends(threat.Owner, d.Owner) && near(threat.At, blast.At, r.rules.RamRange+r.stride(&threat)+rounding)
-	}) && len(r.is.Drones) > 0 && r.is.LastID == r.was.LastID {
-		r.breach("an interceptor rams a hostile recon or strike from ram_range", "drone %d has burst at %v", d.ID, blast.At)
-	}
 	r.rams.count++
 	r.rams.expected += int64(min(r.rules.RamChance+part(r.rules.RamLinkChance, r.link(&drone{Kind: d.Kind, At: blast.At}, t.At)), 1000))
 	if r.happened(sim.EventLost, func(e *sim.Event) bool { return e.Weapon == sim.WeaponInterceptor && e.At == blast.At }) == nil {
