@@ -62,8 +62,8 @@ type path struct {
 	lanes   [2]lane
 	ackOwed time.Duration   // since when; or 0
 	orders  []time.Duration // when each that has no receipt yet arrived
-	nextIn  uint16          // the order that is due
-	hasIn   bool
+	nextIn  uint16          // how many chunks of their lane have come with none missing
+	early   []wire.Kind     // those from the next on; a missing one is 0
 }
 
 // A lane has the chunks of one reliable stream that have no acknowledgement.
@@ -200,12 +200,28 @@ func (w *Watch) Heard(now time.Duration, from wire.Session, body wire.Body) {
 			if p.ackOwed == 0 {
 				p.ackOwed = now
 			}
-			// After a gap it counts again from the newest, and so may count too few.
-			if number := binary.LittleEndian.Uint16(m.Data); m.Kind == wire.Order && p.hasIn && number == p.nextIn {
-				p.orders, p.nextIn = append(p.orders, now), number+1
-			} else if m.Kind == wire.Order && !p.hasIn && number == wire.FirstChunk {
-				p.orders, p.nextIn, p.hasIn = append(p.orders, now), number+1, true
+			if lane, _ := m.Kind.Lane(); lane == orderLane {
+				p.takeIn(now, binary.LittleEndian.Uint16(m.Data)-wire.FirstChunk, m.Kind)
 			}
+		}
+	}
+}
+
+var orderLane, _ = wire.Order.Lane()
+
+// takeIn counts each order once, from when all the chunks before it have come.
+func (p *path) takeIn(now time.Duration, number uint16, kind wire.Kind) {
+	const window = 256
+	ahead := int(number - p.nextIn)
+	if ahead >= window {
+		return
+	}
+	for len(p.early) <= ahead {
+		p.early = append(p.early, 0)
+	}
+	for p.early[ahead] = kind; len(p.early) > 0 && p.early[0] != 0; p.early, p.nextIn = p.early[1:], p.nextIn+1 {
+		if p.early[0] == wire.Order {
+			p.orders = append(p.orders, now)
 		}
 	}
 }
