@@ -26,6 +26,7 @@ import (
 type Peer struct {
 	node *node.Node
 	now  time.Duration
+	log  *slog.Logger
 	tape *replay.Writer // or nil
 
 	screen    *hud.Screen
@@ -46,8 +47,9 @@ func NewPeer(c Config) (*Peer, error) {
 		CheckEvery: c.Settings.checkEvery, Keep: c.Settings.keep, Audit: c.Lab, Observer: observer{c.Watch},
 	}
 	log := cmp.Or[slog.Handler](c.Log, slog.DiscardHandler)
+	p.log = slog.New(log)
 	if c.Record != nil {
-		p.tape = replay.NewWriter(c.Record, func(err error) { slog.New(log).Error("the replay stops here", "cause", err) })
+		p.tape = replay.NewWriter(c.Record, func(err error) { p.log.Error("the replay stops here", "cause", err) })
 		env.Tape = p.tape
 	}
 	c.Settings.match.Staging = c.Lab

@@ -44,6 +44,9 @@ func (p *Peer) show() *hud.State {
 // Input takes one input, and reports whether it asks for a screenshot.
 func (p *Peer) Input(in Input) (screenshot bool) {
 	action := p.screen.Input(in, p.show())
+	if why := p.screen.Hint(); why != "" && in.Kind == Press {
+		p.log.Info("refused: " + why)
+	}
 	if action.Ordered {
 		p.node.Give(p.now, action.Order)
 	}
@@ -88,6 +91,7 @@ type Frame struct {
 	// Image is in device pixels. It is valid until the next Frame.
 	Image  *image.RGBA
 	Panels []Panel
+	Labels []Label
 	// Faults lists the panels that overlap and the text that is cut off.
 	Faults []string
 }
@@ -99,6 +103,13 @@ type Panel struct {
 	Text string
 }
 
+// A Label is a piece of a panel's text, and where its ink is.
+type Label struct {
+	Panel string
+	Rect  image.Rectangle
+	Text  string
+}
+
 // Layout gives the screen without its Image.
 func (p *Peer) Layout() Frame { return frameOf(p.screen.Layout(p.show())) }
 
@@ -107,6 +118,11 @@ func (p *Peer) Frame() Frame {
 	st := p.show()
 	layout := p.screen.Layout(st)
 	f := frameOf(layout)
+	for _, panel := range layout.Panels {
+		for _, label := range panel.Labels {
+			f.Labels = append(f.Labels, Label{panel.Name, label.Ink(), label.Text})
+		}
+	}
 	f.Image = p.renderer.Draw(p.screen, layout, st)
 	return f
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Watch has the calls that a peer makes as it finds things out. Any may be nil.
-// None may call the peer.
+// None may call the peer, except that Checkpoint may ask for its World.
 type Watch struct {
 	Finding func(Finding)
 	// Bundle gives this side's state at a desync, as a file and a name for it.

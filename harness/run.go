@@ -29,6 +29,7 @@ type RunOptions struct {
 	List, Watch, FailFast    bool
 	Update, Prune            bool
 	PCAP, Shrink, Show, Real bool
+	Steps, NoSteps, Debug    bool
 
 	// WorkerArgs are the arguments that make this program call Work.
 	WorkerArgs []string

@@ -11,6 +11,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		initCommand(),
 		runCommand(),
+		acceptCommand(),
 		playCommand(),
 		serveCommand(),
 		introduceCommand(),

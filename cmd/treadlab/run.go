@@ -26,6 +26,7 @@ if it was interrupted.
 Examples:
   treadlab run                                   every playtest
   treadlab run a.lua --grep 'elect' --show       watch one in a window
+  treadlab run a.lua --debug                     stop at its failure, and look around
   treadlab run a.lua --update                    accept its frames and hashes as goldens
   treadlab run chaos.lua --seeds 1..200 --shrink hunt for a rare failure, and cut it down
   treadlab run --tags smoke --watch              again whenever a script is saved
@@ -74,6 +75,7 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 		toggle(group, "fail-fast", &o.FailFast, "start no more tests once one has failed"),
 		toggle(group, "watch", &o.Watch, "run again when a script or module is saved"),
 		toggle(group, "show", &o.Show, "watch every peer's screen in a window, one test at a time and with no timeout"),
+		toggle(group, "debug", &o.Debug, "stop at a Lua prompt at lab:pause() and at a failure, one test at a time and with no timeout"),
 		toggle(group, "real", &o.Real, "run each peer as a process on real sockets, in real time; skips goldens"),
 		toggle(group, "shrink", &o.Shrink, "cut a failing chaos run down to a short script"),
 	}
@@ -87,6 +89,8 @@ func resultFlags(o *harness.RunOptions) []cli.Flag {
 		toggle(group, "prune", &o.Prune, "with --update, remove the goldens that no test used"),
 		&cli.StringFlag{Category: group, Name: "report", Destination: &o.Report, Value: harness.DefaultReport, TakesFile: true, Usage: "write the report into `DIR`"},
 		&cli.StringFlag{Category: group, Name: "baseline", Destination: &o.Baseline, TakesFile: true, Usage: "compare with the earlier report.json in `FILE`"},
+		toggle(group, "steps", &o.Steps, "give passing tests a step view and replays too, and keep the screens of tests in real time"),
+		toggle(group, "no-steps", &o.NoSteps, "give failed tests no step view, which saves running them again"),
 		toggle(group, "pcap", &o.PCAP, "keep each test's datagrams in the report, for Wireshark"),
 	}
 }

@@ -15,6 +15,21 @@ type labResult struct {
 	Name, Status, Error, Digest, Repro string
 	Metrics                            map[string]struct{ Value float64 }
 	Artifacts                          []struct{ Name, Kind, Path string }
+	Timeline                           []struct{ Marks []struct{ Kind, Text string } }
+	Steps                              *struct {
+		Note, Digest string
+		Calls        []struct {
+			Line, Moment, Gap int
+			To                float64
+			Call, Result      string
+			Failure           bool
+			Pointer           *struct{ Peer string }
+		}
+		Moments []struct {
+			At    float64
+			Peers []struct{ State, Path string }
+		}
+	}
 }
 
 // runLab runs playtests in the current folder, and gives their results.

@@ -219,3 +219,32 @@ end)`,
 	}
 	b.ReportMetric(float64(b.N)*300/b.Elapsed().Seconds(), "x-real-time")
 }
+
+func TestAProgramHasStepsToo(t *testing.T) {
+	needXvfb(t)
+	enterScreens(t)
+	putText(t, "a.lua", `it("a", function()
+  local ann = lab:peer("ann", { program = "screen" })
+  lab:wait("1s")
+  ann:click(5, 5)
+  error("no")
+end)`)
+	r := runLab(t, exitFailed, "a.lua")[0]
+	if r.expectFailureStep(t, 5); r.Steps.Calls[2].Pointer == nil {
+		t.Errorf("the click is not marked: %+v", r.Steps.Calls)
+	}
+}
+
+func TestATestInRealTimeKeepsItsMomentsOnRequest(t *testing.T) {
+	needNamespaces(t)
+	enterScreens(t)
+	putText(t, "a.lua", `it("a", function()
+  lab:peer("ann", { program = "sh", args = { "echo warning: no map; sleep 100" } }):wait_output("map", "10s")
+  error("no")
+end)`)
+	plain, kept := runLab(t, exitFailed, "a.lua")[0], runLab(t, exitFailed, "a.lua", "--steps")[0]
+	expectAll(t, plain.Error+plain.Steps.Note, "s: warning: no map", "only under --steps")
+	if len(plain.Steps.Calls) != 3 || plain.Steps.Moments != nil || kept.Steps.Moments == nil {
+		t.Errorf("the steps are %+v, and under --steps %+v", plain.Steps, kept.Steps)
+	}
+}

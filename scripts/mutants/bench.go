@@ -100,7 +100,7 @@ func (b bench) firstFailure(binary string, args ...string) (*result, error) {
 
 // failures runs playtests, and gives those that fail.
 func (b bench) failures(binary string, args ...string) (failed []*result, err error) {
-	args = append([]string{"run", "--timeout", "1m", "--report", b.reportDir()}, args...)
+	args = append([]string{"run", "--no-steps", "--timeout", "1m", "--report", b.reportDir()}, args...)
 	cmd := exec.CommandContext(b.ctx, binary, args...)
 	out, err := cmd.CombinedOutput()
 	if err == nil {

@@ -115,7 +115,7 @@ func (l *Layout) Faults() (faults []string) {
 func (p Panel) faults() (faults []string) {
 	inks := make([]image.Rectangle, len(p.Labels))
 	for i, label := range p.Labels {
-		inks[i] = label.ink()
+		inks[i] = label.Ink()
 		if !inks[i].In(p.Rect) {
 			faults = append(faults, fmt.Sprintf("text %q is cut off in panel %s", label.Text, p.Name))
 		}
@@ -131,4 +131,5 @@ func (p Panel) faults() (faults []string) {
 	return faults
 }
 
-func (l Label) ink() image.Rectangle { return l.Face.Ink(l.Text).Add(l.Pen) }
+// Ink is the box around its letters.
+func (l Label) Ink() image.Rectangle { return l.Face.Ink(l.Text).Add(l.Pen) }

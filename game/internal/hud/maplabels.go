@@ -190,10 +190,10 @@ func (w *writer) tagIn(s style, at image.Point, ink color.NRGBA, text string) bo
 	w.lines++
 	pen := at.Add(image.Pt(-face.Width(text)/2, face.CapHeight()/2))
 	label := Label{Text: text, Face: face, Pen: pen, Colour: ink, Line: w.lines, Shadow: true}
-	room := label.ink().Inset(-w.px(2))
+	room := label.Ink().Inset(-w.px(2))
 	if !room.In(w.panel.Rect) || slices.ContainsFunc(w.taken, room.Overlaps) {
 		return false
 	}
-	w.panel.Labels, w.taken = append(w.panel.Labels, label), append(w.taken, label.ink())
+	w.panel.Labels, w.taken = append(w.panel.Labels, label), append(w.taken, label.Ink())
 	return true
 }

@@ -105,6 +105,9 @@ func (s *Screen) resize(in Input) {
 	s.height = clamp(in.Height, MinHeight, MaxSide*1000/s.scale)
 }
 
+// Hint says why the last key did nothing, if it did.
+func (s *Screen) Hint() string { return s.hint }
+
 func (s *Screen) press(key Key, st *State) Action {
 	s.hint = ""
 	switch {

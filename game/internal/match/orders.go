@@ -59,9 +59,7 @@ func (p *Player) Give(now time.Duration, o sim.Order) {
 // refuse ends an order that no host will answer, and tells the player.
 func (p *Player) refuse(given *Given, why string) {
 	given.Refused = given.Kind.String() + ": " + why
-	p.News = appendBounded(p.News, sim.Event{
-		Tick: p.View.Tick, Kind: sim.EventRefused, By: p.Seat(), Target: sim.NoSeat, What: given.Kind.String(), Text: given.Refused,
-	}, maxHistory)
+	p.hear(sim.Event{Tick: p.View.Tick, Kind: sim.EventRefused, By: p.Seat(), Target: sim.NoSeat, What: given.Kind.String(), Text: given.Refused})
 }
 
 func (b *orderBook) settle(r *receipt) {

@@ -184,13 +184,21 @@ func (p *Player) apply(e *sim.Event) {
 	case sim.EventBlast:
 		p.Blasts = appendBounded(p.Blasts, *e, maxBlasts)
 	default:
-		p.News = appendBounded(p.News, *e, maxHistory)
+		p.hear(*e)
 	}
 	if e.Kind == sim.EventDestroyed && e.Target == p.Seat() {
 		p.pilot.countDeath(e.Amount)
 	}
 	if _, remote := p.path.lag(); remote {
 		p.stream.hash.fold(p.env.hasher.sum(e))
+	}
+}
+
+// hear puts an event on the newswire. The log has a person's refused orders too.
+func (p *Player) hear(e sim.Event) {
+	p.News = appendBounded(p.News, e, maxHistory)
+	if e.Kind == sim.EventRefused && !p.flown {
+		p.env.Log.Info("refused: " + e.Text)
 	}
 }
 

@@ -19,6 +19,8 @@ type FrameCheck struct {
 	Actual *imagediff.Picture
 	// ActualPNG is set when Actual needs no encoding: the golden is equal to it.
 	ActualPNG []byte
+	// ActualText is its NAME.txt, unless it matched.
+	ActualText []byte
 	// ExpectedPNG and Pixels are set when the golden could be read.
 	ExpectedPNG []byte
 	Pixels      *imagediff.Result
@@ -41,6 +43,12 @@ func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, er
 	}
 	c := &FrameCheck{Actual: v.picture}
 	m := c.compare(path, v)
+	if m != nil {
+		c.ActualText = v.text.file()
+		if v.renderer() != "" {
+			c.ActualText = fmt.Appendln(c.ActualText, rendererMark+v.renderer())
+		}
+	}
 	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, v) })
 	if m == nil && c.Pixels.Pixels+c.Pixels.Tolerated > 0 {
 		c.Use.Note = report.Count(c.Pixels.Pixels+c.Pixels.Tolerated, "pixel") + " changed within the tolerance"
@@ -68,24 +76,33 @@ func (c *FrameCheck) compare(path string, v *view) *mismatch {
 	}
 	switch {
 	case c.Pixels.Differs:
-		return c.pixelMismatch(v, rendererOf(path))
+		explained := c.findMoves(want, text, v)
+		m := c.pixelMismatch(v, rendererOf(path))
+		m.change = c.change(want, v, explained)
+		return m
 	case errors.Is(textErr, fs.ErrNotExist):
-		return &mismatch{report.GoldenDiffers, "its text is missing: " + TextPath(path)}
+		return &mismatch{report.GoldenDiffers, "its text is missing: " + TextPath(path), "the golden's text is missing"}
 	case textErr != nil:
 		return unreadable(textErr)
 	case identical && len(c.Panels) > 0: // a tolerance that lets the pixels pass covers the text that they spell
-		return &mismatch{report.GoldenDiffers, strings.Join(append([]string{"the pixels are the same, but not the text"}, Describe(c.Panels)...), "\n  ")}
+		return &mismatch{report.GoldenDiffers, strings.Join(append([]string{"the pixels are the same, but not the text"}, Describe(c.Panels)...), "\n  "), c.change(want, v, nil)}
 	}
 	return nil
 }
 
+// panel gives that panel's change, which it adds if need be.
+func (c *FrameCheck) panel(name string) *report.PanelChange {
+	i := slices.IndexFunc(c.Panels, func(p report.PanelChange) bool { return p.Name == name })
+	if i < 0 {
+		i, c.Panels = len(c.Panels), append(c.Panels, report.PanelChange{Name: name})
+	}
+	return &c.Panels[i]
+}
+
 func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	for _, p := range v.panels {
-		n := c.Pixels.Within(p.Rect)
-		if i := slices.IndexFunc(c.Panels, func(c report.PanelChange) bool { return c.Name == p.Name }); i >= 0 {
-			c.Panels[i].Pixels += n
-		} else if n > 0 {
-			c.Panels = append(c.Panels, report.PanelChange{Name: p.Name, Pixels: n})
+		if n := c.Pixels.Within(p.Rect); n > 0 {
+			c.panel(p.Name).Pixels += n
 		}
 	}
 	var names []string
@@ -106,7 +123,7 @@ func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	if renderer != "" && v.renderer() != "" && renderer != v.renderer() {
 		what += fmt.Sprintf("\n  The golden was drawn by %s, and this frame by %s. Renderers round differently, which a threshold may cover", renderer, v.renderer())
 	}
-	return &mismatch{report.GoldenDiffers, strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
+	return &mismatch{state: report.GoldenDiffers, what: strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
 }
 
 // rendererMark starts a comment in a frame's text.
@@ -130,11 +147,7 @@ func rendererOf(path string) string {
 // write leaves alone whichever of the two files is already right.
 func (c *FrameCheck) write(path string, v *view) (err error) {
 	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 || rendererOf(path) != v.renderer() {
-		text := v.text.file()
-		if v.renderer() != "" {
-			text = fmt.Appendln(text, rendererMark+v.renderer())
-		}
-		if err := wholefile.Write(TextPath(path), text); err != nil {
+		if err := wholefile.Write(TextPath(path), c.ActualText); err != nil {
 			return err
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 var (
 	sampleTrace = Trace{
-		{30, 0x9f2c41d07be3a655, []SectionHash{{"tanks", 0xab}, {"map", 0xfedcba9876543210}}, nil},
-		{60, 0x1f2c41d07be3a655, []SectionHash{{"tanks", 0xac}, {"map", 0xfedcba9876543210}}, nil},
+		{30, 0x9f2c41d07be3a655, []SectionHash{{"tanks", 0xab}, {"map", 0xfedcba9876543210}}, nil, nil},
+		{60, 0x1f2c41d07be3a655, []SectionHash{{"tanks", 0xac}, {"map", 0xfedcba9876543210}}, nil, nil},
 	}
 	sampleText = frameText{{"net", []string{"rtt 60 ms", "loss 0%"}}, {"roster", []string{"[host]", "# Ёжик"}}}
 )
@@ -82,9 +82,9 @@ func TestABadFileNamesItsLineAndCause(t *testing.T) {
 func TestDivergeNamesTheFirstDifference(t *testing.T) {
 	second := sampleTrace[1]
 	for want, now := range map[string]Trace{
-		"at tick 60 (2 of 2), in tanks":                        {sampleTrace[0], {60, 1, []SectionHash{{"tanks", 1}, second.Sections[1]}, nil}},
-		"at tick 60 (2 of 2), in map":                          {sampleTrace[0], {60, second.Hash, second.Sections[:1], nil}},
-		"in the world's hash alone":                            {sampleTrace[0], {60, 1, second.Sections, nil}},
+		"at tick 60 (2 of 2), in tanks":                        {sampleTrace[0], {60, 1, []SectionHash{{"tanks", 1}, second.Sections[1]}, nil, nil}},
+		"at tick 60 (2 of 2), in map":                          {sampleTrace[0], {60, second.Hash, second.Sections[:1], nil, nil}},
+		"in the world's hash alone":                            {sampleTrace[0], {60, 1, second.Sections, nil, nil}},
 		"checkpoint 1 was at tick 30 and is now at tick 60":    {second},
 		"2 checkpoints became 1: those from tick 60 on are mi": sampleTrace[:1],
 		"2 checkpoints became 3: those from tick 90 on are ne": append(slices.Clone(sampleTrace), Checkpoint{Tick: 90}),

@@ -16,6 +16,8 @@ import (
 type Frame struct {
 	Image  *image.RGBA
 	Panels []Panel
+	// Labels, if the game lists them, let a failure tell text that moved from text that changed.
+	Labels []Label
 	// Renderer, if set, names the OpenGL that drew it. It may be slow.
 	Renderer func() string
 }
@@ -25,6 +27,13 @@ type Panel struct {
 	Name string
 	Rect image.Rectangle
 	Text string
+}
+
+// Label is a piece of a panel's text, and where its ink is.
+type Label struct {
+	Panel string
+	Rect  image.Rectangle
+	Text  string
 }
 
 // FrameOptions choose what is compared, and how closely. The zero value is the
@@ -46,6 +55,7 @@ type FrameOptions struct {
 type view struct {
 	picture  *imagediff.Picture
 	panels   []Panel
+	labels   []Label
 	text     frameText
 	renderer func() string
 	masked   []string // the panels whose text is left out
@@ -157,6 +167,11 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		}
 		for line := range strings.Lines(p.Text) {
 			v.text.add(p.Name, line)
+		}
+	}
+	for _, l := range f.Labels {
+		if l.Rect.In(crop) && !l.Rect.Empty() && v.text.index(l.Panel) >= 0 {
+			v.labels = append(v.labels, Label{l.Panel, l.Rect.Sub(crop.Min), report.OneLine(strings.TrimSpace(l.Text))})
 		}
 	}
 	return v, nil

@@ -85,80 +85,6 @@ func parseFrameText(path string, data []byte) (frameText, error) {
 	return t, nil
 }
 
-// lineChanges pairs up what is left between the lines that both versions have,
-// so that a list that scrolled by one shows one line gone and one new.
-func lineChanges(was, now []string) []report.TextChange {
-	// common[i][j] is the longest run of lines shared by was[i:] and now[j:].
-	common := make([][]int, len(was)+1)
-	common[len(was)] = make([]int, len(now)+1)
-	for i := len(was) - 1; i >= 0; i-- {
-		common[i] = make([]int, len(now)+1)
-		for j := len(now) - 1; j >= 0; j-- {
-			common[i][j] = max(common[i+1][j], common[i][j+1])
-			if was[i] == now[j] {
-				common[i][j] = common[i+1][j+1] + 1
-			}
-		}
-	}
-	var changes []report.TextChange
-	for i, j := 0, 0; i < len(was) || j < len(now); {
-		both := i < len(was) && j < len(now)
-		switch {
-		case both && was[i] == now[j]:
-			i, j = i+1, j+1
-		case both && common[i+1][j+1] == common[i][j]:
-			changes = append(changes, changedPhrases(was[i], now[j])...)
-			i, j = i+1, j+1
-		case i < len(was) && common[i+1][j] == common[i][j]:
-			changes = append(changes, report.TextChange{Was: was[i]})
-			i++
-		default:
-			changes = append(changes, report.TextChange{Now: now[j]})
-			j++
-		}
-	}
-	return changes
-}
-
-// changedPhrases cuts a long row of figures down to those that changed, each
-// with the word on either side. Any other line stays whole.
-func changedPhrases(was, now string) (phrases []report.TextChange) {
-	const long = 60
-	a, b := strings.Split(was, " "), strings.Split(now, " ")
-	if len(was) < long || len(a) != len(b) {
-		return []report.TextChange{{Was: was, Now: now}}
-	}
-	nearChange := func(i int) bool {
-		from, to := max(i-1, 0), min(i+2, len(a))
-		return i < len(a) && !slices.Equal(a[from:to], b[from:to])
-	}
-	for from := 0; from < len(a); from++ {
-		to := from
-		for nearChange(to) {
-			to++
-		}
-		if to > from {
-			phrases = append(phrases, report.TextChange{Was: strings.Join(a[from:to], " "), Now: strings.Join(b[from:to], " ")})
-		}
-		from = to
-	}
-	return phrases
-}
-
-// textChanges lists the panels whose text differs, or that only one side has.
-func textChanges(was, now frameText) []report.PanelChange {
-	var changes []report.PanelChange
-	for i, p := range slices.Concat(now, was) {
-		if i >= len(now) && now.index(p.name) >= 0 {
-			continue
-		}
-		if text := lineChanges(was.linesOf(p.name), now.linesOf(p.name)); len(text) > 0 {
-			changes = append(changes, report.PanelChange{Name: p.name, Text: text})
-		}
-	}
-	return changes
-}
-
 // TextChanges compares two NAME.txt files, and words each change as a line.
 func TextChanges(wasPath, nowPath string) ([]report.PanelChange, error) {
 	was, err := readFrameText(wasPath)
@@ -183,6 +109,8 @@ func Describe(changes []report.PanelChange) []string {
 		}
 		for _, c := range p.Text[:min(len(p.Text), perPanel)] {
 			switch {
+			case c.Moved != "":
+				lines = append(lines, fmt.Sprintf(`%s: "%s" %s`, name, c.Now, c.Moved))
 			case c.Was == "":
 				lines = append(lines, fmt.Sprintf(`%s: "%s" is new`, name, c.Now))
 			case c.Now == "":

@@ -27,7 +27,7 @@ const (
 	textExt  = ".txt"
 )
 
-const maxNameBytes = 120
+const maxNameBytes, maxChangeBytes = 120, 200
 
 // Store is the goldens of one script.
 type Store struct {
@@ -110,13 +110,15 @@ type mismatch struct {
 	state report.GoldenState
 	// what is a line about the difference; further lines may follow it.
 	what string
+	// change is the same for goldens that differ in the same way.
+	change string
 }
 
 func unreadable(err error) *mismatch {
 	if errors.Is(err, fs.ErrNotExist) {
-		return &mismatch{state: report.GoldenMissing}
+		return &mismatch{state: report.GoldenMissing, change: "no golden yet"}
 	}
-	return &mismatch{report.GoldenDiffers, "the golden cannot be read: " + err.Error()}
+	return &mismatch{report.GoldenDiffers, "the golden cannot be read: " + err.Error(), "the golden cannot be read"}
 }
 
 // settle turns a comparison into its outcome: a match, an update or a failure.
@@ -132,8 +134,10 @@ func (s Store) settle(subject, path string, m *mismatch, write func() error) (re
 			return report.GoldenUse{Path: path, State: report.GoldenCreated}, nil
 		}
 		return report.GoldenUse{Path: path, State: report.GoldenUpdated, Note: m.what}, nil
-	case m.state == report.GoldenMissing:
-		return report.GoldenUse{Path: path, State: m.state}, fmt.Errorf("the golden of %s is missing: %s; run with --update to write it", subject, path)
 	}
-	return report.GoldenUse{Path: path, State: m.state}, fmt.Errorf("%s does not match %s: %s", subject, path, m.what)
+	use := report.GoldenUse{Path: path, State: m.state, Change: report.Clip(report.OneLine(m.change), maxChangeBytes)}
+	if m.state == report.GoldenMissing {
+		return use, fmt.Errorf("the golden of %s is missing: %s; run with --update to write it", subject, path)
+	}
+	return use, fmt.Errorf("%s does not match %s: %s", subject, path, m.what)
 }

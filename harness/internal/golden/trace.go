@@ -2,6 +2,7 @@ package golden
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,8 +19,9 @@ type Checkpoint struct {
 	Tick     report.Tick
 	Hash     uint64
 	Sections []SectionHash
-	// Defaults is set on a trace's first checkpoint alone.
+	// Defaults and Fields are set on a trace's first checkpoint alone. Either may be nil.
 	Defaults []ChangedDefault
+	Fields   FieldSums
 }
 
 // SectionHash is the hash of one section, whose name is one word.
@@ -44,6 +46,7 @@ func (t Trace) Text() []byte {
 		}
 		out.WriteByte('\n')
 	}
+	out.WriteString(t.fields().comments())
 	return out.Bytes()
 }
 
@@ -63,9 +66,11 @@ func parseTrace(path string, data []byte) (Trace, error) {
 	}
 	var t Trace
 	var defaults []ChangedDefault
+	fields := FieldSums{}
 	for n, line := range lines {
 		if line[0] == '#' {
 			defaults = appendDefault(defaults, line)
+			fields.read(line)
 			continue
 		}
 		c, err := parseCheckpoint(strings.Fields(line))
@@ -76,6 +81,9 @@ func parseTrace(path string, data []byte) (Trace, error) {
 	}
 	if len(t) > 0 {
 		t[0].Defaults = defaults
+	}
+	if len(t) > 0 && len(fields) > 0 {
+		t[0].Fields = fields
 	}
 	return t, nil
 }
@@ -149,14 +157,20 @@ type Divergence struct {
 	Tick     report.Tick
 	Sections []string
 	Message  string
+	// change is the same for traces that differ in the same way.
+	change string
 }
 
 // Diverge returns nil when the traces are the same. Only their hashes decide
-// that. If they differ, it also names the defaults that changed between them.
+// that. If they differ, it also names the defaults and fields that changed between them.
 func Diverge(was, now Trace) *Divergence {
 	d := firstDifference(was, now)
 	if d != nil {
 		d.Message += describeDefaults(was.defaults(), now.defaults())
+		d.change = "in " + cmp.Or(strings.Join(d.Sections, ", "), "the checkpoints")
+		if lines, change := compareFields(was, now); lines != nil {
+			d.Message, d.change = d.Message+"\n  "+strings.Join(lines, "\n  "), change
+		}
 	}
 	return d
 }
@@ -176,7 +190,7 @@ func firstDifference(was, now Trace) *Divergence {
 		if len(sections) > 0 {
 			where = report.OneLine(strings.Join(sections, ", "))
 		}
-		return &Divergence{a.Tick, sections, fmt.Sprintf("the first checkpoint that differs is at tick %d (%d of %d), in %s", a.Tick, i+1, len(now), where)}
+		return &Divergence{Tick: a.Tick, Sections: sections, Message: fmt.Sprintf("the first checkpoint that differs is at tick %d (%d of %d), in %s", a.Tick, i+1, len(now), where)}
 	}
 	if len(was) == len(now) {
 		return nil
@@ -206,7 +220,9 @@ func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
 	} else if err != nil {
 		m = unreadable(err)
 	} else if d := Diverge(want, t); d != nil {
-		m = &mismatch{report.GoldenDiffers, d.Message}
+		m = &mismatch{report.GoldenDiffers, d.Message, d.change}
+	} else if s.Update && t.fields() != nil && t.fields().comments() != want.fields().comments() {
+		m = &mismatch{state: report.GoldenDiffers, what: "its checkpoints are the same, and it now has the hashes of today's fields"}
 	}
 	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(path, t.Text()) })
 }

@@ -159,6 +159,9 @@ type process struct {
 
 func (process) Status() rig.Status { return rig.Status{Phase: "running", Label: "running"} }
 
+// State implements rig.Stater.
+func (p process) State() string { return string(p.player.output.state) }
+
 func (p process) Leave() bool {
 	p.Terminate()
 	return false

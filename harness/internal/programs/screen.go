@@ -135,6 +135,7 @@ func (p *player) touch(c *script.Call) (any, error) {
 		return nil, err
 	}
 	x, y, action, finger := c.Arg("x").Float(), c.Arg("y").Float(), script.Or(c.Arg("action"), "tap"), c.Arg("finger").Int()
+	p.Pointed(x, y)
 	if action != "up" {
 		err = guest.Touch(finger, x, y, true)
 	}

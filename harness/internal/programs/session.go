@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"maps"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"time"
 
@@ -36,6 +34,7 @@ type session struct {
 	differed bool
 	trace    []golden.Checkpoint
 	traceAt  time.Duration
+	fields   golden.FieldLog
 }
 
 func newSession(l *rig.Lab) *session {
@@ -58,9 +57,8 @@ func (s *session) Observe() {
 	}
 }
 
-func (*session) Check(time.Duration)          {}
-func (s *session) Tick() report.Tick          { return s.tick }
-func (s *session) Trace() []golden.Checkpoint { return s.trace }
+func (*session) Check(time.Duration) {}
+func (s *session) Tick() report.Tick { return s.tick }
 
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
@@ -86,19 +84,8 @@ func (s *session) takeState(p *player, l *statelines.Line) {
 	}
 	if s.lab.Now() >= s.traceAt {
 		s.trace, s.traceAt = append(s.trace, checkpointOf(l)), s.lab.Now().Truncate(time.Second)+time.Second
+		s.logFields(l)
 	}
-}
-
-var notInTrace = regexp.MustCompile(`[^\w.-]`)
-
-func checkpointOf(l *statelines.Line) golden.Checkpoint {
-	c := golden.Checkpoint{Tick: l.Tick, Hash: xxhash.Sum64(statelines.Canonical(l.JSON))}
-	for _, name := range slices.Sorted(maps.Keys(l.Sections)) {
-		if len(c.Sections) < golden.MaxSections && name != "" && !notInTrace.MatchString(name) { // the others are still in the whole hash
-			c.Sections = append(c.Sections, golden.SectionHash{Name: name, Hash: xxhash.Sum64(statelines.Canonical(l.Sections[name]))})
-		}
-	}
-	return c
 }
 
 func (s *session) Finish(failed bool) (err error) {

@@ -4,21 +4,43 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
 // Capture adds a copy of the frame to the story, as NAME.png.
 func (r *Recorder) Capture(name string, f golden.Frame) error {
+	err := r.CheckPicture(name)
+	if err == nil {
+		r.show(name, imagediff.From(f.Image).Clone(), nil)
+	}
+	return err
+}
+
+// Film adds a film to the story, as NAME.gif.
+func (r *Recorder) Film(name string, film *pictures.Film) error {
+	data, err := film.GIF()
+	if err != nil {
+		return err
+	}
+	name = report.Clip(name, maxNameBytes)
+	r.files.pictures++
+	r.tell(report.Entry{Kind: report.FrameEntry, Text: name, Path: r.Keep(name+".gif", "film", data), Width: film.Size.X, Height: film.Size.Y})
+	return nil
+}
+
+// CheckPicture says why the story can take no picture of that name, if it cannot.
+func (r *Recorder) CheckPicture(name string) error {
 	switch {
 	case name == "":
-		return errors.New("a capture needs a name")
+		return errors.New("a picture needs a name")
 	case r.files.pictures >= maxPictures:
 		return fmt.Errorf("a test may keep %d pictures at most", maxPictures)
 	}
-	r.show(name, imagediff.From(f.Image).Clone(), nil)
 	return nil
 }
 
@@ -65,14 +87,18 @@ func (r *Recorder) WouldUpdate(name string) bool {
 }
 
 func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
-	if len(r.result.FrameDiffs) >= maxFrameDiffs {
+	if r.files.pictures < maxPictures {
+		c.Use.Actual = r.files.addPicture(name+"-actual", "actual", c.Actual, c.ActualPNG)
+		c.Use.ActualText = r.Keep(name+"-actual.txt", "text", c.ActualText)
+	}
+	if len(r.result.FrameDiffs) >= maxFrameDiffs || c.Use.Actual == "" {
 		r.omit("frame_diffs", 1)
 		return
 	}
 	d := report.FrameDiff{
 		Name: name, At: r.now(), Golden: c.Use.Path, Message: cause.Error(), Panels: c.Panels,
 		Width: c.Actual.Rect.Dx(), Height: c.Actual.Rect.Dy(),
-		Actual: r.files.addPicture(name+"-actual", "actual", c.Actual, c.ActualPNG),
+		Actual: c.Use.Actual,
 	}
 	if c.Pixels != nil {
 		d.Pixels, d.Regions = c.Pixels.Pixels, c.Pixels.Regions()
@@ -93,9 +119,17 @@ func (r *Recorder) ExpectHashes(name string, checkpoints []golden.Checkpoint) er
 		return err
 	}
 	if err != nil {
-		r.Attach(name+"-actual"+golden.TraceExt, "hashes", golden.Trace(checkpoints).Text())
+		use.Actual = r.Keep(name+"-actual"+golden.TraceExt, "hashes", golden.Trace(checkpoints).Text())
 	}
 	return r.use(use, err)
+}
+
+// WantsFields reports whether traces should have the hashes of their fields, which are slow to work out.
+func (r *Recorder) WantsFields() bool { return r.options.Fields && r.options.SkipGoldens == "" }
+
+// TraceFailed reports whether a golden trace was missing or differed.
+func (r *Recorder) TraceFailed() bool {
+	return slices.ContainsFunc(r.result.Goldens, func(g report.GoldenUse) bool { return g.Failed() && strings.HasSuffix(g.Path, golden.TraceExt) })
 }
 
 // store returns nil when the golden is skipped, or its name is wrong.

@@ -25,7 +25,12 @@ const (
 // Attach keeps a file with the result: a "replay", "pcap", "bundle" or
 // "script". It takes data, and returns the path that the file has if it is kept.
 func (r *Recorder) Attach(name, kind string, data []byte) string {
-	return r.files.onDisk(r.files.add(name, kind, len(data), func() ([]byte, error) { return data, nil }))
+	return r.files.onDisk(r.Keep(name, kind, data))
+}
+
+// Keep is Attach, but its path leads from the report folder.
+func (r *Recorder) Keep(name, kind string, data []byte) string {
+	return r.files.add(name, kind, len(data), func() ([]byte, error) { return data, nil })
 }
 
 // files are the artifacts of one result, in a folder of their own.

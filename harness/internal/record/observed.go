@@ -124,6 +124,9 @@ func (r *Recorder) SetElection(data json.RawMessage) { r.result.Election = data 
 // AddTable adds a table to the result.
 func (r *Recorder) AddTable(t report.Table) { r.result.Tables = append(r.result.Tables, t) }
 
+// SetSteps records the step view.
+func (r *Recorder) SetSteps(steps *report.Steps) { r.result.Steps = steps }
+
 // SetLogs records the logs of all peers, in any order, and takes the slice.
 func (r *Recorder) SetLogs(lines []report.LogLine) { r.logs = lines }
 
@@ -142,5 +145,16 @@ func (r *Recorder) finishLogs(status report.Status) {
 	if status == report.Failed {
 		limit = maxFailedLogs
 	}
-	r.result.Logs = ends(r, "logs", r.logs, limit)
+	var around []report.Seconds
+	for _, allowed := range []bool{false, true} {
+		for _, f := range r.result.Findings {
+			if f.Allowed == allowed {
+				around = append(around, f.At)
+			}
+		}
+	}
+	r.result.Logs = report.ThinLog(r.logs, limit, around)
+	for _, line := range r.result.Logs {
+		r.omit("logs", line.Gap)
+	}
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// SkipGoldens is a reason not to compare goldens. A seed other than
 	// golden.Seed is one without being given here.
 	SkipGoldens string
+	// Fields asks for the hashes of each field in a trace.
+	Fields bool
 	// Sweep makes a result slim, with no artifacts, unless it failed.
 	Sweep bool
 }

@@ -62,7 +62,7 @@ func TestAFailedFrameKeepsThreePictures(t *testing.T) {
 	wantError(t, r.ExpectFrame("f", dot(1), golden.FrameOptions{}), "2 pixels differ")
 	wantError(t, r.ExpectHashes("h", []golden.Checkpoint{{Tick: 1}}), "is missing")
 	result, names := finish(t, r, report.Failed)
-	if want := []string{"f-actual.png", "f-expected.png", "f-diff.png", "h-actual.hashes"}; !slices.Equal(names, want) {
+	if want := []string{"f-actual.png", "f-actual.txt", "f-expected.png", "f-diff.png", "h-actual.hashes"}; !slices.Equal(names, want) {
 		t.Fatal(names)
 	}
 	d := result.FrameDiffs[0]
@@ -156,7 +156,8 @@ func TestALongRunIsBoundedAndKeepsWhatMatters(t *testing.T) {
 	r.SetLanes([]report.Lane{{Marks: marks}})
 	result, _ := finish(t, r, report.Failed)
 	data, err := json.Marshal(result)
-	if err != nil || len(data) > 400<<10 || result.Omitted["logs"] != n-maxFailedLogs {
+	lines := len(slices.DeleteFunc(result.Logs, func(l report.LogLine) bool { return l.Gap > 0 }))
+	if err != nil || len(data) > 400<<10 || lines > maxFailedLogs || result.Omitted["logs"] != n-lines {
 		t.Errorf("%d bytes, omitting %v: %v", len(data), result.Omitted, err)
 	}
 	for _, kept := range []string{"[7777,900]", `"death"`, `"line 1"`, `"line 20000"`, `"message":""}`} {

@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
@@ -59,10 +57,10 @@ func BenchmarkPage5000(b *testing.B) {
 func timePage(b *testing.B, p tab) {
 	var using time.Duration
 	for b.Loop() {
-		p.do(chromedp.Evaluate[chromedp.Void](`history.replaceState(null, "", "#")`), chromedp.Reload())
+		p.visit("")
 		p.expectText("#statuses .all", "5,000")
 		loaded := time.Now()
-		p.do(chromedp.Evaluate[chromedp.Void](`location.hash = "q=three_peers&status=passed&test=4998"`))
+		p.get(`location.hash = "q=three_peers&status=passed&test=4998"`)
 		p.expectCount("h1 .glyph.passed", 1)
 		using += time.Since(loaded)
 	}

@@ -1,96 +1,146 @@
 package report_test
 
 import (
-	"context"
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
 )
 
 var screenshots = flag.String("screenshots", "", "save pictures of the report's page in this folder")
 
-func startChromium(t testing.TB) context.Context {
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.StartTimeout(2 * time.Minute),
-	})
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	ctx, cancel := chromedp.NewContext(allocator)
-	t.Cleanup(cancel)
-	must(t, chromedp.Do(ctx))
-	return ctx
-}
+// WebDriver's codes for keys that type nothing.
+const (
+	keyTab   = "\ue004"
+	keyEnter = "\ue007"
+	keyUp    = "\ue013"
+	keyRight = "\ue014"
+	keyDown  = "\ue015"
+	keyHome  = "\ue011"
+)
 
 // tab is a report open in the browser. A console message, an exception or a
 // request that leaves the report's folder fails its test.
 type tab struct {
 	testing.TB
-	ctx context.Context
+	*browser
+	context, page string
 }
 
-func open(t testing.TB, browser context.Context, dir string, width, height int64) tab {
+func open(t testing.TB, b *browser, dir string, width, height int) tab {
 	folder := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/"}).String()
-	var mu sync.Mutex
-	var complaints []string
-	requests := 0
-	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(func(event any) {
-		mu.Lock()
-		defer mu.Unlock()
-		switch e := event.(type) {
-		case *runtime.EventConsoleAPICalled:
-			complaints = append(complaints, "a call of console."+string(e.Type))
-		case *runtime.EventExceptionThrown:
-			complaints = append(complaints, e.ExceptionDetails.Exception.Description)
-		case *log.EventEntryAdded:
-			complaints = append(complaints, e.Entry.Text+" "+e.Entry.URL)
-		case *network.EventRequestWillBeSent:
-			if requests++; !strings.HasPrefix(e.Request.URL, folder) && !strings.HasPrefix(e.Request.URL, "data:") {
-				complaints = append(complaints, "a request for "+e.Request.URL)
+	var created struct{ Context string }
+	must(t, b.call("browsingContext.create", object{"type": "tab"}, &created))
+	p := tab{t, b, created.Context, folder + "index.html"}
+	t.Cleanup(func() {
+		p.do("browsingContext.close", object{})
+		for _, event := range b.events {
+			var e struct {
+				Context, Text string
+				Source        struct{ Context string }
+				Request       struct{ URL string }
+			}
+			must(t, json.Unmarshal(event.Params, &e))
+			if e.Source.Context == p.context || e.Context == p.context && !strings.HasPrefix(e.Request.URL, folder) && !strings.HasPrefix(e.Request.URL, "data:") {
+				t.Errorf("%s: %s%s", event.Method, e.Text, e.Request.URL)
 			}
 		}
-	}))
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	t.Cleanup(func() {
-		closeTab()
-		cancel()
-		mu.Lock()
-		defer mu.Unlock()
-		if len(complaints) > 0 || requests == 0 {
-			t.Errorf("%d requests seen; complaints: %q", requests, complaints)
-		}
+		b.events = nil
 	})
 	if *screenshots == "" {
 		height = 800 // a tall window is slow to draw in software
 	}
-	p := tab{t, ctx}
-	p.do(chromedp.EmulateViewport(width, height), chromedp.Navigate(folder+"index.html"))
+	p.do("browsingContext.setViewport", object{"viewport": object{"width": width, "height": height}})
+	p.visit("")
 	return p
 }
 
-func (p tab) do(steps ...chromedp.Action[chromedp.Void]) {
+func (p tab) do(method string, params object) {
 	p.Helper()
-	must(p, chromedp.Do(p.ctx, steps...))
+	params["context"] = p.context
+	must(p, p.call(method, params, new(object)))
 }
 
-func (p tab) click(selector string) { p.Helper(); p.do(chromedp.Click(chromedp.CSS(selector))) }
+// visit loads the page anew.
+func (p tab) visit(hash string) {
+	p.Helper()
+	p.do("browsingContext.navigate", object{"url": "about:blank", "wait": "complete"})
+	p.do("browsingContext.navigate", object{"url": p.page + hash, "wait": "complete"})
+}
+
+// evaluate gives a JavaScript expression as a string. In it, $ and $$ are as in a browser's console.
+func (p tab) evaluate(expression string) (string, error) {
+	var r struct {
+		Result           struct{ Value string }
+		ExceptionDetails *struct{ Text string }
+	}
+	err := p.call("script.evaluate", object{"target": object{"context": p.context}, "awaitPromise": false,
+		"expression": "(($, $$) => String(" + expression + "))(s => document.querySelector(s), s => [...document.querySelectorAll(s)])"}, &r)
+	if r.ExceptionDetails != nil {
+		err = errors.New(r.ExceptionDetails.Text)
+	}
+	return r.Result.Value, err
+}
+
+func (p tab) get(expression string) string {
+	p.Helper()
+	text, err := p.evaluate(expression)
+	must(p, err)
+	return text
+}
+
+func (p tab) keys(text string) {
+	p.Helper()
+	var actions []object
+	for _, key := range text {
+		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+	}
+	p.do("input.performActions", object{"actions": []object{{"type": "key", "id": "keys", "actions": actions}}})
+}
+
+func (p tab) typeIn(selector, text string) {
+	p.Helper()
+	p.get(fmt.Sprintf("$(%q).focus()", selector))
+	p.keys(text)
+}
+
+// moveTo is the action that puts a pointer at a share of an element's width.
+func (p tab) moveTo(selector string, share float64) object {
+	p.Helper()
+	p.expect(fmt.Sprintf("$(%q) !== null", selector), true)
+	var box struct{ X, Y, Width, Height float64 }
+	must(p, json.Unmarshal([]byte(p.get(fmt.Sprintf(`(e => (e.scrollIntoView({block: "center"}), JSON.stringify(e.getBoundingClientRect())))($(%q))`, selector))), &box))
+	return object{"type": "pointerMove", "x": int(box.X + share*box.Width + 0.5), "y": int(box.Y + box.Height/2)}
+}
+
+var down, up = object{"type": "pointerDown", "button": 0}, object{"type": "pointerUp", "button": 0}
+
+// point works a "mouse" or a "touch".
+func (p tab) point(kind string, actions ...object) {
+	p.Helper()
+	p.do("input.performActions", object{"actions": []object{{"type": "pointer", "id": kind, "parameters": object{"pointerType": kind}, "actions": actions}}})
+}
+
+func (p tab) click(selector string) { p.Helper(); p.point("mouse", p.moveTo(selector, 0.5), down, up) }
+func (p tab) tap(selector string)   { p.Helper(); p.point("touch", p.moveTo(selector, 0.5), down, up) }
+
+func (p tab) hover(selector string, share float64) {
+	p.Helper()
+	to := p.moveTo(selector, share)
+	p.point("mouse", object{"type": "pause", "duration": 100}, to) // a scroll hides the tooltip
+}
+
+// drag moves the mouse across an element, between two shares of its width.
+func (p tab) drag(selector string, from, to float64) {
+	p.Helper()
+	p.point("mouse", p.moveTo(selector, from), down, p.moveTo(selector, to), up)
+}
 
 // expect waits until the JavaScript expression, as a string, is want.
 func (p tab) expect(expression string, want any) {
@@ -98,7 +148,7 @@ func (p tab) expect(expression string, want any) {
 	var got string
 	var err error
 	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if got, err = chromedp.Run(p.ctx, chromedp.Evaluate[string]("String("+expression+")")); err == nil && got == fmt.Sprint(want) {
+		if got, err = p.evaluate(expression); err == nil && got == fmt.Sprint(want) {
 			return
 		}
 	}
@@ -115,25 +165,15 @@ func (p tab) expectText(selector, part string) {
 	p.expect(fmt.Sprintf("(text => text.includes(%q) || text)(document.querySelector(%q).textContent)", part, selector), true)
 }
 
-// drag moves the mouse across an element, between two shares of its width.
-func (p tab) drag(selector string, from, to float64) {
-	p.Helper()
-	box, err := chromedp.Run(p.ctx, chromedp.Evaluate[map[string]float64](fmt.Sprintf(
-		`(e => (e.scrollIntoView({block: "center"}), e.getBoundingClientRect().toJSON()))(document.querySelector(%q))`, selector)))
-	must(p, err)
-	x, y, width := box["x"], box["y"]+box["height"]/2, box["width"]
-	p.do(chromedp.DragAndDropXY(x+from*width, y, x+to*width, y))
-}
-
 // look checks that the pictures loaded and that nothing sticks out sideways.
 func (p tab) look(name string) {
 	p.Helper()
-	p.expect(`[...document.querySelectorAll("img:not([loading])")].every(i => i.naturalWidth > 0)`, true)
-	p.expect(`[document.documentElement, document.querySelector("main")].every(e => e.scrollWidth <= e.clientWidth)`, true)
+	p.expect(`$$("img:not([loading])").every(i => i.naturalWidth > 0)`, true)
+	p.expect(`[document.documentElement, $("main")].every(e => e.scrollWidth <= e.clientWidth)`, true)
 	if *screenshots != "" {
-		p.do(chromedp.Sleep(300 * time.Millisecond))
-		data, err := chromedp.Run(p.ctx, chromedp.CaptureScreenshot())
-		must(p, err)
-		must(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), data, 0o644))
+		time.Sleep(300 * time.Millisecond)
+		var shot struct{ Data []byte }
+		must(p, p.call("browsingContext.captureScreenshot", object{"context": p.context}, &shot))
+		must(p, os.WriteFile(filepath.Join(*screenshots, p.name+"-"+name+".png"), shot.Data, 0o644))
 	}
 }

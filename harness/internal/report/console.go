@@ -96,6 +96,14 @@ func (c *Console) Tick() {
 	c.progress()
 }
 
+// Hold keeps the console quiet while use has the terminal.
+func (c *Console) Hold(use func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.print("")
+	use()
+}
+
 // Printf writes a remark of the runner's own without tearing the progress line.
 func (c *Console) Printf(format string, args ...any) {
 	c.mu.Lock()
@@ -160,8 +168,10 @@ func (c *Console) Finish(r *Report, dir string) {
 	if c.github {
 		fmt.Fprint(c.out, r.annotations(failures))
 	}
-	for _, t := range r.tables() {
-		c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())
+	for _, t := range append(r.tables(), r.reviewTable(dir)) {
+		if len(t.rows) > 0 {
+			c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())
+		}
 	}
 	c.print("\n")
 	if r.Baseline != nil {

@@ -66,6 +66,8 @@ type PanelChange struct {
 type TextChange struct {
 	Was string `json:"was"`
 	Now string `json:"now"`
+	// Moved says how a line whose words are the same has changed: "moved by 4, 0 px".
+	Moved string `json:"moved,omitempty"`
 }
 
 // Lane is one peer's row of the timeline.
@@ -91,6 +93,7 @@ const (
 	InputMark   MarkKind = "input"
 	FaultMark   MarkKind = "fault"
 	FindingMark MarkKind = "finding"
+	WarningMark MarkKind = "warning"
 )
 
 // Mark is a moment on a lane.
@@ -138,6 +141,8 @@ type LogLine struct {
 	// Level is "debug", "info", "warn" or "error".
 	Level string `json:"level"`
 	Text  string `json:"text"`
+	// Gap is set on a line that stands for that many which were left out.
+	Gap int `json:"gap,omitempty"`
 }
 
 // Value is a field's value as text. In JSON, a whole number that every reader
@@ -177,4 +182,57 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	}
 	*v = Value(data)
 	return nil
+}
+
+// Steps is a test call by call, with pictures of some of its moments.
+type Steps struct {
+	Calls   []Step   `json:"calls"`
+	Moments []Moment `json:"moments"`
+	// Note says what is missing or cannot be trusted.
+	Note string `json:"note,omitempty"`
+	// Digest is that of the run that drew them.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Step is a call that a script made, or the test's failure.
+type Step struct {
+	Line   int     `json:"line"`
+	From   Seconds `json:"from"`
+	To     Seconds `json:"to"`
+	Call   string  `json:"call"`
+	Result string  `json:"result,omitempty"`
+	// Failed says that Result is an error. Failure marks the one step that failed the test.
+	Failed  bool `json:"failed,omitempty"`
+	Failure bool `json:"failure,omitempty"`
+	// Moment is the index of the latest that was kept by the step's end, or -1. It is Stale if the peers have changed since.
+	Moment int  `json:"moment"`
+	Stale  bool `json:"stale,omitempty"`
+	// Pointer is where the step put a peer's cursor.
+	Pointer *Pointer `json:"pointer,omitempty"`
+	// Gap counts the calls that are left out before this one.
+	Gap int `json:"gap,omitempty"`
+}
+
+// Pointer is a place on a peer's screen, as shares of its width and height.
+type Pointer struct {
+	Peer string  `json:"peer"`
+	X    float64 `json:"x"`
+	Y    float64 `json:"y"`
+}
+
+// Moment is every peer at one time.
+type Moment struct {
+	At    Seconds    `json:"at"`
+	Tick  Tick       `json:"tick"`
+	Peers []PeerView `json:"peers"`
+}
+
+// PeerView is one peer at a Moment. Path leads to its screen, if it has one.
+type PeerView struct {
+	Peer   string `json:"peer"`
+	Label  string `json:"label"`
+	State  string `json:"state,omitempty"`
+	Path   string `json:"path,omitempty"`
+	Width  int    `json:"width,omitempty"`
+	Height int    `json:"height,omitempty"`
 }

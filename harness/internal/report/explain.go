@@ -43,7 +43,7 @@ func (t *Test) place() string { return fmt.Sprintf("%s:%d", OneLine(t.File), t.L
 func (t *Test) explanation(dir string, p palette) string {
 	var next strings.Builder
 	for _, a := range t.Artifacts {
-		if a.Kind != "frame" {
+		if a.Kind != "frame" && a.Kind != "step" && a.Kind != "text" {
 			fmt.Fprintf(&next, "%s %s\n", p.paint(faint, fmt.Sprintf("%-9s", OneLine(a.Kind)+":")), OneLine(filepath.Join(dir, a.Path)))
 		}
 	}

@@ -186,7 +186,7 @@ func (t *Test) attachments() []string {
 	for _, a := range t.Artifacts {
 		if a.Path == picture {
 			first = append(first, a.Path)
-		} else {
+		} else if a.Kind != "step" && a.Kind != "text" {
 			rest = append(rest, a.Path)
 		}
 	}

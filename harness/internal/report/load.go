@@ -30,6 +30,12 @@ func LoadBaseline(path string) (*Report, error) {
 	return r, err
 }
 
+// Scan gives take each result of the report in a folder.
+func Scan(dir string, take func(*Test)) error {
+	_, err := scanFile(filepath.Join(dir, JSONFile), take)
+	return err
+}
+
 // scanFile gives take one result at a time, and returns the rest of the report.
 func scanFile(path string, take func(*Test)) (*Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -183,6 +189,14 @@ func (t *Test) validate() error {
 	}
 	for _, d := range t.FrameDiffs {
 		paths = append(paths, d.Expected, d.Actual, d.Diff)
+	}
+	for _, g := range t.Goldens {
+		paths = append(paths, g.Actual, g.ActualText)
+	}
+	for _, m := range cmp.Or(t.Steps, new(Steps)).Moments {
+		for _, p := range m.Peers {
+			paths = append(paths, p.Path)
+		}
 	}
 	paths = slices.DeleteFunc(paths, func(p string) bool { return p == "" })
 	for _, p := range append(paths, t.artifactPaths()...) {

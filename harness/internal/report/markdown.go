@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -35,7 +36,7 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 	if d.Baseline != nil {
 		m.printf("\nCompared %s.\n", inline(d.Baseline.headline()))
 	}
-	for _, t := range d.tables() {
+	for _, t := range append(d.tables(), d.reviewTable(d.dir)) {
 		m.table(t)
 	}
 	m.section("Failures", d.failuresToShow(), m.failure)
@@ -85,6 +86,10 @@ func (m markdown) table(t *table) {
 			break
 		}
 		shown++
+		if command, ok := strings.CutPrefix(row[0], "  "); ok && t.head == nil {
+			m.printf("  - %s\n", inline(command))
+			continue
+		}
 		if t.head == nil {
 			m.printf("- %s\n", prose(Clip(row[0], maxBriefText)))
 			continue
@@ -152,19 +157,29 @@ func (m markdown) story(t *Test) {
 			if i == 0 || t.Story[i-1].Kind != MetricEntry {
 				m.printf("\n| metric | value | bounds |\n|---|--:|---|\n")
 			}
-			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(figure(e.Metric.Value), e.Metric.Unit)), e.Metric.bounds())
+			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(e.Metric.figure(e.Metric.Value), e.Metric.Unit)), e.Metric.bounds())
 		}
 	}
+}
+
+// figure gives all the digits if rounding would make the value look like a bound that it is not.
+func (m Metric) figure(v float64) string {
+	for _, bound := range []*float64{m.Min, m.Max} {
+		if bound != nil && *bound != m.Value && figure(*bound) == figure(m.Value) {
+			return strconv.FormatFloat(v, 'f', -1, 64)
+		}
+	}
+	return figure(v)
 }
 
 func (m Metric) bounds() string {
 	switch {
 	case m.Min != nil && m.Max != nil:
-		return figure(*m.Min) + " to " + figure(*m.Max)
+		return m.figure(*m.Min) + " to " + m.figure(*m.Max)
 	case m.Min != nil:
-		return "at least " + figure(*m.Min)
+		return "at least " + m.figure(*m.Min)
 	case m.Max != nil:
-		return "at most " + figure(*m.Max)
+		return "at most " + m.figure(*m.Max)
 	}
 	return ""
 }

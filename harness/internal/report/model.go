@@ -5,6 +5,8 @@ package report
 import (
 	"encoding/json"
 	"math"
+	"path"
+	"strings"
 	"time"
 )
 
@@ -132,6 +134,7 @@ type Detail struct {
 	Lanes      []Lane      `json:"timeline,omitempty"`
 	Series     []Series    `json:"series,omitempty"`
 	Tables     []Table     `json:"tables,omitempty"`
+	Steps      *Steps      `json:"steps,omitempty"`
 	// Election is a released field, which the tank game fills and nothing here reads.
 	Election json.RawMessage `json:"election,omitempty"`
 	Logs     []LogLine       `json:"logs,omitempty"`
@@ -186,7 +189,7 @@ type Metric struct {
 // Artifact is a file that belongs to a result.
 type Artifact struct {
 	Name string `json:"name"`
-	// Kind is "frame", "expected", "actual", "diff", "hashes" or "log", or
+	// Kind is "frame", "film", "step", "expected", "actual", "diff", "text", "hashes" or "log", or
 	// what the file was attached as: "replay", "pcap", "bundle", "script".
 	Kind string `json:"kind"`
 	// Path leads from the report folder, with forward slashes.
@@ -214,6 +217,19 @@ type GoldenUse struct {
 	State GoldenState `json:"state"`
 	// Note says what an update changed, or why the golden was skipped.
 	Note string `json:"note,omitempty"`
+	// Change is equal for goldens that failed in the same way: "only in net: hash".
+	Change string `json:"change,omitempty"`
+	// Actual and ActualText lead from the report folder to what would take a failed golden's place.
+	Actual     string `json:"actual,omitempty"`
+	ActualText string `json:"actual_text,omitempty"`
+}
+
+// Failed reports whether the golden is missing or differs.
+func (g GoldenUse) Failed() bool { return g.State == GoldenDiffers || g.State == GoldenMissing }
+
+// Name is SCRIPT/NAME.
+func (g GoldenUse) Name() string {
+	return path.Base(path.Dir(g.Path)) + "/" + strings.TrimSuffix(path.Base(g.Path), path.Ext(g.Path))
 }
 
 // Written reports whether --update wrote the golden.

@@ -7,11 +7,14 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 //go:embed page
@@ -35,10 +38,12 @@ const (
 // row is what the page's list needs of a result. The page parses the result
 // itself only when it is opened.
 type row struct {
-	Index int    `json:"index"`
-	Name  string `json:"name"`
-	File  string `json:"file"`
-	Line  int    `json:"line"`
+	Index int `json:"index"`
+	// ID names the test in a link. It stays the same when other tests come and go.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int    `json:"line"`
 	// Seed is text, because JavaScript's numbers end at 53 bits.
 	Seed    string   `json:"seed"`
 	Status  Status   `json:"status"`
@@ -51,6 +56,7 @@ type row struct {
 
 func rowOf(t *Test) row {
 	r := row{
+		ID:    fmt.Sprintf("t%012x", xxhash.Sum64(fmt.Appendf(nil, "%q %q %d", t.File, t.Name, t.Seed))>>16),
 		Index: t.Index, Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
 		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Cause: t.Cause,
 		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), maxBriefText),
@@ -69,7 +75,7 @@ func writePage(out *bufio.Writer, d *document) error {
 		return err
 	}
 	style := joinFiles("base.css", "views.css")
-	script := joinFiles("dom.js", "clock.js", "logs.js", "frames.js", "result.js", "summary.js", "app.js") + "start();\n"
+	script := joinFiles("dom.js", "clock.js", "plots.js", "logs.js", "frames.js", "steps.js", "review.js", "result.js", "summary.js", "app.js") + "start();\n"
 	hash := sha256.Sum256([]byte(script))
 	var lineErr error
 	lines := func(encode func(*Test) ([]byte, error)) iter.Seq[string] {
@@ -116,8 +122,9 @@ func (d *document) pageHead() ([]byte, error) {
 	return json.Marshal(struct {
 		*Report
 		Goldens [][]string     `json:"goldens,omitempty"`
+		Review  []goldenGroup  `json:"review,omitempty"`
 		Omitted map[string]int `json:"omitted"`
-	}{head, goldens, omitted})
+	}{head, goldens, fitList(d.goldenGroups(), "golden_groups", omitted), omitted})
 }
 
 // boundedEncoder gives each result in the fullest form for which there is room.

@@ -1,14 +1,13 @@
 package report_test
 
 import (
-	"context"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 )
 
-func TestPageInChromium(t *testing.T) {
-	browser := startChromium(t)
+func TestPageInChromium(t *testing.T) { testPage(t, startChromium(t)) }
+func TestPageInFirefox(t *testing.T)  { testPage(t, startFirefox(t)) }
+
+func testPage(t *testing.T, browser *browser) {
 	run := redRun(t)
 	run.report.Run.UnusedGoldens = []string{"golden/three_peers/old.png"}
 	red := run.write().dir
@@ -17,6 +16,13 @@ func TestPageInChromium(t *testing.T) {
 	t.Run("filters", func(t *testing.T) { filters(open(t, browser, red, 1440, 1000)) })
 	t.Run("narrow", func(t *testing.T) { narrow(open(t, browser, red, 390, 2200)) })
 	t.Run("hostile text", func(t *testing.T) { hostileText(open(t, browser, hostileRun(t).dir, 1100, 1600)) })
+	stepped := steppedRun(t).dir
+	for name, test := range map[string]func(tab){
+		"steps": stepView, "plots": plotsOfADeadPeer, "log": longLog, "links": linksAndHistory, "keyboard": byKeyboard, "review": review, "metric": metricNearItsBound,
+	} {
+		t.Run(name, func(t *testing.T) { test(open(t, browser, stepped, 1440, 1300)) })
+	}
+	t.Run("phone", func(t *testing.T) { onAPhone(open(t, browser, stepped, 390, 1500)) })
 	t.Run("sweep of 5000", func(t *testing.T) { largeSweep(t, browser) })
 }
 
@@ -43,11 +49,11 @@ func failedFrame(p tab) {
 }
 
 func desyncAndClock(p tab) {
-	p.do(chromedp.KeyEvent("j"))
+	p.keys("j")
 	p.expectText(".finding.bad", "tanks[0].armor4035")
 	p.expectCount(".command", 1)
 	p.expectCount(".track", 3)
-	p.expectCount(".plot polyline", 12)
+	p.expectCount(".plot polyline", 16) // bob's are cut where he was down
 	p.expectText(".matrix", "60 ms4% lost")
 	p.expectText(".matrix .bad", "no answer")
 	p.expectText(".controls", "300 lines")
@@ -55,12 +61,12 @@ func desyncAndClock(p tab) {
 	p.drag(".track", 0.254, 0.504)
 	p.expectText(".controls", "75 of 300 lines")
 	p.click(".timeline button")
-	p.do(chromedp.SendKeys(chromedp.CSS(".controls input"), "n=77"))
+	p.typeIn(".controls input", "n=77")
 	p.expect(`[...document.querySelectorAll(".entry .peer")].map(e => e.textContent)`, "host,alice,bob")
 	p.drag(".track", 0.7, 0.7)
 	p.expectCount(".entry.picked", 1)
 	p.click(".legend [aria-pressed]")
-	p.expectCount(".plot polyline", 8)
+	p.expectCount(".plot polyline", 12)
 	p.click("#theme")
 	p.look("desync-dark")
 }
@@ -69,13 +75,13 @@ func filters(p tab) {
 	const results = "#list .row:not(.summary)"
 	p.click("#statuses .failed")
 	p.expectCount(results, 2)
-	p.do(chromedp.SendKeys(chromedp.CSS("#search"), "#smoke"))
+	p.typeIn("#search", "#smoke")
 	p.expectCount(results, 1)
 	p.click("#statuses .all")
 	p.expectCount(results, 2)
-	p.do(chromedp.SendKeys(chromedp.CSS("#search"), " -elect"))
+	p.typeIn("#search", " -elect")
 	p.expectCount(results, 1)
-	p.do(chromedp.Reload())
+	p.visit(p.get("location.hash"))
 	p.expectText(".note", "Alice has a 30 ms link")
 	p.expect(`document.querySelector(".gallery img").naturalWidth`, 800)
 	p.look("passed")
@@ -113,7 +119,7 @@ func hostileText(p tab) {
 	p.look("hostile")
 }
 
-func largeSweep(t *testing.T, browser context.Context) {
+func largeSweep(t *testing.T, browser *browser) {
 	s := sweepRun(t, 5000, 96)
 	s.report.Compare(&sweepRun(t, 90, 80).report, "before/report.json")
 	p := open(t, browser, s.write().dir, 1440, 1400)
@@ -126,13 +132,13 @@ func largeSweep(t *testing.T, browser context.Context) {
 	p.expectText("#statuses .failed", "100")
 	p.expectText(".facts", "seed 50")
 	p.click("#statuses .all")
-	p.do(chromedp.Evaluate[chromedp.Void](`location.hash = "test=4997"`))
+	p.get(`location.hash = "test=4997"`)
 	p.expectText("#list [aria-current]", "seed 4998")
 	p.expect(`document.querySelectorAll("*").length < 2000`, true)
 	p.look("sweep-late")
 	p.click(".earlier")
 	p.expectText(".earlier", "4,878 above")
-	p.do(chromedp.Evaluate[chromedp.Void](`location.hash = "q=seed:4999"`))
+	p.get(`location.hash = "q=seed:4999"`)
 	p.expectText(".facts", "seed 4999")
 	p.expectCount("#list .row.passed", 1)
 }

@@ -98,9 +98,7 @@ func (t *Test) Slim() {
 
 // needsAccept reports whether --update would change one of the test's goldens.
 func (t *Test) needsAccept() bool {
-	return t.Accept != "" && slices.ContainsFunc(t.Goldens, func(g GoldenUse) bool {
-		return g.State == GoldenDiffers || g.State == GoldenMissing
-	})
+	return t.Accept != "" && slices.ContainsFunc(t.Goldens, GoldenUse.Failed)
 }
 
 // ExcerptOf returns the lines of source around line, or nil if it has no such line.

@@ -24,7 +24,6 @@ func (t *table) add(cells ...string) {
 	t.rows = append(t.rows, cells)
 }
 
-// tables leaves out those that would be empty.
 func (r *Report) tables() []*table {
 	var all []*table
 	if s := r.Sweep; s != nil {
@@ -33,8 +32,7 @@ func (r *Report) tables() []*table {
 	if c := r.Baseline; c != nil {
 		all = append(all, statusTable(c), movedTable(c))
 	}
-	all = append(all, r.goldenTable())
-	return slices.DeleteFunc(all, func(t *table) bool { return len(t.rows) == 0 })
+	return append(all, r.goldenTable())
 }
 
 func (g Group) share() string { return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, percent(g.Rate)) }

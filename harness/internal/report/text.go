@@ -48,6 +48,9 @@ func visible(s string) string {
 	return out.String()
 }
 
+// Lines makes s safe to print.
+func Lines(s string) string { return visible(s) }
+
 // OneLine makes s safe to print within a line.
 func OneLine(s string) string { return strings.ReplaceAll(visible(s), "\n", `\n`) }
 

@@ -33,6 +33,23 @@ type Findings struct {
 	list    []report.Finding
 	counts  map[class]int
 	allowed []class
+	firsts  []firstFinding
+}
+
+// A firstFinding is the first of its class.
+type firstFinding struct {
+	class
+	mishap
+}
+
+// culprit is the first finding that is not allowed, or nil.
+func (fs *Findings) culprit() *mishap {
+	for i, f := range fs.firsts {
+		if !fs.Allows(f.kind, f.peer) {
+			return &fs.firsts[i].mishap
+		}
+	}
+	return nil
 }
 
 // Add files a finding, with the present time and place in the script.
@@ -45,7 +62,9 @@ func (fs *Findings) Add(f report.Finding) {
 		p.Mark(report.FindingMark, string(f.Kind)+": "+f.Message)
 	}
 	c := class{f.Kind, f.Peer}
-	fs.counts[c]++
+	if fs.counts[c]++; fs.counts[c] == 1 {
+		fs.firsts = append(fs.firsts, firstFinding{c, fs.lab.mishapNow(fmt.Sprintf("%s finding: %s", f.Kind, f.Message), fs.lab.Now())})
+	}
 	if fs.counts[c] <= maxFindings {
 		fs.list = append(fs.list, f)
 	}

@@ -49,8 +49,8 @@ func NewFixture(plugins ...Plugin) Fixture {
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
 	}
-	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall}, Acts(networkCalls), findingCalls(kinds), reportCalls)
-	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, Acts(faultCalls))
+	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall}, Acts(networkCalls), findingCalls(kinds), reportCalls)
+	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, calls{filmCall}, Acts(faultCalls))
 	for _, p := range plugins {
 		lab, peer = append(lab, p.LabCalls...), append(peer, p.PeerCalls...)
 	}
@@ -77,12 +77,14 @@ func (Fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error
 
 // An object is the lab or a peer.
 type object interface {
+	fmt.Stringer
 	owner() *Lab
 	// variable is its name in the journal.
 	variable() string
 }
 
 func (l *Lab) owner() *Lab       { return l }
+func (*Lab) String() string      { return "lab" }
 func (*Lab) variable() string    { return "lab" }
 func (p *Peer) owner() *Lab      { return p.Lab }
 func (p *Peer) variable() string { return p.Lab.Journal.Variable(p) }
@@ -97,11 +99,10 @@ func wrap[From, To any](calls []script.Method[From], do func(script.Method[From]
 	return wrapped
 }
 
-// located has each call tell the lab where the script is, for its findings.
+// located has each call tell the lab where the script is, for its findings and its steps.
 func located[T object](calls []script.Method[T]) []script.Method[T] {
 	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (any, error) {
-		self.owner().Where = c.Where()
-		return m.Do(self, c)
+		return self.owner().step(c, self, m.Name, func() (any, error) { return m.Do(self, c) })
 	})
 }
 

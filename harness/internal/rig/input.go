@@ -61,6 +61,9 @@ func (p *Peer) Give(text string, inputs ...Input) error {
 		if err != nil {
 			return err
 		}
+		if in.Kind == Move {
+			p.Pointed(in.X, in.Y)
+		}
 	}
 	return nil
 }

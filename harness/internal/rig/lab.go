@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -31,6 +32,8 @@ type Lab struct {
 	// OnStep, if set, is called each time that the clock has moved, which is by a
 	// Step at most, and once at the end. It may look at the peers, and must change nothing.
 	OnStep func()
+	// OnIdle, if set, is called now and then while the test waits at a prompt. It may only look too.
+	OnIdle func()
 	// FaultAt is when a peer was last given a fault, or had one mended.
 	FaultAt time.Duration
 	// Where is the place in the script that is running.
@@ -49,6 +52,13 @@ type Lab struct {
 	failures []error
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
 	breach error
+
+	calls    callCount
+	steps    *stepper // or nil
+	warnings []warning
+	// thrown is the script's error, and deferred the first of failures. Either may be nil.
+	thrown, deferred *mishap
+	hasPaused        bool
 }
 
 // New makes a lab with no peers. Its waits end when ctx does.
@@ -84,12 +94,16 @@ func (l *Lab) Now() time.Duration {
 }
 
 // Remember adds something that is done to the run now to its digest.
-func (l *Lab) Remember(what string) { _, _ = fmt.Fprintf(l.history, "%d %q\n", l.Now(), what) }
+func (l *Lab) Remember(what string) {
+	_, _ = fmt.Fprintf(l.history, "%d %q\n", l.Now(), what)
+	l.calls.deeds++
+}
 
 // failLater keeps an error, if there is one, for the test's end.
 func (l *Lab) failLater(err error) {
 	if err != nil {
 		l.failures = append(l.failures, fmt.Errorf("%v: %w", l.Where, err))
+		l.deferred = cmp.Or(l.deferred, new(l.mishapNow(err.Error(), l.Now())))
 	}
 }
 
@@ -118,14 +132,16 @@ func (l *Lab) Finish(failed bool) error {
 		l.failures = append(l.failures, l.breach)
 	}
 	l.observe()
+	l.steps.finish()
 	l.over = true
 	if l.OnStep != nil {
 		l.OnStep()
 		l.OnStep = nil
 	}
 	l.Recorder.SetVirtualTime(l.Now())
-	l.Recorder.SetDigest(l.digest())
-	ended := errors.Join(l.game.Finish(failed || l.failures != nil), l.Network.close())
+	l.calls.digest, l.calls.length = l.digest(), l.Now()
+	l.Recorder.SetDigest(l.calls.digest)
+	ended := errors.Join(l.game.Finish(failed || l.failures != nil || l.Steps), l.Network.close())
 
 	var lanes []report.Lane
 	var series []report.Series
@@ -137,7 +153,11 @@ func (l *Lab) Finish(failed bool) error {
 	l.Recorder.SetLanes(lanes)
 	l.Recorder.SetSeries(series)
 	l.Recorder.SetLogs(logs)
-	return errors.Join(l.Findings.Verdict(), ended, errors.Join(l.failures...))
+	verdict := l.Findings.Verdict()
+	if verdict != nil && !failed {
+		verdict = fmt.Errorf("%w%s", verdict, l.Findings.culprit().warnings)
+	}
+	return errors.Join(verdict, ended, errors.Join(l.failures...))
 }
 
 // digest covers all that was done to the peers, the run's length, every datagram

@@ -5,29 +5,28 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// maxLogLines bounds one peer's log. Past it the middle is let go: how a run
-// began and how it ended tell the most.
+// maxLogLines bounds one peer's log. Past it the start, the end and the lines around findings are kept.
 const maxLogLines = 10_000
 
 // A peerLog has the lines of all a peer's processes.
 type peerLog struct {
 	lines []report.LogLine
-	cut   int
 }
 
 // Log adds a line to the peer's log, with the lab's time.
 func (p *Peer) Log(level slog.Level, text string) {
 	g := &p.log
 	if len(g.lines) == maxLogLines {
-		const from, to = maxLogLines / 4, maxLogLines / 2
-		g.lines, g.cut = slices.Delete(g.lines, from+1, to+1), g.cut+to-from
-		g.lines[from].Level, g.lines[from].Text = "info", fmt.Sprintf("[lab] %d lines are left out here", g.cut+1)
+		g.lines = report.ThinLog(g.lines, maxLogLines*3/4, script.Each(p.Lab.Findings.firsts, func(f firstFinding) report.Seconds { return report.SecondsOf(f.at) }))
+	}
+	if isWarning(level, text) {
+		p.warn(text)
 	}
 	g.lines = append(g.lines, report.LogLine{At: report.SecondsOf(p.Lab.Now()), Peer: p.Name, Level: strings.ToLower(level.String()), Text: text})
 }

@@ -1,11 +1,14 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"image"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
@@ -117,4 +120,30 @@ func frameOptionsOf(v script.Value) golden.FrameOptions {
 func boxOf(v script.Value) image.Rectangle {
 	x, y := v.Get("x").Int(), v.Get("y").Int()
 	return image.Rect(x, y, x+v.Get("w").Int(), y+v.Get("h").Int())
+}
+
+// longestFilm keeps a film's frames within a test's memory.
+const longestFilm = 30 * time.Second
+
+var filmCall = script.Method[*Peer]{
+	Name: "film", Doc: "Lets time pass, and saves its screen meanwhile into the report as `NAME.gif`: ten frames a second, and 800 pixels wide or high at most.",
+	Params: params{req("name", script.String, ""), req("duration", script.Duration, "30s at most.")},
+	Do: func(p *Peer, c *script.Call) (any, error) {
+		l, name, d := p.Lab, c.Arg("name").String(), c.Arg("duration").Duration()
+		if d > longestFilm {
+			return nil, fmt.Errorf("a film may be %v long at most, not %v", longestFilm, d)
+		}
+		var film pictures.Film
+		for start, at := l.Now(), time.Duration(0); at < d+pictures.FilmGap; at += pictures.FilmGap {
+			if err := cmp.Or(l.Recorder.CheckPicture(name), l.Wait(max(start+min(at, d)-l.Now(), 0))); err != nil {
+				return nil, err
+			}
+			frame, err := p.look(true)
+			if err != nil {
+				return nil, err
+			}
+			film.Add(frame.Image)
+		}
+		return nil, l.Recorder.Film(name, &film)
+	},
 }

@@ -39,7 +39,7 @@ type Player interface {
 }
 
 // A Process is one run of a game. It may also have [Controls], a [Screen] or a
-// [RoundTrip]. One that ends by itself calls [Peer.Exited] or [Peer.Crashed].
+// [RoundTrip], and be a [Stater]. One that ends by itself calls [Peer.Exited] or [Peer.Crashed].
 type Process interface {
 	Status() Status
 	Kill()
@@ -82,6 +82,11 @@ type Frame struct {
 type RoundTrip interface {
 	// RTT is 0 while there is nothing to measure.
 	RTT() time.Duration
+}
+
+// A Stater is a process that can say what state it is in, for the step view.
+type Stater interface {
+	State() string
 }
 
 // A Game is what the peers of one test play together.

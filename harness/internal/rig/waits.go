@@ -28,6 +28,7 @@ func (l *Lab) Wait(d time.Duration) error {
 		if stop == l.checkAt {
 			l.check(stop)
 		}
+		l.steps.timePassed()
 		if l.OnStep != nil {
 			l.OnStep()
 		}

@@ -26,6 +26,8 @@ type attempt struct {
 	job      job
 	recorder *record.Recorder
 	start    StartFunc
+	prompts  bool
+	took     time.Duration
 
 	tests   []script.Test
 	session Session
@@ -39,8 +41,14 @@ type attempt struct {
 
 func (w *worker) do(ctx context.Context, j job) reply {
 	began := time.Now()
-	a := &attempt{worker: w, job: j, recorder: record.New(w.recording(j)), start: w.fixture.Start}
-	stopped, hung := guard(ctx, w.Timeout, a.finishing.Load, a.run)
+	// Hashing each field is slow, so a plain run does it only in a second try, after a trace has failed.
+	fields := w.Update || w.Debug || w.Show
+	a, stopped, hung := w.try(ctx, j, fields)
+	if !fields && stopped == nil && a.wants == "" && a.recorder.TraceFailed() {
+		if again, why, stuck := w.try(ctx, j, true); why != nil || again.recorder.TraceFailed() {
+			a, stopped, hung = again, why, stuck
+		}
+	}
 	var r reply
 	if hung {
 		r = a.abandon(stopped)
@@ -49,6 +57,15 @@ func (w *worker) do(ctx context.Context, j job) reply {
 	}
 	r.Result.WallSeconds = report.SecondsOf(time.Since(began))
 	return r
+}
+
+func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopped error, hung bool) {
+	options, began := w.recording(j), time.Now()
+	options.Fields = fields
+	a = &attempt{worker: w, job: j, recorder: record.New(options), start: w.fixture.Start, prompts: w.Debug}
+	stopped, hung = guard(ctx, w.Timeout, a.finishing.Load, a.run)
+	a.took = time.Since(began)
+	return a, stopped, hung
 }
 
 func (w *worker) recording(j job) record.Options {
@@ -81,6 +98,9 @@ func (a *attempt) run(ctx context.Context) {
 	if a.failure != nil {
 		a.session = nil
 		return
+	}
+	if s.Prompt = nil; a.prompts {
+		s.Prompt = func(q script.Question) script.Answer { return a.ask(ctx, q) }
 	}
 	a.failure = s.Run(a.tests[i], a.session.Global())
 	a.finishing.Store(true)
@@ -142,9 +162,18 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if a.wants != "" && stopped == nil {
 		return reply{Wants: a.wants}
 	}
+	if stepper, ok := a.session.(Stepper); ok && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
+		stopped, hung := a.drawSteps(ctx, stepper)
+		r.Spent = hung || errors.Is(stopped, errMemory)
+		if hung {
+			r.Result.Status = report.Failed
+			r.Result.Error += "\nthe run that draws the steps hung and was abandoned, with this test's artifacts: " + stopped.Error()
+			return r
+		}
+	}
 	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
 		says, stopped, hung := a.shrink(ctx, shrinker)
-		r.Spent = hung || errors.Is(stopped, errMemory)
+		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
 		r.Result.Error += "\n--shrink: " + says
 		if hung {
 			return r

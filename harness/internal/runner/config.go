@@ -15,8 +15,8 @@ import (
 // What a run uses where its Config says nothing.
 const (
 	DefaultScripts = "scripts/lua"
-	DefaultGolden  = "golden"
-	DefaultReport  = "reports/latest"
+	DefaultGolden  = report.DefaultGolden
+	DefaultReport  = report.DefaultDir
 	DefaultTimeout = 2 * time.Minute
 )
 
@@ -41,6 +41,7 @@ type Config struct {
 	List, Watch, FailFast    bool
 	Update, Prune            bool
 	PCAP, Shrink, Show, Real bool
+	Steps, NoSteps, Debug    bool
 	WorkerArgs               []string
 	Command                  []string
 	Version                  string
@@ -63,7 +64,7 @@ type seedRange struct{ first, last uint64 }
 func (r seedRange) count() int { return int(r.last-r.first) + 1 }
 
 func newPlan(c Config) (*plan, error) {
-	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink}}
+	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug}}
 	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRules()); err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func newPlan(c Config) (*plan, error) {
 	}
 	p.Golden, p.Report = cmp.Or(p.Golden, DefaultGolden), cmp.Or(p.Report, DefaultReport)
 	p.Jobs = cmp.Or(p.Jobs, defaultJobs())
-	if p.Show {
+	if p.Show || p.Debug {
 		p.Jobs, p.Timeout = 1, 0
 	}
 	p.filter = newFilter(c)
@@ -89,6 +90,8 @@ func (p *plan) checkFlags() error {
 		return fmt.Errorf("--timeout %s: give a time such as 30s, or 0 for none", p.Timeout)
 	case p.Prune && !p.Update:
 		return errors.New("--prune removes goldens, so it needs --update too")
+	case p.Steps && p.NoSteps:
+		return errors.New("give --steps or --no-steps, not both")
 	case p.Seed != "" && p.sweep():
 		return errors.New("give --seed or --seeds, not both")
 	}

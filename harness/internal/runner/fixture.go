@@ -22,7 +22,7 @@ type Fixture interface {
 	Start(ctx context.Context, env Env) (Session, error)
 }
 
-// Session is the fixture's side of one test. It may also be a [Shrinker].
+// Session is the fixture's side of one test. It may also be a [Shrinker], a [Stepper] or an [Idler].
 type Session interface {
 	// Global is the object behind the scripts' global, of the API's first class.
 	Global() any
@@ -51,6 +51,7 @@ type Env struct {
 type Options struct {
 	Rules                    []Rule // in the order given
 	PCAP, Show, Real, Shrink bool
+	Steps, Debug             bool
 }
 
 // Rule is one --rule NAME=VALUE.
@@ -90,6 +91,18 @@ type Shrinker interface {
 	// attaches what it finds to its own Recorder. When ctx ends it should promptly
 	// keep its best so far. What it says, or its error, ends the test's error.
 	Shrink(ctx context.Context, rerun Rerun) (says string, err error)
+}
+
+// Stepper is a Session that can show its test step by step.
+type Stepper interface {
+	// DrawSteps is called after Finish, if the test failed or under --steps. It hands its own Recorder the steps.
+	DrawSteps(ctx context.Context, rerun Rerun)
+}
+
+// Idler is a Session with something to do while its test waits at a prompt.
+type Idler interface {
+	// Idle is called several times a second.
+	Idle()
 }
 
 // Rerun runs the same test under the same seed in a fresh Lua state, with the

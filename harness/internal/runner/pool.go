@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,6 +20,9 @@ type pool struct {
 	slots   []*process
 	console *report.Console
 	builds  builds
+	prompt  prompt
+	// stepViews counts those of failures.
+	stepViews atomic.Int64
 }
 
 // close ends the workers.
@@ -81,7 +85,11 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 		}
 	}
 	c.Built = p.builds.finished()
-	r := w.do(ctx, c.job)
+	c.StepsSpent = p.stepViews.Load() >= maxStepViews
+	r := w.do(ctx, c.job, &p.prompt)
+	if r.Result.Steps != nil && r.Result.Status == report.Failed {
+		p.stepViews.Add(1)
+	}
 	p.relay(w)
 	p.slots[slot] = w
 	if r.Spent {

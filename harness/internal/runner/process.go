@@ -41,30 +41,24 @@ func startProcess(p *plan) (*process, error) {
 	}
 	w := &process{child: started, input: input, jobs: gob.NewEncoder(input), replies: json.NewDecoder(output), watched: p.watched}
 	if p.Timeout > 0 {
-		w.patience = p.Timeout + time.Minute
+		w.patience = 3*p.Timeout + stepsAllowance + time.Minute // a test may run again for its fields, and for its steps
 		if p.Shrink {
 			w.patience += shrinkAllowance
 		}
 	}
 	// If this fails the worker is dead, and its first job says how.
-	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep(), Watch: p.Watch, Timeout: p.Timeout})
+	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout})
 	return w, nil
 }
 
 // do always gives a reply. After one that is Spent, the process has ended.
-func (w *process) do(ctx context.Context, j job) reply {
+func (w *process) do(ctx context.Context, j job, prompt *prompt) reply {
 	answered := make(chan struct{})
 	defer close(answered)
 	go w.oversee(ctx, answered)
-	var r reply
-	err := w.jobs.Encode(j)
-	if err == nil {
-		err = w.replies.Decode(&r)
-	}
-	for err == nil && r.Lookup != nil {
-		w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
-		r = reply{}
-		err = w.replies.Decode(&r)
+	r, err := w.exchange(j)
+	if err == nil && r.Question != nil {
+		r, err = prompt.converse(ctx, w, r)
 	}
 	if err != nil {
 		return w.replyForDead(ctx, j)
@@ -73,6 +67,24 @@ func (w *process) do(ctx context.Context, j job) reply {
 		w.close()
 	}
 	return r
+}
+
+// exchange sends a job, and waits for a result or a question.
+func (w *process) exchange(j job) (r reply, err error) {
+	if err := w.jobs.Encode(j); err != nil {
+		return r, err
+	}
+	return w.receive()
+}
+
+func (w *process) receive() (reply, error) {
+	for {
+		var r reply
+		if err := w.replies.Decode(&r); err != nil || r.Lookup == nil {
+			return r, err
+		}
+		w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
+	}
 }
 
 // oversee ends a job that is interrupted, or whose worker has stopped answering.

@@ -17,9 +17,9 @@ import (
 
 type settings struct {
 	Options
-	Golden, Report       string
-	Update, Sweep, Watch bool
-	Timeout              time.Duration
+	Golden, Report                string
+	Update, Sweep, Watch, NoSteps bool
+	Timeout                       time.Duration
 }
 
 // job is one test under one seed. With no Name it asks for the file's tests.
@@ -30,6 +30,10 @@ type job struct {
 	Index      int
 	Rival      string
 	Built      map[Target]built
+	// StepsSpent says that the run has drawn the steps of as many failures as it may.
+	StepsSpent bool
+	// Answer is all that a job holds if it follows a Question.
+	Answer script.Answer
 }
 
 // moduleLookup is a path where require looked, and what was there.
@@ -42,6 +46,9 @@ type reply struct {
 	// Lookup, if set, is all that this message holds, and the job's reply is
 	// still to come. It is sent at once, for --watch, since the job may never end.
 	Lookup *moduleLookup `json:",omitempty"`
+
+	// Question, if set, is likewise all. The worker waits for a job with the Answer.
+	Question *script.Question `json:",omitempty"`
 
 	// Wants, if set, stands in for the result: the job is to be sent again once this is built.
 	Wants Target `json:",omitempty"`

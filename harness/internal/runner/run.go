@@ -53,6 +53,8 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	}
 	r := &run{pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
 	defer r.pool.close()
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
 	for _, link := range found.brokenLinks {
 		r.pool.console.Printf("warning: %s is a broken link, so no scripts behind it can run\n", report.OneLine(link))
 	}
@@ -72,6 +74,7 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		}
 	}
 	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
+	r.pool.prompt = prompt{console: r.pool.console, out: out, quit: quit}
 	if p.Update && len(p.Rules) > 0 {
 		r.pool.console.Printf("warning: --update under --rule writes goldens that a plain run may fail on\n")
 	}

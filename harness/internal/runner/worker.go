@@ -20,6 +20,9 @@ type worker struct {
 	// onRequire is set under --watch.
 	onRequire func(path string)
 	scripts   script.Cache
+	// jobs and replies are the two ways to the parent.
+	jobs    chan job
+	replies io.Writer
 }
 
 // Serve is the whole life of a worker process, and is called on its main
@@ -53,6 +56,7 @@ func (w *worker) serve(outer context.Context, in *gob.Decoder, out io.Writer) er
 	interrupt := func() { cancel(errInterrupted) }
 	defer context.AfterFunc(outer, interrupt)()
 	jobs := make(chan job, 1)
+	w.jobs, w.replies = jobs, out
 	go func() {
 		defer interrupt()
 		for j := (job{}); in.Decode(&j) == nil; j = (job{}) {

@@ -32,6 +32,7 @@ type match struct {
 
 	refused     error // the first staging that the world refused
 	checkpoints []game.Checkpoint
+	fields      golden.FieldLog
 	election    game.Election
 	bundles     int
 	lastTick    game.Tick // of the test, once it is over
@@ -129,33 +130,6 @@ func (m *match) needHost() (*player, error) {
 
 // Tick is the host's. While nobody hosts, it is the last that a host had.
 func (m *match) Tick() report.Tick { return report.Tick(m.tick) }
-
-// Trace lists the checkpoints of every host so far.
-func (m *match) Trace() (trace []golden.Checkpoint) {
-	names := game.SectionNames()
-	for _, c := range m.checkpoints {
-		line := golden.Checkpoint{Tick: report.Tick(c.Tick), Hash: c.Hash}
-		for i, hash := range c.Sections {
-			line.Sections = append(line.Sections, golden.SectionHash{Name: names[i], Hash: hash})
-		}
-		trace = append(trace, line)
-	}
-	if len(trace) > 0 {
-		trace[0].Defaults = changedDefaults()
-	}
-	return trace
-}
-
-// changedDefaults lists the rules whose defaults are not those of the first release.
-func changedDefaults() (changed []golden.ChangedDefault) {
-	defaults := game.DefaultSettings()
-	for _, r := range defaults.Rules() {
-		if r.Text != r.Baseline {
-			changed = append(changed, golden.ChangedDefault{Rule: r.Name, Value: r.Text, Baseline: r.Baseline})
-		}
-	}
-	return changed
-}
 
 // AppendDigest adds every checkpoint, and the last world, which a solo game that
 // ends between two checkpoints shows nowhere else.

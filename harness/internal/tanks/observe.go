@@ -123,7 +123,7 @@ func (m *match) callbacks(p *player) game.Watch {
 	return game.Watch{
 		Finding:    m.found,
 		Bundle:     m.keepBundle,
-		Checkpoint: func(c game.Checkpoint) { m.checkpoints = append(m.checkpoints, c) },
+		Checkpoint: func(c game.Checkpoint) { m.checkpoint(p, c) },
 		Applied:    func(a game.Applied) { m.orders.Applied(a, m.report) },
 		StagingRefused: func(why string) {
 			p.Fault("staging refused: " + why)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
@@ -83,8 +85,16 @@ func (p *player) config() (game.Config, error) {
 	return game.Config{
 		Name: p.Name, Identity: game.Identity{ID: p.id, Key: sha256.Sum256([]byte(p.id.String()))}, Secret: secretOf(m.lab.Seed, p.Name, p.Generation),
 		Settings: settings, Solo: m.solo, Seat: p.seat, Bot: p.bot, Witness: p.witness,
-		Want: rig.MaxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.Log), Watch: m.callbacks(p),
+		Want: rig.MaxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.log), Watch: m.callbacks(p),
 	}, err
+}
+
+// log leaves a refused order as its player reads it, since it may go into a failure's message.
+func (p *player) log(level slog.Level, text string) {
+	if strings.HasPrefix(text, "refused: ") {
+		text, _, _ = strings.Cut(text, " match=")
+	}
+	p.Log(level, text)
 }
 
 // secretOf gives the randomness of one process.

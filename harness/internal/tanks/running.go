@@ -54,6 +54,21 @@ func (r running) Freeze(d time.Duration) error { return r.p.process.Freeze(d) }
 func (r running) Frozen() bool                 { return r.p.process.Frozen() }
 func (r running) RTT() time.Duration           { return netOf(r.p).RTT }
 
+// State implements rig.Stater.
+func (r running) State() string {
+	t, err := tankOf(r.p)
+	if err != nil {
+		return waitingOf(r.p)
+	}
+	life := fmt.Sprint("armor ", t.Armor)
+	if !t.Alive {
+		life = "destroyed"
+	}
+	s := r.p.sight()
+	return fmt.Sprintf("seat %d at %.1f, %.1f: %s, %d shells, fuel %d\nsees tick %d, round trip %v, %s unanswered",
+		s.Seat, t.X, t.Y, life, t.Shells, t.Fuel, s.Tick, r.RTT().Round(time.Millisecond), report.Count(s.InFlight, "order"))
+}
+
 func (r running) Frame(picture bool) (frame rig.Frame, _ error) {
 	draw := layoutOf
 	if picture {
@@ -64,6 +79,7 @@ func (r running) Frame(picture bool) (frame rig.Frame, _ error) {
 		return frame, fmt.Errorf("%s ended before it could draw", r.p)
 	}
 	frame.Image, frame.Panels = f.Image, script.Each(f.Panels, func(p game.Panel) golden.Panel { return golden.Panel(p) })
+	frame.Labels = script.Each(f.Labels, func(l game.Label) golden.Label { return golden.Label(l) })
 	for _, fault := range f.Faults {
 		frame.Faults = append(frame.Faults, report.Finding{Kind: checks.HUD, Peer: r.p.Name, Tick: r.p.match.Tick(), Message: fault})
 	}
@@ -187,5 +203,7 @@ func (p *player) pointTile(x, y float64) error {
 		return fmt.Errorf("%s cannot point at %v, %v: %w", p, x, y, err)
 	}
 	p.Remember(fmt.Sprintf("point at tile %v, %v", x, y))
-	return p.input(in)
+	err = p.input(in)
+	p.Pointed(float64(in.X)/game.Subpixels, float64(in.Y)/game.Subpixels)
+	return err
 }

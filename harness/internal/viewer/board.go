@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
@@ -54,7 +55,7 @@ type board struct {
 
 	canvas  *image.RGBA
 	pen     pen
-	resizer resizer
+	resizer pictures.Resizer
 }
 
 func (b *board) hasSize() bool { return b.size.Scale != 0 }
@@ -137,7 +138,7 @@ func (b *board) screen(cell image.Rectangle, s screen) {
 	}
 	b.bar(caption, s.name, bright, s.state, ink)
 	if picture := s.picture(); picture != nil {
-		b.resizer.draw(b.canvas, centred(fit(picture.Rect.Size(), room.Size()), room), picture)
+		b.resizer.Draw(b.canvas, centred(fit(picture.Rect.Size(), room.Size()), room), picture)
 		return
 	}
 	b.fill(room, card)

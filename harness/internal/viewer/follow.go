@@ -26,6 +26,12 @@ type showing struct {
 // Follow shows a lab from now on.
 func (v *Viewer) Follow(lab *rig.Lab) {
 	s := &showing{Viewer: v, stayed: -1}
+	lab.OnIdle = func() {
+		if !v.port.isClosed() && len(lab.Peers()) > 0 {
+			v.open()
+			s.glance(lab)
+		}
+	}
 	lab.OnStep = func() {
 		// The pace counts ticks, so the lab stays once at each whole one, and at the end.
 		now := lab.Now()

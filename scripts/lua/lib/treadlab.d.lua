@@ -85,6 +85,11 @@ stub = {}
 ---@overload fun(owner: table, stubs?: boolean, fn?: function): table
 mock = {}
 
+---Gives any value as text, with all that a table holds.
+---@param value any
+---@return string
+function inspect(value) end
+
 ---@class Assertions
 ---@field is Assertions
 ---@field are Assertions
@@ -601,6 +606,9 @@ function lab:tick() end
 ---@param fn function # Nil counts as true, so it may hold assertions alone.
 function lab:always(name, fn) end
 
+--- Under `--debug`, stops at a Lua prompt that has the test's locals. Otherwise it does nothing.
+function lab:pause() end
+
 --- Cuts the groups off from each other. Cuts add up. Tanks still reach their introducer.
 ---@param ... Peer[]|Peer # Two or more.
 function lab:partition(...) end
@@ -790,6 +798,11 @@ function peer:expect_frame(name, options) end
 ---@return integer g
 ---@return integer b
 function peer:pixel(x, y) end
+
+--- Lets time pass, and saves its screen meanwhile into the report as `NAME.gif`: ten frames a second, and 800 pixels wide or high at most.
+---@param name string
+---@param duration Duration # 30s at most.
+function peer:film(name, duration) end
 
 --- Gives it a new link in place of the old one. `{}` is a perfect one.
 ---@param link Preset|Link

@@ -32,10 +32,7 @@ func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:1: %w", name, err)
 	}
-	if strings.HasPrefix(text, "#") {
-		text = "-- " + text
-	}
-	proto, err := compile(text, name)
+	proto, err := compile(hideShebang(text), name)
 	if err != nil {
 		return nil, err
 	}
@@ -44,6 +41,13 @@ func (s *Sources) compile(path string) (*lua.FunctionProto, error) {
 	}
 	s.compiled[path] = proto
 	return proto, nil
+}
+
+func hideShebang(text string) string {
+	if strings.HasPrefix(text, "#") {
+		return "-- " + text
+	}
+	return text
 }
 
 // ReadSource gives a script as UTF-8, with no byte order mark.
@@ -76,6 +80,8 @@ func compile(text, name string) (proto *lua.FunctionProto, err error) {
 	return proto, nil
 }
 
+const atTheEnd = " at the end of the file: is an 'end', a bracket or a quote missing?"
+
 func syntaxError(err error, text, name string) error {
 	line := 1
 	var message string
@@ -88,7 +94,7 @@ func syntaxError(err error, text, name string) error {
 		message = err.Error()
 	case parsing.Pos.Line == parse.EOF:
 		line = strings.Count(strings.TrimRight(text, " \t\r\n"), "\n") + 1
-		message = parsing.Message + " at the end of the file: is an 'end', a bracket or a quote missing?"
+		message = parsing.Message + atTheEnd
 	default:
 		line = parsing.Pos.Line
 		if parsing.Message == "unterminated string" && parsing.Pos.Column == 0 {

@@ -23,8 +23,9 @@ func (p Pos) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
 
 // frame is a call in progress.
 type frame struct {
-	fn *lua.LFunction
-	pc int // of the instruction being run
+	fn   *lua.LFunction
+	pc   int // of the instruction being run
+	base int // its first register
 }
 
 // pos is the frame's line. A function written in Go has none.
@@ -43,7 +44,7 @@ func framesOf(ls *lua.LState) iter.Seq[frame] {
 		at := reflect.ValueOf(ls).Elem().FieldByName("currentFrame")
 		for ; !at.IsNil(); at = at.Elem().FieldByName("Parent") {
 			fn := (*lua.LFunction)(at.Elem().FieldByName("Fn").UnsafePointer())
-			if !yield(frame{fn, int(at.Elem().FieldByName("Pc").Int()) - 1}) {
+			if !yield(frame{fn, int(at.Elem().FieldByName("Pc").Int()) - 1, int(at.Elem().FieldByName("LocalBase").Int())}) {
 				return
 			}
 		}

@@ -113,7 +113,12 @@ func (s *State) RunScript() *Error {
 // Call calls fn and catches its error. Each call has a thread to itself,
 // because an error in gopher-lua cuts every closure on the thread off from its
 // variables, even those of the functions that go on running.
-func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, failure *Error) {
+func (s *State) Call(fn lua.LValue, args ...lua.LValue) ([]lua.LValue, *Error) {
+	return s.CallOr(nil, fn, args...)
+}
+
+// CallOr is Call, but first shows an error to onError, while the frames that raised it still stand.
+func (s *State) CallOr(onError func(*Error), fn lua.LValue, args ...lua.LValue) (results []lua.LValue, failure *Error) {
 	if len(s.active) >= maxNesting {
 		return nil, s.errorHere("stack overflow (too many nested pcalls and coroutines)")
 	}
@@ -125,6 +130,9 @@ func (s *State) Call(fn lua.LValue, args ...lua.LValue) (results []lua.LValue, f
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			failure = s.caught(thrown)
+		}
+		if failure != nil && onError != nil {
+			onError(failure)
 		}
 		s.active = s.active[:len(s.active)-1]
 		if len(s.active) == 0 {

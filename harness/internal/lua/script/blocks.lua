@@ -84,3 +84,8 @@ stub = {}
 ---@field revert fun(owner: table): table # Reverts every spy in the table.
 ---@overload fun(owner: table, stubs?: boolean, fn?: function): table
 mock = {}
+
+---Gives any value as text, with all that a table holds.
+---@param value any
+---@return string
+function inspect(value) end

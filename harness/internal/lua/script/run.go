@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,8 +19,14 @@ func (s *Script) Run(test Test, lab any) *Failure {
 	for b := test.block; b != nil; b = b.parent {
 		blocks = append(blocks, b)
 	}
+	s.hooks = nil
+	for _, b := range blocks {
+		for _, word := range slices.Sorted(maps.Keys(b.hooks)) {
+			s.hooks = append(s.hooks, b.hooks[word]...)
+		}
+	}
 	slices.Reverse(blocks)
-	s.takeSnapshot(test.body, blocks)
+	s.takeSnapshot(test.body)
 	s.lab.Value, s.byGo[lab] = lab, s.lab
 	r := &testRun{script: s, test: test}
 	r.enter(blocks, 0)
@@ -82,16 +89,26 @@ func (r *testRun) cleanUp(word string, hooks []*lua.LFunction) {
 	}
 }
 
-func (r *testRun) call(fn *lua.LFunction) *Failure {
-	_, thrown := r.script.state.Call(fn)
-	if thrown == nil {
-		return nil
-	}
-	if reason, ok := SkipReason(thrown); ok {
-		return &Failure{Skipped: true, Message: reason}
-	}
-	return r.script.failure(thrown, r.test.Line)
+func (r *testRun) call(fn *lua.LFunction) (failure *Failure) {
+	s := r.script
+	_, _ = s.state.CallOr(func(thrown *sandbox.Error) {
+		if reason, ok := SkipReason(thrown); ok {
+			failure = &Failure{Skipped: true, Message: reason}
+			return
+		}
+		failure = s.failure(thrown, r.test.Line)
+		if explainer, ok := s.lab.Value.(Explainer); ok && r.failure == nil {
+			explainer.Explain(failure)
+		}
+		if thrown.Cause == nil {
+			s.pause(failure.Message)
+		}
+	}, fn)
+	return failure
 }
+
+// An Explainer is a lab that is told of its test's failure before any hook runs, and may add to the message.
+type Explainer interface{ Explain(*Failure) }
 
 // Failure is why a test did not pass.
 type Failure struct {

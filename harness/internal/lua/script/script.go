@@ -32,6 +32,11 @@ type Pos = sandbox.Pos
 // Script is one test file in a Lua state of its own. It runs one test at most,
 // unless a [Cache] opens it again.
 type Script struct {
+	// Prompt, if set, talks with a person at each pause, and at the test's failure.
+	Prompt func(Question) Answer
+	paused bool
+	hooks  []*lua.LFunction // of the test that runs
+
 	ctx   context.Context
 	state *sandbox.State
 	api   *API
@@ -75,6 +80,7 @@ func New(ctx context.Context, api *API, config sandbox.Config) *Script {
 	s.find = globals.RawGetString("string").(*lua.LTable).RawGetString("find")
 	s.openBlocks()
 	s.openSpies()
+	s.state.Offer("inspect", s.state.Func(func(ls *lua.LState) int { return push(ls, lua.LString(inspect(ls.Get(1)))) }))
 	globals.RawSetString("assert", s.assertChain(chain{spelling: "assert"}))
 	s.lab = s.newObject(api.classes[0], nil)
 	globals.RawSetString(api.classes[0].variable(), s.lab)
@@ -155,18 +161,9 @@ func (s *Script) stateless(fn lua.LGFunction) *lua.LFunction {
 	return function
 }
 
-// takeSnapshot saves all that a test with this body, in these blocks, can change.
-func (s *Script) takeSnapshot(body *lua.LFunction, blocks []*block) {
-	if s.builtin == nil {
-		return
+// takeSnapshot saves all that a test with this body can change.
+func (s *Script) takeSnapshot(body *lua.LFunction) {
+	if s.builtin != nil {
+		s.snapshot = s.state.Snapshot(s.builtin, append(Each(s.hooks, func(fn *lua.LFunction) lua.LValue { return fn }), body))
 	}
-	roots := []lua.LValue{body}
-	for _, b := range blocks {
-		for _, hooks := range b.hooks {
-			for _, hook := range hooks {
-				roots = append(roots, hook)
-			}
-		}
-	}
-	s.snapshot = s.state.Snapshot(s.builtin, roots)
 }

@@ -109,6 +109,21 @@ func IsName(text string) bool {
 // Source writes the call's arguments as Lua, with their brackets. nameOf gives
 // the variable that holds an object. No parameter may be a Function or Any.
 func (c *Call) Source(nameOf func(object any) string) string {
+	return c.spell(func(arg lua.LValue) string { return sourceOf(arg, nameOf) })
+}
+
+// Brief is Source for any call, with long values cut short.
+func (c *Call) Brief() string { return c.spell(show) }
+
+// Show spells a method's result, cut short. It is empty if there is none.
+func (c *Call) Show(result any) string {
+	if result == nil {
+		return ""
+	}
+	return strings.Join(Each(c.script.results(result), show), ", ")
+}
+
+func (c *Call) spell(one func(lua.LValue) string) string {
 	var args []lua.LValue
 	r := c.args.data.(record)
 	for i, v := range r.values {
@@ -126,7 +141,7 @@ func (c *Call) Source(nameOf func(object any) string) string {
 	for len(args) > 0 && args[len(args)-1] == lua.LNil {
 		args = args[:len(args)-1]
 	}
-	texts := Each(args, func(arg lua.LValue) string { return sourceOf(arg, nameOf) })
+	texts := Each(args, one)
 	if len(args) == 1 && args[0].Type() == lua.LTTable {
 		return " " + texts[0]
 	}

@@ -18,6 +18,20 @@ function fill(node, ...children) {
   return node;
 }
 
+// refill is fill for content that may have the focus, which goes to the new node of the same data-key.
+function refill(node, ...children) {
+  const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  fill(node, children);
+  if (key) (node.querySelector(`[data-key="${CSS.escape(key)}"]`) ?? node.querySelector("[data-key]"))?.focus({ preventScroll: true });
+  return node;
+}
+
+// centre scrolls a box to one of its children, and leaves the page where it is.
+function centre(child) {
+  const box = child.parentElement;
+  box.scrollTop += child.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 2;
+}
+
 function dress(node, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
@@ -58,13 +72,12 @@ function paged(parent, items, render, batch = 100) {
   const more = h("button.more", { type: "button", onclick: () => showUpTo(shown + batch) });
   const watcher = new IntersectionObserver((seen) => seen.some((s) => s.isIntersecting) && showUpTo(shown + batch));
   function showUpTo(n) {
-    more.remove();
     watcher.disconnect();
-    for (; shown < Math.min(n, items.length); shown++) parent.append(render(items[shown], shown));
-    if (shown === items.length) return;
-    parent.append(fill(more, `Show more (${figure(items.length - shown)} left)`));
-    watcher.observe(more);
+    for (; shown < Math.min(n, items.length); shown++) more.before(render(items[shown], shown));
+    if (shown === items.length) return more.remove();
+    watcher.observe(fill(more, `Show more (${figure(items.length - shown)} left)`));
   }
+  parent.append(more);
   showUpTo(batch);
   return showUpTo;
 }
@@ -105,7 +118,7 @@ const share = (part, whole) => (100 * part) / (whole || 1) + "%";
 const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 const figure = (v) => (Math.abs(v) >= 1000 ? wholeNumbers : fourDigits).format(v);
-const withUnit = (v, unit) => figure(v) + (!unit ? "" : unit === "%" ? unit : " " + unit);
+const withUnit = (v, unit, format = figure) => format(v) + (!unit ? "" : unit === "%" ? unit : " " + unit);
 const count = (n, noun) => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (rate) => Number((100 * rate).toPrecision(3)) + "%";
 const instant = (seconds) => seconds.toFixed(3) + " s";

@@ -10,7 +10,7 @@ function frameDiff(d) {
     "Side by side": () => h(".pair", labelled("expected", sheet(d, d.expected, "expected")), labelled("actual", sheet(d, d.actual, "actual"))),
     Slider: () => slider(d),
   };
-  const stage = h(".stage");
+  const stage = h(".stage", { tabindex: 0 });
   const tabs = Object.keys(views).map((name) => h("button", { type: "button", role: "tab", "data-view": name, onclick: () => show(name) }, name));
   function show(name) {
     for (const tab of tabs) tab.setAttribute("aria-selected", tab.dataset.view === name);
@@ -61,7 +61,7 @@ function panelChanges(panels) {
   return panels && table(["panel", "expected", "actual"], panels.flatMap((p) => {
     const name = [h("b", p.name), p.pixels > 0 && h("span.muted.nowrap", ` ${figure(p.pixels)} px`)];
     if (!p.text) return [[name, h("span.muted", "the same text"), ""]];
-    return p.text.map((c, i) => [i === 0 && name, marked("del", c.was, c.now), marked("ins", c.now, c.was)]);
+    return p.text.map((c, i) => [i === 0 && name, marked("del", c.was, c.now), c.moved ? h("span.badge.warn", c.moved) : marked("ins", c.now, c.was)]);
   }));
 }
 
@@ -84,7 +84,7 @@ function closeUps(d) {
     const height = Math.min(d.height, Math.round(width / 3));
     const corner = (centre, extent, limit) => Math.round(Math.max(0, Math.min(centre - extent / 2, limit - extent)));
     const [x, y] = [corner(r.x + r.w / 2, width, d.width), corner(r.y + r.h / 2, height, d.height)];
-    return h(".closeup", ["expected", "actual", "diff"].map((side) =>
+    return h(".closeup", { style: { "--real-width": width + 2 + "px" } }, ["expected", "actual", "diff"].map((side) =>
       labelled(side === "diff" ? `diff at ${r.x}, ${r.y}` : side,
         svg("svg", { viewBox: `${x} ${y} ${width} ${height}`, role: "img", "aria-label": `${side}, close up` }, svg("image", { href: fileURL(d[side]) })))));
   });

@@ -1,11 +1,19 @@
 // The page of one result.
 
 function resultPage(row, result) {
+  const clock = clockOf(result);
+  const timeline = result.timeline && clock.follow(h(".card.timeline"), () => lanes(result.timeline, clock));
+  const hasSteps = result.steps?.calls?.length > 0;
   const parts = [
     ["Frames that differ", result.frame_diffs?.map(frameDiff)],
-    ["Findings", findingList(result.findings)],
+    ["Goldens to review", reviewList((golden) => golden.index === row.index)],
+    ["Findings", findingList(result.findings, clock)],
+    ["Steps", result.steps && [result.steps.note && h("p.notice.warn", result.steps.note), hasSteps && [timeline, stepView(result, clock)]]],
     ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics))],
-    ...clockSections(result),
+    ["Timeline", !hasSteps && timeline],
+    ["Network", result.series && plots(result.series, clock)],
+    ...(result.tables ?? []).map((t) => [t.title, gameTable(t)]),
+    ["Logs", result.logs && logView(result.logs, clock)],
     ["Output", result.output && h("pre.box", result.output)],
     ["Files", fileList(result)],
   ].filter(([, content]) => content).map(([title, content]) => [title, section(title, content)]);
@@ -23,7 +31,7 @@ function resultPage(row, result) {
 }
 
 function resultHeading(row, result) {
-  const words = row.name.split(/((?<=^|\s)#[\p{L}\p{N}_-]+)/u);
+  const words = row.name.split(TAG);
   return h("header",
     h("h1", glyph(row.status), h("span", words.map((word, i) => (i % 2 ? h("a.tag", { href: address({ q: word, test: "" }) }, word) : word)))),
     h("p.facts",
@@ -48,14 +56,15 @@ function lua(line) {
   return line.split(LUA_TOKENS).map((text, i) => (text && classes[i % 5] ? h(`span.${classes[i % 5]}`, text) : text));
 }
 
-function findingList(findings) {
+function findingList(findings, clock) {
   const shown = 5;
   const cards = [...findings].sort((a, b) => !!a.allowed - !!b.allowed).map((f) =>
     h(f.allowed ? ".card.finding" : ".card.finding.bad",
       h(".title",
         h(f.allowed ? "span.badge" : "span.badge.bad", f.kind),
         h("b", f.peer),
-        h("span.muted", `tick ${f.tick}`, f.sections && ` · in ${f.sections.join(", ")}`, f.allowed && " · allowed")),
+        h("span.muted", `tick ${f.tick}`, f.sections && ` · in ${f.sections.join(", ")}`, f.allowed && " · allowed"),
+        clock.hasLog && h("button.to-log", { type: "button", onclick: () => clock.showInLog(f.at ?? 0) }, "Show in the log")),
       f.message && h("p", f.message),
       f.fields && table(["field", "host", f.peer || "peer"], f.fields.map((d) => [h("code", d.path), h("code", h("del", d.host)), h("code", h("ins", d.peer))]))));
   return cards.length > 0 && [cards.slice(0, shown), cards.length > shown && h("details", h("summary", count(cards.length - shown, "more finding")), cards.slice(shown))];
@@ -80,8 +89,10 @@ function story(entries) {
 
 function metricTiles(metrics) {
   return metrics.length > 0 && h(".tiles", metrics.map(([name, { value, unit, min, max }]) => {
-    const bounds = min != null && max != null ? `${figure(min)} to ${figure(max)}` : min != null ? `at least ${figure(min)}` : max != null && `at most ${figure(max)}`;
-    return tile(name, withUnit(value, unit), bounds, value < min || value > max);
+    // Rounding must not make the value look like a bound that it is not.
+    const show = [min, max].some((b) => b != null && b !== value && figure(b) === figure(value)) ? String : figure;
+    const bounds = min != null && max != null ? `${show(min)} to ${show(max)}` : min != null ? `at least ${show(min)}` : max != null && `at most ${show(max)}`;
+    return tile(name, withUnit(value, unit, show), bounds, value < min || value > max);
   }));
 }
 
@@ -104,7 +115,7 @@ function gameTable({ caption, head, rows }) {
 function fileList({ artifacts, goldens = [] }) {
   const tone = { differs: ".bad", missing: ".bad", created: ".good", updated: ".good", skipped: ".warn" };
   const files = [
-    ...artifacts.map((a) => [h("a", { href: fileURL(a.path) }, a.name), a.kind, size(a.bytes)]),
+    ...artifacts.filter((a) => a.kind !== "step").map((a) => [h("a", { href: fileURL(a.path) }, a.name), a.kind, size(a.bytes)]),
     ...goldens.map((g) => [[h("code", g.path), g.note && h(".muted", g.note)], ["golden ", h("span.badge" + (tone[g.state] ?? ""), g.state)], ""]),
   ];
   return files.length > 0 && table(["file", "kind", ">size"], files);

@@ -20,6 +20,7 @@ function summaryPage() {
     Object.keys(report.omitted).length > 0 && h("p.notice", "To keep this page quick, some rows are only in report.json: ",
       Object.entries(report.omitted).map(([list, n]) => `${figure(n)} of "${list.replace("_", " ")}"`).join(", "), "."),
     run.command && command("Command", run.command),
+    report.review && section("Goldens to review", reviewList(() => true, true)),
     !sweep && summary.failed > 0 && section("Failures", failureList()),
     sweep?.failures.length > 0 && section("Failures by cause", groupTable(sweep.failures, true)),
     sweep?.allowed.length > 0 && section("Allowed findings", h("p.muted", "A finding that passing seeds have too is no lead."), groupTable(sweep.allowed, false)),

@@ -1,19 +1,23 @@
-package viewer
+// Package pictures makes frames small enough to show many of them: resized, as JPEGs, or as a film.
+package pictures
 
 import (
+	"bytes"
 	"encoding/binary"
 	"image"
+	"image/jpeg"
 
 	"golang.org/x/image/draw"
 )
 
-// A resizer draws frames at another size. The library's quick filter reads four
+// A Resizer draws frames at another size. The library's quick filter reads four
 // pixels for each that it writes, which turns text to noise below half size, and
 // its good one is too slow for sixteen screens. So a frame is first halved
 // until the quick one will do.
-type resizer struct{ scratch []byte }
+type Resizer struct{ scratch []byte }
 
-func (z *resizer) draw(dst *image.RGBA, r image.Rectangle, src *image.RGBA) {
+// Draw fills r with src.
+func (z *Resizer) Draw(dst *image.RGBA, r image.Rectangle, src *image.RGBA) {
 	if r.Empty() {
 		return
 	}
@@ -23,8 +27,25 @@ func (z *resizer) draw(dst *image.RGBA, r image.Rectangle, src *image.RGBA) {
 	draw.ApproxBiLinear.Scale(dst, r, src, src.Rect, draw.Src, nil)
 }
 
+// shrink gives a copy of src that is halved until no side is over the limit.
+func (z *Resizer) shrink(src *image.RGBA, limit int) *image.RGBA {
+	for max(src.Rect.Dx(), src.Rect.Dy()) > limit && min(src.Rect.Dx(), src.Rect.Dy()) > 1 {
+		src = z.halve(src)
+	}
+	dst := image.NewRGBA(image.Rectangle{Max: src.Rect.Size()})
+	draw.Draw(dst, dst.Rect, src, src.Rect.Min, draw.Src)
+	return dst
+}
+
+// JPEG encodes src, halved until no side is over the limit.
+func (z *Resizer) JPEG(src *image.RGBA, limit int) ([]byte, error) {
+	var out bytes.Buffer
+	err := jpeg.Encode(&out, z.shrink(src, limit), &jpeg.Options{Quality: 80})
+	return out.Bytes(), err
+}
+
 // halve may be given its own result, since it writes no pixel that it has yet to read.
-func (z *resizer) halve(src *image.RGBA) *image.RGBA {
+func (z *Resizer) halve(src *image.RGBA) *image.RGBA {
 	w, h := src.Rect.Dx()/2, src.Rect.Dy()/2
 	if len(z.scratch) < 4*w*h {
 		z.scratch = make([]byte, 4*w*h)

@@ -1,0 +1,46 @@
+// The goldens that failed, in groups. A reviewer ticks some, and copies the command that accepts them.
+
+// ticked lasts while the reviewer goes from test to test.
+const ticked = new Set();
+
+const shellWord = (text) => (/^[\w./=:@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
+
+function acceptCommand(goldenDir) {
+  const folder = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=[A-Za-z]:)/, "");
+  const names = [...ticked].sort();
+  return ["treadlab", "accept",
+    location.protocol === "file:" ? ["--report", folder] : [],
+    goldenDir === "golden" ? [] : ["--golden", goldenDir],
+    names.some((name) => name.startsWith("-")) ? ["--"] : [], names].flat().map(shellWord).join(" ");
+}
+
+// reviewList has the goldens that are wanted. With pictures it is for a page that does not show them already.
+function reviewList(wanted, withPictures) {
+  const groups = (report.review ?? []).map((g) => ({ ...g, shown: g.goldens.filter(wanted) })).filter((g) => g.shown.length > 0);
+  const bar = h(".accept");
+  const updates = [];
+  const update = () => {
+    for (const one of updates) one();
+    fill(bar, ticked.size > 0 ? command(`Accept ${figure(ticked.size)}`, acceptCommand(groups[0].dir)) : h("p.notice", "Tick the goldens that are right, to get the command that accepts them."));
+  };
+  const tick = (goldens, label) => {
+    const names = goldens.filter((g) => g.acceptable).map((g) => g.name);
+    const box = h("input", { type: "checkbox", disabled: names.length ? null : "", onchange() {
+      for (const name of names) ticked[box.checked ? "add" : "delete"](name);
+      update();
+    } });
+    updates.push(() => {
+      const n = names.filter((name) => ticked.has(name)).length;
+      Object.assign(box, { checked: n > 0 && n === names.length, indeterminate: n > 0 && n < names.length });
+    });
+    return h("label", box, label);
+  };
+  const cards = groups.map((g) => h(".card.group",
+    h(".title", tick(g.shown, h("b", withPictures ? g.title : g.change))),
+    h(".members", g.shown.map((golden) => h("figure",
+      withPictures && golden.picture && h("a", { href: address({ test: golden.index }) }, h("img", { src: fileURL(golden.picture), alt: `Open the test of ${golden.name}`, loading: "lazy" })),
+      h("figcaption", tick([golden], golden.name), withPictures && !golden.picture && h("a", { href: address({ test: golden.index }) }, " see why")))))));
+  if (!groups.length) return null;
+  update();
+  return [cards, bar];
+}

@@ -1,0 +1,101 @@
+package rig
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+const (
+	// A failure's message has the last warningsShown from warningsWithin before the latest wait began.
+	warningsShown  = 5
+	warningsWithin = 5 * time.Second
+)
+
+// A warning is a line of a peer's log that may explain a failure.
+type warning struct {
+	at         time.Duration
+	peer, text string
+}
+
+var warningWords = []string{"warn", "error", "refused", "rejected", "denied", "failed", "invalid"}
+
+// isWarning goes by the words too, since what a program prints has no level.
+func isWarning(level slog.Level, text string) bool {
+	if level != slog.LevelInfo || strings.HasPrefix(text, "[lab] ") {
+		return level >= slog.LevelWarn
+	}
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(warningWords, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (p *Peer) warn(text string) {
+	l, text := p.Lab, report.Clip(text, 300)
+	p.Mark(report.WarningMark, text)
+	l.warnings = slices.DeleteFunc(l.warnings, func(w warning) bool { return w.peer == p.Name && w.text == text })
+	l.warnings = append(l.warnings[max(len(l.warnings)-warningsShown+1, 0):], warning{l.Now(), p.Name, text})
+}
+
+// A mishap is a place in a run where something went wrong.
+type mishap struct {
+	// call and changes are as the callCount had them.
+	call, changes int
+	at            time.Duration
+	line          int
+	message       string
+	// warnings is to follow the message. It may be empty.
+	warnings string
+}
+
+// mishapNow lists the warnings since some time before from.
+func (l *Lab) mishapNow(message string, from time.Duration) mishap {
+	m := mishap{call: l.calls.begun, changes: l.calls.changes, at: l.Now(), line: l.Where.Line, message: message}
+	for _, w := range l.warnings {
+		if w.at >= from-warningsWithin {
+			m.warnings += fmt.Sprintf("\n  %s at %.2f s: %s", w.peer, w.at.Seconds(), w.text)
+		}
+	}
+	if m.warnings != "" {
+		m.warnings = "\nnot long before:" + m.warnings
+	}
+	return m
+}
+
+// Explain implements script.Explainer.
+func (l *Lab) Explain(f *script.Failure) {
+	l.thrown = new(l.mishapNow(f.Message, l.calls.waitBegan))
+	l.thrown.line = f.Line
+	f.Message += l.thrown.warnings
+}
+
+// culprit is where the test went wrong, or nil if the lab does not know.
+func (l *Lab) culprit() *mishap { return cmp.Or(l.thrown, l.Findings.culprit(), l.deferred) }
+
+// pauseAtMishap stops under --debug at the first thing that will fail the test at its end.
+func (l *Lab) pauseAtMishap(c *script.Call) {
+	if m := l.culprit(); m != nil && l.thrown == nil && !l.hasPaused {
+		l.hasPaused = true
+		c.Pause(fmt.Sprintf("%v: %s%s", c.Where(), m.message, m.warnings))
+	}
+}
+
+// Idle implements runner.Idler.
+func (l *Lab) Idle() {
+	if l.OnIdle != nil {
+		l.OnIdle()
+	}
+}
+
+var pauseCall = script.Method[*Lab]{
+	Name: "pause", Doc: "Under `--debug`, stops at a Lua prompt that has the test's locals. Otherwise it does nothing.",
+	Do: func(l *Lab, c *script.Call) (any, error) {
+		c.Pause(fmt.Sprintf("%v: paused at %v", c.Where(), l.Now().Round(time.Millisecond)))
+		return nil, nil
+	},
+}
