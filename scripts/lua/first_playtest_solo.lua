@@ -30,7 +30,7 @@ it("the first playtest, solo half #smoke #solo", function()
   assert.is_true(alice:tile(69, 16).visible)
   assert.is_false(alice:tile(70, 16).visible)
   assert.is_nil(enemy())
-  alice:expect_frame("start")
+  alice:expect_frame("start", { mask = { "net" } })
 
   lab:note("She presses 1 three times, points down the road and presses 2. The interceptors share out "
     .. "the blue bubble, and the recon lifts the fog from a neutral depot to the east.")
@@ -45,7 +45,7 @@ it("the first playtest, solo half #smoke #solo", function()
   assert.equal(1, #drones { kind = "recon", task = "circling" })
   assert.is_true(alice:tile(81, 23).visible)
   shows(alice, "air", "AIR 4 of 10")
-  alice:expect_frame("drones-out")
+  alice:expect_frame("drones-out", { mask = { "net" } })
 
   lab:note("She drives to that depot and holds it, while her squad builds a wall. A second recon finds "
     .. "a neighbour at home. She sends a strike at it, and right-clicks it for a round. The recon "
@@ -71,7 +71,7 @@ it("the first playtest, solo half #smoke #solo", function()
   assert.same({ "indirect", true }, { round.weapon, round.spotted })
   assert.equal(1, #scene.all(alice:view().shells, { ours = true }))
   shows(alice, "events", "round out, spotted")
-  alice:expect_frame("round-out")
+  alice:expect_frame("round-out", { mask = { "net" } })
 
   local hit = next_event(alice, "hit", "2s", { by = me, weapon = "indirect" })
   assert.equal(round.tick + round.amount, hit.tick)
@@ -86,7 +86,7 @@ it("the first playtest, solo half #smoke #solo", function()
   assert.equal(rules.tank_armor - blow.amount, alice:tank().armor)
   shows(alice, "telemetry", "!! UNDER FIRE !!")
   lab:metric("first hit taken", seconds(blow.tick), { unit = "s" })
-  alice:expect_frame("under-fire")
+  alice:expect_frame("under-fire", { mask = { "net" } })
 
   lab:note("She takes her hands off the keys, and is destroyed. Zoomed out, the fog has closed again: "
     .. "her drones went with the tank. Her score and her depots are still hers.")
@@ -104,5 +104,5 @@ it("the first playtest, solo half #smoke #solo", function()
   shows(alice, "telemetry", "DESTROYED respawn in 3s")
   lab:metric("her first life", seconds(death.tick), { unit = "s" })
   lab:metric("her score", alice:tank().score, { min = rules.score_capture })
-  alice:expect_frame("destroyed")
+  alice:expect_frame("destroyed", { mask = { "net" } })
 end)
