@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/treadlab/treadlab/harness"
@@ -28,6 +30,11 @@ Examples:
 			&cli.StringFlag{Name: "group", Destination: &o.Group, Usage: "only those whose change the report words as `TEXT`"},
 		},
 		Action: func(c *cli.Context) error {
+			for _, flag := range []string{"test", "group"} {
+				if c.IsSet(flag) && c.String(flag) == "" {
+					return fmt.Errorf("give --%s with some text", flag)
+				}
+			}
 			o.Names = c.Args().Slice()
 			return harness.Accept(c.App.Writer, o)
 		},

@@ -24,6 +24,7 @@ func TestAcceptTakesWhatIsChosen(t *testing.T) {
 	expectCommand(t, run, exitFailed, "6 goldens, no golden yet", "treadlab accept --group 'no golden yet' --report ci")
 	expectCommand(t, "accept --report ci one", exitCannot, "a/one, b/one")
 	expectCommand(t, "accept --report ci a/one a/three", exitCannot, `no golden named "a/three"`)
+	expectCommand(t, "accept --report ci --test=", exitCannot, "with some text")
 	expectCommand(t, "accept --report ci --group other", exitCannot, "no golden yet")
 	expectCommand(t, "accept --report ci a/one b/WORLD.hashes", exitOK, "2 goldens accepted, and 4 left")
 	expectCommand(t, "accept --report ci --test second", exitOK, "2 goldens accepted")
@@ -38,13 +39,14 @@ func TestAcceptTakesWhatIsChosen(t *testing.T) {
 	}
 
 	expectCommand(t, "run a.lua --no-steps --rule speed_grass=1 --rule speed_road=1", exitFailed, "fields whose values differ, the earliest first: ", "tanks[].")
+	expectCommand(t, "diff golden/a/world.hashes reports/latest/artifacts/0001-first/world-actual.hashes", exitFailed, "\n  fields whose values differ")
 	expectCommand(t, "accept", exitCannot, "--rule")
 	expectCommand(t, "run a.lua --no-steps --golden elsewhere", exitFailed)
 	expectCommand(t, "accept", exitCannot, "elsewhere", "--golden")
 }
 
 func TestAcceptStaysInItsFolders(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": goldensScript, "outside/keep": ""})
+	enterFolderOf(t, map[string]string{"a.lua": goldensScript, "outside/keep": "", "blocked/a/two.txt/file": ""})
 	actual := runLab(t, exitFailed, "a.lua", "--grep", "second", "--no-steps")[0].artifact(t, "two-actual.png")
 	const reportFile = "reports/latest/report.json"
 	honest := textOf(t, reportFile)
@@ -61,9 +63,10 @@ func TestAcceptStaysInItsFolders(t *testing.T) {
 		t.Skip("no symbolic links: ", err)
 	}
 	expectCommand(t, "accept", exitCannot, "nothing was written", "escapes")
+	expectCommand(t, "accept --golden blocked", exitCannot, "nothing was written", "not a plain file")
 	putText(t, actual, "not a picture")
 	expectCommand(t, "accept --golden fresh", exitCannot, "two-actual.png")
-	for folder, want := range map[string]int{"outside": 1, ".": 4} {
+	for folder, want := range map[string]int{"outside": 1, "blocked/a": 1, ".": 5} {
 		if entries, _ := os.ReadDir(folder); len(entries) != want {
 			t.Errorf("%s holds %v", folder, entries)
 		}

@@ -92,3 +92,11 @@ end)`})
 	out, _ := cmd.CombinedOutput()
 	expectAll(t, string(out), "b.lua:1: the golden of", `"{ 5 }"`, "1 failed")
 }
+
+func TestThePromptCannotYieldForTheTest(t *testing.T) {
+	enterFolderOf(t, map[string]string{"a.lua": `it("a", function() coroutine.wrap(function() lab:pause() error("still fails") end)() end)`})
+	cmd := treadlabIn(t, ".", "run", "a.lua", "--debug")
+	cmd.Stdin = strings.NewReader("coroutine.yield()\n")
+	out, _ := cmd.CombinedOutput()
+	expectAll(t, string(out), "attempt to yield", "still fails", "1 failed")
+}

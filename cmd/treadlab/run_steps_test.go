@@ -60,10 +60,17 @@ end)
 it("a golden, and then many calls", function()
   solo():expect_frame("none")
   for _ = 1, 5000 do lab:wait("10ms") end
+end)
+it("a metric that is caught", function()
+  solo():key("2")
+  pcall(lab.metric, lab, "m", 2, { max = 1 })
+  lab:wait("1s")
 end)`})
 	results := runLab(t, exitFailed, "a.lua")
 	results[0].expectFailureStep(t, 4)
 	results[1].expectFailureStep(t, 9)
+	results[2].expectFailureStep(t, 14)
+	expectAll(t, results[2].Error, "point at the map first")
 	calls := 0
 	for _, step := range results[1].Steps.Calls {
 		calls += 1 + step.Gap

@@ -42,6 +42,8 @@ type Result struct {
 	Equal bool   `json:"equal"`
 	// Message is one line.
 	Message string `json:"message"`
+	// Notes are further lines.
+	Notes []string `json:"notes,omitempty"`
 	// Error is set on a file in a folder that could not be compared.
 	Error string `json:"error,omitempty"`
 

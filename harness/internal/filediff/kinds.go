@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
@@ -83,7 +84,8 @@ func compareTraces(a, b string, _ Options) (Result, error) {
 		return Result{}, err
 	}
 	if d := golden.Diverge(was, now); d != nil {
-		return Result{Message: d.Message, Tick: &d.Tick, Sections: d.Sections}, nil
+		lines := strings.Split(d.Message, "\n  ")
+		return Result{Message: lines[0], Notes: lines[1:], Tick: &d.Tick, Sections: d.Sections}, nil
 	}
 	return Result{Equal: true, Message: "the same: " + report.Count(len(was), "checkpoint")}, nil
 }

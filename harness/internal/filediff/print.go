@@ -31,7 +31,7 @@ func (r Result) WriteText(w io.Writer) {
 		}
 	}
 	fmt.Fprintln(w, report.OneLine(r.Message))
-	for _, line := range r.details() {
+	for _, line := range append(r.details(), r.Notes...) {
 		fmt.Fprintln(w, "  "+report.OneLine(line))
 	}
 }

@@ -26,8 +26,8 @@ type Acceptance struct {
 // A candidate is a golden that failed.
 type candidate struct {
 	report.GoldenUse
-	test       string
-	acceptable bool
+	test                string
+	acceptable, clashes bool
 }
 
 func (c candidate) isNamed(name string) bool {
@@ -48,7 +48,7 @@ func Accept(out io.Writer, a Acceptance) error {
 	err := report.Scan(from, func(t *report.Test) {
 		for _, use := range t.Goldens {
 			if use.Failed() {
-				all = append(all, candidate{use, t.Name, t.Accept != ""})
+				all = append(all, candidate{use, t.Name, t.Accept != "", t.Cause == clashCause})
 			}
 		}
 	})
@@ -121,9 +121,9 @@ func (a Acceptance) choose(all []candidate) ([]candidate, error) {
 			}
 		}
 		if len(matches) == 0 {
-			return nil, fmt.Errorf("no golden named %q failed in this report; these did: %s", name, report.Clip(report.OneLine(cmp.Or(strings.Join(others, ", "), "none")), 2000))
+			return nil, fmt.Errorf("no golden named %q is among those that failed and are chosen: %s", name, report.Clip(report.OneLine(cmp.Or(strings.Join(others, ", "), "none")), 2000))
 		} else if len(matches) > 1 {
-			return nil, fmt.Errorf("several scripts have a golden named %q; choose from %s", name, report.OneLine(strings.Join(matches, ", ")))
+			return nil, fmt.Errorf("several goldens go by %q; choose from %s", name, report.OneLine(strings.Join(matches, ", ")))
 		}
 	}
 	return slices.DeleteFunc(chosen, func(c candidate) bool { return !slices.ContainsFunc(a.Names, c.isNamed) }), nil
@@ -136,8 +136,10 @@ func (c candidate) files(source *os.Root, dir string) ([]replacement, error) {
 	switch {
 	case ext != FrameExt && ext != TraceExt || name == "" || unportable.MatchString(name) || strings.Trim(folder, ".") == "" || !filepath.IsLocal(folder):
 		return nil, fmt.Errorf("%q is not the path of a golden", c.Path)
+	case c.clashes:
+		return nil, errors.New("another test has a golden of that name")
 	case !c.acceptable:
-		return nil, errors.New("its run changed a rule with --rule, or another test has a golden of that name")
+		return nil, errors.New("its run changed a rule with --rule, so a plain run would fail on it")
 	case c.Actual == "":
 		return nil, errors.New("the report does not hold its files, since it is from an older treadlab or its test kept too many pictures; run the test with --update")
 	}
@@ -190,14 +192,14 @@ func writeWithin(dir string, files []replacement) error {
 	if err != nil {
 		return wholefile.Explain(dir, err)
 	}
-	defer root.Close() //nolint:errcheck // nothing is written through it but folders
+	defer root.Close() //nolint:errcheck // nothing is written through it
 	for _, f := range files {
-		err := root.MkdirAll(path.Dir(f.path), 0o755)
-		if err == nil {
-			_, err = root.Stat(f.path)
+		info, err := root.Stat(f.path)
+		if err == nil && !info.Mode().IsRegular() {
+			err = errors.New("not a plain file")
 		}
 		if err != nil && !errors.Is(err, os.ErrNotExist) {
-			return fmt.Errorf("nothing was written: %w", wholefile.Explain(filepath.Join(dir, f.path), err))
+			return fmt.Errorf("nothing was written, since a golden must be a file inside %s: %w", dir, wholefile.Explain(filepath.Join(dir, f.path), err))
 		}
 	}
 	for _, f := range files {

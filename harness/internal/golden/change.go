@@ -86,8 +86,8 @@ func (c *FrameCheck) change(want *imagediff.Picture, v *view, explained []image.
 			subjects = append(subjects, subjectsOf(t)...)
 		}
 		slices.Sort(subjects)
-		if subjects = slices.Compact(subjects); len(subjects) > 3 {
-			subjects = []string{"text"}
+		if subjects = slices.Compact(subjects); len(subjects) > 6 {
+			subjects = append(subjects[:6], "more")
 		}
 		if i := slices.IndexFunc(v.panels, func(q Panel) bool { return q.Name == p.Name }); i >= 0 {
 			if n := rest.Within(v.panels[i].Rect); n > 0 || subjects == nil {

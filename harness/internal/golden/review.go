@@ -44,9 +44,11 @@ func FailClashes(tests []report.Test) {
 	}
 }
 
+const clashCause = "golden name clash"
+
 // failClash replaces any other error, since a shared golden may be its cause.
 func failClash(t *report.Test, path string, other *report.Test, otherPath string) {
-	t.Status, t.Accept, t.Excerpt, t.Traceback, t.Cause = report.Failed, "", nil, "", "golden name clash"
+	t.Status, t.Accept, t.Excerpt, t.Traceback, t.Cause = report.Failed, "", nil, "", clashCause
 	t.Error = fmt.Sprintf("%s:%d: name clash: this test's golden %s would be shared with the test %q (%s:%d), which uses %s; give each a name of its own, whatever the letter case",
 		t.File, t.Line, path, other.Name, other.File, other.Line, otherPath)
 }

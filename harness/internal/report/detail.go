@@ -186,8 +186,8 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 
 // Steps is a test call by call, with pictures of some of its moments.
 type Steps struct {
-	Calls   []Step   `json:"calls"`
-	Moments []Moment `json:"moments"`
+	Calls   []Step   `json:"calls,omitempty"`
+	Moments []Moment `json:"moments,omitempty"`
 	// Note says what is missing or cannot be trusted.
 	Note string `json:"note,omitempty"`
 	// Digest is that of the run that drew them.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -24,15 +25,19 @@ type warning struct {
 	peer, text string
 }
 
-var warningWords = []string{"warn", "error", "refused", "rejected", "denied", "failed", "invalid"}
+var (
+	warningWords = []string{"warn", "error", "refused", "rejected", "denied", "failed", "invalid"}
+	// wholeWarning is slow, so it sees only lines that hold one of the words.
+	wholeWarning = regexp.MustCompile(`(?i:\b(` + strings.Join(warningWords, "|") + `)(ing)?s?\b)|[a-z]Error\b`)
+)
 
 // isWarning goes by the words too, since what a program prints has no level.
 func isWarning(level slog.Level, text string) bool {
 	if level != slog.LevelInfo || strings.HasPrefix(text, "[lab] ") {
 		return level >= slog.LevelWarn
 	}
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(warningWords, func(word string) bool { return strings.Contains(text, word) })
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(warningWords, func(word string) bool { return strings.Contains(lower, word) }) && wholeWarning.MatchString(text)
 }
 
 func (p *Peer) warn(text string) {
@@ -72,6 +77,13 @@ func (l *Lab) Explain(f *script.Failure) {
 	l.thrown = new(l.mishapNow(f.Message, l.calls.waitBegan))
 	l.thrown.line = f.Line
 	f.Message += l.thrown.warnings
+}
+
+// WillFail notes that something has just happened which fails the test at its end.
+func (l *Lab) WillFail(why error) {
+	if l.deferred == nil {
+		l.deferred = new(l.mishapNow(why.Error(), l.Now()))
+	}
 }
 
 // culprit is where the test went wrong, or nil if the lab does not know.

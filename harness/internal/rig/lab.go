@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -56,7 +55,7 @@ type Lab struct {
 	calls    callCount
 	steps    *stepper // or nil
 	warnings []warning
-	// thrown is the script's error, and deferred the first of failures. Either may be nil.
+	// thrown is the script's error, and deferred the first that WillFail was told of. Either may be nil.
 	thrown, deferred *mishap
 	hasPaused        bool
 }
@@ -103,7 +102,7 @@ func (l *Lab) Remember(what string) {
 func (l *Lab) failLater(err error) {
 	if err != nil {
 		l.failures = append(l.failures, fmt.Errorf("%v: %w", l.Where, err))
-		l.deferred = cmp.Or(l.deferred, new(l.mishapNow(err.Error(), l.Now())))
+		l.WillFail(err)
 	}
 }
 
@@ -153,11 +152,11 @@ func (l *Lab) Finish(failed bool) error {
 	l.Recorder.SetLanes(lanes)
 	l.Recorder.SetSeries(series)
 	l.Recorder.SetLogs(logs)
-	verdict := l.Findings.Verdict()
-	if verdict != nil && !failed {
-		verdict = fmt.Errorf("%w%s", verdict, l.Findings.culprit().warnings)
+	err := errors.Join(l.Findings.Verdict(), ended, errors.Join(l.failures...))
+	if m := l.culprit(); err != nil && m != nil && !failed {
+		err = fmt.Errorf("%w%s", err, m.warnings)
 	}
-	return errors.Join(verdict, ended, errors.Join(l.failures...))
+	return err
 }
 
 // digest covers all that was done to the peers, the run's length, every datagram

@@ -34,6 +34,7 @@ var reportCalls = labCalls{
 				report.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: bound("min"), Max: bound("max")})
 			if l.breach == nil && errors.As(err, new(record.OutOfBounds)) {
 				l.breach = fmt.Errorf("%v: %w", c.Where(), err)
+				l.WillFail(err)
 			}
 			return nil, err
 		},

@@ -196,7 +196,7 @@ func (s *stepper) lookForFailure(atEnd bool) {
 		return
 	}
 	s.keep(failure)
-	s.failure = new(s.dated(report.Step{Line: m.line, From: report.SecondsOf(m.at), Result: m.message, Failed: true, Failure: true}))
+	s.failure = new(s.dated(report.Step{Line: m.line, From: report.SecondsOf(s.lab.Now()), Result: m.message, Failed: true, Failure: true}))
 }
 
 func (s *stepper) listFailure() {

@@ -129,6 +129,7 @@ func (m *match) callbacks(p *player) game.Watch {
 			p.Fault("staging refused: " + why)
 			if m.refused == nil {
 				m.refused = fmt.Errorf("%v: the world refused the staging that was given by this line: %s", m.lab.Where, why)
+				m.lab.WillFail(m.refused)
 			}
 		},
 	}

@@ -94,7 +94,8 @@ func (sc *Scope) Eval(text string, printLine func(string)) (results []lua.LValue
 	}
 	s := sc.state
 	defer func(was func(string)) { s.config.Print = was }(s.config.Print)
-	s.config.Print = printLine
+	defer func(was *coroutine) { s.running = was }(s.running)
+	s.config.Print, s.running = printLine, nil // so the text cannot yield for a coroutine that is paused
 	fn := s.root.NewFunctionFromProto(proto)
 	fn.Env = sc.env
 	results, failure = s.Call(fn)

@@ -93,7 +93,7 @@ func showTable(table *lua.LTable, depth int) string {
 
 // step is how a path goes on into a table: .name or [key].
 func step(key lua.LValue) string {
-	if name, ok := key.(lua.LString); ok && identifier.MatchString(string(name)) {
+	if name, ok := key.(lua.LString); ok && IsName(string(name)) {
 		return "." + string(name)
 	}
 	return "[" + showTo(key, 0) + "]"
