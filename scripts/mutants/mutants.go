@@ -54,8 +54,8 @@ var mutants = []mutant{
 	{name: "events stamped 0 after a rejoin", script: "rejoin", edits: []edit{
 		{"match/player.go", "	flown bool\n", "	flown, late bool\n"},
 		{"match/player.go", "	p.refresh(w)\n", "	p.refresh(w)\n	p.late = w.View.Tick > 100\n"},
-		{"match/player.go", "		p.News = appendBounded(p.News, *e, maxHistory)\n",
-			"		if p.News = appendBounded(p.News, *e, maxHistory); p.late {\n			p.News[len(p.News)-1].Tick = 0\n		}\n"},
+		{"match/player.go", "		p.hear(*e)\n",
+			"		if p.hear(*e); p.late {\n			p.News[len(p.News)-1].Tick = 0\n		}\n"},
 	}},
 
 	{name: "a grant that is ahead dropped silently", byAssertion: true, script: "evening", byChaos: true, edits: []edit{{"match/pilot.go",
