@@ -115,7 +115,7 @@ func hostileText(p tab) {
 	for _, selector := range []string{"h1", ".message", ".note", ".finding", ".tile", ".entry", ".row.skipped"} {
 		p.expectText(selector, shown)
 	}
-	p.expect(`[...document.images].map(i => i.naturalWidth)`, "2")
+	p.expect(`[...document.images].map(i => (i.scrollIntoView(), i.naturalWidth))`, "2") // it loads lazily
 	p.look("hostile")
 }
 

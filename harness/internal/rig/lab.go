@@ -116,7 +116,7 @@ func (l *Lab) observe() {
 
 // Shrink implements runner.Shrinker.
 func (l *Lab) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
-	if l.RealTime {
+	if !l.repeats() {
 		return "", errors.New("a test in real time does not repeat exactly")
 	} else if l.Shrinker == nil {
 		return "", errors.New("the test has no lab:chaos")

@@ -37,6 +37,9 @@ type version struct {
 
 func (l *Lab) version() version { return version{l.Now(), l.calls.deeds} }
 
+// repeats reports whether a second run would go as this one does.
+func (l *Lab) repeats() bool { return !l.RealTime && !l.Real }
+
 // step makes one call of the script's.
 func (l *Lab) step(c *script.Call, self object, name string, do func() (any, error)) (any, error) {
 	l.Where = c.Where()
@@ -54,7 +57,7 @@ func (l *Lab) step(c *script.Call, self object, name string, do func() (any, err
 	if l.Now() > before.at {
 		l.calls.waitBegan = before.at
 	}
-	if l.RealTime && l.steps == nil { // which cannot be run again
+	if !l.repeats() && l.steps == nil {
 		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, off: !l.Steps}, every: time.Second}
 	}
 	if l.steps != nil {
@@ -78,9 +81,9 @@ func (l *Lab) DrawSteps(ctx context.Context, rerun runner.Rerun) {
 	switch {
 	case len(l.peers) == 0:
 		return
-	case l.RealTime && !l.Steps:
+	case !l.repeats() && !l.Steps:
 		note = "A test in real time cannot be run again, so its screens are kept only under --steps."
-	case !l.RealTime:
+	case l.repeats():
 		s = &stepper{album: album{recorder: l.Recorder}, first: l}
 		s.every = (l.calls.length/time.Duration(s.share()) + Step).Truncate(Step)
 		rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
