@@ -54,12 +54,17 @@ func describeNumber[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind K
 	w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names, lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 }
 
+// Bit is the number that a flag is written as.
+func Bit(flag bool) int32 {
+	if flag {
+		return 1
+	}
+	return 0
+}
+
 // Bool walks a flag.
 func Bool(w *Walker, name string, v *bool) {
-	var n int32
-	if *v {
-		n = 1
-	}
+	n := Bit(*v)
 	switch w.mode {
 	case writing:
 		w.put(n)

@@ -1,6 +1,7 @@
 // Package field walks a value's named fields. A type lists its fields once, in
 // a Walk method, and that one list serves writing, reading, hashing, diffing
-// and showing it, so no field can be in one and missing from another.
+// and showing it, so no field can be in one and missing from another. The one
+// exception is a Walk that writes with Put, whose tests must read back what it wrote.
 //
 // Numbers are written as varints and lists with their length first. Names are
 // not written.
@@ -70,6 +71,9 @@ func Append(buf []byte, v Walkable) []byte { return new(Walker).Append(buf, v) }
 // Read fills v from data, which must hold nothing more.
 func Read(data []byte, v Walkable) error { return new(Walker).Read(data, v) }
 
+// Writing reports whether this pass makes bytes.
+func (w *Walker) Writing() bool { return w.mode == writing }
+
 // Reading reports whether this pass fills the value.
 func (w *Walker) Reading() bool { return w.mode == reading }
 
@@ -85,13 +89,24 @@ func (w *Walker) Fail(name string, cause error) {
 	w.buf = nil
 }
 
-func (w *Walker) put(v int32) {
+func appendNumber(buf []byte, v int32) []byte {
 	u := uint32(v<<1) ^ uint32(v>>31)
-	for u >= 0x80 {
-		w.buf = append(w.buf, byte(u)|0x80)
-		u >>= 7
+	for ; u >= 0x80; u >>= 7 {
+		buf = append(buf, byte(u)|0x80)
 	}
-	w.buf = append(w.buf, byte(u))
+	return append(buf, byte(u))
+}
+
+func (w *Walker) put(v int32) { w.buf = appendNumber(w.buf, v) }
+
+// Put writes many numbers at once, which is far quicker than one by one. It is
+// for a Walk that most of a run's time goes to, when it is Writing.
+func (w *Walker) Put(numbers ...int32) {
+	buf := w.buf
+	for _, v := range numbers {
+		buf = appendNumber(buf, v)
+	}
+	w.buf = buf
 }
 
 // get reads a number in lo..hi. On failure it gives one that is in range, so

@@ -52,7 +52,6 @@ type encoding struct {
 
 	memos struct {
 		sightings sightingsPass
-		drones    field.Memo[drone]
 		squads    field.Memo[squad]
 		pillboxes field.Memo[pillbox]
 	}

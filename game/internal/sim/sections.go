@@ -37,7 +37,7 @@ var sections = [SectionCount]section{
 		},
 		func(w *World, c *encoding) bool { return differs(&c.wrecks, w.wrecks) }},
 	{"drones", func(w *World, f *field.Walker, name string) {
-		w.encoded.memos.drones.List(f, name, &w.drones, MaxDrones, (*drone).Walk)
+		field.List(f, name, &w.drones, MaxDrones, (*drone).Walk)
 	}, nil},
 	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, MaxShells, (*shell).Walk) }, nil},
 	{"squads",
