@@ -26,6 +26,7 @@ type member struct {
 
 	session  wire.Session
 	joinTick sim.Tick      // of the Join that counts
+	stream   wire.Token    // that Join's
 	since    time.Duration // when it was enrolled
 	away     bool
 	left     bool
@@ -140,6 +141,8 @@ func (h *Host) takeJoin(back wire.Route, msg wire.Message, rest wire.Body) error
 		return nil
 	case j.Epoch != h.epoch || j.Tick > h.world.Tick() || m != nil && j.Tick <= m.joinTick:
 		return wire.Replayed
+	case m != nil && m.left && j.Token == m.stream:
+		return wire.Replayed // sent before it left, and held up on the way
 	case j.Build != h.env.Build.ID():
 		h.refuseBuild(back, m, &j, rest)
 	case m == h.self || known && j.Again && m.session != session && !m.link.silent(h.now, TouchFor):
@@ -190,7 +193,7 @@ func (h *Host) connect(m *member, route wire.Route, j *join) {
 	l.conn.Preface = wire.Body(nil).With(wire.Accept, &accept{l.token})
 	l.deliver, l.emit = l.take, func(b wire.Body) { h.env.Send(l.route, b) }
 	m.link, m.session, m.joinTick, m.away = l, route.Target(), j.Tick, false
-	m.Key, m.Witness = j.Key, j.Witness
+	m.Key, m.Witness, m.stream = j.Key, j.Witness, j.Token
 	h.reseat, h.retell = true, true
 	h.env.Log.Info(text, Who(m.ID, m.Seat), "name", m.Name, "hops", route.Len())
 

@@ -1,11 +1,14 @@
 package match
 
 import (
+	"crypto/ed25519"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/sim"
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
@@ -144,4 +147,21 @@ func TestAPilotWhoWaitsForAPadGetsOneFromTheNextHost(test *testing.T) {
 	t.lose = nil
 	t.takeOver(bob, cat)
 	t.expectBack(cat, 3*time.Second)
+}
+
+func TestAJoinThatComesAfterItsSenderLeftTakesNoSeat(test *testing.T) {
+	t, _, _, cat := newTable(test)
+	late := cat.client.join
+	late.Tick = t.host.World().Tick()
+	copy(late.Signature[:], ed25519.Sign(cat.env.Key, late.signed(cat.env.Self.Session, t.host.env.Self.Session)))
+	t.host.release(t.host.member(cat.env.Self.ID))
+
+	err := t.host.Receive(t.now, lobby.Mail{Back: wire.Direct(cat.env.Self.Session), Body: wire.Body(nil).With(wire.Join, &late)})
+	if !errors.Is(err, wire.Replayed) || t.host.seats[2] != nil {
+		t.Fatalf("the late Join gave %v, and the seat is taken: %t", err, t.host.seats[2] != nil)
+	}
+	t.join(cat)
+	if t.wait(time.Second); !cat.client.Welcomed() {
+		t.Error("a new Join was not welcomed")
+	}
 }
