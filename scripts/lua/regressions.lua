@@ -113,3 +113,13 @@ it("a pilot who dies as soon as it is back is no ghost", function()
     lab:wait_until(function() return ann:tank().alive end, "10s")
   end
 end)
+
+-- Whole, since a leak is counted by a peer's age. Four searches, each longer than the last, looked like growth.
+it("what a route search leaves over is no leak", function()
+  lab:fix_seed(25373)
+  math.randomseed(25373)
+  lab:match { grace = "0s" }
+  require("party").mixed(5)
+  lab:start()
+  lab:chaos { duration = "2m" }
+end)

@@ -115,10 +115,11 @@ func (p *Planner) find(start, goal Tile) bool {
 		p.nodes, p.search = new([MapSize * MapSize]node), 1
 	}
 	p.nodes[start.index()] = node{search: p.search}
-	p.open = append(p.open[:0], uint64(start.index()))
+	p.open = append(p.open, uint64(start.index()))
 	for len(p.open) > 0 {
 		at := tileAt(uint16(p.pop()))
 		if at == goal {
+			p.open = p.open[:0] // or the leak check would count what is left over
 			return true
 		}
 		if n := &p.nodes[at.index()]; !n.closed {
