@@ -114,12 +114,17 @@ it("a pilot who dies as soon as it is back is no ghost", function()
   end
 end)
 
--- Whole, since a leak is counted by a peer's age. Four searches, each longer than the last, looked like growth.
-it("what a route search leaves over is no leak", function()
-  lab:fix_seed(25373)
-  math.randomseed(25373)
-  lab:match { grace = "0s" }
-  require("party").mixed(5)
-  lab:start()
-  lab:chaos { duration = "2m" }
-end)
+-- False findings, which need the whole run.
+for _, case in ipairs {
+  { seed = 25373, name = "what ever longer route searches leave over is no leak" },
+  { seed = 26724, name = "a pilot whose host stands still again and again is not late in asking" },
+} do
+  it(case.name, function()
+    lab:fix_seed(case.seed)
+    math.randomseed(case.seed)
+    lab:match { grace = "0s" }
+    require("party").mixed(5)
+    lab:start()
+    lab:chaos { duration = "2m" }
+  end)
+end
