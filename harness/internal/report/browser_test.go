@@ -113,7 +113,7 @@ func (p tab) typeIn(selector, text string) {
 // moveTo is the action that puts a pointer at a share of an element's width.
 func (p tab) moveTo(selector string, share float64) object {
 	p.Helper()
-	p.expect(fmt.Sprintf("$(%q) !== null", selector), true)
+	p.expect(fmt.Sprintf("$(%q)?.checkVisibility()", selector), true) // a link takes effect after its click
 	var box struct{ X, Y, Width, Height float64 }
 	must(p, json.Unmarshal([]byte(p.get(fmt.Sprintf(`(e => (e.scrollIntoView({block: "center"}), JSON.stringify(e.getBoundingClientRect())))($(%q))`, selector))), &box))
 	return object{"type": "pointerMove", "x": int(box.X + share*box.Width + 0.5), "y": int(box.Y + box.Height/2)}
