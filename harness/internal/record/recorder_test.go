@@ -156,8 +156,9 @@ func TestALongRunIsBoundedAndKeepsWhatMatters(t *testing.T) {
 	r.SetLanes([]report.Lane{{Marks: marks}})
 	result, _ := finish(t, r, report.Failed)
 	data, err := json.Marshal(result)
+	const gaps = 26 // room for one after the start, and one at each of 25 findings
 	lines := len(slices.DeleteFunc(result.Logs, func(l report.LogLine) bool { return l.Gap > 0 }))
-	if err != nil || len(data) > 400<<10 || lines > maxFailedLogs || result.Omitted["logs"] != n-lines {
+	if err != nil || len(data) > 400<<10 || lines != maxFailedLogs-gaps || result.Omitted["logs"] != n-lines {
 		t.Errorf("%d bytes, omitting %v: %v", len(data), result.Omitted, err)
 	}
 	for _, kept := range []string{"[7777,900]", `"death"`, `"line 1"`, `"line 20000"`, `"message":""}`} {

@@ -40,6 +40,7 @@ func open(t testing.TB, b *browser, dir string, width, height int) tab {
 	p := tab{t, b, created.Context, folder + "index.html"}
 	t.Cleanup(func() {
 		p.do("browsingContext.close", object{})
+		requests := 0
 		for _, event := range b.events {
 			var e struct {
 				Context, Text string
@@ -47,11 +48,16 @@ func open(t testing.TB, b *browser, dir string, width, height int) tab {
 				Request       struct{ URL string }
 			}
 			must(t, json.Unmarshal(event.Params, &e))
+			if e.Context == p.context {
+				requests++
+			}
 			if e.Source.Context == p.context || e.Context == p.context && !strings.HasPrefix(e.Request.URL, folder) && !strings.HasPrefix(e.Request.URL, "data:") {
 				t.Errorf("%s: %s%s", event.Method, e.Text, e.Request.URL)
 			}
 		}
-		b.events = nil
+		if requests == 0 {
+			t.Error("the browser told of no request, so it would not tell of a wrong one")
+		}
 	})
 	if *screenshots == "" {
 		height = 800 // a tall window is slow to draw in software
