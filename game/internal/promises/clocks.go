@@ -84,12 +84,14 @@ func (w *Watch) following(p *path) {
 	if rtt := w.role.RTT; p.count > len(p.trips) && (rtt < p.least-ms || rtt > p.worst()+ms) {
 		w.breach("the rtt is the median of the latest round trips", "it is %v, and they were from %v to %v", rtt, p.least, p.worst())
 	}
-	period := w.role.Asks + pulse/2
-	if !w.calm(p) { // it goes by the ticks of its snapshots, which come late, or stand still with the host
-		period += w.role.Asks + p.worst()
-	}
-	if w.role.Asks > 0 && w.role.InTouch && w.now-w.deadAt > period+pulse/2 {
-		w.every(p, wire.PadRequest, period, "a dead pilot asks for a pad every respawn_ask")
+	if w.role.Asks > 0 && w.role.InTouch {
+		period := w.role.Asks + pulse/2
+		if !w.calm(p) { // it goes by the ticks of its snapshots, which come late, or stand still with the host
+			period += w.role.Asks + p.worst()
+		}
+		if w.now-w.deadAt > period+pulse/2 {
+			w.every(p, wire.PadRequest, period, "a dead pilot asks for a pad every respawn_ask")
+		}
 	}
 	if w.calm(p) {
 		w.reliable(p)

@@ -27,20 +27,13 @@ func (z *Resizer) Draw(dst *image.RGBA, r image.Rectangle, src *image.RGBA) {
 	draw.ApproxBiLinear.Scale(dst, r, src, src.Rect, draw.Src, nil)
 }
 
-// shrink gives a copy of src that is halved until no side is over the limit.
-func (z *Resizer) shrink(src *image.RGBA, limit int) *image.RGBA {
+// JPEG encodes src, halved until no side is over the limit.
+func (z *Resizer) JPEG(src *image.RGBA, limit int) ([]byte, error) {
 	for max(src.Rect.Dx(), src.Rect.Dy()) > limit && min(src.Rect.Dx(), src.Rect.Dy()) > 1 {
 		src = z.halve(src)
 	}
-	dst := image.NewRGBA(image.Rectangle{Max: src.Rect.Size()})
-	draw.Draw(dst, dst.Rect, src, src.Rect.Min, draw.Src)
-	return dst
-}
-
-// JPEG encodes src, halved until no side is over the limit.
-func (z *Resizer) JPEG(src *image.RGBA, limit int) ([]byte, error) {
 	var out bytes.Buffer
-	err := jpeg.Encode(&out, z.shrink(src, limit), &jpeg.Options{Quality: 80})
+	err := jpeg.Encode(&out, src, &jpeg.Options{Quality: 80})
 	return out.Bytes(), err
 }
 

@@ -64,7 +64,7 @@ func (c *Console) Result(t *Test) {
 	case !c.sweep:
 		c.print(c.resultLine(t))
 		if t.Output != "" {
-			c.print(indent(visible(t.Output), "      | "))
+			c.print(indent(Visible(t.Output), "      | "))
 		}
 	case t.Status != Failed:
 	case c.counts.Failed <= maxSweepLines:
@@ -108,7 +108,7 @@ func (c *Console) Hold(use func()) {
 func (c *Console) Printf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.print(visible(fmt.Sprintf(format, args...)))
+	c.print(Visible(fmt.Sprintf(format, args...)))
 }
 
 func (c *Console) progress() {
@@ -168,10 +168,8 @@ func (c *Console) Finish(r *Report, dir string) {
 	if c.github {
 		fmt.Fprint(c.out, r.annotations(failures))
 	}
-	for _, t := range append(r.tables(), r.reviewTable(dir)) {
-		if len(t.rows) > 0 {
-			c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())
-		}
+	for _, t := range r.tables(dir) {
+		c.print("\n" + c.colors.paint(bold, t.title) + "\n" + t.text())
 	}
 	c.print("\n")
 	if r.Baseline != nil {
@@ -241,9 +239,9 @@ func annotation(t *Test, sweep bool) string {
 		file, line = t.Excerpt.File, t.Excerpt.Line
 	}
 	// The repeat command follows the error's first line, so that no cut loses it.
-	first, rest, _ := strings.Cut(visible(t.Error), "\n")
+	first, rest, _ := strings.Cut(Visible(t.Error), "\n")
 	if len(first) > maxBriefText {
-		first, rest = Clip(first, maxBriefText), visible(t.Error)
+		first, rest = Clip(first, maxBriefText), Visible(t.Error)
 	}
 	text := Clip(paragraphs(first, OneLine(t.Repro), rest, t.findingsText()), maxAnnotationText-len("…"))
 	return fmt.Sprintf("::error file=%s,line=%d,title=%s::%s",

@@ -43,7 +43,7 @@ func (t *Test) place() string { return fmt.Sprintf("%s:%d", OneLine(t.File), t.L
 func (t *Test) explanation(dir string, p palette) string {
 	var next strings.Builder
 	for _, a := range t.Artifacts {
-		if a.Kind != "frame" && a.Kind != "step" && a.Kind != "text" {
+		if a.Kind != "frame" && !a.auxiliary() {
 			fmt.Fprintf(&next, "%s %s\n", p.paint(faint, fmt.Sprintf("%-9s", OneLine(a.Kind)+":")), OneLine(filepath.Join(dir, a.Path)))
 		}
 	}
@@ -58,7 +58,7 @@ func (t *Test) explanation(dir string, p palette) string {
 
 // diagnosis is the error, its lines of script, and the findings behind it.
 func (t *Test) diagnosis(p palette) string {
-	return paragraphs(visible(t.Error), t.Excerpt.text(p), visible(t.Traceback), t.findingsText())
+	return paragraphs(Visible(t.Error), t.Excerpt.text(p), Visible(t.Traceback), t.findingsText())
 }
 
 func paragraphs(parts ...string) string {
@@ -94,7 +94,7 @@ func (t *Test) findingsText() string {
 	for _, f := range failing[:min(len(failing), maxFindings)] {
 		out.WriteString(f.heading())
 		if !strings.Contains(t.Error, f.Message) {
-			out.WriteString(": " + visible(f.Message))
+			out.WriteString(": " + Visible(f.Message))
 		}
 		out.WriteByte('\n')
 		for _, field := range f.Fields[:min(len(f.Fields), maxFields)] {

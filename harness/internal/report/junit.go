@@ -137,7 +137,7 @@ var attachmentDefuser = strings.NewReplacer("[[ATTACHMENT|", `[[ATTACHMENT\|`)
 func (d *document) junitCase(t *Test) junitCase {
 	c := junitCase{
 		Name: t.title(d.Run.Selection.Sweep), Class: junitClass(t.File), File: OneLine(t.File), Line: t.Line,
-		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(visible(t.Output)),
+		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(Visible(t.Output)),
 		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", OneLine(t.Digest)}},
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {
@@ -150,9 +150,9 @@ func (d *document) junitCase(t *Test) junitCase {
 	switch t.Status {
 	case Failed:
 		first, _, _ := strings.Cut(t.Error, "\n")
-		c.Failure = &junitOutcome{Message: visible(Clip(first, maxBriefText)), Text: t.explanation(d.dir, plain)}
+		c.Failure = &junitOutcome{Message: Visible(Clip(first, maxBriefText)), Text: t.explanation(d.dir, plain)}
 	case Skipped:
-		c.Skipped = &junitOutcome{Message: visible(t.SkipReason)}
+		c.Skipped = &junitOutcome{Message: Visible(t.SkipReason)}
 	}
 	return c
 }
@@ -186,7 +186,7 @@ func (t *Test) attachments() []string {
 	for _, a := range t.Artifacts {
 		if a.Path == picture {
 			first = append(first, a.Path)
-		} else if a.Kind != "step" && a.Kind != "text" {
+		} else if !a.auxiliary() {
 			rest = append(rest, a.Path)
 		}
 	}

@@ -36,7 +36,7 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 	if d.Baseline != nil {
 		m.printf("\nCompared %s.\n", inline(d.Baseline.headline()))
 	}
-	for _, t := range append(d.tables(), d.reviewTable(d.dir)) {
+	for _, t := range d.tables(d.dir) {
 		m.table(t)
 	}
 	m.section("Failures", d.failuresToShow(), m.failure)
@@ -212,7 +212,7 @@ func inline(s string) string { return inlineEscaper.Replace(OneLine(s)) }
 
 // prose keeps a note's lines, and lets none of them start a list or a heading.
 func prose(s string) string {
-	lines := strings.Split(strings.TrimSpace(visible(s)), "\n")
+	lines := strings.Split(strings.TrimSpace(Visible(s)), "\n")
 	for i, line := range lines {
 		lines[i] = blockStart.ReplaceAllString(inline(strings.TrimSpace(line)), `$1\$2`)
 	}

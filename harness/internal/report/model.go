@@ -197,6 +197,9 @@ type Artifact struct {
 	Bytes int    `json:"bytes"`
 }
 
+// auxiliary reports whether the file is there for the page or for `treadlab accept`, and not to be opened by itself.
+func (a Artifact) auxiliary() bool { return a.Kind == "step" || a.Kind == "text" }
+
 // GoldenState is what became of one comparison with a golden.
 type GoldenState string
 

@@ -24,7 +24,8 @@ func (t *table) add(cells ...string) {
 	t.rows = append(t.rows, cells)
 }
 
-func (r *Report) tables() []*table {
+// tables gives those of a report that lies in dir, and leaves out any that would be empty.
+func (r *Report) tables(dir string) []*table {
 	var all []*table
 	if s := r.Sweep; s != nil {
 		all = append(all, failureTable(s), allowedTable(s), metricTable(s))
@@ -32,7 +33,8 @@ func (r *Report) tables() []*table {
 	if c := r.Baseline; c != nil {
 		all = append(all, statusTable(c), movedTable(c))
 	}
-	return append(all, r.goldenTable())
+	all = append(all, r.goldenTable(), r.reviewTable(dir))
+	return slices.DeleteFunc(all, func(t *table) bool { return len(t.rows) == 0 })
 }
 
 func (g Group) share() string { return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, percent(g.Rate)) }

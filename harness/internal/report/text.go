@@ -27,9 +27,9 @@ func hidden(r rune) bool {
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == 0xFFFE || r == 0xFFFF
 }
 
-// visible spells out hidden characters and broken UTF-8, as \x1b. Newlines and
+// Visible spells out hidden characters and broken UTF-8, as \x1b. Newlines and
 // tabs stay.
-func visible(s string) string {
+func Visible(s string) string {
 	var out strings.Builder
 	for s = strings.ReplaceAll(s, "\r\n", "\n"); s != ""; {
 		r, size := utf8.DecodeRuneInString(s)
@@ -48,11 +48,8 @@ func visible(s string) string {
 	return out.String()
 }
 
-// Lines makes s safe to print.
-func Lines(s string) string { return visible(s) }
-
 // OneLine makes s safe to print within a line.
-func OneLine(s string) string { return strings.ReplaceAll(visible(s), "\n", `\n`) }
+func OneLine(s string) string { return strings.ReplaceAll(Visible(s), "\n", `\n`) }
 
 // Command joins args so that a POSIX shell splits them back. An argument with
 // a control character or broken UTF-8 takes the $'...' form, to stay on one line.

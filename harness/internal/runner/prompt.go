@@ -54,7 +54,7 @@ func (p *prompt) converse(ctx context.Context, w *process, r reply) (_ reply, er
 		answers := make(chan script.Answer, 1)
 		var answer script.Answer
 		p.console.Hold(func() {
-			fmt.Fprint(p.out, report.Lines(r.Question.Say))
+			fmt.Fprint(p.out, report.Visible(r.Question.Say))
 			if !p.greeted {
 				p.greeted = true
 				fmt.Fprintln(p.out, "Type Lua. Tab completes, `continue` or Ctrl-D goes on, and `quit` or Ctrl-C ends the run.")
