@@ -23,7 +23,8 @@ func mergeCommand() *cli.Command {
 		Name:      "merge",
 		Usage:     "join the reports of a run's shards into one",
 		ArgsUsage: "DIR...",
-		Description: `Exits 1 if a test failed, and 2 if a shard is missing, repeated or from another run.
+		Description: `Exits 1 if a test or a bound failed or every test was skipped, and 2 if a shard is
+missing, repeated or from another run.
 
 Example:
   treadlab run --shard 1/2 --report reports/shard-1

@@ -43,3 +43,31 @@ func TestReportMerge(t *testing.T) {
 		t.Errorf("merged:\n%s\nwhole:\n%s", got, want)
 	}
 }
+
+func TestARunThatSkipsEveryTestFails(t *testing.T) {
+	const cause = "very test was skipped, so nothing was tested"
+	enterFolderOf(t, map[string]string{"a.lua": "it('one', function() pending('needs <Linux>') end) it('two')", "b.lua": "it('three', print)"})
+	expectCommand(t, "run a.lua --report whole", exitFailed, cause, "1 test skipped (needs <Linux>): one")
+	for i := 1; i <= 3; i++ {
+		expectCommand(t, fmt.Sprintf("run a.lua --shard %d/3 --report s%[1]d", i), exitOK)
+		expectCommand(t, fmt.Sprintf("run a.lua b.lua --shard %d/3 --report t%[1]d", i), exitOK)
+	}
+	expectCommand(t, "report merge t1 t2 t3 --out all", exitOK)
+	expectCommand(t, "report merge s1 s2 s3 --out all", exitFailed, cause)
+	for _, dir := range []string{"whole", "all"} {
+		for _, file := range []string{"report.json", "junit.xml", "report.md", "index.html"} {
+			expectAll(t, textOf(t, dir+"/"+file), cause)
+		}
+		expectAll(t, textOf(t, dir+"/junit.xml"), `tests="3" failures="1"`)
+	}
+}
+
+func TestSkippedSeedsPassNoBound(t *testing.T) {
+	const bound = `lab:metric("m", 0, { mean = { max = 1 } })`
+	enterFolderOf(t, map[string]string{
+		"late.lua": inOneTest(bound + ` pending("no map")`), "early.lua": inOneTest(`pending("no map") ` + bound), "fine.lua": "it('fine', print)",
+	})
+	expectCommand(t, "run fine.lua late.lua --seeds 1..3", exitFailed, "1 bound failed", "every seed was skipped, so there is nothing to judge")
+	expectCommand(t, "run fine.lua early.lua --seeds 1..3", exitOK, "warning: 1 test skipped under every seed, and so held to no bound (no map): t")
+	expectCommand(t, "run early.lua --seeds 1..3", exitFailed, "nothing was tested")
+}

@@ -69,12 +69,18 @@ func (r *Report) Compare(base *Report, file string) {
 	}
 	if c.Removed = len(earlier.list) - len(paired); len(paired) == 0 {
 		c.Warnings = []string{"nothing was compared: no test has the same path, name and parameters in the baseline"}
-	} else if more := len(c.Warnings) - maxWarnings; more > 0 {
-		c.Warnings = append(c.Warnings[:maxWarnings], fmt.Sprint("and ", more, " more of this kind"))
 	}
+	c.Warnings = firstWarnings(c.Warnings)
 	c.judge()
 	r.Experiment.addBaseline(earlier)
 	r.Baseline = c
+}
+
+func firstWarnings(all []string) []string {
+	if more := len(all) - maxWarnings; more > 0 {
+		return append(all[:maxWarnings], fmt.Sprint("and ", more, " more of this kind"))
+	}
+	return all
 }
 
 func (c *Comparison) compareStatus(before, after *history) {

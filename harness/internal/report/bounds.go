@@ -122,7 +122,7 @@ func (r *Report) judge(all *histories) {
 		why = "`treadlab report merge` judges them over all the shards"
 	}
 	stated := 0
-	for _, h := range all.list {
+	for _, h := range all.withSkipped {
 		if stated += len(h.bounds); why != "" {
 			continue
 		}
@@ -149,6 +149,8 @@ func (h *history) judge(b statedBound) Verdict {
 	v.Found = found
 	if low, high := b.limits(); b.varies {
 		v.Found = "the seeds give this bound different limits, and they must all give the same"
+	} else if h.runs() == 0 {
+		v.Found = "every seed was skipped, so there is nothing to judge"
 	} else if value >= low-slack(low) && value <= high+slack(high) {
 		v.Status = Passed
 	}

@@ -184,6 +184,9 @@ func (c *Console) Finish(r *Report, dir string) {
 	if why := r.Run.cutShort(); why != "" {
 		c.print(c.colors.paint(yellow, why) + "\n")
 	}
+	if r.Summary.Error != "" {
+		c.print(c.colors.paint(red, "FAIL") + "  " + r.Summary.Error + "\n")
+	}
 	if dir != "" {
 		c.print("report: " + OneLine(filepath.Join(dir, PageFile)) + "\n")
 	}
@@ -240,6 +243,9 @@ func (r *Report) annotations(failures, bounds []*Test) string {
 	bounds = bounds[:min(len(bounds), maxAnnotations-len(failures))]
 	for _, t := range bounds {
 		fmt.Fprintln(&out, annotation(t, false))
+	}
+	if t := r.runFailure(); t != nil {
+		fmt.Fprintf(&out, "::error::%s\n", messageEscaper.Replace(Clip(Visible(t.Error), maxAnnotationText-len("…"))))
 	}
 	all := r.Summary.Failed + r.Summary.FailedBounds
 	if more := all - len(failures) - len(bounds); more > 0 {

@@ -121,6 +121,7 @@ func (r *Report) summarizeExperiment(all *histories, tables rowTables) {
 	}
 	r.rows.tooMany = tables.tooMany
 	r.judge(all)
+	r.judgeSkips(all)
 }
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)

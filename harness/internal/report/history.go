@@ -31,6 +31,8 @@ type history struct {
 	bounds          []statedBound
 	heatmaps        []*heatmapHistory
 	terrain         meanMap
+	// skipReason is that of the first seed that was skipped.
+	skipReason string
 }
 
 type failedRun struct {
@@ -40,8 +42,10 @@ type failedRun struct {
 
 // histories gathers the results that ran, test by test, in the order of the run.
 type histories struct {
-	list  []*history
-	byKey map[testKey]*history
+	list []*history
+	// withSkipped also has the tests that no seed ran.
+	withSkipped []*history
+	byKey       map[testKey]*history
 }
 
 func newHistories() *histories { return &histories{byKey: map[testKey]*history{}} }
@@ -58,14 +62,19 @@ func (r *Report) histories() *histories {
 }
 
 func (all *histories) add(t *Test) {
-	if t.Status == Skipped {
-		return
-	}
 	key := t.key()
 	h := all.byKey[key]
 	if h == nil {
-		h = &history{key: key, name: t.Name, file: t.File, params: t.Params, index: t.Index, values: map[string][]float64{}, units: map[string]string{}}
-		all.byKey[key], all.list = h, append(all.list, h)
+		h = &history{key: key, name: t.Name, file: t.File, params: t.Params, values: map[string][]float64{}, units: map[string]string{}}
+		all.byKey[key], all.withSkipped = h, append(all.withSkipped, h)
+	}
+	h.addBounds(t)
+	if t.Status == Skipped {
+		h.skipReason = cmp.Or(h.skipReason, t.SkipReason)
+		return
+	}
+	if h.runs() == 0 {
+		h.index, all.list = t.Index, append(all.list, h)
 	}
 	if t.Status == Failed {
 		h.failed = append(h.failed, failedRun{t.Seed, t.Index})
@@ -84,7 +93,6 @@ func (all *histories) add(t *Test) {
 		h.values[name], h.units[name] = append(h.values[name], m.Value), m.Unit
 	}
 	h.addTallies(t)
-	h.addBounds(t)
 	h.addHeatmaps(t)
 	for _, name := range t.ParamsRead {
 		if !slices.Contains(h.paramsRead, name) {
@@ -95,7 +103,7 @@ func (all *histories) add(t *Test) {
 
 // match finds a test of another run under the same parameters or, failing that, under its defaults.
 func (all *histories) match(key testKey) *history {
-	return cmp.Or(all.byKey[key], all.byKey[testKey{key.file, key.name, ""}])
+	return find([]*history{all.byKey[key], all.byKey[testKey{key.file, key.name, ""}]}, func(h *history) bool { return h != nil && h.runs() > 0 })
 }
 
 // byTest groups the histories that differ only in their parameters. A run has those one after another.

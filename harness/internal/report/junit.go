@@ -123,6 +123,7 @@ func writeJUnit(out *bufio.Writer, d *document) error {
 		cases.count++
 	}
 	run.addBounds(d)
+	run.addFailure(d)
 	run.Time = junitTime(d.Summary.WallSeconds)
 	fmt.Fprint(out, xml.Header)
 	encoder := xml.NewEncoder(out)
@@ -157,6 +158,16 @@ func (run *junitRun) addBounds(d *document) {
 		cases = append(cases, c)
 	}
 	suite.Cases = cases
+}
+
+// addFailure gives a run that fails as a whole a failed case, since a CI system reads nothing else.
+func (run *junitRun) addFailure(d *document) {
+	if t := d.runFailure(); t != nil {
+		suite := run.addSuite(d, "the run")
+		run.count(t)
+		suite.count(t)
+		suite.Cases = []junitCase{{Name: t.Name, Class: generator, Failure: &junitOutcome{Message: d.Summary.Error, Text: Visible(t.Error)}}}
+	}
 }
 
 // attachmentDefuser keeps a line that a script printed from attaching a file.

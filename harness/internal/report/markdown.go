@@ -34,6 +34,9 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 	if why := d.Run.cutShort(); why != "" {
 		m.printf("\n**The run was %s.**\n", why)
 	}
+	if d.Summary.Error != "" {
+		m.printf("\n**The run failed: %s.**\n", d.Summary.Error)
+	}
 	if d.Baseline != nil {
 		m.printf("\nCompared %s.\n", inline(d.Baseline.headline()))
 	}

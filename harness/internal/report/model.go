@@ -66,10 +66,12 @@ type Summary struct {
 	WallSeconds    Seconds `json:"wall_seconds"`
 	// FailedBounds counts the bounds on a sweep that did not hold.
 	FailedBounds int `json:"failed_bounds,omitempty"`
+	// Error says why the run fails as a whole.
+	Error string `json:"error,omitempty"`
 }
 
-// OK reports whether no test and no bound failed.
-func (s Summary) OK() bool { return s.Failed+s.FailedBounds == 0 }
+// OK reports whether the run passes.
+func (s Summary) OK() bool { return s.Failed+s.FailedBounds == 0 && s.Error == "" }
 
 // Run says what was asked for, and what holds for the run as a whole.
 type Run struct {

@@ -7,7 +7,7 @@ function summaryPage() {
   const metrics = sweep?.metrics.filter((m) => !compared(m)) ?? [];
   return [
     h("header",
-      h("h1", glyph(summary.failed || summary.failed_bounds ? "failed" : summary.passed && !run.not_run ? "passed" : "skipped"),
+      h("h1", glyph(summary.failed || summary.failed_bounds || summary.error ? "failed" : summary.passed && !run.not_run ? "passed" : "skipped"),
         `${figure(summary.passed)} passed, ${figure(summary.failed)} failed, ${figure(summary.skipped)} skipped` +
         (summary.failed_bounds ? `; ${count(summary.failed_bounds, "bound")} failed` : "")),
       h("p.facts",
@@ -17,6 +17,7 @@ function summaryPage() {
         h("span", `${duration(summary.virtual_seconds)} virtual in ${duration(summary.wall_seconds)}`),
         speed && h("span", speed),
         run.tool_version && h("span", `treadlab ${run.tool_version}`))),
+    summary.error && h(".card.finding.bad", h(".title", h("span.badge.bad", "failed"), h("b", sentence(summary.error)))),
     (run.interrupted || run.not_run > 0) && h("p.notice.warn", `The run ${run.interrupted ? "was interrupted" : "stopped early"}, with ${count(run.not_run ?? 0, "test")} not run.`),
     Object.keys(report.omitted).length > 0 && h("p.notice", "To keep this page quick, some rows are only in report.json: ",
       Object.entries(report.omitted).map(([list, n]) => `${figure(n)} of "${list.replace("_", " ")}"`).join(", "), "."),
