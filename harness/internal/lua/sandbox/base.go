@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -22,12 +21,13 @@ func (s *State) baseLibrary() functions {
 		"pcall":          s.pcall,
 		"print":          s.print,
 		"rawset":         rawSet,
+		"select":         selectFrom,
 		"setmetatable":   setMetatable,
 		"tonumber":       toNumber,
 		"tostring":       func(ls *lua.LState) int { return push(ls, lua.LString(s.ToString(ls, ls.CheckAny(1)))) },
 		"unpack":         unpack,
 		"xpcall":         s.xpcall,
-	}.with("_G", "getfenv getmetatable rawequal rawget select setfenv type")
+	}.with("_G", 0, "getmetatable rawequal rawget type").with("_G", 1, "getfenv setfenv")
 }
 
 func nextField(ls *lua.LState) int {
@@ -167,24 +167,28 @@ func toNumber(ls *lua.LState) int {
 		ls.ArgError(2, "base out of range")
 	}
 	if base != 10 {
-		digits := strings.ToLower(strings.Trim(stringArg(ls, 1), spaces))
-		if base == 16 {
-			digits = strings.TrimPrefix(digits, "0x")
-		}
-		if n, err := strconv.ParseUint(digits, base, 64); err == nil {
+		if n, ok := parseInBase(stringArg(ls, 1), base); ok {
 			return push(ls, lua.LNumber(n))
 		}
-		return push(ls, lua.LNil)
-	}
-	switch value := value.(type) {
-	case lua.LNumber:
-		return push(ls, value)
-	case lua.LString:
-		if n, ok := parseNumber(string(value)); ok {
-			return push(ls, lua.LNumber(n))
-		}
+	} else if n, ok := AsNumber(value); ok {
+		return push(ls, n)
 	}
 	return push(ls, lua.LNil)
+}
+
+func selectFrom(ls *lua.LState) int {
+	top := ls.GetTop()
+	if text, ok := ls.Get(1).(lua.LString); ok && strings.HasPrefix(string(text), "#") {
+		return push(ls, lua.LNumber(top-1))
+	}
+	index := min(intArg(ls, 1), top)
+	if index < 0 {
+		index += top
+	}
+	if index < 1 {
+		ls.ArgError(1, "index out of range")
+	}
+	return top - index
 }
 
 func unpack(ls *lua.LState) int {

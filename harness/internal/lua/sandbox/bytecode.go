@@ -70,11 +70,15 @@ func patchBytecode(proto *lua.FunctionProto) error {
 const (
 	concatMark = "\x00operator ..\x00"
 	lengthMark = "\x00operator #\x00"
+	moduloMark = "\x00operator %\x00"
+	boundMark  = "\x00operator for\x00"
 )
 
 var operators = map[lua.LValue]*lua.LFunction{
 	lua.LString(concatMark): {IsG: true, GFunction: concat},
 	lua.LString(lengthMark): {IsG: true, GFunction: length},
+	lua.LString(moduloMark): {IsG: true, GFunction: modulo},
+	lua.LString(boundMark):  {IsG: true, GFunction: loopBound},
 }
 
 func length(ls *lua.LState) int {

@@ -49,7 +49,7 @@ func (s *State) convert(ls *lua.LState, arg int, c conversion) string {
 	case "o", "x", "X":
 		return c.sprintf(c.verb, uint64(wholeArg(ls, arg)))
 	case "e", "E", "f", "g", "G":
-		n := float64(ls.CheckNumber(arg))
+		n := numberArg(ls, arg)
 		if math.IsNaN(n) || math.IsInf(n, 0) {
 			return c.pad(FormatNumber(n))
 		}
@@ -72,7 +72,7 @@ func (s *State) convert(ls *lua.LState, arg int, c conversion) string {
 }
 
 func wholeArg(ls *lua.LState, arg int) int64 {
-	n := float64(ls.CheckNumber(arg))
+	n := numberArg(ls, arg)
 	if !(math.Abs(n) < 1<<63) {
 		ls.ArgError(arg, "number has no integer representation")
 	}

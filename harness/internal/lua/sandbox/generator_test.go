@@ -429,7 +429,7 @@ func (g *generator) loop() string {
 	switch g.IntN(5) {
 	case 0:
 		index := variable{name: g.commonName(), kind: numberKind}
-		head := g.expand(2, "1, $i", "3, 1, -1", "($n) % 3, ($n) % 4", "(pass(1)), #$l, 2", "1, ($a) and 2 or 3, trace(1)")
+		head := g.expand(2, "1, $i", "3, 1, -1", "'010', ' 0xc ', '01'", "($n) % 3, ($n) % 4", "(pass(1)), #$l, 2", "1, ($a) and 2 or 3, trace(1)")
 		return "for " + index.name + " = " + head + " do\n" + body(g.lastStatement, index) + "end"
 	case 1:
 		head := g.expand(3, "while $a do\n", "while true do\n")

@@ -16,11 +16,14 @@ type functions map[string]lua.LGFunction
 // stock is gopher-lua's own library, for the functions that are right as they are.
 var stock = sync.OnceValue(func() *lua.LTable { return lua.NewState().G.Global })
 
-// with adds the named functions of one of gopher-lua's libraries.
-func (f functions) with(library, names string) functions {
+// with adds the named functions of one of gopher-lua's libraries. So many of their first arguments may be numbers.
+func (f functions) with(library string, numbers int, names string) functions {
 	from := stock().RawGetString(library).(*lua.LTable)
 	for name := range strings.FieldsSeq(names) {
 		f[name] = from.RawGetString(name).(*lua.LFunction).GFunction
+		if numbers > 0 {
+			f[name] = readingNumerals(numbers, f[name])
+		}
 	}
 	return f
 }
@@ -52,7 +55,7 @@ func (s *State) openLibraries() {
 	numbers.RawSetString("huge", lua.LNumber(math.Inf(1)))
 	numbers.RawSetString("pi", lua.LNumber(math.Pi))
 	open("package", nil).RawSetString("loaded", loaded)
-	stringMeta := s.NewTable(0, 1)
+	stringMeta := s.fill(s.NewTable(0, len(stringArithmetic)+1), stringArithmetic)
 	stringMeta.RawSetString("__index", open("string", s.stringLibrary()))
 	s.root.SetMetatable(lua.LString(""), stringMeta)
 	open("table", tableLibrary())

@@ -16,14 +16,15 @@ func (s *State) mathLibrary() functions {
 			return 0
 		},
 		"modf": func(ls *lua.LState) int {
-			n := float64(ls.CheckNumber(1))
+			n := numberArg(ls, 1)
 			whole, fraction := math.Modf(n)
 			if math.IsInf(n, 0) {
 				fraction = math.Copysign(0, n)
 			}
 			return push(ls, lua.LNumber(whole), lua.LNumber(fraction))
 		},
-	}.with("math", "abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min pow rad sin sinh sqrt tan tanh")
+	}.with("math", 1, "abs acos asin atan ceil cos cosh deg exp floor frexp log log10 rad sin sinh sqrt tan tanh").
+		with("math", 2, "atan2 fmod ldexp pow").with("math", math.MaxInt, "max min")
 }
 
 // mathRandom maps the generator's bits itself, so that a seed's draws do not

@@ -105,6 +105,10 @@ func rewriteNode(node ast.PositionHolder) ast.PositionHolder {
 		return concatCall(node)
 	case *ast.UnaryLenOpExpr:
 		return operatorCall(node, lengthMark, node.Expr)
+	case *ast.ArithmeticOpExpr:
+		if node.Operator == "%" {
+			return operatorCall(node, moduloMark, node.Lhs, node.Rhs)
+		}
 	case *ast.NumberExpr:
 		// gopher-lua would read 010 as octal, and 1e999 as NaN.
 		n, _ := parseNumber(node.Value)
@@ -140,6 +144,12 @@ func rewriteNode(node ast.PositionHolder) ast.PositionHolder {
 		hideConstant(&node.Condition)
 		return withBreakLabel(node)
 	case *ast.NumberForStmt:
+		// gopher-lua refuses a numeral here.
+		for _, bound := range []*ast.Expr{&node.Init, &node.Limit, &node.Step} {
+			if *bound != nil && !is[*ast.NumberExpr](*bound) && !is[*ast.UnaryMinusOpExpr](*bound) && !callsOperator(*bound, lengthMark) {
+				*bound = operatorCall(*bound, boundMark, *bound)
+			}
+		}
 		return withBreakLabel(node)
 	case *ast.GenericForStmt:
 		return withBreakLabel(declareIterator(node), node)
@@ -184,12 +194,15 @@ func declareIterator(loop *ast.GenericForStmt) ast.Stmt {
 
 // concatCall turns a .. b .. c into one call. b .. c is a call already.
 func concatCall(concat *ast.StringConcatOpExpr) ast.Expr {
-	if rest, ok := concat.Rhs.(*ast.FuncCallExpr); ok {
-		if mark, ok := rest.Func.(*ast.StringExpr); ok && mark.Value == concatMark {
-			return operatorCall(concat, concatMark, slices.Insert(rest.Args, 0, concat.Lhs)...)
-		}
+	if callsOperator(concat.Rhs, concatMark) {
+		return operatorCall(concat, concatMark, slices.Insert(concat.Rhs.(*ast.FuncCallExpr).Args, 0, concat.Lhs)...)
 	}
 	return operatorCall(concat, concatMark, concat.Lhs, concat.Rhs)
+}
+
+func callsOperator(expr ast.Expr, mark string) bool {
+	call, ok := expr.(*ast.FuncCallExpr)
+	return ok && is[*ast.StringExpr](call.Func) && call.Func.(*ast.StringExpr).Value == mark
 }
 
 func operatorCall(operation ast.Expr, mark string, operands ...ast.Expr) ast.Expr {

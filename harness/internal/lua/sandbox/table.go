@@ -14,7 +14,7 @@ func tableLibrary() functions {
 		"maxn":   tableMaxN,
 		"remove": tableRemove,
 		"sort":   tableSort,
-	}.with("table", "getn")
+	}.with("table", 0, "getn")
 }
 
 func tableConcat(ls *lua.LState) int {

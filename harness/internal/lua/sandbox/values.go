@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
-
-const spaces = " \t\n\v\f\r"
 
 // Pairs walks a table in the order of Lua's pairs, which is the same on every
 // run. LTable.ForEach follows a Go map.
@@ -34,21 +30,6 @@ func FormatNumber(n float64) string {
 		return "-inf"
 	}
 	return strconv.FormatFloat(n, 'g', 14, 64)
-}
-
-var numeral = regexp.MustCompile(`^[-+]?(?:(0[xX][[:xdigit:]]+)|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)$`)
-
-func parseNumber(text string) (float64, bool) {
-	text = strings.Trim(text, spaces)
-	parts := numeral.FindStringSubmatch(text)
-	if parts == nil {
-		return 0, false
-	}
-	if parts[1] != "" {
-		text += "p0"
-	}
-	n, _ := strconv.ParseFloat(text, 64) // out of range is infinity, as in C
-	return n, true
 }
 
 // asString gives the text of a string or a number.
@@ -125,7 +106,7 @@ func stringArg(ls *lua.LState, n int) string {
 // intArg clamps, since a conversion out of range differs between CPUs.
 func intArg(ls *lua.LState, n int) int {
 	const limit = 1 << 53
-	number := float64(ls.CheckNumber(n))
+	number := numberArg(ls, n)
 	if math.IsNaN(number) {
 		return 0
 	}

@@ -107,3 +107,40 @@ print("outlives its maker", inner(), fails(coroutine.yield), coroutine.resume(co
 print("load", loadstring("return 1 + ...")(2), (loadstring("x =")), setfenv(loadstring("return x .. 1"), { x = "env" })())
 print("meta", tostring(setmetatable({}, { __tostring = function() return "mine" end })), fails(setmetatable, 1, {}), getmetatable("").__index == string, string.__index)
 print("random", fails(math.random, 0), fails(math.random, 2, 1), math.random(3, 3), select(-1, three()), pairs({}) ~= nil)
+
+-- Each place that takes a number, with each spelling of one and of none.
+local takers = {
+  function(n) return n + 0, 1 - n, n * "2", n / 4, n % 7, 30 % n, n ^ 2, -n end,
+  function(n) return tonumber(n), tonumber(n, "10") end,
+  function(n) return math.floor(n), math.abs(n), math.max(1, "02", n), math.fmod(n, "07"), math.modf(n) end,
+  function(n) return ("%d %5.1f %x"):format(n, n, math.abs(n)), math.ldexp(1, n), math.random(n, n) end,
+  function(n) return #("x"):rep(n), ("abcdefghijklmnopq"):sub(n, n), ("abcdefghijklmnopq"):byte(n), ("aaaaaaaaaaaaaaaaa"):find("a", n) end,
+  function(n) return string.char(n):byte(), select(2, ("a"):rep(20):gsub("a", "b", n)) end,
+  function(n) return (select(n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)) end,
+  function(n)
+    local t = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16 }
+    return table.concat(t, "", n, n), unpack(t, n, n), table.remove(t, n), table.insert(t, n, "new"), t[10]
+  end,
+  function(n)
+    local seen = {}
+    for i = n, "020", "04" do seen[#seen + 1] = type(i) .. i end
+    for i = 9, n do seen[#seen + 1] = i end
+    for i = 1, 12, n do seen[#seen + 1] = i end
+    return table.concat(seen, " ")
+  end,
+}
+for _, text in ipairs { "010", "09", " 0x10 ", "0XA", "\v\f1e1\r\n", "+.5e1", "3.", "0x1p3", "0x1.8", "-010",
+  "0b11", "0o7", "1_0", "0x_1", "0x", "1e", "1 0", "- 1", "+-1", "", " ", "1f", "1p1", "0x1p", "." } do
+  for i, take in ipairs(takers) do
+    if fails(take, text) then print("numeral", ("%q"):format(text), i, "refused") else print("numeral", ("%q"):format(text), i, take(text)) end
+  end
+end
+print("huge", "1e999" + 0, "-inf" + 0, tonumber("Infinity"), tonumber("nan") ~= tonumber("nan"), tonumber("info"), "0xffffffffffffffffff" + 0, 1 / -"0")
+print("in source", 010, 0010, 09, 00.5, 0e1, 010e1, 0XA, 0xffffffffffffffffff, 1e999, 5., .5e1)
+print("signed bases", tonumber("+11", 2), tonumber("-ff", 16), tonumber(" 010 ", "8"), tonumber(("f"):rep(20), 16), tonumber(("f"):rep(20) .. "g", 16), tonumber("1_0", 2), tonumber("0b1", 2), tonumber("", 2))
+print("levels", getfenv("0") == _G, fails(getfenv, "0b1"), select(2, pcall(error, "plain", "00")), select("#x", 1, 2))
+local sum = setmetatable({}, { __add = function(a, b) return type(a) .. type(b) end, __mod = function(a, b) return type(a) .. type(b) end })
+print("__add", "010" + sum, sum + "010", "x" + sum, "010" % sum, sum % 1, fails(function() return "1" + {} end), fails(function() return nil % 1 end))
+print("remainders", 1 % 0.1, 2^60 % 1000003, 5 % math.huge ~= 5 % math.huge, 5 % 0 ~= 5 % 0, 7 % three(), -6 % 3)
+getmetatable("").__mod = string.format
+print("__mod", "%d!" % 5, "010" % 7)
