@@ -160,6 +160,7 @@ func (s *Script) check(ls *lua.LState, c chain) int {
 	s.refuseColon(ls, c.owner, c.spelling)
 	message := c.message
 	if c.spy == nil {
+		a.readNumerals(ls)
 		message = a.takeMessage(ls)
 	}
 	for i, param := range a.params {
@@ -183,6 +184,15 @@ func (s *Script) check(ls *lua.LState, c chain) int {
 		s.state.Raise("%s%s", when(message != "", string(message)+": "), v.explain(c.negated))
 	}
 	return push(ls, v.results...)
+}
+
+// readNumerals makes a number of each numeral that stands where one is wanted, so that it cannot pass for the message.
+func (a *assertion) readNumerals(ls *lua.LState) {
+	for i, param := range a.params {
+		if n, ok := sandbox.AsNumber(ls.Get(i + 1)); ok && param.Type.judges(n) && !param.Type.judges(lua.LString("")) {
+			ls.Replace(i+1, n)
+		}
+	}
 }
 
 // takeMessage removes the failure's message from the arguments. It follows the

@@ -91,3 +91,12 @@ func TestAColonFailsEveryAssertion(t *testing.T) {
 	}
 	expectMessages(t, messages)
 }
+
+func TestInnerTablesAreComparedByTheirEq(t *testing.T) {
+	const tank = `local meta = { __eq = function(a, b) return a.id and a.id == b.id end }; local function tank(t) return setmetatable(t, meta) end; `
+	expectMessages(t, map[string]string{
+		tank + `assert.same({ tank { x = 1 } }, { tank { x = 1 } })`:                                                `the tables differ at [1]: expected { x = 1 }, got { x = 1 }`,
+		tank + `local s = spy(); s(tank {}); assert.spy(s).was.called_with(tank {})`:                                `expected a call with ({}), but the last of 1 had ({})`,
+		tank + `assert.same({ tank { id = 1, x = 1 } }, { tank { id = 1, x = 2 } }); assert.same(tank {}, tank {})`: ``,
+	})
+}

@@ -46,12 +46,12 @@ var assertions = []assertion{
 		params: append(Fields{Req("pattern", String, ""), Req("actual", textLike, "")}, searchParams...),
 	},
 	{
-		names: []string{"error", "errors"}, prefix: "has_", judge: judgeError(errorContains), returns: true,
-		doc:    "The function raises an error, which contains the `expected` text or is the same as the `expected` value. Returns the error. Both leave out its `file:line:`.",
+		names: []string{"error", "errors"}, prefix: "has_", judge: judgeError(errorEquals, wholeMessageHint), returns: true,
+		doc:    "The function raises an error, which is the same as `expected` if that is given: the whole message, not a part. Returns the error. Both leave out its `file:line:`.",
 		params: Fields{Req("fn", Function, ""), Opt("expected", Any, "")},
 	},
 	{
-		names: []string{"error_matches", "error_match", "matches_error", "match_error"}, judge: judgeError(errorMatches), returns: true,
+		names: []string{"error_matches", "error_match", "matches_error", "match_error"}, judge: judgeError(errorMatches, ""), returns: true,
 		doc:    "The function raises an error that, without its `file:line:`, matches the Lua pattern. Returns the captures, or the error.",
 		params: append(Fields{Req("fn", Function, ""), Req("pattern", String, "")}, searchParams...),
 	},
@@ -98,7 +98,7 @@ func judgeEqual(_ *Script, ls *lua.LState) verdict {
 }
 
 func judgeSame(_ *Script, ls *lua.LState) verdict {
-	found := differences(ls.Get(1), ls.Get(2))
+	found := differences(ls, ls.Get(1), ls.Get(2))
 	return verdict{holds: len(found) == 0, explain: func(negated bool) string {
 		if negated {
 			return "expected the two to differ, but both are " + show(ls.Get(1))

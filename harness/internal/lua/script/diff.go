@@ -31,7 +31,8 @@ func (p *pair) path() string {
 
 // differences compares two values deeply, and returns where they differ, the
 // shallowest places first. Tables may hold cycles, and be of any depth.
-func differences(want, got lua.LValue) []*pair {
+// As in luassert, inner tables that share an __eq are compared by it.
+func differences(ls *lua.LState, want, got lua.LValue) []*pair {
 	var found []*pair
 	seen := map[[2]*lua.LTable]bool{}
 	for queue := []*pair{{want: want, got: got}}; len(queue) > 0; queue = queue[1:] {
@@ -42,6 +43,10 @@ func differences(want, got lua.LValue) []*pair {
 		case p.want == p.got:
 		case !wantTable || !gotTable:
 			found = append(found, p)
+		case p.parent != nil && a.Metatable == b.Metatable && metafield(a, "__eq") != lua.LNil:
+			if !ls.Equal(a, b) {
+				found = append(found, p)
+			}
 		case !seen[[2]*lua.LTable{a, b}]:
 			seen[[2]*lua.LTable{a, b}] = true
 			for key, value := range sandbox.Pairs(a) {

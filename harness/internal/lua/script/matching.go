@@ -3,9 +3,14 @@ package script
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 )
+
+const wholeMessageHint = " (the whole message must be equal; assert.error_matches looks for a part)"
 
 var (
 	// textLike is a value that luassert would turn into a string.
@@ -48,18 +53,15 @@ func judgeMatches(s *Script, ls *lua.LState) verdict {
 // assertion's results.
 type errorTest func(s *Script, ls *lua.LState, thrown lua.LValue) (fits bool, results []lua.LValue)
 
-func errorContains(s *Script, ls *lua.LState, thrown lua.LValue) (bool, []lua.LValue) {
+func errorEquals(s *Script, ls *lua.LState, thrown lua.LValue) (bool, []lua.LValue) {
 	want := ls.Get(2)
-	fits := want == lua.LNil || len(differences(want, thrown)) == 0
-	switch {
-	case want.Type() == lua.LTString && hasText(thrown):
-		text := s.state.ToString(ls, thrown)
-		match, _ := s.search(ls, text, want, lua.LNil, lua.LTrue)
-		fits, thrown = match != nil, lua.LString(text)
-	case want.Type() == lua.LTNumber && thrown.Type() == lua.LTString: // error(404) throws a string
-		fits = s.state.ToString(ls, want) == thrown.String()
+	if want.Type() == lua.LTString && metafield(thrown, "__tostring") != lua.LNil {
+		thrown = lua.LString(s.state.ToString(ls, thrown))
 	}
-	return fits, []lua.LValue{thrown}
+	if n, ok := sandbox.AsNumber(thrown); ok && want.Type() == lua.LTNumber && thrown.Type() == lua.LTString { // error(404) throws a string
+		return s.state.ToString(ls, want) == s.state.ToString(ls, n), []lua.LValue{thrown}
+	}
+	return want == lua.LNil || len(differences(ls, want, thrown)) == 0, []lua.LValue{thrown}
 }
 
 func errorMatches(s *Script, ls *lua.LState, thrown lua.LValue) (bool, []lua.LValue) {
@@ -73,7 +75,8 @@ func errorMatches(s *Script, ls *lua.LState, thrown lua.LValue) (bool, []lua.LVa
 	return true, captures
 }
 
-func judgeError(test errorTest) func(*Script, *lua.LState) verdict {
+// judgeError takes what to say of an error that holds the wanted text and yet does not fit.
+func judgeError(test errorTest, ifPart string) func(*Script, *lua.LState) verdict {
 	return func(s *Script, ls *lua.LState) verdict {
 		wanted := when(ls.Get(2) != lua.LNil, " with "+show(ls.Get(2)))
 		_, thrown := s.state.Try(ls.Get(1))
@@ -93,6 +96,9 @@ func judgeError(test errorTest) func(*Script, *lua.LState) verdict {
 			}
 			if negated {
 				return "expected no error" + wanted + ", got: " + got
+			}
+			if part, ok := ls.Get(2).(lua.LString); ok && ifPart != "" && results[0].Type() == lua.LTString && strings.Contains(results[0].String(), string(part)) {
+				return "expected an error" + wanted + ", got: " + got + ifPart
 			}
 			return "expected an error" + wanted + ", got: " + got + when(position != "", " (its file and line are not compared)")
 		}}

@@ -199,7 +199,7 @@ func (s *Script) newStub(ls *lua.LState, owner *lua.LTable, key lua.LValue, resu
 	}
 	stub := s.replace(ls, owner, key, s.state.Func(func(ls *lua.LState) int {
 		args, fn := sandbox.Arguments(ls, 1), fallback
-		if i := slices.IndexFunc(answers, func(a answer) bool { return len(differences(a.args, s.pack(args))) == 0 }); i >= 0 {
+		if i := slices.IndexFunc(answers, func(a answer) bool { return len(differences(ls, a.args, s.pack(args))) == 0 }); i >= 0 {
 			fn = answers[i].fn
 		}
 		return push(ls, call(ls, fn, args...)...)

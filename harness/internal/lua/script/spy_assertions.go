@@ -67,7 +67,7 @@ func timesText(n int) string { return fmt.Sprintf("%d time%s", n, when(n != 1, "
 func judgeRecorded(list, noun string) func(*Script, *lua.LState) verdict {
 	return func(s *Script, ls *lua.LState) verdict {
 		want, all := s.pack(sandbox.Arguments(ls, 2)), recorded(ls, list)
-		holds := slices.ContainsFunc(all, func(got lua.LValue) bool { return len(differences(want, got)) == 0 })
+		holds := slices.ContainsFunc(all, func(got lua.LValue) bool { return len(differences(ls, want, got)) == 0 })
 		return verdict{holds: holds, explain: func(negated bool) string {
 			switch {
 			case negated:

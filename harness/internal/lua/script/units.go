@@ -71,7 +71,7 @@ func quantity[T any](name, want string, parse func(string) (T, error), guess fun
 				if err == nil {
 					return value, nil
 				}
-				if v = lua.LVAsNumber(v); v == lua.LNumber(0) {
+				if v, _ = sandbox.AsNumber(v); v == lua.LNumber(0) {
 					return nil, fmt.Errorf("%s = %s: %w", path, show(text), err)
 				}
 			}
