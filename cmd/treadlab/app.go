@@ -65,7 +65,7 @@ func usageError(c *cli.Context, err error, _ bool) error {
 		}
 	}
 	if m := badValue.FindStringSubmatch(err.Error()); m != nil {
-		err = fmt.Errorf("--%s cannot be %s", m[2], m[1])
+		err = fmt.Errorf("%s%s cannot be %s", "--"[:min(len(m[2]), 2)], m[2], m[1])
 		if slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool {
 			_, isDuration := f.(*cli.DurationFlag)
 			return isDuration && slices.Contains(f.Names(), m[2])
@@ -98,6 +98,8 @@ func flagsFirst(app *cli.App, args []string) []string {
 			return slices.Concat(flags, paths, args[at+1:])
 		case len(arg) < 2 || arg[0] != '-':
 			paths = append(paths, arg)
+		case hasValueAttached(command, arg):
+			flags = append(flags, arg[:2], arg[2:])
 		case !takesValue(command, arg):
 			flags = append(flags, arg)
 		case at+1 == len(args):
@@ -108,6 +110,12 @@ func flagsFirst(app *cli.App, args []string) []string {
 		}
 	}
 	return append(flags, paths...)
+}
+
+// hasValueAttached reports whether arg is like -j1. A long flag may have one dash too, as in -jobs=1.
+func hasValueAttached(command *cli.Command, arg string) bool {
+	name, _, _ := strings.Cut(arg[1:], "=")
+	return takesValue(command, arg[:2]) && !slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
 }
 
 func takesValue(command *cli.Command, arg string) bool {

@@ -35,11 +35,19 @@ func TestAMistypedWordGetsASuggestion(t *testing.T) {
 		"zzzzzz":          `no command "zzzzzz". See`,
 		"run --sedes":     `no flag --sedes. Did you mean --seeds? See`,
 		"run --timeout 5": `--timeout cannot be "5". Give a duration with its unit`,
+		"run -jx":         `-j cannot be "x". See`,
 		"run --zzzzzz":    `no flag --zzzzzz. See`,
 	} {
 		var out strings.Builder
 		if code := execute(t.Context(), strings.Fields("treadlab "+line), &out, &out); code != exitCannot || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: exit %d, want %q in %q", line, code, want, &out)
 		}
+	}
+}
+
+func TestAShortFlagMayHaveItsValueAttached(t *testing.T) {
+	// The run refuses so many jobs, which shows that it was given the number.
+	for _, flag := range []string{"-j2000", "-j 2000", "-j=2000", "-jobs 2000", "-jobs=2000", "a.lua -j2000 b.lua", "--grep -j1 -j2000", "-j2000 -- -j1"} {
+		expectCommand(t, "run "+flag, exitCannot, "--jobs 2000: give 1 to")
 	}
 }
