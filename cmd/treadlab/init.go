@@ -15,7 +15,7 @@ func initCommand() *cli.Command {
 		Name:      "init",
 		Usage:     "write a first playtest, type stubs for an editor, and a CI workflow",
 		ArgsUsage: "[DIR]",
-		Description: `In a Go module, it lists the main packages in treadlab.toml, and the first playtest starts them.
+		Description: `In a Go module or workspace, it lists the main packages in treadlab.toml, and the first playtest starts them.
 Elsewhere the first playtest plays the tank game.
 
 A file that is already there is kept. Only the stubs that init wrote earlier are replaced.

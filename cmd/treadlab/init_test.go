@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,6 +99,40 @@ func TestInitsWorkflowPassesActionlint(t *testing.T) {
 	expectExit(t, exitOK, "init", dir)
 	if out, err := exec.Command("actionlint", filepath.Join(dir, workflowPath)).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
+	}
+}
+
+// workflowEnv is what the step of the workflow that holds text has in its environment, after setup-go.
+func workflowEnv(t *testing.T, text string) []string {
+	t.Helper()
+	env := append(os.Environ(), "GOTOOLCHAIN=local", "GOWORK=", "GOFLAGS=", "GOPROXY=off")
+	steps := strings.Split(textOf(t, workflowPath), "\n      - ")
+	_, settings, _ := strings.Cut(steps[slices.IndexFunc(steps, func(step string) bool { return strings.Contains(step, text) })], "env:")
+	for _, m := range regexp.MustCompile(`(?m)^ +(\w+): "?(\w+)`).FindAllStringSubmatch(settings, -1) {
+		env = append(env, m[1]+"="+m[2])
+	}
+	return env
+}
+
+func TestInitsWorkflowSuitsAWorkspaceWithALaterGo(t *testing.T) {
+	const program = "package main\n\nfunc main() {}\n"
+	enterFolderOf(t, map[string]string{
+		"go.work": "go 1.25\nuse ./game\n", "game/go.mod": "module game\ngo 1.25\n", "game/server/main.go": program,
+		".treadlab/go.mod": "module treadlab\ngo 1.25\n", ".treadlab/cmd/treadlab/main.go": program,
+	})
+	if expectExit(t, exitOK, "init"); !strings.Contains(textOf(t, "treadlab.toml"), `"./game/server"`) {
+		t.Error("treadlab.toml lacks the workspace's program")
+	}
+	putText(t, "go.work", "go 1.999.0\nuse ./game\n")
+	build := exec.Command("go", "list", "./cmd/treadlab")
+	build.Dir, build.Env = ".treadlab", workflowEnv(t, "run: go install")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Errorf("treadlab does not build: %s", out)
+	}
+	build = exec.Command("go", "list", "./game/server")
+	build.Env = workflowEnv(t, "run: treadlab run")
+	if out, _ := build.CombinedOutput(); !strings.Contains(string(out), "downloading go1.999.0") {
+		t.Errorf("go does not try for the game's version: %s", out)
 	}
 }
 

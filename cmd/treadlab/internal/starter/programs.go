@@ -41,16 +41,20 @@ var (
 	ofEbitengine = regexp.MustCompile(`^github.com/(hajimehoshi|ebitengine|go-gl/glfw)/`)
 )
 
-// findPrograms lists the main packages of the module that dir is in. It gives nil if it is in none.
+// findPrograms lists the main packages of the module, or else the workspace, that dir is in. It gives nil if it is in none.
 func findPrograms(ctx context.Context, dir string) (found programs, err error) {
 	dir, _ = filepath.Abs(dir) // it fails only if there is no working folder
-	root := dir
+	root, pattern := dir, "./..."
 	for ; !isFile(filepath.Join(root, "go.mod")); root = filepath.Dir(root) {
+		if isFile(filepath.Join(root, "go.work")) {
+			pattern = "work"
+			break
+		}
 		if root == filepath.Dir(root) {
 			return nil, nil
 		}
 	}
-	packages, err := listPackages(ctx, root)
+	packages, err := listPackages(ctx, root, pattern)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the packages of the Go module in %s: %w", root, err)
 	}
@@ -96,9 +100,9 @@ func isFile(path string) bool {
 }
 
 // listPackages gives each package after all that it imports.
-func listPackages(ctx context.Context, root string) (packages []listed, err error) {
+func listPackages(ctx context.Context, root, pattern string) (packages []listed, err error) {
 	var complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, "go", "list", "-e", "-deps", "-json=ImportPath,Name,Dir,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,Deps", "./...")
+	cmd := exec.CommandContext(ctx, "go", "list", "-e", "-deps", "-json=ImportPath,Name,Dir,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,Deps", pattern)
 	cmd.Dir, cmd.Env, cmd.Stderr = root, append(os.Environ(), "CGO_ENABLED=1", "GOOS=linux", "GOFLAGS=", "PWD="+root), &complaints
 	out, err := cmd.Output()
 	if err != nil {

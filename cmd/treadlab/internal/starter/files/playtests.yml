@@ -32,15 +32,19 @@ jobs:
           token: ${{ secrets.TREADLAB_TOKEN || github.token }}
           path: .treadlab
           persist-credentials: false
+      # GOWORK keeps these two steps out of a go.work of yours, which does not list treadlab.
       - uses: actions/setup-go@v6
         with:
           go-version-file: .treadlab/go.mod
           cache-dependency-path: .treadlab/go.sum
+        env:
+          GOWORK: "off"
       - name: Build treadlab
         run: go install ./cmd/treadlab
         working-directory: .treadlab
         env:
           CGO_ENABLED: "0"
+          GOWORK: "off"
       - name: Give programs their screens and namespaces
         if: ${{ hashFiles('treadlab.toml') != '' }}
         run: |
@@ -48,7 +52,10 @@ jobs:
           sudo apt-get install -y --no-install-recommends xvfb libgl1 libgl1-mesa-dri libglx-mesa0 \
             libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # setup-go allows only the Go that it installed, and your go.mod or go.work may ask for a later one.
       - run: treadlab run
+        env:
+          GOTOOLCHAIN: auto
       - uses: actions/upload-artifact@v7
         id: report
         if: ${{ !cancelled() && hashFiles('reports/latest/report.json') != '' }}
