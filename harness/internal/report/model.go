@@ -75,6 +75,8 @@ func (s Summary) OK() bool { return s.Failed+s.FailedBounds == 0 && s.Error == "
 
 // Run says what was asked for, and what holds for the run as a whole.
 type Run struct {
+	// ID tells the report from all others, for `treadlab accept --run`. Write sets it.
+	ID          string    `json:"id,omitempty"`
 	Command     string    `json:"command,omitempty"`
 	ToolVersion string    `json:"tool_version,omitempty"`
 	Started     time.Time `json:"started,omitzero"`
@@ -243,6 +245,8 @@ type GoldenUse struct {
 	// Actual and ActualText lead from the report folder to what would take a failed golden's place.
 	Actual     string `json:"actual,omitempty"`
 	ActualText string `json:"actual_text,omitempty"`
+	// Tainted says that the golden's test also failed for another reason, so that what it saw may not replace the golden.
+	Tainted bool `json:"tainted,omitempty"`
 }
 
 // Failed reports whether the golden is missing or differs.
