@@ -24,7 +24,7 @@ func expectSame(t *testing.T, what, got, want string) {
 
 const awkwardRows = `it("=test", function()
 	lab:param("p", "")
-	for _, v in ipairs { "=1+1", "+1", "-1", "@SUM(1)", " =1", "'q", "a,b", 'say "hi"', "two\nlines", "é戦", "\255\r", -1, -0.5, 1e15, 1e-9, true } do
+	for _, v in ipairs { "=1+1", "+1", "-1", "@SUM(1)", " =1", "'q", "a,b", 'say "hi"', "two\nlines", "\r\ncr\r\nlf", "é戦", "\255\r", -1, -0.5, 1e15, 1e-9, true } do
 		lab:row("cells", { v = v })
 	end
 	lab:row("cells", { ["=c"] = 1, seed = 9 })
@@ -32,9 +32,9 @@ end)`
 
 func TestRowsAreRFC4180AndTextStaysText(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": awkwardRows})
-	expectCommand(t, "run a.lua --param p=-5 --report r", exitOK, "r/cells.csv: 17 rows")
+	expectCommand(t, "run a.lua --param p=-5 --report r", exitOK, "r/cells.csv: 18 rows")
 	want := "test,seed,p,v,'=c,seed_\r\n"
-	for _, cell := range []string{"'=1+1", "'+1", "'-1", "'@SUM(1)", "' =1", "''q", `"a,b"`, `"say ""hi"""`, "\"two\nlines\"", "é戦", `\xff\x0d`, "-1", "-0.5", "1000000000000000", "1e-09", "true"} {
+	for _, cell := range []string{"'=1+1", "'+1", "'-1", "'@SUM(1)", "' =1", "''q", `"a,b"`, `"say ""hi"""`, "\"two\nlines\"", "\"'\r\ncr\r\nlf\"", "é戦", `\xff\x0d`, "-1", "-0.5", "1000000000000000", "1e-09", "true"} {
 		want += "'=test,1,-5," + cell + ",,\r\n"
 	}
 	expectSame(t, "the file", textOf(t, "r/cells.csv"), want+"'=test,1,-5,,1,9\r\n")
@@ -78,7 +78,7 @@ const shardedStudy = `it("study", function()
 	lab:match { seats = 4 }
 	lab:solo("ann")
 	for i = 1, seed % 4 do
-		lab:row(seed % 2 == 0 and "Shots" or "shots", { ["c" .. seed % 3] = -i / 3, said = i > 1 and '="a,\n' .. i or nil })
+		lab:row(seed % 2 == 0 and "Shots" or "shots", { ["c\r\n" .. seed % 3] = -i / 3, said = i > 1 and '="a,\r\n\n' .. i or nil })
 		lab:heatmap("spread", seed ^ 2 * math.random(), -size * i, { map = false })
 		lab:tally("free", "label " .. math.random(4))
 	end
@@ -140,6 +140,11 @@ func TestBoundsNeedASweepAndSomethingToJudge(t *testing.T) {
 	expectCommand(t, "run b.lua --seeds 1..3", exitFailed, "nothing to judge")
 }
 
+func TestAShareIsRoundedOneWay(t *testing.T) {
+	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`for i = 1, 10000 do lab:tally("half", i <= 3125) lab:tally("nearly", i > 1) end`)})
+	expectCommand(t, "run a.lua", exitOK, "3125   31.3%", "9999   99.9%")
+}
+
 func TestParamsRunEveryCombination(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`local n, on, s = lab:param("n", 7), lab:param("on", false), lab:param("s", "x")
 		print(n + 1, not on, s) lab:metric("m", n) assert(n < 10 or on)`)})
@@ -162,11 +167,11 @@ func TestGoldensBelongToTheDefaults(t *testing.T) {
 	const script = `it("t", function() lab:match { seats = lab:param("seats", 2) } lab:solo("ann") lab:wait("2s") lab:expect_hashes("one") end)
 		it("deaf", function() lab:solo("ann") lab:wait("2s") lab:expect_hashes("two") end)`
 	enterFolderOf(t, map[string]string{"a.lua": script})
-	expectCommand(t, "run a.lua --param seats=3,2,4 --update", exitOK, "4 goldens skipped: goldens belong to the defaults")
+	expectCommand(t, "run a.lua --param seats=3,2,4 --update", exitOK, "2 goldens skipped: goldens belong to the defaults")
 	expectCommand(t, "run a.lua", exitOK)
 	expectCommand(t, "run a.lua --param seats=3 --update --prune", exitOK, "nothing was pruned")
 	putText(t, "a.lua", strings.Replace(script, `"2s"`, `"3s"`, 1))
-	expectCommand(t, "run a.lua --param seats=3,2,4 --no-steps", exitFailed, "FAIL  t [seats=2]", "5 passed, 1 failed")
+	expectCommand(t, "run a.lua --param seats=3,2,4 --no-steps", exitFailed, "FAIL  t [seats=2]", "3 passed, 1 failed")
 }
 
 func TestAShrunkScriptKeepsItsParameters(t *testing.T) {
@@ -193,11 +198,11 @@ func TestABaselineTellsWhatHasGoneAndPairsEqualSeeds(t *testing.T) {
 		lab:tally("win", v == 0 and "red" or "blue")
 		if v == 0 then lab:metric("m", 1) lab:tally("t", 1) lab:heatmap("h", 1, 2) end`)})
 	expectCommand(t, "run a.lua --seeds 1..20 --report old", exitOK)
-	expectCommand(t, "run a.lua --seeds 1..20 --param v=1 --baseline old --report new", exitOK, "3 of 4 figures moved", "-100 ± ",
+	expectCommand(t, "run a.lua --seeds 1..20 --param v=1 --baseline old --report new", exitOK, "3 of 3 figures moved", "-100 ± ",
 		`only the baseline has the metric "m", the tally "t", the heatmap "h"`, `the unit of "lag" was "ms" and is "s"`)
 	expectAll(t, textOf(t, "new/report.json"), `"label": "red",
             "count": 0,`)
-	expectCommand(t, "run a.lua --seeds 21..40 --param v=1 --baseline old", exitOK, "2 of 4 figures moved")
+	expectCommand(t, "run a.lua --seeds 21..40 --param v=1 --baseline old", exitOK, "2 of 3 figures moved")
 	expectCommand(t, "run b.lua --baseline old", exitOK, "warning: nothing was compared")
 }
 

@@ -3,7 +3,6 @@ package chart
 import (
 	"image"
 	"image/color"
-	"strconv"
 
 	"github.com/treadlab/treadlab/harness/internal/stats"
 )
@@ -12,6 +11,8 @@ import (
 type Bars struct {
 	Heading
 	Bars []Bar
+	// Show writes a share as the rest of the report does.
+	Show func(float64) string
 }
 
 // A Bar is one label's share. Before is the baseline's, or nil.
@@ -51,7 +52,7 @@ func (b Bars) Draw() image.Image {
 				c.line(x.at(end), y-5, x.at(end), y+5, 2, ink)
 			}
 		}
-		c.text(strconv.FormatFloat(100*e.Value, 'f', 1, 64)+"%", plotWidth-margin, y, right, text)
+		c.text(b.Show(e.Value), plotWidth-margin, y, right, text)
 	}
 	for i, bar := range b.Bars {
 		y := headingHeight + pitch*(float64(i)+0.5)

@@ -12,11 +12,12 @@ type Param struct {
 	Name, Value string
 	// First says that it leads its list.
 	First bool
+	fixed bool
 }
 
 // ReadParam notes that the script has read a parameter, and whether it got other than its default.
 func (r *Recorder) ReadParam(name string, changed bool) error {
-	if !slices.Contains(r.paramsRead, name) {
+	if !slices.Contains(r.paramsRead, name) && !slices.ContainsFunc(r.options.Params, func(p Param) bool { return p.Name == name && p.fixed }) {
 		if len(r.paramsRead) == maxParams {
 			return fmt.Errorf("a test may read %d parameters at most", maxParams)
 		}
@@ -24,6 +25,14 @@ func (r *Recorder) ReadParam(name string, changed bool) error {
 	}
 	r.offDefaults = r.offDefaults || changed
 	return nil
+}
+
+// FixParam notes that the script has overruled the run's value, so that a later read of it counts for nothing.
+func (r *Recorder) FixParam(name string) {
+	if i := slices.IndexFunc(r.options.Params, func(p Param) bool { return p.Name == name }); i >= 0 {
+		r.options.Params = slices.Clone(r.options.Params)
+		r.options.Params[i].fixed = true
+	}
 }
 
 // skipGoldens is the reason not to compare goldens now, or "". Until a test

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -46,20 +47,23 @@ type StatusChange struct {
 }
 
 // Compare sets r.Baseline to how r differs from base, which was read from file.
-// Tests pair up by file, name and parameters, so the two runs may have other seeds.
+// Tests pair up by script, name and parameters, so the two runs may have other seeds.
 func (r *Report) Compare(base *Report, file string) {
 	c := &Comparison{
 		File: file, Metrics: []MetricChange{},
 		NewlyFailing: []StatusChange{}, Fixed: []StatusChange{}, StillFailing: []StatusChange{}, NotRetried: []StatusChange{},
 	}
-	earlier, paired := base.histories(), map[*history]bool{}
-	for _, after := range r.histories().list {
-		before := earlier.match(after.key)
+	earlier, current, paired := base.histories(), r.histories(), map[*history]bool{}
+	pairs, doubts := pairScripts(base.scripts(earlier), r.scripts(current))
+	for _, after := range current.list {
+		matches := pairs.matches(after)
+		for _, h := range matches {
+			paired[h] = true
+		}
+		before := cmp.Or(matches...)
 		if before == nil {
 			before = &history{}
 			c.Added++
-		} else {
-			paired[before] = true
 		}
 		c.compareStatus(before, after)
 		sameSeeds := slices.Equal(before.seeds(), after.seeds())
@@ -68,11 +72,11 @@ func (r *Report) Compare(base *Report, file string) {
 		c.warnOfGone(before, after)
 	}
 	if c.Removed = len(earlier.list) - len(paired); len(paired) == 0 {
-		c.Warnings = []string{"nothing was compared: no test has the same path, name and parameters in the baseline"}
+		c.Warnings = []string{"nothing was compared: no test has the same script, name and parameters in the baseline"}
 	}
-	c.Warnings = firstWarnings(c.Warnings)
+	c.Warnings = firstWarnings(append(doubts, c.Warnings...))
 	c.judge()
-	r.Experiment.addBaseline(earlier)
+	r.Experiment.addBaseline(pairs)
 	r.Baseline = c
 }
 

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -103,7 +105,13 @@ func (h *history) addBounds(t *Test) {
 	for _, b := range t.Bounds {
 		i := slices.IndexFunc(h.bounds, func(s statedBound) bool { return s.BoundKey == b.BoundKey })
 		if i < 0 {
-			h.bounds = append(h.bounds, statedBound{Bound: b, repro: t.ReproSweep})
+			repro := t.ReproSweep
+			for _, name := range slices.Sorted(maps.Keys(h.params)) {
+				if _, read := t.Params[name]; !read {
+					repro += " " + Command("--param", name+"="+h.params[name])
+				}
+			}
+			h.bounds = append(h.bounds, statedBound{Bound: b, repro: repro})
 		} else if !b.SameLimits(h.bounds[i].Bound) {
 			h.bounds[i].varies = true
 		}
@@ -163,7 +171,7 @@ func slack(limit float64) float64 { return 1e-12 * math.Abs(limit) }
 // measureMetric and measureTally give NaN if there is nothing to judge, which is within no limits.
 func (h *history) measureMetric(b Bound) (value float64, found string) {
 	if len(h.values[b.Name]) == 0 {
-		return math.NaN(), "no seed gave this metric a value, so there is nothing to judge"
+		return math.NaN(), cmp.Or(h.mixedUnits(b.Name), "no seed gave this metric a value, so there is nothing to judge")
 	}
 	s := statsOf(h.values[b.Name])
 	value = s.Mean
@@ -192,7 +200,7 @@ func (h *history) measureTally(b Bound) (value float64, found string) {
 	case b.Kind == EvenBound:
 		byCount := func(a, b LabelShare) int { return a.Count - b.Count }
 		least, most := slices.MinFunc(s.Labels, byCount), slices.MaxFunc(s.Labels, byCount)
-		return *s.P, fmt.Sprintf("%s, with shares from %s for %q to %s for %q", pValue(*s.P), percent(least.Share.Value), least.Label, percent(most.Share.Value), most.Label)
+		return *s.P, fmt.Sprintf("%s, with shares from %s for %q to %s for %q", pValue(*s.P), shareText(least.Share.Value), least.Label, shareText(most.Share.Value), most.Label)
 	case label == nil:
 		var seen []string
 		for _, l := range s.Labels {
@@ -200,7 +208,7 @@ func (h *history) measureTally(b Bound) (value float64, found string) {
 		}
 		return math.NaN(), "that label never occurred, and counts as 0% only if the option `labels` lists it" + suggest.Hint(strconv.Quote(b.Label), seen)
 	}
-	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", percent(label.Share.Value), label.Count, Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, percent)
+	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", shareText(label.Share.Value), label.Count, Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, shareText)
 }
 
 func intervalRemark(e stats.Estimate, format func(float64) string) string {

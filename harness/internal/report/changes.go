@@ -59,11 +59,12 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 		if !ok {
 			continue
 		} else if was.Unit != now.Unit {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the unit of %q was %q and is %q", now.title(), now.Name, was.Unit, now.Unit))
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the unit of %q was %q and is %q, so it was not compared", now.title(), now.Name, was.Unit, now.Unit))
+			continue
 		}
 		change := stats.MeanChange(was.sample, now.sample)
 		if n := after.runs(); sameSeeds && n >= pairedSeeds && was.Count == n && now.Count == n {
-			change = stats.PairedChange(before.values[now.Name], after.values[now.Name])
+			change = stats.PairedChange(before.bySeed(now.Name), after.bySeed(now.Name))
 		}
 		shift := c.count(change, sameSeeds)
 		if was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max {
@@ -83,11 +84,19 @@ func (c *Comparison) compareShares(before, after *history, sameSeeds bool) {
 			continue
 		}
 		gone := slices.DeleteFunc(slices.Clone(was.labels), func(label string) bool { return slices.Contains(now.labels, label) })
+		shareBefore, shareNow, unknown := was.shares(), now.shares(), 0
 		for _, label := range slices.Concat(now.labels, gone) {
-			a, b := was.share(label), now.share(label)
+			if !was.knows(label) || !now.knows(label) {
+				unknown++
+				continue
+			}
+			a, b := shareBefore(label), shareNow(label)
 			if shift := c.count(stats.ShareChange(a, b), sameSeeds); shift.Delta != 0 {
 				c.Shares = append(c.Shares, ShareChange{after.asCase(), now.name, label, a.Value, b.Value, shift})
 			}
+		}
+		if unknown > 0 {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the tally %q has over %d labels, so it left %s uncompared", after.asCase().title(), now.name, MaxLabels, Count(unknown, "label")))
 		}
 	}
 }
@@ -172,12 +181,12 @@ func changeTable(c *Comparison, title string, beyond bool) *table {
 	for _, m := range c.Metrics {
 		was, now, relative := m.Before, m.After, ""
 		if was.Mean != 0 {
-			relative = fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(was.Mean))
+			relative = fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(was.Mean)*(1+1e-12))
 		}
 		add(m.Shift, now.title(), now.label(), arrow(was.Mean, now.Mean), m.text(figure, relative), arrow(was.Min, now.Min), arrow(was.P95, now.P95), arrow(was.Max, now.Max))
 	}
 	for _, s := range c.Shares {
-		add(s.Shift, s.title(), s.Name+": "+s.Label, percent(s.Before)+" → "+percent(s.After), s.text(func(v float64) string { return strings.TrimSuffix(percent(v), "%") }, " points"), "", "", "")
+		add(s.Shift, s.title(), s.Name+": "+s.Label, shareText(s.Before)+" → "+shareText(s.After), s.text(func(v float64) string { return strings.TrimSuffix(shareText(v), "%") }, " points"), "", "", "")
 	}
 	return t
 }

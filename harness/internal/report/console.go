@@ -75,6 +75,13 @@ func (c *Console) Result(t *Test) {
 	c.progress()
 }
 
+// Spare takes results that will not come off the total.
+func (c *Console) Spare(results int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total -= results
+}
+
 func (c *Console) resultLine(t *Test) string {
 	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", t.VirtualSeconds, t.WallSeconds)
 	switch t.Status {

@@ -12,14 +12,18 @@ import (
 	"unicode"
 )
 
-// A CSVCell is a value as a CSV file shows it, before quoting. It has no control characters but tabs and newlines.
+// A CSVCell is a value as a CSV file shows it, before quoting. It has no control characters but tabs and line ends.
 type CSVCell string
 
 // TextCell puts an apostrophe before what a spreadsheet would take for a formula, and
 // before an apostrophe, so that taking one off always gives the text back.
 func TextCell(text string) CSVCell {
-	text = Visible(text)
-	if start := strings.TrimLeftFunc(text, unicode.IsSpace); strings.IndexAny(start, "=+-@") == 0 || strings.IndexAny(text, "'\t\n") == 0 {
+	lines := strings.Split(text, "\r\n")
+	for i, line := range lines {
+		lines[i] = Visible(line)
+	}
+	text = strings.Join(lines, "\r\n")
+	if start := strings.TrimLeftFunc(text, unicode.IsSpace); strings.IndexAny(start, "=+-@") == 0 || strings.IndexAny(text, "'\t\r\n") == 0 {
 		return CSVCell("'" + text)
 	}
 	return CSVCell(text)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -102,11 +103,16 @@ func (r *Report) summarizeExperiment(all *histories, tables rowTables) {
 		r.addTrends(cases)
 		r.addHeatmaps(cases)
 	}
+	var mixed []string
 	for _, h := range all.list {
 		for _, t := range h.tallies {
 			r.addTally(h, t)
 		}
+		for _, name := range slices.Sorted(maps.Keys(h.mixed)) {
+			mixed = append(mixed, h.asCase().title()+": "+h.mixedUnits(name))
+		}
 	}
+	r.Experiment.Warnings = append(r.Experiment.Warnings, firstWarnings(mixed)...)
 	if r.undrawn > 0 {
 		r.Experiment.Warnings = append(r.Experiment.Warnings, fmt.Sprintf("a run draws %d pictures at most, so it left out %d", maxRunPictures, r.undrawn))
 	}
@@ -143,18 +149,18 @@ func (r *Report) addPicture(name string, draw func() image.Image) string {
 }
 
 // addBaseline puts the baseline's figures beside the run's, for the pictures.
-func (e *Experiment) addBaseline(earlier *histories) {
+func (e *Experiment) addBaseline(earlier pairing) {
 	for _, s := range e.Heatmaps {
-		s.before = earlier.match(s.now.key)
+		s.before = earlier.match(s.now)
 	}
 	for _, s := range e.Tallies {
-		if before := earlier.match(s.key); before != nil {
+		if before := earlier.match(s.of); before != nil {
 			s.addBaseline(before)
 		}
 	}
 	for _, t := range e.Trends {
 		for i, p := range t.Points {
-			if before := earlier.match(p.key); before != nil {
+			if before := earlier.match(p.of); before != nil {
 				if was, ok := t.point(before); ok {
 					t.Points[i].Before = &was.Estimate
 				}

@@ -35,7 +35,7 @@ func study(r *rand.Rand, first, seeds int, shift float64) *report.Report {
 func TestOtherSeedsAloneRarelyClaimAChange(t *testing.T) {
 	const runs = 400
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, seeds := range [][2]int{{1, 1}, {2, 2}, {5, 5}, {20, 20}, {200, 200}, {200, 20}, {200, 5}, {200, 1}} {
+	for _, seeds := range [][2]int{{1, 1}, {2, 2}, {5, 5}, {10, 10}, {20, 20}, {200, 200}, {200, 20}, {200, 5}, {200, 1}} {
 		claims := 0
 		for range runs {
 			now := study(random, 1000, seeds[1], 0)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -14,6 +15,9 @@ func (t *Test) key() testKey {
 	return testKey{string([]rune(t.File)), string([]rune(t.Name)), t.Params.String()}
 }
 
+// test leaves out the parameters.
+func (k testKey) test() testKey { return testKey{file: k.file, name: k.name} }
+
 // history is what summaries need of one test's runs: a few numbers for each seed.
 type history struct {
 	key        testKey
@@ -21,16 +25,19 @@ type history struct {
 	params     Params
 	paramsRead []string
 	// index is that of its first run.
-	index           int
-	passed          []uint64
+	index int
+	// ran has the seeds in the order of their values.
+	ran, passed     []uint64
 	failed          []failedRun
 	causes, allowed groups
 	values          map[string][]float64
 	units           map[string]string
-	tallies         []*tallyHistory
-	bounds          []statedBound
-	heatmaps        []*heatmapHistory
-	terrain         meanMap
+	// mixed has, for a metric whose seeds disagree on its unit, the second unit. It has no values.
+	mixed    map[string]string
+	tallies  []*tallyHistory
+	bounds   []statedBound
+	heatmaps []*heatmapHistory
+	terrain  meanMap
 	// skipReason is that of the first seed that was skipped.
 	skipReason string
 }
@@ -62,10 +69,20 @@ func (r *Report) histories() *histories {
 }
 
 func (all *histories) add(t *Test) {
+	if len(t.CountsIn) == 0 {
+		all.addTo(t.Params, t)
+	}
+	for _, params := range t.CountsIn {
+		all.addTo(params, t)
+	}
+}
+
+func (all *histories) addTo(params Params, t *Test) {
 	key := t.key()
+	key.params = params.String()
 	h := all.byKey[key]
 	if h == nil {
-		h = &history{key: key, name: t.Name, file: t.File, params: t.Params, values: map[string][]float64{}, units: map[string]string{}}
+		h = &history{key: key, name: t.Name, file: t.File, params: params, values: map[string][]float64{}, units: map[string]string{}, mixed: map[string]string{}}
 		all.byKey[key], all.withSkipped = h, append(all.withSkipped, h)
 	}
 	h.addBounds(t)
@@ -76,7 +93,7 @@ func (all *histories) add(t *Test) {
 	if h.runs() == 0 {
 		h.index, all.list = t.Index, append(all.list, h)
 	}
-	if t.Status == Failed {
+	if h.ran = append(h.ran, t.Seed); t.Status == Failed {
 		h.failed = append(h.failed, failedRun{t.Seed, t.Index})
 		h.causes.add(t.Cause, t)
 	} else {
@@ -90,7 +107,7 @@ func (all *histories) add(t *Test) {
 		}
 	}
 	for name, m := range t.Metrics {
-		h.values[name], h.units[name] = append(h.values[name], m.Value), m.Unit
+		h.addMetric(name, m)
 	}
 	h.addTallies(t)
 	h.addHeatmaps(t)
@@ -101,9 +118,37 @@ func (all *histories) add(t *Test) {
 	}
 }
 
-// match finds a test of another run under the same parameters or, failing that, under its defaults.
-func (all *histories) match(key testKey) *history {
-	return find([]*history{all.byKey[key], all.byKey[testKey{key.file, key.name, ""}]}, func(h *history) bool { return h != nil && h.runs() > 0 })
+func (h *history) addMetric(name string, m Metric) {
+	unit, known := h.units[name]
+	switch _, mixed := h.mixed[name]; {
+	case mixed:
+	case known && unit != m.Unit:
+		h.mixed[name] = m.Unit
+		delete(h.values, name)
+	default:
+		h.values[name], h.units[name] = append(h.values[name], m.Value), m.Unit
+	}
+}
+
+// mixedUnits says why a metric has no values, or is "".
+func (h *history) mixedUnits(name string) string {
+	if other, mixed := h.mixed[name]; mixed {
+		return fmt.Sprintf("the unit of %q is %q under one seed and %q under another, so it has no statistics", name, h.units[name], other)
+	}
+	return ""
+}
+
+// bySeed gives the values of a metric that every seed has, from the lowest seed up.
+func (h *history) bySeed(name string) []float64 {
+	order, values := make([]int, len(h.ran)), make([]float64, len(h.ran))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(h.ran[a], h.ran[b]) })
+	for i, at := range order {
+		values[i] = h.values[name][at]
+	}
+	return values
 }
 
 // byTest groups the histories that differ only in their parameters. A run has those one after another.
@@ -117,14 +162,7 @@ func (all *histories) byTest() (tests [][]*history) {
 	return tests
 }
 
-func (h *history) seeds() []uint64 {
-	seeds := slices.Clone(h.passed)
-	for _, f := range h.failed {
-		seeds = append(seeds, f.seed)
-	}
-	slices.Sort(seeds)
-	return seeds
-}
+func (h *history) seeds() []uint64 { return slices.Sorted(slices.Values(h.ran)) }
 
 func (h *history) runs() int { return len(h.passed) + len(h.failed) }
 

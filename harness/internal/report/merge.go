@@ -92,7 +92,7 @@ func (shards Shards) checkComplete() error {
 			problems = append(problems, fmt.Errorf("%s was %s; run it again", s, s.Run.cutShort()))
 		}
 		seen[s.Run.Shard.Index] = s
-		results += len(s.indexes) + s.Run.NotRun
+		results += len(s.indexes) + s.Run.NotRun + s.Run.Spared
 	}
 	run := shards[0].Run
 	for i := 1; i <= run.Shard.Count && len(problems) < 20; i++ {
@@ -129,7 +129,7 @@ func (shards Shards) Merge(dir string, upgrade func(*Test)) (*Report, error) {
 		return nil, err
 	}
 	first := shards[0].Run
-	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection}}
+	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection, Scripts: first.Scripts}}
 	if err := r.Prepare(dir); err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (shards Shards) Merge(dir string, upgrade func(*Test)) (*Report, error) {
 			r.Close()
 			return nil, fmt.Errorf("%s: %w", s, err)
 		}
-		r.Run.NotRun += s.Run.NotRun
+		r.Run.NotRun, r.Run.Spared = r.Run.NotRun+s.Run.NotRun, r.Run.Spared+s.Run.Spared
 		if s.Run.Started.Before(r.Run.Started) {
 			r.Run.Started = s.Run.Started
 		}
@@ -176,6 +176,7 @@ func (s shard) addTo(r *Report, dir string, upgrade func(*Test)) error {
 			rowsErr = rows.copyTo(r, dir, t)
 		}
 		upgrade(t)
+		t.CountsIn = nil // a shard knows only its own seeds
 		r.Add(*t)
 	})
 	if err := cmp.Or(err, rowsErr); err != nil {

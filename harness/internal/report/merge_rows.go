@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
@@ -53,14 +54,32 @@ func (s *shardRows) reader(table RowTable) (*csv.Reader, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w; merge whole report folders", wholefile.Explain(filepath.Join(s.shard.dir, table.File), err))
 		}
-		in := csv.NewReader(f)
+		in := csv.NewReader(&returnKeeper{from: f})
 		in.ReuseRecord, s.readers[table.File], s.files = true, in, append(s.files, f)
-		if head, _ := in.Read(); !slices.Equal(head, table.Head) {
+		if head, _ := in.Read(); !slices.EqualFunc(head, table.Head, func(a, b string) bool { return withReturns(a) == b }) {
 			return nil, fmt.Errorf("%s no longer has the columns that the shard wrote", table.File)
 		}
 	}
 	return s.readers[table.File], nil
 }
+
+// A returnKeeper hides the carriage returns within quoted cells from encoding/csv, which would drop them.
+type returnKeeper struct {
+	from   io.Reader
+	quoted bool
+}
+
+func (k *returnKeeper) Read(p []byte) (int, error) {
+	n, err := k.from.Read(p)
+	for i, b := range p[:n] {
+		if k.quoted = k.quoted != (b == '"'); k.quoted && b == '\r' {
+			p[i] = cellSeparator[0]
+		}
+	}
+	return n, err
+}
+
+func withReturns(cell string) string { return strings.ReplaceAll(cell, cellSeparator, "\r") }
 
 func copyRows(out io.Writer, in *csv.Reader, table RowTable, set RowSet) error {
 	places, cells := placesOf(set.Columns, table.Columns), make([]CSVCell, len(set.Columns))
@@ -72,7 +91,7 @@ func copyRows(out io.Writer, in *csv.Reader, table RowTable, set RowSet) error {
 		}
 		for i, place := range places {
 			if place >= 0 {
-				cells[i] = CSVCell(record[len(table.Head)-len(table.Columns)+place])
+				cells[i] = CSVCell(withReturns(record[len(table.Head)-len(table.Columns)+place]))
 			}
 		}
 		row = AppendRow(row[:0], cells)

@@ -87,6 +87,9 @@ type Run struct {
 	NotRun        int      `json:"not_run,omitempty"`
 	UnusedGoldens []string `json:"unused_goldens,omitempty"`
 	PrunedGoldens []string `json:"pruned_goldens,omitempty"`
+	// Spared counts the runs that were not needed, since they differ from another only in parameters that it did not read.
+	Spared  int                 `json:"spared,omitempty"`
+	Scripts map[string]ScriptID `json:"scripts,omitempty"`
 }
 
 // Selection is what all the shards of one run have in common.
@@ -95,7 +98,7 @@ type Selection struct {
 	Flags string `json:"flags,omitempty"`
 	// Digest covers every selected test, the seeds, the parameters and the rules set.
 	Digest string `json:"digest"`
-	// Results counts tests times seeds times sets of parameters, over all shards.
+	// Results counts tests times seeds times sets of parameters, over all shards, with any that were spared.
 	Results int `json:"results"`
 	// Sweep is set by --seeds.
 	Sweep bool `json:"sweep,omitempty"`
@@ -126,8 +129,10 @@ type Test struct {
 	Metrics   map[string]Metric `json:"metrics"`
 	Artifacts []Artifact        `json:"artifacts"`
 
-	// Params is there under --param.
+	// Params has those of --param that the test read.
 	Params Params `json:"params,omitempty"`
+	// CountsIn has the cases that the result belongs to, if other seeds read parameters that it did not.
+	CountsIn []Params `json:"counts_in,omitempty"`
 	// Index is the result's place, from 0, in the selection of all shards.
 	Index int `json:"index"`
 	// Accept is the command that rewrites this test's goldens alone. It is

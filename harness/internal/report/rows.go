@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,7 +50,7 @@ type RowTable struct {
 
 // A rowPart is one result's rows of one table. Parts share what they can, since there is one for each seed.
 type rowPart struct {
-	of      *history
+	of      *Case
 	seed    uint64
 	columns []string
 	at      extent
@@ -114,9 +115,13 @@ type rowTables struct {
 	list []RowTable
 	// tooMany says which limit was passed, if one was.
 	tooMany error
+	last    *Case
 }
 
-func (all *rowTables) add(t *Test, h *history, extents []extent) {
+func (all *rowTables) add(t *Test, extents []extent) {
+	if all.last == nil || all.last.Test != t.Name || !maps.Equal(all.last.Params, t.Params) {
+		all.last = &Case{Test: t.Name, Params: t.Params}
+	}
 	for i, set := range t.Rows[:min(len(t.Rows), len(extents))] {
 		at := slices.IndexFunc(all.list, func(table RowTable) bool { return SameTable(table.Name, set.Name) })
 		if at < 0 && len(all.list) == maxRunTables {
@@ -138,7 +143,7 @@ func (all *rowTables) add(t *Test, h *history, extents []extent) {
 				table.Columns = append(table.Columns, column)
 			}
 		}
-		table.Rows, table.parts = table.Rows+set.Count, append(table.parts, rowPart{h, t.Seed, set.Columns, extents[i]})
+		table.Rows, table.parts = table.Rows+set.Count, append(table.parts, rowPart{all.last, t.Seed, set.Columns, extents[i]})
 	}
 }
 
@@ -175,9 +180,9 @@ func (r *Report) eachRow(table *RowTable, take func([]string) error) error {
 	record, in := make([]string, len(table.Head)), bufio.NewReader(nil)
 	own := record[len(table.Head)-len(table.Columns):]
 	for _, part := range table.parts {
-		record[0], record[1] = string(TextCell(part.of.name)), strconv.FormatUint(part.seed, 10)
+		record[0], record[1] = string(TextCell(part.of.Test)), strconv.FormatUint(part.seed, 10)
 		for i, name := range r.Run.Selection.paramNames() {
-			record[2+i] = string(paramCell(part.of.params[name]))
+			record[2+i] = string(paramCell(part.of.Params[name]))
 		}
 		places := placesOf(part.columns, table.Columns)
 		for in.Reset(io.NewSectionReader(r.rows.file, part.at.offset, part.at.length)); ; {

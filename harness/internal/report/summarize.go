@@ -17,6 +17,7 @@ func (r *Report) Summarize(wall Seconds) {
 	r.Tests = orEmpty(r.Tests)
 	slices.SortStableFunc(r.Tests, func(a, b Test) int { return cmp.Compare(a.Index, b.Index) })
 	slices.SortStableFunc(r.shelf.slots, func(a, b slot) int { return cmp.Compare(a.index, b.index) })
+	r.assignCases()
 	all, seeds := newHistories(), make([]uint64, 0, r.Len())
 	var tables rowTables
 	for t := range r.results() {
@@ -24,7 +25,7 @@ func (r *Report) Summarize(wall Seconds) {
 		r.Summary.count(t)
 		all.add(t)
 		if t.Status != Skipped {
-			tables.add(t, all.byKey[t.key()], r.rows.extents[t.Index])
+			tables.add(t, r.rows.extents[t.Index])
 		}
 		seeds = append(seeds, t.Seed)
 	}

@@ -37,7 +37,9 @@ func (r *Report) tables(dir string) []*table {
 	return slices.DeleteFunc(all, func(t *table) bool { return len(t.rows) == 0 })
 }
 
-func (g Group) share() string { return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, percent(g.Rate)) }
+func (g Group) share() string {
+	return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, shareText(g.Rate))
+}
 
 func failureTable(s *Sweep) *table {
 	t := &table{title: "Failures by cause", head: []string{"test", "rate", "cause", "seeds"}}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -39,11 +40,11 @@ type TallyStats struct {
 	P       *float64 `json:"p,omitempty"`
 	Uneven  bool     `json:"uneven"`
 	Verdict string   `json:"verdict"`
-	Picture string   `json:"picture,omitempty"`
+	// Unseen says how many seeds may yet have a label that none of these had.
+	Unseen  string `json:"unseen,omitempty"`
+	Picture string `json:"picture,omitempty"`
 
-	key testKey
-	// never is the share of a label that did not occur.
-	never stats.Estimate
+	of *history
 }
 
 // LabelShare is one label's part of the outcomes, from 0 to 1.
@@ -113,9 +114,10 @@ func (t *tallyHistory) place(label string) int {
 }
 
 func (t *tallyHistory) stats(h *history) TallyStats {
-	s := TallyStats{Case: h.asCase(), Name: t.name, Seeds: t.counts.Seeds(), Declared: t.declared, Labels: []LabelShare{}, key: h.key}
+	s := TallyStats{Case: h.asCase(), Name: t.name, Seeds: t.counts.Seeds(), Declared: t.declared, Labels: []LabelShare{}, of: h}
+	shares, _ := t.counts.Shares()
 	for i, label := range t.counts {
-		count, share := int(floats.Sum(label)), t.counts.Share(label)
+		count, share := int(floats.Sum(label)), shares[i]
 		s.Labels, s.Outcomes = append(s.Labels, LabelShare{Label: t.labels[i], Count: count, Share: share.Estimate()}), s.Outcomes+count
 	}
 	if !t.declared {
@@ -140,35 +142,65 @@ func (t *tallyHistory) stats(h *history) TallyStats {
 func (r *Report) addTally(h *history, t *tallyHistory) {
 	s := new(t.stats(h))
 	if s.Outcomes > 0 {
-		s.never = t.share("").Estimate()
+		s.Unseen = s.unseenText()
 		s.Picture = r.addPicture(h.params.titled("tally "+s.Name), s.draw)
 	}
 	r.Experiment.Tallies = append(r.Experiment.Tallies, s)
 }
 
-// share is that of a label which may never have occurred. The tally must have an outcome.
-func (t *tallyHistory) share(label string) stats.Share {
-	if i := slices.Index(t.labels, label); i >= 0 {
-		return t.counts.Share(t.counts[i])
+// shares gives that of any label, even one which never occurred.
+func (t *tallyHistory) shares() func(label string) stats.Share {
+	all, never := t.counts.Shares()
+	return func(label string) stats.Share {
+		if i := slices.Index(t.labels, label); i >= 0 {
+			return all[i]
+		}
+		return never
 	}
-	return t.counts.Share(make([]float64, t.counts.Seeds()))
+}
+
+// knows reports whether the label's count is known. Past MaxLabels, it may be among the other labels.
+func (t *tallyHistory) knows(label string) bool {
+	return len(t.labels) <= MaxLabels || slices.Contains(t.labels[:MaxLabels], label)
 }
 
 func (s *TallyStats) addBaseline(before *history) {
-	if was := before.tally(s.Name); was != nil && was.counts.Seeds() > 0 {
-		for _, label := range was.labels {
-			if s.label(label) == nil && s.Outcomes > 0 {
-				s.Labels = append(s.Labels, LabelShare{Label: label, Share: s.never})
-			}
-		}
-		for i, l := range s.Labels {
-			s.Labels[i].Before = new(was.share(l.Label).Estimate())
+	was, now := before.tally(s.Name), s.of.tally(s.Name)
+	if was == nil || was.counts.Seeds() == 0 {
+		return
+	}
+	shareBefore, shareNow := was.shares(), now.shares()
+	for _, label := range was.labels {
+		if s.label(label) == nil && s.Outcomes > 0 && was.knows(label) && now.knows(label) {
+			s.Labels = append(s.Labels, LabelShare{Label: label, Share: shareNow(label).Estimate()})
 		}
 	}
+	for i, l := range s.Labels {
+		if was.knows(l.Label) && now.knows(l.Label) {
+			s.Labels[i].Before = new(shareBefore(l.Label).Estimate())
+		}
+	}
+	s.Unseen = s.unseenText()
+}
+
+// unseenText is for a tally with a share of 0 or 100%. Its interval counts outcomes, and cannot allow for a label that fills a few whole seeds.
+func (s *TallyStats) unseenText() string {
+	if s.Seeds < 2 || s.Outcomes == s.Seeds || len(s.Labels) > 1 && !slices.ContainsFunc(s.Labels, func(l LabelShare) bool { return l.Count == 0 }) {
+		return ""
+	}
+	return fmt.Sprintf("a label that none of these seeds had may still come in up to %s of seeds", shareText(stats.Rate(0, s.Seeds).Interval[1]))
+}
+
+// shareText rounds a share as the page does: a half goes up, and only all is 100%.
+func shareText(share float64) string {
+	if size := math.Abs(share); size > 0.999 && size < 1 {
+		return percent(math.Copysign(0.999, share))
+	}
+	return percent(share * (1 + 1e-12))
 }
 
 func (s *TallyStats) draw() image.Image {
-	c := chart.Bars{Heading: chart.Heading{
+	c := chart.Bars{Show: shareText, Heading: chart.Heading{
 		Title:    OneLine(s.Name) + ": " + s.Verdict,
 		Subtitle: Count(s.Outcomes, "outcome") + " of " + Count(s.Seeds, "seed") + " · " + OneLine(s.title()),
 	}}
@@ -204,9 +236,12 @@ func tallyTable(tallies []*TallyStats) *table {
 	t := &table{title: "Tallies", head: []string{"test", "tally", "label", "count", "share", "95% interval"}}
 	for _, s := range tallies {
 		for _, l := range s.Labels {
-			t.add(s.title(), s.Name, l.Label, fmt.Sprint(l.Count), percent(l.Share.Value), intervalText(l.Share, percent))
+			t.add(s.title(), s.Name, l.Label, fmt.Sprint(l.Count), shareText(l.Share.Value), intervalText(l.Share, shareText))
 		}
 		t.add(s.title(), s.Name, "(all)", fmt.Sprint(s.Outcomes), "", s.Verdict)
+		if s.Unseen != "" {
+			t.add(s.title(), s.Name, "", "", "", s.Unseen)
+		}
 	}
 	return t
 }

@@ -32,7 +32,7 @@ type TrendPoint struct {
 	P95    *float64        `json:"p95,omitempty"`
 	Before *stats.Estimate `json:"before,omitempty"`
 
-	key testKey
+	of *history
 }
 
 func (t *Trend) label() string {
@@ -41,10 +41,10 @@ func (t *Trend) label() string {
 
 // point reports false if no seed gave the figure.
 func (t *Trend) point(h *history) (TrendPoint, bool) {
-	p := TrendPoint{Params: h.params, key: h.key}
+	p := TrendPoint{Params: h.params, of: h}
 	if t.Metric == "" {
 		p.Count, p.Estimate = h.runs(), stats.Rate(len(h.passed), h.runs())
-	} else if values := h.values[t.Metric]; len(values) > 0 {
+	} else if values := h.values[t.Metric]; len(values) > 0 && h.units[t.Metric] == t.Unit {
 		s := statsOf(values)
 		p.Count, p.Estimate, p.P95 = s.Count, s.sample.Estimate(), &s.P95
 	}
@@ -54,20 +54,25 @@ func (t *Trend) point(h *history) (TrendPoint, bool) {
 // addTrends takes the histories of one test. It plots against the parameters that the test read.
 func (r *Report) addTrends(cases []*history) {
 	var swept []Param
-	units := map[string]string{"": ""}
+	// A metric has a trend for each unit that it comes in.
+	figures := [][2]string{{}}
 	for _, p := range r.Run.Selection.Params {
 		if len(p.Values) > 1 && slices.ContainsFunc(cases, func(h *history) bool { return slices.Contains(h.paramsRead, p.Name) }) {
 			swept = append(swept, p)
 		}
 	}
 	for _, h := range cases {
-		maps.Copy(units, h.units)
+		for name := range h.values {
+			figures = append(figures, [2]string{name, h.units[name]})
+		}
 	}
 	if len(swept) == 0 {
 		return
 	}
-	for _, metric := range slices.Sorted(maps.Keys(units)) {
-		t := &Trend{Test: cases[0].name, File: cases[0].file, Metric: metric, Unit: units[metric], Pictures: []string{}}
+	slices.SortFunc(figures, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	for _, figure := range slices.Compact(figures) {
+		metric, unit := figure[0], figure[1]
+		t := &Trend{Test: cases[0].name, File: cases[0].file, Metric: metric, Unit: unit, Pictures: []string{}}
 		for _, h := range cases {
 			if p, ok := t.point(h); ok {
 				t.Points = append(t.Points, p)
@@ -93,19 +98,20 @@ type trendLine struct {
 
 func (t *Trend) lines(against Param, swept []Param) (lines []trendLine) {
 	for i := range t.Points {
-		p, others := &t.Points[i], Params{}
-		for _, other := range swept {
-			if other.Name != against.Name {
-				others[other.Name] = p.Params[other.Name]
+		p := &t.Points[i]
+		for _, params := range p.Params.completions(swept) {
+			others := maps.Clone(params)
+			maps.DeleteFunc(others, func(name, _ string) bool {
+				return name == against.Name || !slices.ContainsFunc(swept, func(p Param) bool { return p.Name == name })
+			})
+			label := others.String()
+			at := slices.IndexFunc(lines, func(l trendLine) bool { return l.label == label })
+			if at < 0 {
+				at, lines = len(lines), append(lines, trendLine{label, map[string]*TrendPoint{}})
 			}
+			value := params[against.Name]
+			lines[at].points[value] = cmp.Or(lines[at].points[value], p)
 		}
-		label := others.String()
-		at := slices.IndexFunc(lines, func(l trendLine) bool { return l.label == label })
-		if at < 0 {
-			at, lines = len(lines), append(lines, trendLine{label, map[string]*TrendPoint{}})
-		}
-		value := p.Params[against.Name]
-		lines[at].points[value] = cmp.Or(lines[at].points[value], p)
 	}
 	return lines
 }
@@ -159,7 +165,7 @@ func trendTable(trends []*Trend) *table {
 	t := &table{title: "Against the parameters", head: []string{"test", "figure", "parameters", "count", "mean", "95% interval", "p95"}}
 	for _, trend := range trends {
 		for _, p := range trend.Points {
-			show, p95 := percent, ""
+			show, p95 := shareText, ""
 			if p.P95 != nil {
 				show, p95 = figure, figure(*p.P95)
 			}

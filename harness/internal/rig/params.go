@@ -34,6 +34,7 @@ var paramCalls = labCalls{
 		Name: "fix_param", Doc: "Gives a parameter one value, whatever the run's is. Scripts from `--shrink` begin with it.",
 		Params: params{req("name", script.String, ""), req("value", script.String, "As `--param` takes it.")},
 		Do: func(l *Lab, c *script.Call) (any, error) {
+			l.Recorder.FixParam(c.Arg("name").String())
 			fixed := report.Params{}
 			maps.Copy(fixed, l.Params)
 			fixed[c.Arg("name").String()], l.Params = c.Arg("value").String(), fixed

@@ -37,6 +37,8 @@ type run struct {
 	*selection
 	pool   *pool
 	report report.Report
+	// spared has the indexes of the runs that another stands for.
+	spared map[int]bool
 }
 
 func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err error) {
@@ -51,7 +53,7 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 			return false, err
 		}
 	}
-	r := &run{pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
+	r := &run{spared: map[int]bool{}, pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
 	defer r.pool.close()
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
@@ -81,8 +83,8 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	runErr := r.execute(ctx)
 	r.report.Run = report.Run{
 		Command: report.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
-		Selection: r.describe(), Shard: p.shard,
-		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len(),
+		Selection: r.describe(), Shard: p.shard, Scripts: r.scriptIDs(), Spared: len(r.spared),
+		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len() - len(r.spared),
 	}
 	interrupted := ctx.Err()
 	if err := errors.Join(runErr, r.conclude(began, baseline, found.brokenLinks)); err != nil {
@@ -110,7 +112,7 @@ func (p *pool) selectFrom(ctx context.Context, scripts []string) (*selection, er
 // list reports whether every script loaded.
 func (s *selection) list(out io.Writer) bool {
 	loaded, last := true, job{}
-	for c := range s.own() {
+	for c := range s.own(0) {
 		switch {
 		case c.Name == "":
 			loaded = false
@@ -137,12 +139,14 @@ func (r *run) execute(ctx context.Context) error {
 		}
 	}()
 	defer r.pool.close()
-	return r.pool.each(ctx, r.own(), r.FailFast, func(j job, answer reply) {
-		result := r.resultOf(j, answer, ctx.Err() != nil)
-		r.report.TakeRows(&result, r.Report, answer.Spools)
-		r.report.Add(result)
-		console.Result(&result)
-	})
+	for round, failed := 0, false; round <= len(r.params) && (!failed || !r.FailFast); round++ {
+		if err := r.pool.each(ctx, r.due(round), r.FailFast, func(j job, answer reply) {
+			failed = r.take(j, answer, ctx.Err() != nil) == report.Failed || failed
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // resultOf completes a reply with what the parent knows.

@@ -73,7 +73,7 @@ func (s *selection) runsOf(c chosen) int {
 	return s.seeds.count() * s.combinations()
 }
 
-// results is how many there are over all shards.
+// results is how many there are over all shards, if none is spared.
 func (s *selection) results() int {
 	total := 0
 	for _, c := range s.tests {
@@ -82,35 +82,60 @@ func (s *selection) results() int {
 	return total
 }
 
-// share says which results are this shard's: every stride-th from first. Dealt
-// in turn, slow tests and the seeds of each spread evenly.
-func (s *selection) share() (first, stride int) {
-	return max(s.shard.Index-1, 0), max(s.shard.Count, 1)
+// seedsOf is how many of the units that shards share a test has. A unit is one
+// seed under all the combinations, so that one shard knows which of those can be spared.
+func (s *selection) seedsOf(c chosen) int {
+	if c.settled != nil {
+		return 1
+	}
+	return s.seeds.count()
+}
+
+// share says which of a test's units are this shard's, given how many the tests before it have: every
+// stride-th from first. Dealt in turn, slow tests and the seeds of each spread evenly.
+func (s *selection) share(before int) (first, stride int) {
+	stride = max(s.shard.Count, 1)
+	return (max(s.shard.Index-1, 0) + stride - before%stride) % stride, stride
 }
 
 func (s *selection) ownResults() int {
-	first, stride := s.share()
-	return (s.results() - first + stride - 1) / stride
+	total, units := 0, 0
+	for _, c := range s.tests {
+		first, stride := s.share(units)
+		total += (s.seedsOf(c) - first + stride - 1) / stride * (s.runsOf(c) / s.seedsOf(c))
+		units += s.seedsOf(c)
+	}
+	return total
 }
 
-// own gives this shard's tests under each combination of parameters and each seed, in order.
-func (s *selection) own() iter.Seq[chosen] {
+// own gives this shard's tests under each of a round's combinations of parameters and each seed, in order.
+func (s *selection) own(round int) iter.Seq[chosen] {
 	return func(yield func(chosen) bool) {
-		index, stride := s.share()
-		base := 0
+		base, units := 0, 0
 		for _, c := range s.tests {
-			for ; index < base+s.runsOf(c); index += stride {
-				c.Index, c.Seed = index, s.seeds.first+uint64((index-base)%s.seeds.count())
+			first, stride := s.share(units)
+			for n := range s.runsOf(c) / s.seedsOf(c) {
 				if c.settled == nil {
-					c.Params = s.combination((index - base) / s.seeds.count())
+					c.Params = s.combination(n)
 				}
-				if !yield(c) {
-					return
+				for i, due := first, roundOf(c.Params) == round; due && i < s.seedsOf(c); i += stride {
+					if c.Index, c.Seed = base+n*s.seedsOf(c)+i, s.seeds.first+uint64(i); !yield(c) {
+						return
+					}
 				}
 			}
-			base += s.runsOf(c)
+			base, units = base+s.runsOf(c), units+s.seedsOf(c)
 		}
 	}
+}
+
+// scriptIDs lets a later run find these scripts in its baseline, by whatever paths it has.
+func (s *selection) scriptIDs() map[string]report.ScriptID {
+	ids := map[string]report.ScriptID{}
+	for _, file := range s.scripts {
+		ids[file] = report.IDOf(realPath(file))
+	}
+	return ids
 }
 
 func (s *selection) describe() report.Selection {

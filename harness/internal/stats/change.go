@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/combin"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // A Change is how a figure differs between two sets of seeds.
@@ -37,14 +36,26 @@ func PairedChange(before, after []float64) Change {
 	return Change{Delta: differences.Mean, stdErr: stat.StdErr(differences.StdDev, float64(differences.N)), seeds: [2]int{differences.N, 1}}
 }
 
-// ShareChange pools the shares.
+// ShareChange pools the shares and their design effects, since a side at 0 or 100% cannot tell its own.
 func ShareChange(before, after Share) Change {
 	c := Change{Delta: after.Value - before.Value, seeds: [2]int{before.Seeds, after.Seeds}}
-	if a, b := before.Effective, after.Effective; before.Seeds+after.Seeds > 2 {
-		p := (a*before.Value + b*after.Value) / (a + b)
-		if variance := p * (1 - p); variance > 0 {
-			c.spread(variance, (1-2*p)/math.Sqrt(variance), a, b)
+	if before.Seeds+after.Seeds <= 2 {
+		return c
+	}
+	pooled := before.plus(after.spread)
+	effective := func(s Share) float64 {
+		if pooled.independent == 0 {
+			return s.outcomes / s.size // for all that the seeds show, each goes wholly one way
 		}
+		effect, size := pooled.effect(max(before.prior, after.prior)), (before.size*before.independent+after.size*after.independent)/pooled.independent
+		if effect > 1 && s.size > size { // the same correlation costs larger seeds more
+			effect = max(effect, min(1+(effect-1)*(s.size-1)/(size-1), s.size))
+		}
+		return s.outcomes / effect
+	}
+	a, b := effective(before), effective(after)
+	if p := (a*before.Value + b*after.Value) / (a + b); p > 0 && p < 1 {
+		c.spread(p*(1-p), (1-2*p)/math.Sqrt(p*(1-p)), a, b)
 	}
 	return c
 }
@@ -64,7 +75,7 @@ func (c Change) Judge(comparisons int, sameSeeds bool) (margin float64, beyond b
 	chance, all := Chance/float64(max(comparisons, 1)), float64(c.seeds[0]+c.seeds[1])
 	if c.stdErr > 0 {
 		// A few seeds of a figure with a long tail stray further than t allows. This is Cornish and Fisher's first term.
-		z := distuv.UnitNormal.Quantile(1 - chance/2)
+		z := normal(chance)
 		margin = (student(all-2, chance) + math.Abs(c.skew)*(z*z-1)/6) * c.stdErr
 		return margin, math.Abs(c.Delta) > margin
 	}

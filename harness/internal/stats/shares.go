@@ -24,38 +24,81 @@ func (c Counts) totals() []float64 {
 	return totals
 }
 
+// assumedCorrelation is that between the outcomes of a seed, where a tally has nothing to show it.
+const assumedCorrelation = 0.1
+
+// A spread is the variance of a count, as the seeds show it and as independent outcomes would have it.
+type spread struct{ seen, independent float64 }
+
+func (s spread) plus(other spread) spread {
+	return spread{s.seen + other.seen, s.independent + other.independent}
+}
+
+// effect is the design effect: how many outcomes tell as much as an independent one. A
+// label that seldom occurs cannot show its own, so the prior counts as one more occurrence.
+func (s spread) effect(prior float64) float64 {
+	effect := (s.seen + prior) / (s.independent + 1)
+	if s.independent > 0 {
+		return max(effect, s.seen/s.independent)
+	}
+	return effect
+}
+
 // A Share is one label's part of all the outcomes of some seeds.
 type Share struct {
 	Value float64
 	Seeds int
-	// Effective is how many independent outcomes would tell as much.
-	Effective float64
+	// size is the mean, over the outcomes, of how many their seed has.
+	outcomes, size float64
+	// prior is the design effect to expect of a label that cannot show its own.
+	prior float64
+	spread
 }
 
-// Share takes a label's count in each seed. Its precision comes from how much its share varies between them.
-func (c Counts) Share(label []float64) Share {
+// Shares gives each label's share, and that of a label which never occurred.
+// Their precision comes from how much they vary between seeds.
+func (c Counts) Shares() (labels []Share, never Share) {
+	labels = make([]Share, len(c))
 	if c.Seeds() == 0 {
-		return Share{}
+		return labels, never
 	}
 	totals, seeds := c.totals(), float64(c.Seeds())
-	all := floats.Sum(totals)
-	p := floats.Sum(label) / all
-	residuals := floats.AddScaledTo(make([]float64, len(totals)), label, -p, totals)
-	s := Share{Value: p, Seeds: c.Seeds()}
-	if squares := floats.Dot(residuals, residuals); squares > 1e-9 && seeds > 1 {
-		s.Effective = p * (1 - p) * all * all / squares * (seeds - 1) / seeds
-	} else {
-		// Seeds that agree exactly tell nothing of their spread, so each counts as one outcome at most.
-		s.Effective = all * all / floats.Dot(totals, totals)
+	all, residuals := floats.Sum(totals), make([]float64, len(totals))
+	never = Share{Seeds: c.Seeds(), outcomes: all, size: floats.Dot(totals, totals) / all}
+	var pooled spread
+	for i, label := range c {
+		p := floats.Sum(label) / all
+		labels[i], labels[i].Value = never, p
+		if floats.AddScaledTo(residuals, label, -p, totals); seeds > 1 {
+			// A seed's residual is small by as much as it pulls p toward itself.
+			for seed, r := range residuals {
+				labels[i].seen += r * r / (1 - totals[seed]/all)
+			}
+			labels[i].independent = all * p * (1 - p)
+		}
+		pooled = pooled.plus(labels[i].spread)
 	}
-	return s
+	never.prior = 1 + assumedCorrelation*(never.size-1)
+	if pooled.independent > 0 {
+		never.prior = max(never.prior, pooled.seen/pooled.independent)
+	}
+	for i := range labels {
+		labels[i].prior = never.prior
+	}
+	return labels, never
 }
 
-// Estimate gives Wilson's interval for the effective number of outcomes.
+// Estimate gives Wilson's interval for as many independent outcomes as would tell as much.
 func (s Share) Estimate() Estimate {
 	e := Estimate{Value: s.Value}
 	if s.Seeds > 1 {
-		e.Interval = wilson(s.Value, s.Effective, student(float64(s.Seeds-1), Chance))
+		z, effect := normal(Chance), s.effect(s.prior)
+		if s.independent > 0 && s.size > 1 {
+			// The effect is an estimate, and a low one if the label comes in bursts and the seeds had few of them.
+			bursts := s.independent / effect
+			z, effect = student(float64(s.Seeds-1), Chance), max(effect, min(effect+8*(effect-1)/(bursts+1), s.size))
+		}
+		e.Interval = wilson(s.Value, s.outcomes/effect, z)
 	}
 	return e
 }

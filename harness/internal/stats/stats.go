@@ -24,6 +24,8 @@ func student(degrees, chance float64) float64 {
 	return distuv.StudentsT{Sigma: 1, Nu: degrees}.Quantile(1 - chance/2)
 }
 
+func normal(chance float64) float64 { return distuv.UnitNormal.Quantile(1 - chance/2) }
+
 // A Sample is one number from each of N seeds.
 type Sample struct {
 	N                  int
@@ -44,12 +46,19 @@ func SampleOf(values []float64) Sample {
 	return s
 }
 
-// Estimate gives the mean, with Student's interval.
+// Estimate gives the mean, with Student's interval widened for a long tail by Cornish and
+// Fisher's first term. The seeds that miss a tail also understate the skew, so each side
+// allows for more than they show. Seeds that all agree give no scale, and so no interval.
 func (s Sample) Estimate() Estimate {
 	e := Estimate{Value: s.Mean}
-	if n := float64(s.N); n > 1 {
-		margin := student(n-1, Chance) * stat.StdErr(s.StdDev, n)
-		e.Interval = &[2]float64{s.Mean - margin, s.Mean + margin}
+	if n := float64(s.N); s.StdDev > 0 {
+		t, unseen := student(n-1, Chance), 2*math.Sqrt(6/n) // two standard errors of a skew
+		margin := func(skew float64) float64 {
+			// The term is a series in t, which the t of under 5 seeds would carry too far.
+			capped := min(t, student(4, Chance))
+			return (t + max(2*skew+unseen, 0)*(2*capped*capped+1)/(6*math.Sqrt(n))) * stat.StdErr(s.StdDev, n)
+		}
+		e.Interval = &[2]float64{s.Mean - margin(-s.Skew), s.Mean + margin(s.Skew)}
 	}
 	return e
 }
@@ -57,11 +66,18 @@ func (s Sample) Estimate() Estimate {
 // Rate gives the share of some independent runs, with Wilson's interval.
 func Rate(hits, runs int) Estimate {
 	p := float64(hits) / float64(runs)
-	return Estimate{p, wilson(p, float64(runs), distuv.UnitNormal.Quantile(1-Chance/2))}
+	return Estimate{p, wilson(p, float64(runs), normal(Chance))}
 }
 
+// wilson's interval stops short of 0 or 1 if only a few outcomes went one way. That end is then the exact one.
 func wilson(p, n, z float64) *[2]float64 {
 	pull := z * z / n
 	middle, margin := (p+pull/2)/(1+pull), z*math.Sqrt((p*(1-p)+pull/4)/n)/(1+pull)
-	return &[2]float64{max(min(middle-margin, p), 0), min(max(middle+margin, p), 1)}
+	lower := func(end, p float64) float64 {
+		if hits := p * n; hits > 0 && hits < min(3.5, n/2) {
+			end = min(end, distuv.Beta{Alpha: hits, Beta: n - hits + 1}.Quantile(Chance))
+		}
+		return max(min(end, p), 0)
+	}
+	return &[2]float64{lower(middle-margin, p), max(1-lower(1-middle-margin, 1-p), p)}
 }

@@ -3,7 +3,11 @@
 const paramText = (params = {}) => Object.entries(params).map(([name, value]) => `${name}=${value}`).join(", ");
 const caseTitle = ({ test, params }) => (params ? `${test} [${paramText(params)}]` : test);
 const sameCase = (a, b) => a.test === b.test && a.file === b.file && paramText(a.params) === paramText(b.params);
+// A result counts in every case that agrees with the parameters which it read.
+const countsIn = (row, c) => row.name === c.test && row.file === c.file && Object.entries(row.params ?? {}).every(([name, value]) => c.params?.[name] === value);
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (text.endsWith("?") ? "" : ".");
+// shareText rounds a share as the other files do: a half goes up, and only all is 100%.
+const shareText = (v) => percent(Math.abs(v) > 0.999 && Math.abs(v) < 1 ? 0.999 * Math.sign(v) : v * (1 + 1e-12));
 const interval = (estimate, format) => estimate.interval?.map((v) => format(v)).join(" to ");
 
 function boundSection({ bounds = [], unjudged, warnings = [] }) {
@@ -37,7 +41,7 @@ function cards(selector, items, render) {
 }
 
 function trendCard(t) {
-  const show = t.metric ? figure : percent;
+  const show = t.metric ? figure : shareText;
   const hasBefore = t.points.some((p) => p.before);
   return h(".card.trend",
     h(".title", h("b", t.metric ?? "pass rate"), h("span.muted", t.unit), h("span.muted", t.test)),
@@ -55,7 +59,8 @@ function tallyCard(t) {
     h(".title", h("b", t.name), h(t.uneven ? "span.badge.warn" : "span.badge", t.verdict)),
     h("p.muted", caseTitle(t)),
     chart(t.picture, `Shares of ${t.name}`),
-    table(["label", ">count", ">share", ">95% interval"], t.labels.map((l) => [l.label, figure(l.count), percent(l.share.value), interval(l.share, percent)])));
+    table(["label", ">count", ">share", ">95% interval"], t.labels.map((l) => [l.label, figure(l.count), shareText(l.share.value), interval(l.share, shareText)])),
+    t.unseen && h("p.muted", sentence(t.unseen)));
 }
 
 function rowsCard(t) {

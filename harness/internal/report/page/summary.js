@@ -41,10 +41,10 @@ function summaryPage() {
 const phrase = (text) => `"${text.split('"').sort((a, b) => b.length - a.length)[0]}"`;
 
 function groupTable(groups, failures) {
-  const rowsOf = (g) => rows.filter((r) => sameCase({ ...r, test: r.name }, g) && (failures ? r.cause === g.cause : r.kinds?.includes(g.cause)));
+  const rowsOf = (g) => rows.filter((r) => countsIn(r, g) && (failures ? r.cause === g.cause : r.kinds?.includes(g.cause)));
   return table([failures ? "cause" : "kind", "rate", failures ? "seeds" : ">of those, failed"], groups.slice(0, 100).map((g) => [
     [h("a", { href: address({ q: phrase(g.cause), status: failures ? "failed" : "", test: g.index }) }, h("b", g.cause)), h(".muted", caseTitle(g))],
-    [h("span.nowrap", h("b", percent(g.rate)), h("span.muted", ` ${figure(g.count)} of ${figure(g.runs)}`)), h(failures ? ".bar.bad" : ".bar", h("i", { style: { width: share(g.rate, 1) } }))],
+    [h("span.nowrap", h("b", shareText(g.rate)), h("span.muted", ` ${figure(g.count)} of ${figure(g.runs)}`)), h(failures ? ".bar.bad" : ".bar", h("i", { style: { width: share(g.rate, 1) } }))],
     failures
       ? h(".seeds", rowsOf(g).slice(0, g.seeds.length).map((r) => h("a", { href: address({ test: r.index }) }, r.seed)), g.count > g.seeds.length && "…")
       : figure(g.failed),
@@ -84,7 +84,7 @@ function change({ delta, margin, beyond_chance }, show, from = 0) {
   const sign = delta > 0 ? "+" : "";
   return h(beyond_chance ? "span.badge.warn" : "span.badge",
     sign + show(delta), margin > 0 && ` ± ${show(margin)}`,
-    from !== 0 && ` (${sign}${percent(delta / Math.abs(from))})`,
+    from !== 0 && ` (${sign}${(100 * delta / Math.abs(from) * (1 + 1e-12)).toFixed(1)}%)`,
     !beyond_chance && (margin > 0 ? ", within chance" : ", too few seeds to tell"));
 }
 
@@ -95,7 +95,7 @@ function changes(b, beyond) {
   const lines = [
     ...metrics.filter((m) => !swept(m)).map((m) =>
       [[h("b", m.after.name), h(".muted", caseTitle(m.after))], withUnit(m.before.mean, m.before.unit), withUnit(m.after.mean, m.after.unit), change(m, figure, m.before.mean)]),
-    ...shares.map((s) => [[h("b", `${s.name}: ${s.label}`), h(".muted", caseTitle(s))], percent(s.before), percent(s.after), change(s, (v) => percent(v).replace("%", " points"))]),
+    ...shares.map((s) => [[h("b", `${s.name}: ${s.label}`), h(".muted", caseTitle(s))], shareText(s.before), shareText(s.after), change(s, (v) => shareText(v).replace("%", " points"))]),
   ];
   return h(beyond ? ".moved" : ".unmoved",
     h(".plots", metrics.filter(swept).map((m) =>

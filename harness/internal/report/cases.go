@@ -1,0 +1,107 @@
+package report
+
+import (
+	"maps"
+	"slices"
+)
+
+// A result has only the parameters that it read, and stands for every value of the others. Seeds
+// may differ in what they read, as when one fails early. Such a seed counts in each case that it
+// stands for, or the cases would lack the very seeds that went wrong.
+
+// completions gives p with each combination of values for those of all that it lacks.
+func (p Params) completions(all []Param) []Params {
+	list := []Params{p}
+	for _, param := range all {
+		if _, has := p[param.Name]; has {
+			continue
+		}
+		var longer []Params
+		for _, start := range list {
+			for _, value := range param.Values {
+				next := Params{param.Name: value}
+				maps.Copy(next, start)
+				longer = append(longer, next)
+			}
+		}
+		list = longer
+	}
+	return list
+}
+
+// casesOf takes the distinct Params of one test's results. For each that is not a case by
+// itself, it gives the cases that it counts in. A case has what any seed read under its values.
+func casesOf(read map[string]Params, all []Param) map[string][]Params {
+	whole, covers := map[string]Params{}, map[string][]string{}
+	for id, p := range read {
+		for _, full := range p.completions(all) {
+			combination := full.String()
+			if whole[combination] == nil {
+				whole[combination] = Params{}
+			}
+			maps.Copy(whole[combination], p)
+			covers[id] = append(covers[id], combination)
+		}
+	}
+	cases := map[string][]Params{}
+	for id, combinations := range covers {
+		seen := map[string]bool{}
+		for _, combination := range combinations {
+			if c := whole[combination]; !seen[c.String()] {
+				seen[c.String()], cases[id] = true, append(cases[id], c)
+			}
+		}
+		if len(seen) == 1 && seen[id] {
+			delete(cases, id)
+		}
+	}
+	return cases
+}
+
+// assignCases sets CountsIn wherever it is needed. The results are in order.
+func (r *Report) assignCases() {
+	if len(r.Run.Selection.Params) == 0 {
+		return
+	}
+	read := map[testKey]map[string]Params{}
+	for t := range r.results() {
+		if r.Run.Interrupted && t.Status == Skipped {
+			continue // it may have been stopped before it could tell what it read
+		}
+		key := t.key()
+		if read[key.test()] == nil {
+			read[key.test()] = map[string]Params{}
+		}
+		read[key.test()][key.params] = t.Params
+	}
+	cases := map[testKey][]Params{}
+	for test, distinct := range read {
+		for params, in := range casesOf(distinct, r.Run.Selection.Params) {
+			cases[testKey{test.file, test.name, params}] = in
+		}
+	}
+	if len(cases) == 0 {
+		return
+	}
+	for t := range r.results() {
+		if in := cases[t.key()]; !slices.EqualFunc(in, t.CountsIn, maps.Equal) {
+			t.CountsIn = in
+			r.reshelve(t)
+		}
+	}
+}
+
+// reshelve keeps a change to a result, if it is a shelved one's copy.
+func (r *Report) reshelve(t *Test) {
+	s := &r.shelf
+	i, shelved := slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return s.index - index })
+	if !shelved {
+		return
+	}
+	spare := shelf{scratch: s.scratch, goldensSkipped: map[string]int{}}
+	if err := spare.put(r.inFull(t)); err != nil {
+		s.err = err
+		return
+	}
+	s.slots[i], s.size = spare.slots[0], spare.size
+}
