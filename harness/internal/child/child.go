@@ -27,7 +27,14 @@ func Self(args ...string) *exec.Cmd {
 	if launcher := os.Getenv(Launcher); launcher != "" {
 		return exec.Command(launcher, append([]string{self}, args...)...)
 	}
-	return exec.Command(self, args...)
+	cmd := exec.Command(self, args...)
+	// If its file has been built again, Linux still has the one that is running.
+	const running = "/proc/self/exe"
+	named, _ := os.Stat(self)
+	if own, err := os.Stat(running); err == nil && !os.SameFile(own, named) {
+		cmd.Path = running
+	}
+	return cmd
 }
 
 // A Process is a running command, in a process group of its own. So Ctrl-C

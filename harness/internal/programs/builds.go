@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -38,7 +39,11 @@ func Build(ctx context.Context, target runner.Target, b runner.Building) (string
 	if err != nil {
 		return "", err
 	}
-	return aloud(name, b.Say, func() (string, error) { return gobuild.Build(ctx, p, clock, b.Depends) })
+	into, err := os.MkdirTemp(string(b.Scratch), "build")
+	if err != nil {
+		return "", err
+	}
+	return aloud(name, b.Say, func() (string, error) { return gobuild.Build(ctx, p, clock, into, b.Depends) })
 }
 
 // aloud tells how a build is going. It is silent about one that finds little to do.

@@ -14,31 +14,59 @@ import (
 
 // makeHome makes a peer's folder, with a copy of the program's files and of more.
 func (s *session) makeHome(program *manifest.Program, more []string) (home string, err error) {
-	if s.folder == "" {
-		if s.folder, err = os.MkdirTemp("", "treadlab-"); err != nil {
-			return "", err
-		}
-	}
-	if home, err = os.MkdirTemp(s.folder, "peer"); err != nil {
+	if home, err = os.MkdirTemp(string(s.lab.Scratch), "peer"); err != nil {
 		return "", err
 	}
-	// A root keeps a script from reading, through a link, what lies outside the project.
-	root, err := os.OpenRoot(program.Dir)
-	if err != nil {
-		return "", err
-	}
-	defer root.Close() //nolint:errcheck // it is only read
+	s.homes = append(s.homes, home)
 	for _, name := range slices.Concat(program.Files, more) {
 		if !filepath.IsLocal(name) {
 			return "", fmt.Errorf("the file %q is not within the folder of %s", name, s.manifest.Path)
 		}
-		if err := copyTree(root.FS(), filepath.ToSlash(filepath.Clean(name)), home); errors.Is(err, fs.ErrNotExist) {
+		if err := s.copyAsFirstSeen(program.Dir, filepath.ToSlash(filepath.Clean(name)), home); errors.Is(err, fs.ErrNotExist) {
 			return "", fmt.Errorf("%s: there is no %q in this file's folder; files takes the names of files and folders, with no wildcards", program.Where, name)
 		} else if err != nil {
 			return "", fmt.Errorf("cannot copy %q from the folder of %s: %w", name, s.manifest.Path, err)
 		}
 	}
 	return home, nil
+}
+
+// copyAsFirstSeen goes through a copy in the run's folder, so that an edit cannot change a sweep halfway.
+func (s *session) copyAsFirstSeen(dir, name, home string) error {
+	kept, err := s.lab.Scratch.Once("file\x00"+dir+"\x00"+name, func(kept string) error {
+		// A root keeps a script from reading, through a link, what lies outside the project.
+		root, err := os.OpenRoot(dir)
+		if err != nil {
+			return err
+		}
+		defer root.Close() //nolint:errcheck // it is only read
+		return copyTree(root.FS(), name, kept)
+	})
+	if err != nil {
+		return err
+	}
+	return copyTree(os.DirFS(kept), name, home)
+}
+
+// checkUnchanged refuses a program whose settings, or whose command's file, are not as the run first saw them.
+// A command cannot be copied aside, since it may look for things beside itself.
+func (p *player) checkUnchanged() error {
+	program := p.program
+	stamp := fmt.Sprintf("%q %q %q %v", program.Go, program.Command, program.Files, program.Crash)
+	if info, err := os.Stat(p.binary); err == nil && program.Go == "" {
+		stamp += fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
+	kept, err := p.session.lab.Scratch.Once("program\x00"+program.Dir+"\x00"+program.Name, func(kept string) error {
+		return os.WriteFile(filepath.Join(kept, "stamp"), []byte(stamp), 0o600)
+	})
+	if err != nil {
+		return err
+	}
+	first, err := os.ReadFile(filepath.Join(kept, "stamp"))
+	if err == nil && string(first) != stamp {
+		err = fmt.Errorf("%s: the program %q has changed since this run began, and one run tests one build; start it again", program.Where, program.Name)
+	}
+	return err
 }
 
 func copyTree(from fs.FS, top, home string) error {

@@ -89,6 +89,9 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, e
 	if err := p.prepare(); err != nil {
 		return nil, err
 	}
+	if err := p.checkUnchanged(); err != nil {
+		return nil, err
+	}
 	p.size, p.drawEveryTick = c.Window, options.Get("draw_every_tick").Bool()
 	if !options.Get("size").IsNil() {
 		if err := checkWindow(c.Window); err != nil {

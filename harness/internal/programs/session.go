@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/scratch"
 )
 
 // A session is the programs of one test. It implements rig.Game.
@@ -27,7 +27,7 @@ type session struct {
 	lab      *rig.Lab
 	manifest *manifest.Manifest
 	players  []*player
-	folder   string // holds each peer's
+	homes    []string
 
 	states   statelines.Comparer
 	tick     report.Tick
@@ -108,8 +108,8 @@ func (s *session) Finish(failed bool) (err error) {
 		s.lab.Recorder.Note(text)
 		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", report.Metric{Value: float64(c.Compared)}))
 	}
-	if s.folder != "" {
-		err = errors.Join(err, os.RemoveAll(s.folder))
+	for _, home := range s.homes {
+		err = errors.Join(err, scratch.RemoveAll(home))
 	}
 	return err
 }

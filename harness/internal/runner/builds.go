@@ -36,7 +36,8 @@ func (p *pool) build(ctx context.Context, target Target) {
 			return nil, nil
 		}
 		path, err := p.plan.builder.Build(ctx, target, Building{
-			Say: func(line string) { p.console.Printf("%s\n", report.OneLine(line)) },
+			Scratch: p.plan.options.Scratch,
+			Say:     func(line string) { p.console.Printf("%s\n", report.OneLine(line)) },
 			Depends: func(path string) {
 				if p.plan.Watch {
 					p.plan.watched.add(path, stampOf(path))

@@ -11,6 +11,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/scratch"
 )
 
 // Fixture is the thing under test. It may also be a [Checker], a [Builder] or a [MainRunner].
@@ -54,6 +55,8 @@ type Options struct {
 	Rules                    []Rule // in the order given
 	PCAP, Show, Real, Shrink bool
 	Steps, Debug             bool
+	// Scratch is the run's temporary folder.
+	Scratch scratch.Dir
 }
 
 // Rule is one --rule NAME=VALUE.
@@ -78,6 +81,8 @@ type Building struct {
 	Say func(line string)
 	// Depends names a file or folder for --watch, before it is read.
 	Depends func(path string)
+	// Scratch is where the build goes, so that nothing outside the run can change it.
+	Scratch scratch.Dir
 }
 
 // MainRunner is a Fixture that needs the main goroutine, as a window does.

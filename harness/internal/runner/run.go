@@ -10,6 +10,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/scratch"
 )
 
 // Run runs the tests that c selects, tells of them on out, and writes the
@@ -53,6 +54,9 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 			return false, err
 		}
 	}
+	var removeScratch func()
+	p.options.Scratch, removeScratch = scratch.Open()
+	defer removeScratch()
 	r := &run{spared: map[int]bool{}, pool: &pool{plan: p, slots: make([]*process, p.Jobs), console: report.NewConsole(out, 0, false)}}
 	defer r.pool.close()
 	ctx, quit := context.WithCancel(ctx)

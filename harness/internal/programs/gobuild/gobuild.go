@@ -19,8 +19,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/patch"
@@ -48,14 +46,14 @@ const (
 	Real    Clock = "real"
 )
 
-// Build builds a program, and gives the binary's path. It tells depends of each
+// Build builds a program into a folder, and gives the binary's path. It tells depends of each
 // file and folder whose change calls for another build.
-func Build(ctx context.Context, p *manifest.Program, clock Clock, depends func(path string)) (string, error) {
+func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, depends func(path string)) (string, error) {
 	t, err := newTool(ctx, p)
 	depends(t.dir)
 	var binary string
 	if err == nil {
-		binary, err = t.build(clock, depends)
+		binary, err = t.build(clock, into, depends)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: the program %q does not build: %w%s", p.Where, p.Name, err, t.note)
@@ -63,7 +61,7 @@ func Build(ctx context.Context, p *manifest.Program, clock Clock, depends func(p
 	return binary, nil
 }
 
-func (t *tool) build(clock Clock, depends func(string)) (string, error) {
+func (t *tool) build(clock Clock, into string, depends func(string)) (string, error) {
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w"}
 	var tags []string
@@ -89,17 +87,22 @@ func (t *tool) build(clock Clock, depends func(string)) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	binary, err := cached("programs", p.Name, p.Dir, p.Go, strings.Join(p.Tags, ","), string(clock))
+	cache, err := cached("programs", "", p.Dir, p.Go, strings.Join(p.Tags, ","), string(clock))
 	if err != nil {
 		return "", err
 	}
+	binary := filepath.Join(into, p.Name)
 	if hasScreen {
 		binary += screenSuffix
 	}
 	if hasScreen && clock == Virtual {
 		tags = append(tags, vmguest.Tag)
 	}
-	if _, err = t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-o", binary, t.pkg})...); err != nil && clock == Virtual {
+	err = reusing(cache, binary, func() error {
+		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-o", binary, t.pkg})...)
+		return err
+	})
+	if err != nil && clock == Virtual {
 		err = t.blameCgo(err)
 	}
 	return binary, err
@@ -168,17 +171,4 @@ func (t *tool) patchGo() (overlay string, err error) {
 	t.env = append(t.env, "CGO_ENABLED=0", "GOROOT="+root, "GOTOOLCHAIN=local", "GOFLAGS="+strings.ReplaceAll(env.GOFLAGS, "-mod=mod", "-mod=readonly"))
 	version, _, _ := strings.Cut(env.GOVERSION, " ")
 	return patch.Write(filepath.Dir(root), root, version)
-}
-
-// cached gives the path of a file in the user's cache, in a folder that is made for the key.
-func cached(kind, name string, key ...string) (string, error) {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		dir = filepath.Join(os.TempDir(), fmt.Sprint("cache-", os.Getuid()))
-	}
-	dir = filepath.Join(dir, "treadlab", kind, fmt.Sprintf("%016x", xxhash.Sum64String(fmt.Sprintf("%q", key))))
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", fmt.Errorf("%w. Builds are kept there; XDG_CACHE_HOME names another place", err)
-	}
-	return filepath.Join(dir, name), nil
 }

@@ -30,8 +30,6 @@ import (
 const Home = "/proc/self/fd/5"
 
 const (
-	// HangAfter is the wall time that one turn may take.
-	HangAfter = 10 * time.Second
 	maxMemory = 2 << 30
 	// maxPerTurn bounds what a program may send and print without a rest. A message counts as 64 bytes more.
 	maxPerTurn = 32 << 20
@@ -50,9 +48,6 @@ type Owner interface {
 	// Ended tells of any end but Kill's. The cause is set if the lab ended it.
 	Ended(code int, cause error)
 }
-
-// ErrHung is the cause when a turn took too long. The last output lists the goroutines.
-var ErrHung = fmt.Errorf("it has not come to rest for %v", HangAfter)
 
 // Config describes a process to start.
 type Config struct {
@@ -78,6 +73,7 @@ type Process struct {
 	pid      int
 	cpus     unix.CPUSet
 	to, from *os.File
+	fromFD   int
 	reader   *bufio.Reader
 	batch    []byte // for the next turn
 	scratch  []byte
@@ -89,7 +85,7 @@ type Process struct {
 	started, ended bool
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
-	hung           atomic.Bool
+	hung, waiting  atomic.Bool  // the second while the lab is in a call on a pipe
 	stopWatchdog   context.CancelFunc
 }
 
@@ -101,7 +97,7 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 		return nil, err
 	}
 	file := func(fd int) *os.File { return os.NewFile(uintptr(fd), "pipe") }
-	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), due: -1}
+	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0], due: -1}
 	home, err := os.Open(c.Dir)
 	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: []*os.File{file(down[0]), file(up[1]), home},
 		// Garbage is collected at rest. GOGC is for a program that makes much in one turn.
@@ -124,38 +120,6 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	go p.watchdog(ctx)
 	p.wake()
 	return p, nil
-}
-
-func (p *Process) watchdog(ctx context.Context) {
-	const every = 250 * time.Millisecond
-	ticker := time.NewTicker(every)
-	defer ticker.Stop()
-	for last, stuck := int64(0), time.Duration(0); ; {
-		select {
-		case <-ctx.Done():
-			if p.ctx.Err() != nil && p.turns.Load()%2 == 1 {
-				p.child.Kill()
-			}
-			return
-		case <-ticker.C:
-		}
-		if turn := p.turns.Load(); turn != last || turn%2 == 0 {
-			last, stuck = turn, 0
-		} else if stuck += every; stuck == HangAfter {
-			p.hung.Store(true)
-			p.signalRunning(syscall.SIGQUIT)
-		} else if stuck > HangAfter+2*time.Second {
-			p.signalRunning(syscall.SIGKILL)
-		}
-	}
-}
-
-func (p *Process) signalRunning(signal syscall.Signal) {
-	if pid := p.copy.Load(); pid != 0 {
-		_ = syscall.Kill(int(pid), signal) // it fails if the copy has ended
-	} else {
-		p.child.Signal(signal)
-	}
 }
 
 // wake asks for a turn as soon as may be.
@@ -215,10 +179,14 @@ func (p *Process) turn() {
 }
 
 func (p *Process) send(data []byte) {
+	p.waiting.Store(true)
+	defer p.waiting.Store(false)
 	_, _ = p.to.Write(data) // it fails if the process has ended, which the next read tells
 }
 
 func (p *Process) read() (message, error) {
+	p.waiting.Store(true)
+	defer p.waiting.Store(false)
 	header, err := p.reader.Peek(headerSize)
 	if err != nil {
 		return message{}, err
