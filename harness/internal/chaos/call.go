@@ -18,6 +18,8 @@ const (
 	defaultWithin   = 90 * time.Second
 	// afterwards is how long a game goes on after the mending, if nothing says when it has recovered.
 	afterwards = 5 * time.Second
+
+	stillRaises = "recovered still raises "
 )
 
 // A Subject is a [rig.Game] that chaos can be given to.
@@ -141,7 +143,7 @@ func (s *Storm) recover(options script.Value) (err error) {
 			answer, raised := s.call.Invoke(fn)
 			s.Lab.Where, why = s.call.Where(), "recovered has not returned true"
 			if raised != nil {
-				why = "recovered still raises " + strings.TrimSpace(raised.Error())
+				why = stillRaises + strings.TrimSpace(raised.Error())
 			}
 			return answer.Bool(), s.Lab.Findings.Verdict()
 		})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/internal/luatext"
@@ -50,16 +51,68 @@ type symptom string
 func (h *history) symptom() (symptom, time.Duration) {
 	if found, ok := errors.AsType[*rig.Found](h.lab.Findings.Verdict()); ok {
 		first := found.Findings[0]
-		name := symptom("the finding " + first.Kind)
-		if first.Kind == rig.Invariant {
-			name += symptom(" of " + first.Where)
-		}
-		return name, max(first.At.Duration()-h.began, 0)
+		return symptom("the finding " + first.Why()), max(first.At.Duration()-h.began, 0)
 	}
-	if _, ok := errors.AsType[*rig.Stuck](h.err); ok {
-		return "peers that do not come together again", h.plan.Duration
+	if stuck, ok := errors.AsType[*rig.Stuck](h.err); ok {
+		return symptom("peers that do not come together again" + unrecovered(stuck)), h.plan.Duration
 	}
 	return "", 0
+}
+
+// unrecovered tells an error in the function recovered from its returning false.
+func unrecovered(stuck *rig.Stuck) string {
+	if why := stuck.Outstanding[0]; strings.HasPrefix(why, stillRaises) {
+		return ", while " + report.MaskFigures(why)
+	}
+	return ""
+}
+
+// A reduction is one call of Shrink.
+type reduction struct {
+	*history
+	rerun runner.Rerun
+	want  symptom
+	// inScript says that the script itself fails, and may count on all the time that chaos had.
+	inScript bool
+	// calmFails says, by a plan's length, whether it fails with no faults at all.
+	calmFails map[time.Duration]bool
+}
+
+// run gives the test a plan in place of its latest.
+func (r *reduction) run(ctx context.Context, plan Plan, prepare func(*history)) (symptom, time.Duration) {
+	var again *history
+	failure := r.rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
+		env.PCAP = false
+		again = historyOf(rig.New(ctx, env))
+		if again.instead = map[int]Plan{r.calls - 1: plan}; prepare != nil {
+			prepare(again)
+		}
+		return again.lab, nil
+	})
+	if failure == nil || failure.Skipped || again == nil || ctx.Err() != nil {
+		return "", 0
+	}
+	if got, after := again.symptom(); got != "" {
+		return got, after
+	}
+	return symptom("the failure " + report.CauseOfError(failure.Message)), plan.Duration
+}
+
+// fails reports whether a plan's faults bring the failure about. They do not if it comes without them too.
+func (r *reduction) fails(ctx context.Context, plan Plan) (time.Duration, bool) {
+	if r.inScript && plan.Duration < r.plan.Duration {
+		return 0, false
+	}
+	got, after := r.run(ctx, plan, nil)
+	return after, got == r.want && !r.failsInCalm(ctx, plan.until(after).Duration) && ctx.Err() == nil
+}
+
+func (r *reduction) failsInCalm(ctx context.Context, length time.Duration) bool {
+	if _, known := r.calmFails[length]; !known {
+		got, _ := r.run(ctx, Plan{Duration: length}, nil)
+		r.calmFails[length] = got == r.want
+	}
+	return r.calmFails[length]
 }
 
 // Shrink implements runner.Shrinker.
@@ -67,54 +120,54 @@ func (h *history) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	if _, fixed := h.fixed[h.calls-1]; fixed || h.calls == 0 {
 		return "", errors.New("its faults are fixed already, or it failed before lab:chaos")
 	}
-	run := func(ctx context.Context, plan Plan, prepare func(*history)) (symptom, time.Duration) {
-		var again *history
-		failure := rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
-			env.PCAP = false
-			again = historyOf(rig.New(ctx, env))
-			again.instead = map[int]Plan{h.calls - 1: plan}
-			prepare(again)
-			return again.lab, nil
-		})
-		if failure == nil || failure.Skipped || again == nil || ctx.Err() != nil {
-			return "", 0
-		}
-		if got, after := again.symptom(); got != "" {
-			return got, after
-		}
-		return symptom(fmt.Sprintf("the failure on line %d of that script", failure.Line)), plan.Duration
-	}
 	trials, cancel := context.WithTimeout(ctx, shrinkFor)
 	defer cancel()
 	want, after := h.symptom()
-	keepScript := h.lab.NeedsScript || want == ""
-	if want == "" {
-		if want, after = run(trials, h.plan, func(*history) {}); want == "" {
+	r := &reduction{history: h, rerun: rerun, want: want, inScript: want == "", calmFails: map[time.Duration]bool{}}
+	if r.inScript {
+		if r.want, after = r.run(trials, h.plan, nil); r.want == "" {
 			return "", errors.New("it does not fail again in a rerun, which compares no goldens")
 		}
 	}
-	best := Shrink(trials, h.plan, after, func(plan Plan) (time.Duration, bool) {
-		got, after := run(trials, plan, func(*history) {})
-		return after, got == want
-	})
+	best := Plan{Duration: h.plan.Duration}
+	if !r.failsInCalm(trials, best.Duration) {
+		best = Shrink(trials, h.plan, after, func(plan Plan) (time.Duration, bool) { return r.fails(trials, plan) })
+	}
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(h.plan.Faults), best.Duration, h.plan.Duration)
-	text := comment(fmt.Sprintf("Shrunk from %s to %s.", h.lab.Script, size), fmt.Sprintf("It ended in %s.", want))
-	start, journal := h.firstLines(), new(rig.Journal)
-	if keepScript {
-		run(ctx, best, func(again *history) { again.faults = journal })
-		source, err := h.source()
-		if err != nil {
-			return "", err
-		}
-		text += h.prelude(start, journal) + source
+	text, err := r.scriptOf(ctx, best)
+	if err != nil {
+		return "", err
+	}
+	text = comment(fmt.Sprintf("Shrunk from %s to %s.", h.lab.Script, size), fmt.Sprintf("It ended in %s.", r.want)) + text
+	says := "shrunk to " + size
+	if len(best.Faults) == 0 {
+		says = fmt.Sprintf("no fault is needed: it fails in the same way after %v with none, as", best.Duration)
 	} else {
-		run(ctx, best, func(again *history) { again.lab.Journal = journal })
-		text += fmt.Sprintf("it(%s, function()\n  %s\nend)\n", luatext.Quote(fmt.Sprintf("%s, seed %d", h.lab.Test, h.lab.Seed)), strings.Join(append(start, journal.Lines...), "\n  "))
+		says += ","
 	}
-	if ctx.Err() != nil {
+	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, h.lab.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
+}
+
+// scriptOf runs a plan once more, and writes down what it does.
+func (r *reduction) scriptOf(ctx context.Context, plan Plan) (string, error) {
+	start, journal, keepScript := r.firstLines(), new(rig.Journal), r.lab.NeedsScript || r.inScript
+	got, _ := r.run(ctx, plan, func(again *history) {
+		if keepScript {
+			again.faults = journal
+		} else {
+			again.lab.Journal = journal
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
 		return "", errors.New("it was stopped")
+	case got != r.want:
+		return "", fmt.Errorf("the test does not repeat: it ended in %s, but not when it was run again", r.want)
+	case keepScript:
+		source, err := r.source()
+		return r.prelude(start, journal) + source, err
 	}
-	return fmt.Sprintf("shrunk to %s, in %s\nCopy it into the folder of its script, since the next run replaces this report.", size, h.lab.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
+	return fmt.Sprintf("it(%s, function()\n  %s\nend)\n", luatext.Quote(fmt.Sprintf("%s, seed %d", r.lab.Test, r.lab.Seed)), strings.Join(append(start, journal.Lines...), "\n  ")), nil
 }
 
 func comment(lines ...string) (text string) {

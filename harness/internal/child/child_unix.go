@@ -22,3 +22,11 @@ func (p *Process) Suspend(stopped bool) {
 		p.Signal(syscall.SIGCONT)
 	}
 }
+
+// ExitCode is as a shell gives it: 128 and its number for a signal.
+func ExitCode(status syscall.WaitStatus) int {
+	if status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return status.ExitStatus()
+}

@@ -2,234 +2,191 @@ package programs
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/treadlab/treadlab/harness/internal/rig"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
+	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
-// maxOutput bounds what one peer prints in a test.
-const maxOutput = 64 << 20
-
-// output is what a peer's processes have printed.
-type output struct {
-	text []byte
-	// These are places in it: where the latest process began, where the line that is not
-	// yet ended does, and where wait_output goes on.
-	process, line, matched int
-	state                  []byte // the JSON of the newest state line
-	hadCrashLine           bool
-	hadBadState            bool
-	warning                string // the latest
-}
-
-func (o *output) restart() {
-	o.process, o.state, o.warning, o.hadCrashLine = len(o.text), nil, "", false
-}
-
-// ofProcess is the end of what the latest process has printed.
-func (o *output) ofProcess() []byte { return o.text[max(o.process, len(o.text)-1<<20):] }
-
-// lastLines ends a message.
-func (o *output) lastLines() (text string) {
-	const most = 10
-	if o.warning != "" {
-		text = ". Before that " + o.warning
-	}
-	lines := o.plainLines()
-	switch {
-	case len(lines) == 0 && o.state != nil:
-		return text + ". It has printed only state lines"
-	case len(lines) == 0:
-		return text + ". It has printed nothing"
-	}
-	last := indented(lines[max(len(lines)-most, 0):])
-	if strings.Contains(strings.ToLower(last), "no such file") {
-		last += "\n  A peer's folder holds only the files that treadlab.toml lists, as in files = [\"assets\"]"
-	}
-	return text + ". Its last lines:" + last
-}
-
-// plainLines are the latest process's last, without its state lines.
-func (o *output) plainLines() []string {
-	text := string(o.ofProcess())
-	if len(text) < len(o.text)-o.process {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return strings.Contains(line, statelines.Marker) })
-}
-
-// meanwhile tells what may have kept others from reaching a peer.
-func (p *player) meanwhile() (text string) {
-	if n := p.Machine.Stats().Down.Dropped.NoListener; n > 0 {
-		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", report.Count(int(n), "datagram"), p)
-	}
-	for _, other := range p.session.players {
-		if lines := other.output.plainLines(); other != p && len(lines) > 0 {
-			text += fmt.Sprintf("\n  %s last printed: %s", other, report.Clip(strings.TrimSpace(lines[len(lines)-1]), 200))
-		}
-		if other != p && other.output.warning != "" {
-			text += fmt.Sprintf("\n  %s: %s", other, other.output.warning)
-		}
-	}
-	return text
-}
-
-func indented(lines []string) (text string) {
-	for _, line := range lines {
-		text += "\n    " + report.Clip(strings.TrimRight(line, "\r\n"), 200)
-	}
-	return text
-}
-
-var (
-	// traceNoise is the runtime's own frames, the lab's, and registers.
-	traceNoise   = regexp.MustCompile(`(?m)^(created by )?(runtime\.|syscall\.(sim|init|\(\*sim)|internal/|github.com/hajimehoshi/ebiten/v2/internal/).*\n\t.*\n|^(PC=|[a-z][a-z0-9]{1,5} +0x).*\n| (gp|fp)=0x\w+( [a-z]+=\w+)*| \+0x\w+`)
-	emptyRoutine = regexp.MustCompile(`(?m)^(goroutine \d+.*|runtime stack):\n(\n|\z)`)
+const (
+	// A peer may print outputRate bytes a second for ever, and outputBurst more at once.
+	outputRate, outputBurst = 8 << 20, 64 << 20
+	// tailSize is about how much is at hand for the message of a crash.
+	tailSize = 1 << 20
 )
 
-// goCrash is how Go's runtime begins its last words.
-var goCrash = regexp.MustCompile(`(?m)^(panic: |fatal error: |SIG[A-Z]+: )`)
+// output is what a peer's processes have printed, without terminal escapes.
+type output struct {
+	*transcript.Transcript
+	matched transcript.Offset // where wait_output goes on
+	unended []byte
+	// backlog is how far it is ahead of outputRate, as of backlogAt.
+	backlog     float64
+	backlogAt   time.Duration
+	hadBadState bool
 
-// crashIn gives the end of a message about the last Go crash in some output, if there is one.
-func crashIn(output []byte) string {
-	all := goCrash.FindAllIndex(output, -1)
-	if all == nil {
-		return ""
-	}
-	return tidyTrace(string(output[all[len(all)-1][0]:]))
+	// These are of its latest process.
+	tail      []byte // its last lines, but for state lines
+	state     []byte // the JSON of the newest state line
+	crashLine *crashLine
+	warning   string
 }
 
-// tidyTrace cuts a Go crash down to the program's own frames. The log has all of it.
-func tidyTrace(trace string) string {
-	const most = 40
-	trace = emptyRoutine.ReplaceAllString(traceNoise.ReplaceAllString(trace, ""), "")
-	if first := strings.Index(trace, "\ngoroutine "); first >= 0 && !strings.Contains(trace[:first], "deadlock") && !strings.HasPrefix(trace, "SIGQUIT") {
-		culprit, _, _ := strings.Cut(trace[first+1:], "\ngoroutine ")
-		trace = trace[:first+1] + culprit
-	}
-	lines := slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" })
-	if len(lines) > most {
-		lines = append(lines[:most], fmt.Sprintf("(and %d more lines, which are in its log)", len(lines)-most))
-	}
-	return ":" + indented(lines)
-}
+func (o *output) restart() { o.tail, o.state, o.warning, o.crashLine = nil, nil, "", nil }
 
 // Output takes what the process prints.
 func (p *player) Output(text []byte) {
-	o := &p.output
-	if len(o.text)+len(text) > maxOutput {
-		if process := p.process; process != nil {
-			p.process = nil
-			process.Kill()
-			p.Ended(128+9, fmt.Errorf("it has printed more than the limit of %d MiB", maxOutput>>20))
-		}
-		return
+	if err := p.takeOutput(text); err != nil && p.process != nil {
+		process := p.process
+		p.process = nil
+		process.Kill()
+		p.Ended(128+9, err)
+	}
+}
+
+func (p *player) takeOutput(text []byte) error {
+	o, now := &p.output, p.Lab.Now()
+	o.backlog, o.backlogAt = max(o.backlog-(now-o.backlogAt).Seconds()*outputRate, 0)+float64(len(text)), now
+	if o.backlog > outputBurst {
+		return fmt.Errorf("it has printed more than the limit of %d MiB, and %d MiB for each second", outputBurst>>20, outputRate>>20)
+	} else if len(o.unended) > outputBurst {
+		return fmt.Errorf("it has printed more than the limit of %d MiB in one line", outputBurst>>20)
 	}
 	for part := range bytes.Lines(text) {
-		if o.text = append(o.text, part...); part[len(part)-1] == '\n' {
-			p.takeLine(true)
+		if o.unended = append(o.unended, part...); part[len(part)-1] == '\n' {
+			if err := p.takeLine(true); err != nil {
+				return err
+			}
 		}
 	}
+	return nil
 }
 
 // endLine ends the last line of a process that did not.
 func (p *player) endLine() {
-	if o := &p.output; o.line < len(o.text) {
-		o.text = append(o.text, '\n')
-		p.takeLine(false)
+	if o := &p.output; len(o.unended) > 0 {
+		o.unended = append(o.unended, '\n')
+		if err := p.takeLine(false); err != nil {
+			p.Warn(err.Error())
+		}
 	}
 }
 
-func (p *player) takeLine(whole bool) {
+func (p *player) takeLine(whole bool) error {
 	o := &p.output
-	text := bytes.TrimRight(o.text[o.line:], "\r\n")
-	o.line = len(o.text)
-	level := slog.LevelInfo
-	switch l, err := statelines.Parse(text); {
-	case err != nil && whole && !o.hadBadState:
-		o.hadBadState = true
-		p.session.find(badState, p, fmt.Sprint(err, ":", indented([]string{string(text)})))
-	case l != nil:
+	line, at := transcript.Plain(o.unended), o.End()
+	o.unended = o.unended[:0]
+	keepErr, text, level := o.Add(line), bytes.TrimRight(line, "\r\n"), slog.LevelInfo
+	l, err := p.session.parser.Parse(text)
+	if l != nil {
 		o.state, level = l.JSON, slog.LevelDebug
-		p.session.takeState(p, l)
-	case p.program.Crash != nil && !o.hadCrashLine && p.program.Crash.Match(text):
-		o.hadCrashLine = true
-		p.session.find(rig.Panic, p, "it has printed a line that its crash pattern matches:"+indented([]string{string(text)}))
+		p.session.takeState(p, l, at)
+	} else {
+		if err != nil && whole && !o.hadBadState {
+			o.hadBadState = true
+			p.session.find(badState, p, fmt.Sprint(err, ":", indented(string(text))))
+		}
+		if o.tail = append(o.tail, line...); len(o.tail) > 2*tailSize {
+			_, rest, _ := bytes.Cut(o.tail[len(o.tail)-tailSize:], []byte("\n"))
+			o.tail = slices.Clone(rest)
+		}
+		p.lookForCrash(text)
 	}
 	if level >= min(p.LogLevel, slog.LevelInfo) {
 		p.Log(level, report.Clip(string(text), 2000))
 	}
-}
-
-// nextMatch goes through the lines from a place on, and gives the place after the last that it read.
-func (o *output) nextMatch(c *script.Call, from int) (captures script.Many, to int, err error) {
-	for line := range bytes.Lines(o.text[from:o.line]) {
-		from += len(line)
-		if captures, err = c.Match(string(bytes.TrimRight(line, "\r\n")), c.Arg("pattern").String()); captures != nil || err != nil {
-			break
-		}
-	}
-	return captures, from, err
+	return keepErr
 }
 
 func (p *player) waitOutput(c *script.Call) (any, error) {
 	var captures script.Many
-	o, at, within := &p.output, p.output.matched, c.Arg("duration").Duration()
+	o, at := &p.output, p.output.matched
+	pattern, within := c.Arg("pattern").String(), c.Arg("duration").Duration()
 	look := func() (done bool, err error) {
-		captures, at, err = o.nextMatch(c, at)
-		return captures != nil || p.Down(), err
+		var matchErr error
+		at, err = o.Scan(at, func(line []byte) bool {
+			captures, matchErr = c.Match(string(bytes.TrimRight(line, "\r\n")), pattern)
+			return captures == nil && matchErr == nil
+		})
+		return captures != nil || p.Down(), cmp.Or(err, matchErr)
 	}
 	done, err := look()
 	if !done && err == nil {
 		_, err = p.Lab.Until(within, look)
 	}
-	pattern, hint := c.Arg("pattern").String(), ""
 	switch {
 	case err != nil:
 		return nil, err
 	case captures != nil:
 		o.matched = at
 		return captures, nil
-	case bytes.Contains(o.text[o.line:], []byte(pattern)):
-		hint = " (it is in a line that has not ended)"
-	case bytes.Contains(o.text[o.matched:], []byte(pattern)):
-		hint = " (it is there as plain text; in a pattern, put % before each of ^$()%.[]*+-?)"
-	case bytes.Contains(o.text, []byte(pattern)):
-		hint = " (it came before the last match)"
+	case p.Down():
+		return nil, cmp.Or(p.Lab.Crash(), fmt.Errorf("%s has exited with code %d, and printed no line that matches %q%s%s", p, *p.exitCode, pattern, o.hintFor(pattern), o.lastLines()))
 	}
-	if p.Down() {
-		return nil, fmt.Errorf("%s has exited with code %d, and printed no line that matches %q%s%s", p, *p.exitCode, pattern, hint, o.lastLines())
+	return nil, fmt.Errorf("%s printed no line that matches %q in %v%s%s%s", p, pattern, within, o.hintFor(pattern), o.lastLines(), p.meanwhile())
+}
+
+// hintFor says where the text of a pattern that has not matched is all the same.
+func (o *output) hintFor(pattern string) string {
+	holds := func(from transcript.Offset) (found bool) {
+		_, _ = o.Scan(from, func(line []byte) bool { // an error costs only the hint
+			found = bytes.Contains(line, []byte(pattern))
+			return !found
+		})
+		return found
 	}
-	return nil, fmt.Errorf("%s printed no line that matches %q in %v%s%s%s", p, pattern, within, hint, o.lastLines(), p.meanwhile())
+	switch {
+	case bytes.Contains(transcript.Plain(o.unended), []byte(pattern)):
+		return " (it is in a line that has not ended)"
+	case holds(o.matched):
+		return " (it is there as plain text; in a pattern, put % before each of ^$()%.[]*+-?)"
+	case holds(0):
+		return " (it came before the last match)"
+	}
+	return ""
+}
+
+func (p *player) allOutput(*script.Call) (any, error) {
+	o := &p.output
+	if o.End() > outputBurst {
+		return nil, fmt.Errorf("%s has printed %d MiB, and output gives %d MiB at most; wait_output searches any amount", p, o.End()>>20, outputBurst>>20)
+	}
+	var all strings.Builder
+	all.Grow(int(o.End()))
+	_, err := o.Scan(0, func(line []byte) bool {
+		all.Write(line)
+		return true
+	})
+	all.Write(transcript.Plain(o.unended))
+	return all.String(), err
 }
 
 var outputCalls = calls{
 	{
-		Name: "output", Doc: "All that a program has printed, on both streams and in all its processes.", Returns: returns(script.String, ""),
-		Do: func(p *player, _ *script.Call) (any, error) { return string(p.output.text), nil },
+		Name: "output", Doc: "All that a program has printed, on both streams and in all its processes, without terminal escapes. It fails past 64 MiB.", Returns: returns(script.String, ""),
+		Do: (*player).allOutput,
 	},
 	{
-		Name: "wait_output", Doc: "Lets time pass until a program prints a line that matches, and fails if the time passes or it exits first. Each call goes on after the last match.",
+		Name: "wait_output", Doc: "Lets time pass until a program prints a line that matches, and fails if the time passes, it exits, or a peer crashes first. Each call goes on after the last match.",
 		Params:  script.Fields{req("pattern", script.String, "A Lua pattern."), req("duration", script.Duration, "")},
 		Returns: script.Fields{script.Rest("captures", script.String, "The pattern's captures or, if it has none, the line.")},
 		Do:      (*player).waitOutput,
 	},
 	{
-		Name: "state", Doc: "The newest state line of a program's latest process.", Returns: script.Fields{opt("result", script.MapOf(script.Any), "Nil until it prints one.")},
-		Do: func(p *player, _ *script.Call) (state any, err error) {
-			if p.output.state != nil {
-				err = json.Unmarshal(p.output.state, &state)
+		Name: "state", Doc: "The newest state line of a program's latest process. A whole number beyond 2^53, which Lua would round, comes as a string of its digits.",
+		Returns: script.Fields{opt("result", script.MapOf(script.Any), "Nil until it prints one.")},
+		Do: func(p *player, _ *script.Call) (any, error) {
+			if p.output.state == nil {
+				return nil, nil
 			}
-			return state, err
+			return statelines.ForScript(p.output.state), nil
 		},
 	},
 }

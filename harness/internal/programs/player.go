@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
@@ -48,6 +48,8 @@ type player struct {
 	process  driver
 	screen   screen // or nil
 	exitCode *int
+	// exitPlace is where it called os.Exit, if that is known.
+	exitPlace string
 }
 
 // An addressed is a machine, in virtual time or in real time.
@@ -133,13 +135,14 @@ func (s *session) playerNamed(name string) *player {
 func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	if p.Peer == nil {
 		p.Peer, p.session.players = peer, append(p.session.players, p)
+		p.output.Transcript = transcript.New(string(p.Lab.Scratch))
 	}
 	p.output.restart()
 	started, screen, err := p.start()
 	if err != nil {
 		return nil, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
 	}
-	p.process, p.screen, p.exitCode = started, screen, nil
+	p.process, p.screen, p.exitCode, p.exitPlace = started, screen, nil, ""
 	if screen != nil {
 		return windowed{process{started, p}, screen}, nil
 	}
@@ -207,33 +210,5 @@ func (p *player) Warn(text string) {
 		p.warned[text], p.output.warning = true, text
 		p.Log(slog.LevelWarn, "[lab] "+text)
 		p.Lab.Recorder.Note(p.Name + ": " + text + ".")
-	}
-}
-
-// Ended takes the end of a process that was not killed. The cause is set if the lab ended it for passing a limit.
-func (p *player) Ended(code int, cause error) {
-	p.stopped(code)
-	p.Log(slog.LevelInfo, fmt.Sprint("[lab] it exited with code ", code))
-	crash := ""
-	if code == 2 || cause != nil {
-		crash = crashIn(p.output.ofProcess())
-	}
-	switch {
-	case cause != nil:
-		kind := limit
-		if errors.Is(cause, errHung) {
-			kind = hang
-		}
-		p.Exited()
-		p.session.find(kind, p, fmt.Sprintf("%v, so the lab ended it%s", cause, cmp.Or(crash, p.output.lastLines())))
-	case !p.Lab.RealTime && (strings.Contains(crash, "out of memory") || strings.Contains(crash, "cannot allocate memory")):
-		p.Exited()
-		p.session.find(limit, p, "it has asked for more memory than the limit of 2 GiB"+crash)
-	case crash != "":
-		p.Crashed("it crashed" + crash)
-	case code == 0 || p.Left():
-		p.Exited()
-	default:
-		p.Crashed(fmt.Sprint("it exited with code ", code, p.output.lastLines()))
 	}
 }

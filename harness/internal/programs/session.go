@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -9,9 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/chaos"
 	"github.com/treadlab/treadlab/harness/internal/golden"
@@ -29,12 +29,15 @@ type session struct {
 	players  []*player
 	homes    []string
 
-	states   statelines.Comparer
-	tick     report.Tick
-	differed bool
-	trace    []golden.Checkpoint
-	traceAt  time.Duration
-	fields   golden.FieldLog
+	parser statelines.Parser
+	states statelines.Comparer
+	// statesErr is the first from comparing them.
+	statesErr error
+	tick      report.Tick
+	differed  bool
+	trace     []golden.Checkpoint
+	traceAt   time.Duration
+	fields    golden.FieldLog
 }
 
 func newSession(l *rig.Lab) *session {
@@ -62,7 +65,7 @@ func (s *session) Tick() report.Tick { return s.tick }
 
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
-		data = binary.LittleEndian.AppendUint64(data, xxhash.Sum64(p.output.text))
+		data = binary.LittleEndian.AppendUint64(data, p.output.Sum64())
 		for _, guest := range p.guests {
 			for _, sound := range guest.Sounds {
 				data = sound.Hash.Sum(binary.LittleEndian.AppendUint64(data, uint64(sound.Start)))
@@ -76,9 +79,16 @@ func (s *session) find(kind report.FindingKind, p *player, message string) {
 	s.lab.Findings.Add(report.Finding{Kind: kind, Peer: p.Name, Tick: s.tick, Message: message})
 }
 
-func (s *session) takeState(p *player, l *statelines.Line) {
+func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset) {
 	s.tick = l.Tick
-	if d := s.states.Add(p.Name, l); d != nil && !s.differed {
+	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: report.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
+		_, err = p.output.Scan(at, func(line []byte) bool {
+			text = line
+			return false
+		})
+		return text, err
+	}})
+	if s.statesErr = cmp.Or(s.statesErr, err); d != nil && !s.differed {
 		s.differed = true
 		s.lab.Findings.Add(report.Finding{Kind: rig.Desync, Peer: p.Name, Tick: d.Tick, Message: d.String(), Sections: d.Sections, Fields: d.Fields})
 	}
@@ -90,12 +100,15 @@ func (s *session) takeState(p *player, l *statelines.Line) {
 
 func (s *session) Finish(failed bool) (err error) {
 	for _, p := range s.players {
-		if !failed {
+		if !failed || s.lab.Steps {
 			err = errors.Join(err, p.checkInputGiven())
 		}
 		if p.process != nil {
 			p.process.Kill()
 		}
+	}
+	if miss := s.states.Missed(); miss != nil {
+		s.lab.Findings.Add(report.Finding{Kind: badState, Peer: miss.Peer, Message: miss.Message, Cause: fmt.Sprintf("%s: %s is never compared", badState, miss.Section)})
 	}
 	if c := s.states.Counts; c.Lines > 0 {
 		text := fmt.Sprintf("Of %s, %d were compared with another peer's.", report.Count(c.Lines, "state line"), c.Compared)
@@ -108,10 +121,13 @@ func (s *session) Finish(failed bool) (err error) {
 		s.lab.Recorder.Note(text)
 		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", report.Metric{Value: float64(c.Compared)}))
 	}
+	for _, p := range s.players {
+		err = errors.Join(err, p.output.Close())
+	}
 	for _, home := range s.homes {
 		err = errors.Join(err, scratch.RemoveAll(home))
 	}
-	return err
+	return errors.Join(err, s.statesErr)
 }
 
 // rebind spares a peer whose own address others rely on, as they do on a server's.

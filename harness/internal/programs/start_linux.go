@@ -120,7 +120,7 @@ func (p *player) startNative() (driver, screen, error) {
 		env = append(env, "GALLIUM_DRIVER="+driver)
 	}
 	started, err := machine.Start(native.Config{
-		Owner: p, Command: append(command, p.args...), Dir: p.home, MaxOutput: maxOutput, Screen: p.hasScreen, Size: image.Pt(p.size.Width, p.size.Height),
+		Owner: p, Command: append(command, p.args...), Dir: p.home, Screen: p.hasScreen, Size: image.Pt(p.size.Width, p.size.Height),
 		Env: p.environment(p.home, env...),
 	})
 	if err != nil || !p.hasScreen {
@@ -132,7 +132,7 @@ func (p *player) startNative() (driver, screen, error) {
 // explainLook adds to the error of a frame the trace of a Draw that has crashed.
 func explainLook(err error) error {
 	if crash, ok := errors.AsType[*stepped.Crash](err); ok {
-		return fmt.Errorf("%w%s", err, crashIn([]byte(crash.Output)))
+		return fmt.Errorf("%w%s", err, goTraceIn(crash.Output))
 	}
 	return err
 }

@@ -27,9 +27,9 @@ var notInTrace = regexp.MustCompile(`[^\w.-]`)
 
 func checkpointOf(l *statelines.Line) golden.Checkpoint {
 	c := golden.Checkpoint{Tick: l.Tick, Hash: xxhash.Sum64(statelines.Canonical(l.JSON))}
-	for _, name := range slices.Sorted(maps.Keys(l.Sections)) {
-		if len(c.Sections) < golden.MaxSections && name != "" && !notInTrace.MatchString(name) { // the others are still in the whole hash
-			c.Sections = append(c.Sections, golden.SectionHash{Name: name, Hash: xxhash.Sum64(statelines.Canonical(l.Sections[name]))})
+	for _, s := range l.Sections {
+		if len(c.Sections) < golden.MaxSections && s.Name != "" && !notInTrace.MatchString(s.Name) { // the others are still in the whole hash
+			c.Sections = append(c.Sections, golden.SectionHash{Name: s.Name, Hash: xxhash.Sum64(statelines.Canonical(s.Value))})
 		}
 	}
 	return c

@@ -188,6 +188,8 @@ type Finding struct {
 	Allowed  bool        `json:"allowed,omitempty"`
 	Sections []string    `json:"sections,omitempty"`
 	Fields   []Field     `json:"fields,omitempty"`
+	// Cause tells this fault from others of its kind, as a place in the game's code does. It may be empty.
+	Cause string `json:"cause,omitempty"`
 	// At is when it was found, and Where the place in the script at that time.
 	At    Seconds `json:"at,omitempty"`
 	Where string  `json:"where,omitempty"`

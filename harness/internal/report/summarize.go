@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -59,34 +58,6 @@ func orEmpty[T any](list []T) []T {
 		return []T{}
 	}
 	return list
-}
-
-var (
-	location = regexp.MustCompile(`^(.+?):(\d+): `)
-	figures  = regexp.MustCompile(`\b[0-9a-f]{8,}\b|-?\b\d+([.,]\d+)*`)
-)
-
-// lastWords are those of a Go program that has crashed. They tell one crash from another.
-var lastWords = regexp.MustCompile(`\n +(?:panic|fatal error): (.*)`)
-
-// causeOf is the kind of the first finding that failed the test, or else the
-// error's first line without the figures that vary from seed to seed.
-func causeOf(t *Test) string {
-	for _, f := range t.Findings {
-		if f.Allowed {
-			continue
-		}
-		if len(f.Sections) > 0 {
-			return string(f.Kind) + " in " + strings.Join(f.Sections, ", ")
-		}
-		if words := lastWords.FindStringSubmatch(f.Message); words != nil {
-			return Clip(string(f.Kind)+": "+figures.ReplaceAllString(words[1], "N"), maxBriefText)
-		}
-		return string(f.Kind)
-	}
-	first, _, _ := strings.Cut(t.Error, "\n")
-	where := location.FindString(first)
-	return Clip(where+figures.ReplaceAllString(first[len(where):], "N"), maxBriefText)
 }
 
 // Slim drops all that the summary of a sweep does not need, so that many

@@ -40,7 +40,7 @@ var alwaysCall = script.Method[*Lab]{
 				message += ": " + err.Error()
 			}
 			l.Where = c.Where()
-			l.Findings.Add(report.Finding{Kind: Invariant, Tick: l.game.Tick(), Message: message})
+			l.Findings.Add(report.Finding{Kind: Invariant, Tick: l.game.Tick(), Message: message, Cause: fmt.Sprintf("invariant %q", c.Arg("name").String())})
 			return true
 		})
 		return nil, nil

@@ -72,8 +72,24 @@ func (l *Lab) mishapNow(message string, from time.Duration) mishap {
 	return m
 }
 
-// Explain implements script.Explainer.
+// Crash gives the verdict if a peer has crashed, which is not allowed, and has not been restarted.
+func (l *Lab) Crash() error {
+	if slices.ContainsFunc(l.peers, func(p *Peer) bool { return p.failure != "" && !l.Findings.Allows(p.failure, p.Name) }) {
+		return l.Findings.Verdict()
+	}
+	return nil
+}
+
+// Explain implements script.Explainer. It leads with a crash, of which the script's error is likely a result.
 func (l *Lab) Explain(f *script.Failure) {
+	if crash := l.Crash(); crash != nil {
+		if !strings.Contains(f.Message, crash.Error()) {
+			f.Message = crash.Error() + "\nand then: " + f.Message
+		}
+		f.Message += l.Findings.culprit().warnings
+		l.hasPaused = true
+		return
+	}
 	l.thrown = new(l.mishapNow(f.Message, l.calls.waitBegan))
 	l.thrown.line = f.Line
 	f.Message += l.thrown.warnings

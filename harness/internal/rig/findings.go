@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 )
@@ -58,6 +59,11 @@ func (fs *Findings) Add(f report.Finding) {
 	if fs.lab.Where.File != "" {
 		f.Where = fs.lab.Where.String()
 	}
+	if f.Kind == Panic && f.Cause == "" {
+		if origin, found := crash.GoOrigin(f.Message); found {
+			f.Cause = fmt.Sprintf("panic in %s, at %s", origin.Function, origin.Place)
+		}
+	}
 	if p := fs.lab.peerNamed(f.Peer); p != nil {
 		p.Mark(report.FindingMark, string(f.Kind)+": "+f.Message)
 	}
@@ -67,6 +73,16 @@ func (fs *Findings) Add(f report.Finding) {
 	}
 	if fs.counts[c] <= maxFindings {
 		fs.list = append(fs.list, f)
+	}
+}
+
+// SetCause mends that of a peer's latest finding of a kind.
+func (fs *Findings) SetCause(peer string, kind report.FindingKind, cause string) {
+	for i, f := range slices.Backward(fs.list) {
+		if f.Peer == peer && f.Kind == kind {
+			fs.list[i].Cause = cause
+			return
+		}
 	}
 }
 

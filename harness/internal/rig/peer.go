@@ -35,6 +35,8 @@ type Peer struct {
 	process Process // nil while it is down
 	hasRun  bool
 	left    bool
+	// failure is the kind of finding with which its latest process has ended or broken down, if it has.
+	failure report.FindingKind
 	log     peerLog
 	track   track
 }
@@ -71,7 +73,7 @@ func (p *Peer) start() error {
 	if err != nil {
 		return err
 	}
-	p.process, p.left = process, false
+	p.process, p.left, p.failure = process, false, ""
 	p.Lab.observe()
 	return nil
 }
@@ -93,11 +95,20 @@ func (p *Peer) StartOver() error {
 func (p *Peer) Exited() { p.process, p.left = nil, true }
 
 // Crashed says that the process has ended, and should not have.
-func (p *Peer) Crashed(cause string) {
+func (p *Peer) Crashed(message string) { p.Died(report.Finding{Kind: Panic, Message: message}) }
+
+// Died is Crashed for any kind of finding.
+func (p *Peer) Died(f report.Finding) {
 	p.process = nil
 	if !p.Lab.over {
-		p.Lab.Findings.Add(report.Finding{Kind: Panic, Peer: p.Name, Tick: p.Lab.game.Tick(), Message: cause})
+		p.Failed(f)
 	}
+}
+
+// Failed files a finding after which the process is of no more use, so that nothing waits for it.
+func (p *Peer) Failed(f report.Finding) {
+	f.Peer, f.Tick, p.failure = p.Name, p.Lab.game.Tick(), f.Kind
+	p.Lab.Findings.Add(f)
 }
 
 // Down reports whether the peer has no process.

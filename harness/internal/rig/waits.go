@@ -48,12 +48,17 @@ func (l *Lab) check(now time.Duration) {
 }
 
 // Until asks done after each Step, for d at most, and reports whether it came true.
+// A crash ends it with that error, except while a journal is written, which must reach its end.
 func (l *Lab) Until(d time.Duration, done func() (bool, error)) (bool, error) {
 	for end := l.Now() + d; ; {
 		if err := l.Wait(max(min(Step, end-l.Now()), 0)); err != nil {
 			return false, err
 		}
-		if ok, err := done(); ok || err != nil || l.Now() >= end {
+		ok, err := done()
+		if !ok && err == nil && l.Journal == nil {
+			err = l.Crash()
+		}
+		if ok || err != nil || l.Now() >= end {
 			return ok, err
 		}
 	}
@@ -93,7 +98,7 @@ var waitCalls = labCalls{
 		Do: func(l *Lab, c *script.Call) (any, error) { return nil, l.Wait(c.Arg("duration").Duration()) },
 	},
 	{
-		Name: "wait_until", Doc: "Asks a function every 50 ms until it returns something true, and fails when the time has passed.",
+		Name: "wait_until", Doc: "Asks a function every 50 ms until it returns something true, and fails when the time has passed or a peer has crashed.",
 		Params:  params{req("fn", script.Function, ""), req("duration", script.Duration, ""), opt("what", script.String, "What is waited for, for the failure's message.")},
 		Returns: returns(script.Any, "What the function returned."),
 		Do: func(l *Lab, c *script.Call) (any, error) {

@@ -3,6 +3,7 @@
 package native
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/treadlab/treadlab/harness/internal/child"
+	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/programs/xdisplay"
 )
 
@@ -39,6 +42,8 @@ type inside struct {
 	display  *xdisplay.Server // or nil
 	program  int              // its pid and process group, or 0
 	signaled bool
+	// fault is the exit code of a process that it left behind, and that crashed after the signal.
+	fault int
 }
 
 // keep serves the lab until the lab has gone, and returns only on a failure.
@@ -135,7 +140,7 @@ func (k *inside) start(r startRequest, input, terminal *os.File) (err error) {
 	if err := unix.SetNonblock(int(input.Fd()), false); err != nil {
 		return err
 	}
-	k.signaled = false
+	k.signaled, k.fault = false, 0
 	k.program, err = syscall.ForkExec(r.Path, r.Args, &syscall.ProcAttr{
 		Dir: r.Dir, Env: r.Env, Files: []uintptr{input.Fd(), terminal.Fd(), terminal.Fd()}, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
@@ -164,11 +169,7 @@ func (k *inside) reap() error {
 		k.collect()
 	}
 	k.endAll()
-	end := ending{Code: status.ExitStatus()}
-	if status.Signaled() {
-		end = ending{Code: 128 + int(status.Signal())}
-	}
-	return k.lab.send(answer{Ended: &end})
+	return k.lab.send(answer{Ended: &ending{Code: cmp.Or(k.fault, child.ExitCode(syscall.WaitStatus(status)))}})
 }
 
 func (k *inside) collect() (program unix.WaitStatus, ended bool) {
@@ -180,6 +181,8 @@ func (k *inside) collect() (program unix.WaitStatus, ended bool) {
 		}
 		if pid == k.program {
 			program, ended = status, true
+		} else if code := child.ExitCode(syscall.WaitStatus(status)); k.signaled && crash.Fault(code) != "" {
+			k.fault = code
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package native
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -16,9 +17,11 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
-// maxUnread is how many bytes may wait for a process to read its standard input.
+// maxUnread is how many bytes may wait for a process to read its standard input, and again for the lab to read its output.
 const maxUnread = 16 << 20
 
 // An Owner hears from a process, and only within the network's RunUntil or a Kill.
@@ -34,8 +37,6 @@ type Config struct {
 	// Command starts with a whole path. In Env, later entries hold over earlier ones.
 	Command, Env []string
 	Dir          string
-	// Once it has printed more than MaxOutput it is not read, and its owner should kill it.
-	MaxOutput int64
 	// Screen gives it a display. Size is given to its window, unless it is zero.
 	Screen bool
 	Size   image.Point
@@ -51,6 +52,10 @@ type Process struct {
 
 	input  *queue[[]byte]
 	unread atomic.Int64
+	// room makes a flood of output wait for the lab, until the process is killed.
+	room   *semaphore.Weighted
+	wanted context.Context
+	unwant context.CancelFunc
 
 	mu      sync.Mutex
 	thawAt  time.Duration // 0 unless it is frozen
@@ -62,7 +67,8 @@ func (m *Machine) Start(c Config) (_ *Process, err error) {
 	if err := m.takeAddress(); err != nil {
 		return nil, err
 	}
-	p := &Process{machine: m, config: c, ended: make(chan struct{}), input: newQueue[[]byte]()}
+	p := &Process{machine: m, config: c, ended: make(chan struct{}), input: newQueue[[]byte](), room: semaphore.NewWeighted(maxUnread)}
+	p.wanted, p.unwant = context.WithCancel(context.Background())
 	env := (&exec.Cmd{Env: c.Env}).Environ() // which has each name once
 	if c.Screen {
 		if p.screen, err = openScreen(p, env); err != nil {
@@ -131,7 +137,7 @@ func (p *Process) feed(input *os.File) {
 func (p *Process) follow(terminal *os.File) {
 	n, k := p.machine.network, p.machine.keeper
 	// The copy ends when the last process closes the terminal.
-	_, _ = io.Copy(outputWriter{p}, io.LimitReader(terminal, p.config.MaxOutput+1))
+	_, _ = io.Copy(outputWriter{p}, terminal)
 	end, ok := <-k.endings
 	_ = terminal.Close()
 
@@ -163,7 +169,12 @@ type outputWriter struct{ *Process }
 
 func (w outputWriter) Write(b []byte) (int, error) {
 	output := slices.Clone(b)
-	w.machine.network.post(func() { w.config.Owner.Output(output) })
+	killed := w.room.Acquire(w.wanted, int64(len(b))) != nil
+	w.machine.network.post(func() {
+		if w.config.Owner.Output(output); !killed {
+			w.room.Release(int64(len(output)))
+		}
+	})
 	return len(b), nil
 }
 
@@ -182,6 +193,7 @@ func (p *Process) end(failure error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.failure = failure
+	p.unwant()
 	p.tell(request{Kill: true})
 }
 

@@ -60,6 +60,7 @@ var edits = []edit{
 	{"runtime/sigqueue.go", "\tsigignore(s)\n", "\n"},
 	instead("syscall/exec_unix.go", "forkExec(", `return 0, simRefuse("start the child process " + argv0)`),
 	instead("syscall/exec_unix.go", "Exec(", `return simRefuse("turn into the program " + argv0)`),
+	first("os/proc.go", "Exit(", "if code != 0 { syscall.SimExiting() }"),
 
 	// Time moves when the program is at rest, or polls.
 	{"runtime/proc.go", ":= beforeIdle(now, pollUntil)", ":= simIdle(pollUntil), false"},

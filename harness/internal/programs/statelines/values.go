@@ -19,29 +19,48 @@ const maxFields = 50
 type absent struct{}
 
 // decode reads JSON that has been checked, with one spelling for each number.
-func decode(data []byte) (value any) {
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.UseNumber()
-	_ = d.Decode(&value)
-	return respell(value)
+func decode(data []byte) any { return decodeWith(data, respell) }
+
+// ForScript reads a line's JSON. A whole number that a float would round comes as a string of its digits.
+func ForScript(data []byte) any {
+	return decodeWith(data, func(n json.Number) any {
+		const exact = 1 << 53
+		f, err := n.Float64()
+		if whole, wholeErr := n.Int64(); err != nil || !strings.ContainsAny(string(n), ".eE") && (wholeErr != nil || whole > exact || whole < -exact) {
+			return string(n)
+		}
+		return f
+	})
 }
 
 // respell makes 1.0 and 1 the same, and keeps every digit of a large whole number.
-func respell(value any) any {
+func respell(n json.Number) any {
+	if f, err := n.Float64(); err == nil && f == 0 {
+		return json.Number("0")
+	} else if err == nil && strings.ContainsAny(string(n), ".eE") {
+		return json.Number(strconv.FormatFloat(f, 'f', -1, 64))
+	}
+	return n
+}
+
+func decodeWith(data []byte, number func(json.Number) any) (value any) {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	_ = d.Decode(&value)
+	return mapNumbers(value, number)
+}
+
+func mapNumbers(value any, number func(json.Number) any) any {
 	switch v := value.(type) {
 	case json.Number:
-		if f, err := v.Float64(); err == nil && f == 0 {
-			return json.Number("0")
-		} else if err == nil && strings.ContainsAny(string(v), ".eE") {
-			return json.Number(strconv.FormatFloat(f, 'f', -1, 64))
-		}
+		return number(v)
 	case []any:
 		for i := range v {
-			v[i] = respell(v[i])
+			v[i] = mapNumbers(v[i], number)
 		}
 	case map[string]any:
 		for key := range v { // Any order: each stands alone.
-			v[key] = respell(v[key])
+			v[key] = mapNumbers(v[key], number)
 		}
 	}
 	return value

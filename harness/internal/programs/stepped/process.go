@@ -45,6 +45,8 @@ type Owner interface {
 	// Warn tells of something that was refused or dropped.
 	Warn(text string)
 	Resolve(name string) (netip.Addr, bool)
+	// Exiting has the calls that have led to os.Exit, with a code other than 0.
+	Exiting(trace string)
 	// Ended tells of any end but Kill's. The cause is set if the lab ended it.
 	Ended(code int, cause error)
 }
@@ -207,6 +209,8 @@ func (p *Process) take(m message) {
 	switch m.op {
 	case opOutput:
 		p.Owner.Output(m.data)
+	case opExiting:
+		p.Owner.Exiting(string(m.data))
 	case opRefused:
 		p.refuse(string(m.data))
 	case opLookup:
@@ -253,10 +257,7 @@ func (p *Process) stop() int {
 	if p.Window != nil {
 		p.Window.Close()
 	}
-	if status.Signaled() {
-		return 128 + int(status.Signal())
-	}
-	return status.ExitStatus()
+	return child.ExitCode(status)
 }
 
 // Kill ends it as SIGKILL does. Its connections are closed, as a kernel would close them.

@@ -33,6 +33,9 @@ const (
 	// From the program, after opLook.
 	opCopied    // a is the copy's pid
 	opCopyEnded // b is an errno if there was none
+
+	// From the program, as it exits with an error.
+	opExiting // its stack
 )
 
 const (

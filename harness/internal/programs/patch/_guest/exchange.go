@@ -29,6 +29,7 @@ const (
 	simOpLook
 	simOpCopied
 	simOpCopyEnded
+	simOpExiting
 )
 
 var (
@@ -98,6 +99,13 @@ func simAsk(h simHeader, data []byte) (result int, answer []byte, errno Errno) {
 func simRefuse(what string) Errno {
 	simTell(simHeader{Op: simOpRefused}, []byte(what))
 	return ENOSYS
+}
+
+// SimExiting tells the lab where the program gave up.
+func SimExiting() {
+	stack := make([]byte, 4<<10)
+	simTell(simHeader{Op: simOpExiting}, stack[:runtime.Stack(stack, false)])
+	simFlush()
 }
 
 // SimLookup gives the address of a host's name, if it has one.
