@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	module = "github.com/treadlab/treadlab/"
-	ebiten = "github.com/hajimehoshi/ebiten"
+	module  = "github.com/treadlab/treadlab/"
+	labtest = "harness/internal/labtest"
+	ebiten  = "github.com/hajimehoshi/ebiten"
 	// ebitenFonts holds font files and none of the engine.
 	ebitenFonts = ebiten + "/v2/examples/resources/fonts"
 )
@@ -53,8 +54,12 @@ var importRules = []importRule{
 	{
 		says: "in the harness, only tanks, and the package that plugs it in, reach the game", breach: []string{"harness/internal/rig", "harness/internal/tanks", "game"},
 		forbids: func(from, to string) bool {
-			return below(from, "harness/internal") && !below(from, "harness/internal/tanks") && below(to, "game")
+			return below(from, "harness/internal") && !below(from, "harness/internal/tanks", labtest) && below(to, "game")
 		},
+	},
+	{
+		says: "only tests import labtest", breach: []string{"harness/internal/rig", labtest},
+		forbids: func(from, to string) bool { return from != labtest && to == labtest },
 	},
 }
 

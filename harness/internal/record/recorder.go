@@ -70,6 +70,9 @@ func (r *Recorder) SetVirtualTime(d time.Duration) { r.SetClock(func() time.Dura
 // SetDigest records the hash that identifies the run.
 func (r *Recorder) SetDigest(digest string) { r.result.Digest = digest }
 
+// SetRealTime says that the test ran on the wall clock.
+func (r *Recorder) SetRealTime() { r.result.RealTime = true }
+
 func (r *Recorder) now() report.Seconds { return report.SecondsOf(r.clock()) }
 
 // Print records a line that the script printed.
@@ -152,6 +155,7 @@ func (r *Recorder) Finish(t *report.Test) error {
 	}
 	r.result.Output = r.output.String()
 	t.VirtualSeconds, t.Digest, t.Detail = r.now(), r.result.Digest, r.result.Detail
+	t.RealTime = r.result.RealTime
 	t.Findings, t.Metrics, t.Goldens = r.result.Findings, r.result.Metrics, r.result.Goldens
 	r.finishRows()
 	r.finishHeatmaps()

@@ -83,7 +83,7 @@ func (c *Console) Spare(results int) {
 }
 
 func (c *Console) resultLine(t *Test) string {
-	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", t.VirtualSeconds, t.WallSeconds)
+	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", t.length(), t.WallSeconds)
 	switch t.Status {
 	case Failed:
 		label, remark = c.colors.paint(red, "FAIL"), t.place()

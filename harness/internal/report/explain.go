@@ -28,6 +28,14 @@ func (p palette) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
+// length is the time that passed in the test.
+func (t *Test) length() string {
+	if t.RealTime {
+		return t.VirtualSeconds.String() + " of real time"
+	}
+	return t.VirtualSeconds.String()
+}
+
 // title tells a result from the others of its run.
 func (t *Test) title(sweep bool) string {
 	name := OneLine(Clip(t.Name, maxTitle))
@@ -137,6 +145,11 @@ func (s Summary) String() string {
 }
 
 func (s Summary) times() string {
+	if s.RealSeconds > 0 && s.VirtualSeconds > 0 {
+		return fmt.Sprintf("%s of virtual time and %s of real time in %s", s.VirtualSeconds, s.RealSeconds, s.WallSeconds)
+	} else if s.RealSeconds > 0 {
+		return fmt.Sprintf("%s of real time in %s", s.RealSeconds, s.WallSeconds)
+	}
 	text := fmt.Sprintf("%s of virtual time in %s", s.VirtualSeconds, s.WallSeconds)
 	if s.WallSeconds > 0 && s.VirtualSeconds >= 2*s.WallSeconds {
 		text += fmt.Sprintf(" (%.0fx)", float64(s.VirtualSeconds/s.WallSeconds))

@@ -29,7 +29,7 @@ func (u usedBytes) take(status Status, size, limit int) bool {
 func (t *Test) brief() Test {
 	b := Test{
 		Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: t.Seed, Index: t.Index, Params: t.Params, Status: t.Status,
-		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest,
+		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest, RealTime: t.RealTime,
 		Error: Clip(t.Error, maxBriefText), SkipReason: Clip(t.SkipReason, maxBriefText),
 	}
 	// Part of a command would be of no use.

@@ -136,7 +136,7 @@ func (m markdown) table(t *table) {
 }
 
 func (m markdown) resultTable() *table {
-	t := &table{title: "Tests", head: []string{"result", "test", "script", "virtual", "wall"}}
+	t := &table{title: "Tests", head: []string{"result", "test", "script", "length", "wall"}}
 	for _, status := range []Status{Failed, Skipped, Passed} {
 		for i := range m.Tests {
 			if r := &m.Tests[i]; r.Status == status {
@@ -144,7 +144,7 @@ func (m markdown) resultTable() *table {
 				if r.SkipReason != "" {
 					result += ": " + r.SkipReason
 				}
-				t.add(result, r.Params.titled(r.Name), r.place(), r.VirtualSeconds.String(), r.WallSeconds.String())
+				t.add(result, r.Params.titled(r.Name), r.place(), r.length(), r.WallSeconds.String())
 			}
 		}
 	}

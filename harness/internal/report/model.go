@@ -63,7 +63,9 @@ type Summary struct {
 	Failed         int     `json:"failed"`
 	Skipped        int     `json:"skipped"`
 	VirtualSeconds Seconds `json:"virtual_seconds"`
-	WallSeconds    Seconds `json:"wall_seconds"`
+	// RealSeconds is the length of the tests in real time, which VirtualSeconds leaves out.
+	RealSeconds Seconds `json:"real_seconds,omitempty"`
+	WallSeconds Seconds `json:"wall_seconds"`
 	// FailedBounds counts the bounds on a sweep that did not hold.
 	FailedBounds int `json:"failed_bounds,omitempty"`
 	// Error says why the run fails as a whole.
@@ -129,6 +131,8 @@ type Test struct {
 	Metrics   map[string]Metric `json:"metrics"`
 	Artifacts []Artifact        `json:"artifacts"`
 
+	// RealTime says that VirtualSeconds passed on the wall clock. Such a test has no digest.
+	RealTime bool `json:"real_time,omitempty"`
 	// Params has those of --param that the test read.
 	Params Params `json:"params,omitempty"`
 	// CountsIn has the cases that the result belongs to, if other seeds read parameters that it did not.

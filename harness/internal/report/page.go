@@ -50,6 +50,7 @@ type row struct {
 	Status  Status   `json:"status"`
 	Virtual Seconds  `json:"virtual"`
 	Wall    Seconds  `json:"wall"`
+	Real    bool     `json:"real,omitempty"`
 	Error   string   `json:"error,omitempty"`
 	Cause   string   `json:"cause,omitempty"`
 	Kinds   []string `json:"kinds,omitempty"`
@@ -59,7 +60,7 @@ func rowOf(t *Test) row {
 	r := row{
 		ID:    fmt.Sprintf("t%012x", xxhash.Sum64(fmt.Appendf(nil, "%q %q %d%s", t.File, t.Name, t.Seed, t.Params))>>16),
 		Index: t.Index, Params: t.Params, Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
-		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Cause: t.Cause,
+		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Real: t.RealTime, Cause: t.Cause,
 		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), maxBriefText),
 	}
 	for _, f := range t.Findings {

@@ -50,7 +50,11 @@ func (s *Summary) count(t *Test) {
 	case Skipped:
 		s.Skipped++
 	}
-	s.VirtualSeconds = Seconds(int64((s.VirtualSeconds+t.VirtualSeconds)*1e6+0.5)) / 1e6
+	total := &s.VirtualSeconds
+	if t.RealTime {
+		total = &s.RealSeconds
+	}
+	*total = Seconds(int64((*total+t.VirtualSeconds)*1e6+0.5)) / 1e6
 }
 
 func orEmpty[T any](list []T) []T {

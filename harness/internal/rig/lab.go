@@ -138,8 +138,12 @@ func (l *Lab) Finish(failed bool) error {
 		l.OnStep = nil
 	}
 	l.Recorder.SetVirtualTime(l.Now())
-	l.calls.digest, l.calls.length = l.digest(), l.Now()
-	l.Recorder.SetDigest(l.calls.digest)
+	if l.calls.length = l.Now(); l.repeats() {
+		l.calls.digest = l.digest()
+		l.Recorder.SetDigest(l.calls.digest)
+	} else {
+		l.Recorder.SetRealTime()
+	}
 	ended := errors.Join(l.recordMap(), l.game.Finish(failed || l.failures != nil || l.Steps), l.Network.close())
 
 	var lanes []report.Lane

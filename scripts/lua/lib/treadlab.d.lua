@@ -656,7 +656,7 @@ function lab:fix_seed(seed) end
 ---@param duration Duration
 function lab:wait(duration) end
 
---- Asks a function every 50 ms until it returns something true, and fails when the time has passed.
+--- Asks a function every 50 ms until it returns something true, and fails when the time has passed or a peer has crashed.
 ---@param fn function
 ---@param duration Duration
 ---@param what? string # What is waited for, for the failure's message.
@@ -1031,17 +1031,17 @@ function peer:hud() end
 ---@return number y
 function peer:find_text(text, after) end
 
---- All that a program has printed, on both streams and in all its processes.
+--- All that a program has printed, on both streams and in all its processes, without terminal escapes. It fails past 64 MiB.
 ---@return string result
 function peer:output() end
 
---- Lets time pass until a program prints a line that matches, and fails if the time passes or it exits first. Each call goes on after the last match.
+--- Lets time pass until a program prints a line that matches, and fails if the time passes, it exits, or a peer crashes first. Each call goes on after the last match.
 ---@param pattern string # A Lua pattern.
 ---@param duration Duration
 ---@return string? captures # The pattern's captures or, if it has none, the line.
 function peer:wait_output(pattern, duration) end
 
---- The newest state line of a program's latest process.
+--- The newest state line of a program's latest process. A whole number beyond 2^53, which Lua would round, comes as a string of its digits.
 ---@return table<string, any>? result # Nil until it prints one.
 function peer:state() end
 

@@ -87,7 +87,7 @@ func (t *tool) build(clock Clock, into string, depends func(string)) (string, er
 	if err != nil {
 		return "", err
 	}
-	cache, err := cached("programs", "", p.Dir, p.Go, strings.Join(p.Tags, ","), string(clock))
+	cache, err := cached("programs", "", t.dir, t.pkg, strings.Join(p.Tags, ","), string(clock))
 	if err != nil {
 		return "", err
 	}

@@ -135,3 +135,8 @@ function size(bytes) {
   if (bytes < 1000) return bytes + " B";
   return bytes < 1e6 ? (bytes / 1e3).toFixed(1) + " kB" : (bytes / 1e6).toFixed(1) + " MB";
 }
+
+function times(virtual, real, wall) {
+  const parts = [(virtual > 0 || !real) && `${duration(virtual)} virtual`, real > 0 && `${duration(real)} of real time`];
+  return `${parts.filter(Boolean).join(" and ")} in ${duration(wall)}`;
+}

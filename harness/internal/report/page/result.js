@@ -38,7 +38,7 @@ function resultHeading(row, result) {
       h("span", `${row.file}:${row.line}`),
       row.params && h("span", paramText(row.params)),
       h("span", `seed ${row.seed}`),
-      row.status !== "skipped" && h("span", `${duration(row.virtual)} virtual in ${duration(row.wall)}`),
+      row.status !== "skipped" && h("span", row.real ? times(0, row.virtual, row.wall) : times(row.virtual, 0, row.wall)),
       result.digest && h("span", "digest ", h("code", result.digest))));
 }
 

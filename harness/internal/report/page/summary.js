@@ -2,7 +2,7 @@
 
 function summaryPage() {
   const { summary, run, sweep, baseline, experiment = {} } = report;
-  const speed = summary.wall_seconds > 0 && `${figure(Math.round(summary.virtual_seconds / summary.wall_seconds))}× real time`;
+  const speed = summary.wall_seconds > 0 && !summary.real_seconds && `${figure(Math.round(summary.virtual_seconds / summary.wall_seconds))}× real time`;
   const compared = (m) => baseline?.metrics.some(({ after }) => sameCase(after, m) && after.name === m.name);
   const metrics = sweep?.metrics.filter((m) => !compared(m)) ?? [];
   return [
@@ -14,7 +14,7 @@ function summaryPage() {
         run.started && h("span", new Date(run.started).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })),
         sweep && h("span", count(sweep.seeds, "seed")),
         run.shard && h("span", `shard ${run.shard.index}/${run.shard.count}`),
-        h("span", `${duration(summary.virtual_seconds)} virtual in ${duration(summary.wall_seconds)}`),
+        h("span", times(summary.virtual_seconds, summary.real_seconds, summary.wall_seconds)),
         speed && h("span", speed),
         run.tool_version && h("span", `treadlab ${run.tool_version}`))),
     summary.error && h(".card.finding.bad", h(".title", h("span.badge.bad", "failed"), h("b", sentence(summary.error)))),
@@ -129,7 +129,7 @@ function scriptTable() {
     s.virtual += row.virtual;
     s.wall += row.wall;
   }
-  return table(["script", ">failed", ">passed", ">skipped", ">virtual", ">wall"], [...scripts].map(([file, s]) => [
+  return table(["script", ">failed", ">passed", ">skipped", ">length", ">wall"], [...scripts].map(([file, s]) => [
     h("a", { href: address({ q: phrase(file), status: "", test: "" }) }, file),
     ...STATUSES.map((status) => h(s[status] ? `b.${status}` : "span.muted", figure(s[status]))),
     duration(s.virtual), duration(s.wall),
@@ -147,7 +147,7 @@ function failureList() {
 
 function slowest() {
   const ran = rows.filter((row) => row.status !== "skipped").sort((a, b) => b.wall - a.wall);
-  return ran.length > 1 && section("Slowest", table(["test", ">virtual", ">wall"], ran.slice(0, 5).map((row) => [
+  return ran.length > 1 && section("Slowest", table(["test", ">length", ">wall"], ran.slice(0, 5).map((row) => [
     [h("a", { href: address({ test: row.index }) }, rowTitle(row)), report.sweep && h("span.muted.nowrap", ` seed ${row.seed}`)],
     duration(row.virtual), duration(row.wall),
   ])));

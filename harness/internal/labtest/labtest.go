@@ -1,0 +1,245 @@
+// Package labtest lets the tests of any package run scripts in the whole lab.
+// Each run is a process with its own folder and environment, so such tests can be parallel.
+package labtest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/treadlab/treadlab/harness"
+	"github.com/treadlab/treadlab/harness/internal/report"
+)
+
+// Options are the flags of a run.
+type Options = harness.RunOptions
+
+// Main is the TestMain of a package that uses this one.
+func Main(m *testing.M) {
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	switch append(os.Args, "")[1] {
+	case "run":
+		var o Options
+		if err = json.Unmarshal([]byte(os.Args[2]), &o); err == nil {
+			_, err = harness.Run(ctx, os.Stdout, o)
+		}
+	case "worker":
+		err = harness.Work(ctx)
+	case harness.PeerCommand:
+		err = harness.ServePeer(ctx)
+	default:
+		signal.Reset()
+		os.Exit(m.Run())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	os.Exit(0)
+}
+
+// A Project is a folder with scripts.
+type Project struct {
+	T   testing.TB
+	Dir string
+	// Env is added to that of each run.
+	Env []string
+}
+
+// New makes a project from the names and texts of its files, in turn.
+func New(t testing.TB, files ...string) *Project {
+	p := &Project{T: t, Dir: t.TempDir()}
+	for file := range slices.Chunk(files, 2) {
+		p.Put(file[0], file[1])
+	}
+	return p
+}
+
+// CopyOf makes a project from a folder.
+func CopyOf(t testing.TB, folder string) *Project {
+	p := New(t)
+	p.must(os.CopyFS(p.Dir, os.DirFS(folder)))
+	return p
+}
+
+func (p *Project) must(err error) {
+	p.T.Helper()
+	if err != nil {
+		p.T.Fatal(err)
+	}
+}
+
+// Path gives the whole path of one of its files.
+func (p *Project) Path(name string) string { return filepath.Join(p.Dir, name) }
+
+// Put writes a file.
+func (p *Project) Put(name, text string) {
+	p.T.Helper()
+	p.must(os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
+	p.must(os.WriteFile(p.Path(name), []byte(text), 0o644))
+}
+
+// Text reads a file.
+func (p *Project) Text(name string) string {
+	p.T.Helper()
+	data, err := os.ReadFile(p.Path(name))
+	p.must(err)
+	return string(data)
+}
+
+// Command is that of a run of one script.
+func (p *Project) Command(script string, o Options) *exec.Cmd {
+	o.Paths, o.WorkerArgs = []string{script}, []string{"worker"}
+	if o.Timeout == 0 {
+		o.Timeout = 5 * time.Minute
+	}
+	options, err := json.Marshal(o)
+	p.must(err)
+	self, err := os.Executable()
+	p.must(err)
+	cmd := exec.Command(self, "run", string(options))
+	cmd.Dir, cmd.Env = p.Dir, append(os.Environ(), p.Env...)
+	return cmd
+}
+
+// A Run is one that has been started.
+type Run struct {
+	*Project
+	Cmd    *exec.Cmd
+	report string
+
+	mu  sync.Mutex
+	out bytes.Buffer
+}
+
+// Start starts a run, which ends with the test at the latest.
+func (p *Project) Start(script string, o Options) *Run {
+	p.T.Helper()
+	r := &Run{Project: p, Cmd: p.Command(script, o), report: o.Report}
+	if r.report == "" {
+		r.report = harness.DefaultReport
+	}
+	r.Cmd.Stdout, r.Cmd.Stderr = r, r
+	p.must(r.Cmd.Start())
+	p.T.Cleanup(r.Kill)
+	return r
+}
+
+func (r *Run) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.out.Write(data)
+}
+
+// Console is what it has printed so far.
+func (r *Run) Console() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.out.String()
+}
+
+// Kill sends SIGKILL, unless it has ended.
+func (r *Run) Kill() {
+	_ = r.Cmd.Process.Kill()
+	_ = r.Cmd.Wait()
+}
+
+// Until waits for something, for long enough to allow for a first build.
+func (r *Run) Until(what string, done func() bool) {
+	r.T.Helper()
+	for end := time.Now().Add(5 * time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(end) {
+			r.T.Fatalf("waited in vain until %s:\n%s", what, r.Console())
+		}
+	}
+}
+
+// Await waits until the console matches a pattern.
+func (r *Run) Await(pattern string) {
+	r.T.Helper()
+	wanted := regexp.MustCompile(pattern)
+	r.Until("it printed "+pattern, func() bool { return wanted.MatchString(r.Console()) })
+}
+
+// An Outcome is the report of a run that has ended.
+type Outcome struct {
+	*Run
+	Summary report.Summary
+	Sweep   *report.Sweep
+	Tests   []report.Test
+}
+
+// Wait waits for its end, and reads its report.
+func (r *Run) Wait() *Outcome {
+	r.T.Helper()
+	if err := r.Cmd.Wait(); err != nil {
+		r.T.Fatalf("%v\n%s", err, r.Console())
+	}
+	var read struct {
+		Summary report.Summary
+		Sweep   *report.Sweep
+		Tests   []report.Test
+	}
+	r.must(json.Unmarshal([]byte(r.Text(r.report+"/report.json")), &read))
+	return &Outcome{r, read.Summary, read.Sweep, read.Tests}
+}
+
+// Run runs a script.
+func (p *Project) Run(script string, o Options) *Outcome {
+	p.T.Helper()
+	return p.Start(script, o).Wait()
+}
+
+// Passes requires that every test has passed.
+func (o *Outcome) Passes() *Outcome {
+	o.T.Helper()
+	if o.Summary.Passed == 0 || o.Summary.Passed != len(o.Tests) {
+		o.T.Fatalf("not every test passed:\n%s", o.Console())
+	}
+	return o
+}
+
+// FailsAsNamed requires that each test has failed, with an error of which its name is a pattern.
+func (o *Outcome) FailsAsNamed() *Outcome {
+	o.T.Helper()
+	for _, t := range o.Tests {
+		if t.Status != report.Failed || !regexp.MustCompile(t.Name).MatchString(t.Error) {
+			o.T.Errorf("want %s\ngot %s: %s", t.Name, t.Status, t.Error)
+		}
+	}
+	return o
+}
+
+// Artifact gives the path in the project of one of the first test's files.
+func (o *Outcome) Artifact(name string) string {
+	o.T.Helper()
+	for _, a := range o.Tests[0].Artifacts {
+		if a.Name == name {
+			return filepath.Join(o.report, a.Path)
+		}
+	}
+	o.T.Fatalf("there is no %s:\n%s", name, o.Console())
+	return ""
+}
+
+// Contains requires that a text has each of the parts.
+func Contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
