@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 )
@@ -250,4 +251,33 @@ it("virtual", function() guest("p", "echo") lab:wait("7s") end)`)
 	if texts := []string{o.Console(), p.Text("reports/latest/report.md")}; slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "virtual") }) {
 		t.Error(texts)
 	}
+}
+
+// processesWith lists those whose command line has a word.
+func processesWith(word string) (pids []int) {
+	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline") // the pattern is sound
+	for _, path := range lines {
+		if args, _ := os.ReadFile(path); strings.Contains(string(args), word) {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func TestAProgramThatGetsLittleCPUIsNoHang(t *testing.T) {
+	flag := filepath.Join(t.TempDir(), "busy")
+	p := project(t, fmt.Sprintf(`it("t", function() guest("ann", "work", %q):wait_output("done", "1s") end)`, flag))
+	if err := os.WriteFile(flag, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run := p.Start("a.lua", options{})
+	run.Until("it runs", func() bool { return processesWith(flag) != nil })
+	for pid, end := processesWith(flag)[0], time.Now().Add(13*time.Second); time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
+		_ = syscall.Kill(pid, syscall.SIGSTOP)
+		time.Sleep(100 * time.Millisecond)
+		_ = syscall.Kill(pid, syscall.SIGCONT)
+	}
+	_ = os.Remove(flag)
+	run.Wait().Passes()
 }

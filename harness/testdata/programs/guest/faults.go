@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -34,4 +35,11 @@ func giveUp(args []string) {
 		log.Fatal(errors.New(word + " is broken"))
 	}
 	panic("bad packet " + word)
+}
+
+// work computes, all in one turn, for as long as a file exists.
+func work(args []string) {
+	for _, err := os.Stat(args[0]); err == nil; _, err = os.Stat(args[0]) {
+	}
+	fmt.Println("done")
 }
