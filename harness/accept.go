@@ -12,7 +12,12 @@ type AcceptOptions struct {
 	// Names, Test and Group each narrow the choice, if they are given.
 	Names       []string
 	Test, Group string
+	// Run, if it is given, is the ID that the report must have.
+	Run string
 }
+
+// ErrGoldensLeft is the error of an Accept that has left the goldens of tests that failed for another reason, and taken the rest.
+var ErrGoldensLeft = golden.ErrLeft
 
 // Accept replaces the goldens that failed in a report with what its run saw, and tells of it on w.
 func Accept(w io.Writer, o AcceptOptions) error { return golden.Accept(w, golden.Acceptance(o)) }

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -21,7 +22,7 @@ it("second", function() lab:solo("ann", { size = { 640, 480 } }):expect_frame("t
 func TestAcceptTakesWhatIsChosen(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": goldensScript, "b.lua": goldensScript})
 	const run = "run a.lua b.lua --no-steps --report ci"
-	expectCommand(t, run, exitFailed, "6 goldens, no golden yet", "treadlab accept --group 'no golden yet' --report ci")
+	expectCommand(t, run, exitFailed, "6 goldens, no golden yet", " --report ci --group 'no golden yet'")
 	expectCommand(t, "accept --report ci one", exitCannot, "a/one, b/one")
 	expectCommand(t, "accept --report ci a/one a/three", exitCannot, `no golden named "a/three"`)
 	expectCommand(t, "accept --report ci --test=", exitCannot, "with some text")
@@ -70,5 +71,64 @@ func TestAcceptStaysInItsFolders(t *testing.T) {
 		if entries, _ := os.ReadDir(folder); len(entries) != want {
 			t.Errorf("%s holds %v", folder, entries)
 		}
+	}
+}
+
+func TestAcceptRefusesAnotherRun(t *testing.T) {
+	enterFolderOf(t, map[string]string{"a.lua": goldensScript})
+	hint := func(report string) string {
+		out := expectExit(t, exitFailed, "run", "a.lua", "--grep", "second", "--no-steps", "--report", report)
+		m := regexp.MustCompile(`accept: +treadlab (accept --run \w+ .*a/two.png)\n`).FindStringSubmatch(out)
+		if m == nil {
+			t.Fatalf("no accept command in:\n%s", out)
+		}
+		return m[1]
+	}
+	elsewhere := hint("ci")
+	expectCommand(t, strings.Replace(elsewhere, "--report ci", "", 1), exitCannot, "with --report")
+	replaced := hint("reports/latest")
+	hint("reports/latest")
+	expectCommand(t, replaced, exitCannot, "of another run")
+	expectCommand(t, strings.Replace(elsewhere, "--report ci", "", 1), exitCannot, "of another run")
+	if _, err := os.Stat("golden"); err == nil {
+		t.Error("a golden was written")
+	}
+	expectCommand(t, elsewhere, exitOK, "1 golden accepted")
+}
+
+func TestADesyncLeavesItsGoldens(t *testing.T) {
+	const script = `it("watched", function()
+  local ann, bob = lab:peer("ann", { size = { 640, 480 } }), lab:peer("bob", { witness = true, link = { delay = "100ms" } })
+  lab:peer("cat")
+  lab:start()
+  lab:wait("2s")
+  ann:expect_frame("frame")
+  ann:expect_frame("frame")
+  lab:expect_hashes("world")
+  -- more
+  lab:wait("3s")
+end)
+it("alone", function() lab:solo("ann", { size = { 640, 480 } }):expect_frame("alone") end)
+`
+	enterFolderOf(t, map[string]string{"a.lua": script})
+	expectCommand(t, "run a.lua --no-steps", exitFailed)
+	expectCommand(t, "accept a/frame", exitOK)
+	expectCommand(t, "run a.lua --update", exitOK)
+	goldens := func() string {
+		return textOf(t, "golden/a/frame.png") + textOf(t, "golden/a/frame.txt") + textOf(t, "golden/a/world.hashes")
+	}
+	good := goldens()
+	putText(t, "a.lua", strings.NewReplacer(`"2s"`, `"4s"`, "-- more", `bob:tamper { section = "tanks", id = 0, field = "armor" }`, "640", "700").Replace(script))
+
+	expectCommand(t, "run a.lua --no-steps", exitFailed, "cannot be accepted, since its test failed for another reason")
+	expectCommand(t, "accept a/frame a/alone", exitCannot, "nothing was written", "another reason", "desync")
+	expectCommand(t, "accept", exitFailed, "frame.png, since its test failed for another reason", "1 golden accepted, and 2 left")
+	// An earlier release wrote no ID, and no marks.
+	const reportFile = "reports/latest/report.json"
+	putText(t, reportFile, regexp.MustCompile(`"id": "\w+",|,"tainted":true`).ReplaceAllString(textOf(t, reportFile), ""))
+	expectCommand(t, "accept", exitFailed, "1 golden accepted, and 2 left")
+	expectCommand(t, "run a.lua --no-steps --update", exitFailed, "--update left golden/a/frame.png as it was", "--update left golden/a/world.hashes as it was")
+	if goldens() != good {
+		t.Error("a golden has changed")
 	}
 }

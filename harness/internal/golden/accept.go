@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,13 +22,52 @@ type Acceptance struct {
 	Report, Golden string
 	Names          []string
 	Test, Group    string
+	Run            string
 }
 
 // A candidate is a golden that failed.
 type candidate struct {
 	report.GoldenUse
-	test                string
+	test, script        string
 	acceptable, clashes bool
+	// failure is the first line of its test's error.
+	failure string
+}
+
+// ErrLeft is the error of an Accept that has left goldens whose tests failed for another reason, and taken the rest.
+var ErrLeft = errors.New("some goldens were left, since their tests failed for another reason")
+
+// mismatchLine is how the error of a test starts if nothing came before its goldens.
+var mismatchLine = regexp.MustCompile(`^.*?:\d+: the (golden of the )?(frame|hash trace) ".*" (does not match|is missing)`)
+
+// candidatesIn lists the goldens that failed in a report, which must be that of run if one is given.
+func candidatesIn(dir, run string) (all []candidate, err error) {
+	r, err := report.Scan(dir, func(t *report.Test) {
+		for _, use := range t.Goldens {
+			if use.Failed() {
+				failure, _, _ := strings.Cut(t.Error, "\n")
+				all = append(all, candidate{use, t.Name, t.File, t.Accept != "", t.Cause == clashCause, failure})
+			}
+		}
+	})
+	switch {
+	case run != "" && errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w; name the report folder of the run %s with --report", err, report.OneLine(run))
+	case err != nil:
+		return nil, err
+	case run != "" && !strings.EqualFold(run, r.Run.ID):
+		return nil, fmt.Errorf("nothing was written, since the report in %s is of another run than %s. Name the folder of that run with --report, or, if a later run has replaced it, review %s",
+			dir, report.OneLine(run), filepath.Join(dir, report.PageFile))
+	}
+	for i := range all {
+		// A report that has no ID is from before goldens were marked.
+		all[i].Tainted = all[i].Tainted || r.Run.ID == "" && !mismatchLine.MatchString(all[i].failure)
+	}
+	return all, nil
+}
+
+func (c candidate) whyTainted() string {
+	return "its test failed for another reason: " + report.Clip(report.OneLine(c.failure), 300)
 }
 
 func (c candidate) isNamed(name string) bool {
@@ -44,14 +84,7 @@ type replacement struct {
 // Accept copies what a run saw into the goldens, and tells of it on out. It checks every file before it writes any.
 func Accept(out io.Writer, a Acceptance) error {
 	from, to := cmp.Or(a.Report, report.DefaultDir), cmp.Or(a.Golden, report.DefaultGolden)
-	var all []candidate
-	err := report.Scan(from, func(t *report.Test) {
-		for _, use := range t.Goldens {
-			if use.Failed() {
-				all = append(all, candidate{use, t.Name, t.Accept != "", t.Cause == clashCause})
-			}
-		}
-	})
+	all, err := candidatesIn(from, a.Run)
 	if err != nil {
 		return err
 	}
@@ -59,6 +92,15 @@ func Accept(out io.Writer, a Acceptance) error {
 	if err != nil {
 		return err
 	}
+	// One that was not asked for by name does not hold up the others.
+	var left []candidate
+	chosen = slices.DeleteFunc(chosen, func(c candidate) bool {
+		leave := c.Tainted && len(a.Names) == 0
+		if leave {
+			left = append(left, c)
+		}
+		return leave
+	})
 	// A report may come from anywhere, so no path or link in it may lead out of either folder.
 	source, err := os.OpenRoot(from)
 	if err != nil {
@@ -81,9 +123,18 @@ func Accept(out io.Writer, a Acceptance) error {
 	}
 	for _, c := range chosen {
 		fmt.Fprintln(out, report.OneLine(fmt.Sprintf("accepted %s%s: %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.Change)))
+		if _, statErr := os.Lstat(c.script); statErr == nil && usesFolder(c.script, path.Dir(c.Path)) && !Findable(to, c.script) {
+			err = errors.Join(err, RecordOwner(to, c.script))
+		}
+	}
+	for _, c := range left {
+		fmt.Fprintln(out, report.OneLine(fmt.Sprintf("left %s%s, since %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.whyTainted())))
 	}
 	fmt.Fprintf(out, "%s accepted, and %d left as they were\n", report.Count(len(chosen), "golden"), len(all)-len(chosen))
-	return nil
+	if err == nil && len(left) > 0 {
+		return ErrLeft
+	}
+	return err
 }
 
 func (a Acceptance) choose(all []candidate) ([]candidate, error) {
@@ -138,6 +189,8 @@ func (c candidate) files(source *os.Root, dir string) ([]replacement, error) {
 		return nil, fmt.Errorf("%q is not the path of a golden", c.Path)
 	case c.clashes:
 		return nil, errors.New("another test has a golden of that name")
+	case c.Tainted:
+		return nil, errors.New(c.whyTainted())
 	case !c.acceptable:
 		return nil, errors.New("its run changed a rule with --rule, so a plain run would fail on it")
 	case c.Actual == "":

@@ -42,14 +42,14 @@ func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, er
 		return nil, err
 	}
 	c := &FrameCheck{Actual: v.picture}
-	m := c.compare(path, v)
+	m := c.compare(s.source(path), v)
 	if m != nil {
 		c.ActualText = v.text.file()
 		if v.renderer() != "" {
 			c.ActualText = fmt.Appendln(c.ActualText, rendererMark+v.renderer())
 		}
 	}
-	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, v) })
+	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, s.staged(path), v) })
 	if m == nil && c.Pixels.Pixels+c.Pixels.Tolerated > 0 {
 		c.Use.Note = report.Count(c.Pixels.Pixels+c.Pixels.Tolerated, "pixel") + " changed within the tolerance"
 	}
@@ -144,18 +144,20 @@ func rendererOf(path string) string {
 	return ""
 }
 
-// write leaves alone whichever of the two files is already right.
-func (c *FrameCheck) write(path string, v *view) (err error) {
-	if old, err := readFrameText(TextPath(path)); err != nil || len(textChanges(old, v.text)) > 0 || rendererOf(path) != v.renderer() {
-		if err := wholefile.Write(TextPath(path), c.ActualText); err != nil {
-			return err
-		}
+// write puts at to what should replace the golden at path. Whichever of its two files is already right keeps its bytes.
+func (c *FrameCheck) write(path, to string, v *view) (err error) {
+	text := c.ActualText
+	if old, oldErr := readFrameText(TextPath(path)); oldErr == nil && len(textChanges(old, v.text)) == 0 && rendererOf(path) == v.renderer() {
+		text, err = wholefile.Read(TextPath(path), textFormat.maxBytes)
 	}
-	if c.ActualPNG != nil {
-		return nil
+	if err == nil && c.ActualPNG == nil {
+		c.ActualPNG, err = c.Actual.PNG()
 	}
-	if c.ActualPNG, err = c.Actual.PNG(); err != nil {
+	if err == nil {
+		err = writeIfChanged(TextPath(to), text)
+	}
+	if err != nil {
 		return err
 	}
-	return wholefile.Write(path, c.ActualPNG)
+	return writeIfChanged(to, c.ActualPNG)
 }

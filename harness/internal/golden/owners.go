@@ -16,6 +16,20 @@ import (
 // search of the project would not find it. Its paths lead from that folder.
 const ownersFile = ".scripts"
 
+// DefaultScripts is the folder of a project's playtests.
+const DefaultScripts = "scripts/lua"
+
+// Findable reports whether pruning the goldens in dir would find script without a record of it.
+func Findable(dir, script string) bool {
+	within := func(folder, path string) bool {
+		folder, _ = filepath.Abs(folder) // it fails only if there is no working folder
+		path, _ = filepath.Abs(path)
+		rel, err := filepath.Rel(folder, path)
+		return err == nil && filepath.IsLocal(rel)
+	}
+	return strings.EqualFold(filepath.Ext(script), ".lua") && (within(DefaultScripts, script) || within(".", script) && within(".", dir))
+}
+
 // RecordOwner notes that script uses goldens in dir, so that pruning spares
 // them for as long as it exists.
 func RecordOwner(dir, script string) error {

@@ -39,6 +39,10 @@ type Store struct {
 	Rival string
 	// Update writes what is missing or differs, in place of failing.
 	Update bool
+	// Stage, if set, is the folder that Update writes into, for Commit.
+	Stage string
+	// FromStage compares with what is in Stage.
+	FromStage bool
 }
 
 // Rivals maps each script to another whose goldens would lie in the same folder.
@@ -123,21 +127,21 @@ func unreadable(err error) *mismatch {
 
 // settle turns a comparison into its outcome: a match, an update or a failure.
 func (s Store) settle(subject, path string, m *mismatch, write func() error) (report.GoldenUse, error) {
-	switch {
-	case m == nil:
+	if m == nil {
 		return report.GoldenUse{Path: path, State: report.GoldenMatched}, nil
-	case s.Update:
-		if err := write(); err != nil {
-			return report.GoldenUse{Path: path, State: m.state}, fmt.Errorf("cannot update the golden of %s: %w", subject, err)
-		}
-		if m.state == report.GoldenMissing {
-			return report.GoldenUse{Path: path, State: report.GoldenCreated}, nil
-		}
-		return report.GoldenUse{Path: path, State: report.GoldenUpdated, Note: m.what}, nil
 	}
 	use := report.GoldenUse{Path: path, State: m.state, Change: report.Clip(report.OneLine(m.change), maxChangeBytes)}
-	if m.state == report.GoldenMissing {
-		return use, fmt.Errorf("the golden of %s is missing: %s; run with --update to write it", subject, path)
+	switch {
+	case !s.Update && m.state == report.GoldenMissing:
+		return use, Mismatch{fmt.Errorf("the golden of %s is missing: %s; run with --update to write it", subject, path)}
+	case !s.Update:
+		return use, Mismatch{fmt.Errorf("%s does not match %s: %s", subject, path, m.what)}
 	}
-	return use, fmt.Errorf("%s does not match %s: %s", subject, path, m.what)
+	if err := write(); err != nil {
+		return use, fmt.Errorf("cannot update the golden of %s: %w", subject, err)
+	}
+	if use.State, use.Note = report.GoldenUpdated, m.what; m.state == report.GoldenMissing {
+		use.State = report.GoldenCreated
+	}
+	return use, nil
 }

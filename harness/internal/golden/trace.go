@@ -215,7 +215,7 @@ func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
 		return report.GoldenUse{}, errors.New("there is no checkpoint to compare yet; let the match run for longer first")
 	}
 	var m *mismatch
-	if want, err := ReadTrace(path); errors.Is(err, errNewer) {
+	if want, err := ReadTrace(s.source(path)); errors.Is(err, errNewer) {
 		return report.GoldenUse{}, err
 	} else if err != nil {
 		m = unreadable(err)
@@ -224,7 +224,7 @@ func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
 	} else if s.Update && t.fields() != nil && t.fields().comments() != want.fields().comments() {
 		m = &mismatch{state: report.GoldenDiffers, what: "its checkpoints are the same, and it now has the hashes of today's fields"}
 	}
-	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(path, t.Text()) })
+	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(s.staged(path), t.Text()) })
 }
 
 // A ChangedDefault is a rule whose default, in the build that made a trace, is

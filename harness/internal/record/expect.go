@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/pictures"
@@ -69,12 +71,13 @@ func (r *Recorder) ExpectFrame(name string, f golden.Frame, o golden.FrameOption
 	} else {
 		r.keepDiff(name, c, err)
 	}
-	return r.use(c.Use, err)
+	return r.use(c.Use, err, c.Actual.Pix)
 }
 
 // FramePasses reports whether ExpectFrame would change and complain of nothing. It records nothing.
 func (r *Recorder) FramePasses(name string, f golden.Frame, o golden.FrameOptions) bool {
-	store := r.options.Goldens
+	path, _ := r.options.Goldens.Path(name, golden.FrameExt) // the check tells of a wrong name too
+	store := r.storeAt(path)
 	store.Update = false
 	_, err := store.CheckFrame(name, f, o)
 	return err == nil
@@ -118,10 +121,12 @@ func (r *Recorder) ExpectHashes(name string, checkpoints []golden.Checkpoint) er
 	if use.Path == "" {
 		return err
 	}
+	var text []byte
 	if err != nil {
-		use.Actual = r.Keep(name+"-actual"+golden.TraceExt, "hashes", golden.Trace(checkpoints).Text())
+		text = golden.Trace(checkpoints).Text()
+		use.Actual = r.Keep(name+"-actual"+golden.TraceExt, "hashes", text)
 	}
-	return r.use(use, err)
+	return r.use(use, err, text)
 }
 
 // WantsFields reports whether traces should have the hashes of their fields, which are slow to work out.
@@ -134,29 +139,42 @@ func (r *Recorder) TraceFailed() bool {
 
 // store returns nil when the golden is skipped, or its name is wrong.
 func (r *Recorder) store(name, ext string) (*golden.Store, error) {
-	store := r.options.Goldens
-	path, err := store.Path(name, ext)
+	path, err := r.options.Goldens.Path(name, ext)
 	if err != nil {
 		return nil, err
 	}
 	if why := r.skipGoldens(); why != "" {
-		return nil, r.use(report.GoldenUse{Path: path, State: report.GoldenSkipped, Note: why}, nil)
+		return nil, r.use(report.GoldenUse{Path: path, State: report.GoldenSkipped, Note: why}, nil, nil)
 	}
+	return r.storeAt(path), nil
+}
+
+func (r *Recorder) storeAt(path string) *golden.Store {
+	store := r.options.Goldens
 	// A second use of a name must agree with the first, or no update could settle it.
-	store.Update = store.Update && r.used(path) < 0
-	return &store, nil
+	if first := r.used(path); first >= 0 {
+		store.Update, store.FromStage = false, r.result.Goldens[first].Written()
+	}
+	return &store
 }
 
 func (r *Recorder) used(path string) int {
 	return slices.IndexFunc(r.result.Goldens, func(g report.GoldenUse) bool { return g.Path == path })
 }
 
-// use records the first use of each golden, and returns the check's error.
-func (r *Recorder) use(u report.GoldenUse, err error) error {
-	if r.used(u.Path) < 0 {
+// use records the first use of each golden, and returns the check's error. actual is what failed, if anything did.
+func (r *Recorder) use(u report.GoldenUse, err error, actual []byte) error {
+	first := r.used(u.Path) < 0
+	if first {
 		r.result.Goldens = append(r.result.Goldens, u)
-	} else if err != nil {
-		return fmt.Errorf("%w\n  name clash: this test has used that name before; give each golden a name of its own", err)
+	}
+	switch {
+	case err == nil:
+	case first:
+		r.mismatches[u.Path] = xxhash.Sum64(actual)
+	case r.mismatches[u.Path] != xxhash.Sum64(actual):
+		// This is no Mismatch, since no golden would pass both.
+		return errors.New(err.Error() + "\n  name clash: this test has used that name before; give each golden a name of its own")
 	}
 	return err
 }

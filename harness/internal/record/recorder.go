@@ -44,6 +44,8 @@ type Recorder struct {
 	output  strings.Builder
 	logs    []report.LogLine
 	files   files
+	// mismatches has, by its golden's path, a hash of what failed at the first use.
+	mismatches map[string]uint64
 
 	heatmaps       []heatmap
 	tables         []*rowTable
@@ -58,7 +60,7 @@ func New(o Options) *Recorder {
 	if o.SkipGoldens == "" && o.Seed != golden.Seed {
 		o.SkipGoldens = fmt.Sprintf("goldens belong to seed %d", golden.Seed)
 	}
-	return &Recorder{options: o, clock: func() time.Duration { return 0 }, files: newFiles(o)}
+	return &Recorder{options: o, clock: func() time.Duration { return 0 }, files: newFiles(o), mismatches: map[string]uint64{}}
 }
 
 // SetClock gives the virtual time, which dates each entry and the test's end.

@@ -74,7 +74,7 @@ func launch(t testing.TB, listening, program string, args ...string) string {
 func startChromium(t testing.TB) *browser {
 	port := launch(t, `started successfully on port (\d+)`, "chromedriver", "--port=0", "--allowed-origins=*")
 	request, err := json.Marshal(object{"capabilities": object{"alwaysMatch": object{"webSocketUrl": true, "goog:chromeOptions": object{"args": []string{
-		"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-component-update", "--remote-debugging-pipe", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-component-update", "--remote-debugging-pipe", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	}}}}})
 	must(t, err)
 	response, err := http.Post("http://127.0.0.1:"+port+"/session", "application/json", bytes.NewReader(request))

@@ -35,6 +35,10 @@ type tab struct {
 
 func open(t testing.TB, b *browser, dir string, width, height int) tab {
 	folder := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/"}).String()
+	return openURL(t, b, folder, width, height)
+}
+
+func openURL(t testing.TB, b *browser, folder string, width, height int) tab {
 	var created struct{ Context string }
 	must(t, b.call("browsingContext.create", object{"type": "tab"}, &created))
 	p := tab{t, b, created.Context, folder + "index.html"}

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -170,6 +173,19 @@ func review(p tab) {
 	p.click(".members input")
 	p.expectText(".accept", "Accept 3")
 	p.expect(closeUpsAtRealSize, true)
+}
+
+func served(t *testing.T, b *browser, dir string) {
+	r, err := report.Scan(dir, func(*report.Test) {})
+	must(t, err)
+	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
+	defer server.Close()
+	p := openURL(t, b, server.URL+"/", 1440, 1300)
+	p.visit("#test=1")
+	p.expect(`$(".stage img").naturalWidth && $(".stage img").src.split("?")[1]`, r.Run.ID)
+	p.click(".members input")
+	p.expectText(".accept code", "treadlab accept --run "+r.Run.ID+" --report "+filepath.ToSlash(dir))
+	p.look("served")
 }
 
 const closeUpsAtRealSize = `(all => all.length > 0 && all.every(e => e.clientWidth >= e.viewBox.baseVal.width))($$(".closeup svg").filter(e => e.checkVisibility()))`

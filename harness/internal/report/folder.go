@@ -142,6 +142,8 @@ func isArtifactPath(p string) bool {
 
 // Write writes the files of a summarized report into dir.
 func (r *Report) Write(dir string) error {
+	r.Run.ID = r.identify()
+	r.offerAccept(dir)
 	write := func(o output) error {
 		return wholefile.Stream(filepath.Join(dir, o.name), func(out *bufio.Writer) error {
 			err := o.write(out, &document{r, dir})

@@ -30,10 +30,9 @@ func LoadBaseline(path string) (*Report, error) {
 	return r, err
 }
 
-// Scan gives take each result of the report in a folder.
-func Scan(dir string, take func(*Test)) error {
-	_, err := scanFile(filepath.Join(dir, JSONFile), take)
-	return err
+// Scan gives take each result of the report in a folder, and returns the rest of the report.
+func Scan(dir string, take func(*Test)) (*Report, error) {
+	return scanFile(filepath.Join(dir, JSONFile), take)
 }
 
 // scanFile gives take one result at a time, and returns the rest of the report.

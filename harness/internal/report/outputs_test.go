@@ -79,8 +79,8 @@ func TestEveryOutputExplainsARedRun(t *testing.T) {
 	}
 	for _, text := range []string{s.console(), run.Cases[1].Failure + run.Cases[2].Failure, html.UnescapeString(markdown)} {
 		contains(t, text, `net: "rtt 60 ms" became "rtt 210 ms"`, `> 7 |     alice:expect_frame("driving")`,
-			"desync on bob at tick 412, in tanks", "tanks[0].armor: host 40, peer 35", "--seed 1 --update")
-		if strings.Count(text, "--update") != 1 {
+			"desync on bob at tick 412, in tanks", "tanks[0].armor: host 40, peer 35", " three_peers/driving.png")
+		if strings.Count(text, " three_peers/driving.png") != 1 {
 			t.Error("a test with no changed golden is offered an update")
 		}
 	}

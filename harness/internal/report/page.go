@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,13 +125,18 @@ func (d *document) pageHead() ([]byte, error) {
 	e := &head.Experiment
 	e.Bounds, e.Trends, e.Heatmaps = fitList(e.Bounds, "bounds", omitted), fitList(e.Trends, "trends", omitted), fitList(e.Heatmaps, "heatmaps", omitted)
 	e.Tallies, e.Tables = fitList(e.Tallies, "tallies", omitted), fitList(e.Tables, "tables", omitted)
-	goldens := fitList(d.goldenTable().rows, "goldens", omitted)
+	goldens, review, folder := fitList(d.goldenTable().rows, "goldens", omitted), fitList(d.goldenGroups(), "golden_groups", omitted), ""
+	if len(review) > 0 {
+		folder = filepath.ToSlash(filepath.Clean(d.dir))
+	}
 	return json.Marshal(struct {
 		*Report
-		Goldens [][]string     `json:"goldens,omitempty"`
-		Review  []goldenGroup  `json:"review,omitempty"`
+		Goldens [][]string    `json:"goldens,omitempty"`
+		Review  []goldenGroup `json:"review,omitempty"`
+		// Folder is for the accept command of a page that is served, and so cannot see where it lies.
+		Folder  string         `json:"folder,omitempty"`
 		Omitted map[string]int `json:"omitted"`
-	}{head, goldens, fitList(d.goldenGroups(), "golden_groups", omitted), omitted})
+	}{head, goldens, review, folder, omitted})
 }
 
 // boundedEncoder gives each result in the fullest form for which there is room.

@@ -22,6 +22,7 @@ func testPage(t *testing.T, browser *browser) {
 	} {
 		t.Run(name, func(t *testing.T) { test(open(t, browser, stepped, 1440, 1300)) })
 	}
+	t.Run("served", func(t *testing.T) { served(t, browser, stepped) })
 	t.Run("phone", func(t *testing.T) { onAPhone(open(t, browser, stepped, 390, 1500)) })
 	t.Run("experiment", func(t *testing.T) { experimentPage(t, browser, 1440) })
 	t.Run("experiment on a phone", func(t *testing.T) { experimentPage(t, browser, 390) })
@@ -33,7 +34,7 @@ func failedFrame(p tab) {
 	p.expectText("h1", "three peers elect")
 	p.expectText(".message", `net: "rtt 60 ms" became "rtt 210 ms"`)
 	p.expectText(".line.failing", `alice:expect_frame("driving")`)
-	p.expectText(".command + .command", "--update")
+	p.expectCount(".command", 1) // none accepts what is not ticked
 	p.expectText(".frame ins", "210")
 	p.look("frame")
 	for view, shown := range map[string]string{"Diff": "diff", "Actual": "actual", "Expected": "expected", "Side by side": "expected,actual"} {

@@ -2,10 +2,13 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // The folders that commands use unless they are given others.
@@ -30,6 +33,7 @@ type failedGolden struct {
 	// Picture is its difference, or else the frame itself.
 	Picture    string `json:"picture,omitempty"`
 	Acceptable bool   `json:"acceptable"`
+	Tainted    bool   `json:"tainted,omitempty"`
 }
 
 // Dir is the golden folder of the run.
@@ -43,7 +47,7 @@ func (r *Report) goldenGroups() (groups []goldenGroup) {
 			if !use.Failed() || use.Change == "" {
 				continue
 			}
-			g := failedGolden{Name: use.Name() + path.Ext(use.Path), Path: use.Path, Index: t.Index, Acceptable: t.Accept != "" && use.Actual != ""}
+			g := failedGolden{Name: use.Name() + path.Ext(use.Path), Path: use.Path, Index: t.Index, Acceptable: t.Accept != "" && use.Actual != "" && !use.Tainted, Tainted: use.Tainted}
 			for _, d := range t.FrameDiffs {
 				if d.Golden == use.Path {
 					g.Picture = cmp.Or(g.Picture, d.Diff, d.Actual)
@@ -85,16 +89,60 @@ func (r *Report) reviewTable(dir string) *table {
 			names = append(names, "…")
 		}
 		t.add(g.Title + " (" + strings.Join(names, ", ") + ")")
-		args := []string{"treadlab", "accept", "--group", g.Change}
-		if filepath.ToSlash(filepath.Clean(dir)) != DefaultDir {
-			args = append(args, "--report", dir)
+		if dir != "" && slices.ContainsFunc(g.Goldens, func(g failedGolden) bool { return g.Acceptable }) {
+			t.add("  " + r.acceptCommand(dir, g.Dir, "--group", g.Change))
 		}
-		if g.Dir != DefaultGolden {
-			args = append(args, "--golden", g.Dir)
-		}
-		if dir != "" && g.Goldens[0].Acceptable {
-			t.add("  " + Command(args...))
+		if tainted := slices.DeleteFunc(g.Goldens, func(g failedGolden) bool { return !g.Tainted }); len(tainted) == 1 {
+			t.add("  " + tainted[0].Name + " cannot be accepted, since its test failed for another reason")
+		} else if len(tainted) > 1 {
+			t.add(fmt.Sprintf("  %d of them cannot be accepted, since their tests failed for another reason", len(tainted)))
 		}
 	}
 	return t
+}
+
+// identify makes the run's ID. A merged report starts when its first shard did,
+// so the tests' own times tell it from one in which another shard ran again.
+func (r *Report) identify() string {
+	text := fmt.Appendln(nil, r.Run.Started.UnixNano(), r.Run.Selection.Digest, r.Run.Shard)
+	for i := range r.Tests {
+		if t := &r.Tests[i]; slices.ContainsFunc(t.Goldens, GoldenUse.Failed) {
+			text = fmt.Appendln(text, t.Index, t.Digest, float64(t.WallSeconds))
+		}
+	}
+	return fmt.Sprintf("%012x", xxhash.Sum64(text)>>16)
+}
+
+// acceptCommand takes the chosen goldens from this run's report in dir, and from no other.
+func (r *Report) acceptCommand(dir, goldenDir string, choice ...string) string {
+	args := []string{"treadlab", "accept", "--run", r.Run.ID}
+	if filepath.ToSlash(filepath.Clean(dir)) != DefaultDir {
+		args = append(args, "--report", dir)
+	}
+	if goldenDir != DefaultGolden {
+		args = append(args, "--golden", goldenDir)
+	}
+	return Command(append(args, choice...)...)
+}
+
+// offerAccept settles each test's Accept for a report in dir. It stays a run with --update if the report lacks the files.
+func (r *Report) offerAccept(dir string) {
+	for i := range r.Tests {
+		t := &r.Tests[i]
+		failed := slices.DeleteFunc(slices.Clone(t.Goldens), func(use GoldenUse) bool { return !use.Failed() })
+		switch {
+		case t.Accept == "" || len(failed) == 0:
+		case failed[0].Tainted:
+			t.Accept = ""
+		case !slices.ContainsFunc(failed, func(use GoldenUse) bool { return use.Actual == "" }):
+			var names []string
+			if strings.HasPrefix(failed[0].Name(), "-") {
+				names = []string{"--"}
+			}
+			for _, use := range failed {
+				names = append(names, use.Name()+path.Ext(use.Path))
+			}
+			t.Accept = r.acceptCommand(dir, failed[0].Dir(), names...)
+		}
+	}
 }

@@ -33,6 +33,8 @@ type attempt struct {
 	session Session
 	failure *script.Failure
 	wants   Target
+	// onlyGoldens says that the failure is nothing but goldens that are missing or differ.
+	onlyGoldens bool
 
 	// The guard reads these while the attempt runs.
 	script    atomic.Pointer[script.Script]
@@ -71,7 +73,7 @@ func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopp
 func (w *worker) recording(j job) record.Options {
 	o := record.Options{
 		Name: j.Name, Seed: j.Seed, Index: j.Index, ReportDir: w.Report, Sweep: w.Sweep, Params: j.Params,
-		Goldens: golden.Store{Dir: w.Golden, Script: j.File, Rival: j.Rival, Update: w.Update},
+		Goldens: golden.Store{Dir: w.Golden, Script: j.File, Rival: j.Rival, Update: w.Update, Stage: golden.StageOf(w.Report, j.Index)},
 	}
 	if w.Real {
 		o.SkipGoldens = "a run with --real is not repeatable"
@@ -117,6 +119,7 @@ func (a *attempt) fail(err error) {
 		return
 	}
 	reason, isSkip := script.SkipReason(err)
+	a.onlyGoldens = (a.failure == nil || a.failure.Skipped) && golden.OnlyMismatches(err)
 	switch {
 	case isSkip && a.failure == nil:
 		a.failure = &script.Failure{Skipped: true, Message: reason}
@@ -183,6 +186,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		a.fail(err)
 		failed := replyOf(a.failure)
 		r.Result.Status, r.Result.Error, r.Line = report.Failed, failed.Result.Error, failed.Line
+	}
+	if r.Result.Status == report.Failed && !a.onlyGoldens {
+		golden.Taint(&r.Result)
 	}
 	r.Spools = a.recorder.Spools()
 	return r

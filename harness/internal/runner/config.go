@@ -14,7 +14,7 @@ import (
 
 // What a run uses where its Config says nothing.
 const (
-	DefaultScripts = "scripts/lua"
+	DefaultScripts = golden.DefaultScripts
 	DefaultGolden  = report.DefaultGolden
 	DefaultReport  = report.DefaultDir
 	DefaultTimeout = 2 * time.Minute
@@ -92,6 +92,8 @@ func (p *plan) checkFlags() error {
 		return fmt.Errorf("--timeout %s: give a time such as 30s, or 0 for none", p.Timeout)
 	case p.Prune && !p.Update:
 		return errors.New("--prune removes goldens, so it needs --update too")
+	case p.Update && len(p.Rules) > 0 && realPath(cmp.Or(p.Golden, DefaultGolden)) == realPath(DefaultGolden):
+		return errors.New("--update under --rule would write goldens that a plain run fails on; give them a folder of their own with --golden")
 	case p.Steps && p.NoSteps:
 		return errors.New("give --steps or --no-steps, not both")
 	case p.Seed != "" && p.sweep():

@@ -15,6 +15,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
 )
 
 const usesGolden = "it('t', function() lab:golden('g') end)"
@@ -98,19 +101,80 @@ func TestPruneSparesTheGoldensOfEveryScriptThatExists(t *testing.T) {
 	}
 }
 
-func TestUpdateSaysWhichGoldensAreDoubtful(t *testing.T) {
-	project(t, "a.lua", `it("a", function() lab:golden("good") end)
-		it("b", function() lab:golden("bad") error("no") end)
-		it("c", function() lab:golden("lost") lab:die() end)`)
-	_, out := mustRun(t, Config{Update: true})
-	expectText(t, out, "created golden/a/good.hashes\n", "created golden/a/bad.hashes from a test that failed\n", "any goldens that this test wrote are kept")
-	expectTree(t, "golden", "a/bad.hashes", "a/good.hashes", "a/lost.hashes")
+func TestAFailedTestChangesNoGolden(t *testing.T) {
+	const good = "# treadlab hashes v1\n1 00000000000000ff\n"
+	for name, script := range map[string]string{
+		"an error":        `it("t", function() lab:golden("g") lab:golden("new") error("no") end)`,
+		"a finding":       `it("t", function() lab:golden("g") lab:fail_at_end() end)`,
+		"a hook":          `after_each(function() error("no") end) it("t", function() lab:golden("g") end)`,
+		"a timeout":       `it("t", function() lab:golden("g") while true do end end)`,
+		"a dead worker":   `it("t", function() lab:golden("g") lab:die() end)`,
+		"a clash of name": `for _, name in ipairs { "t", "u" } do it(name, function() lab:golden("g") end) end`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			project(t, "a.lua", script, "golden/a/g.hashes", good, "golden/a/unused.hashes", good)
+			says := "--update left golden/a/g.hashes as it was, since the test failed"
+			if name == "a dead worker" {
+				says = "no golden of this test was written"
+			}
+			c := Config{Update: true, Prune: true}
+			if name == "a timeout" {
+				c.Timeout = time.Second
+			}
+			_, out := mustRun(t, c)
+			expectText(t, out, says, "nothing was pruned")
+			c.Update, c.Prune = false, false
+			if r, _ := mustRun(t, c); r.Tests[0].Accept != "" {
+				t.Errorf("the report offers %s", r.Tests[0].Accept)
+			}
+			if err := golden.Accept(io.Discard, golden.Acceptance{}); err == nil && name != "a dead worker" {
+				t.Error("accept did not complain")
+			}
+			expectTree(t, "golden", "a/g.hashes", "a/unused.hashes")
+			if now, _ := os.ReadFile("golden/a/g.hashes"); string(now) != good {
+				t.Errorf("the golden became %q", now)
+			}
+		})
+	}
+}
 
-	_, out = mustRun(t, Config{Update: true, Golden: "fast", Rules: []string{"speed=2"}})
-	const row = "created fast/a/good.hashes: warning: written under --rule speed=2"
+func TestAnInterruptedTestWritesNoGolden(t *testing.T) {
+	project(t, "a.lua", "it('a', function() lab:golden('done') end) it('b', function() lab:golden('cut') lab:mark('worker') lab:block() end)")
+	parent := startParent(t, Config{Update: true, Jobs: 1}, "")
+	markedPID(t, "worker")
+	signalAndWait(t, parent, os.Interrupt)
+	expectTree(t, "golden", "a/done.hashes")
+	expectTree(t, DefaultReport, "index.html", "junit.xml", "report.json", "report.md")
+}
+
+func TestAGoldenThatCannotBeWrittenFailsItsTest(t *testing.T) {
+	project(t, "a.lua", usesGolden, "golden/a/g.hashes/in the way", "")
+	r, _ := mustRun(t, Config{Update: true})
+	expectResults(t, r, "failed t: a.lua:1: cannot update a golden")
+}
+
+func TestUpdateUnderARuleNeedsAFolderOfItsOwn(t *testing.T) {
+	project(t, "a.lua", usesGolden)
+	for _, dir := range []string{"", "./golden/"} {
+		_, err := Run(t.Context(), io.Discard, &toy{}, withDefaults(Config{Update: true, Golden: dir, Rules: []string{"speed=2"}}))
+		expectText(t, fmt.Sprint(err), "a folder of their own with --golden")
+	}
+	_, out := mustRun(t, Config{Update: true, Golden: "fast", Rules: []string{"speed=2"}})
+	const row = "created fast/a/g.hashes: warning: written under --rule speed=2"
 	expectText(t, out, "warning: --update under --rule", row)
 	markdown, _ := os.ReadFile(DefaultReport + "/report.md")
-	expectText(t, strings.ReplaceAll(string(markdown), `\`, ""), row, "from a test that failed")
+	expectText(t, strings.ReplaceAll(string(markdown), `\`, ""), row)
+}
+
+func TestPruneSparesWhatWasAcceptedForAScriptOutside(t *testing.T) {
+	project(t, "project/scripts/lua/a.lua", "it('own', print)", "outside/b.lua", usesGolden)
+	t.Chdir("project")
+	mustRun(t, Config{Paths: []string{"../outside/b.lua"}})
+	if err := golden.Accept(io.Discard, golden.Acceptance{}); err != nil {
+		t.Fatal(err)
+	}
+	mustRun(t, pruneSuite)
+	expectTree(t, "golden", "b/.scripts", "b/g.hashes")
 }
 
 func TestAReportFolderIsLockedUntilItsRunEndsOrDies(t *testing.T) {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // markUpdates adds to a result what its reader should know about --update.
 func (p *plan) markUpdates(t *report.Test, workerEnded bool) {
 	if p.Update && workerEnded && t.Status == report.Failed && len(t.Goldens) == 0 {
-		t.Error += "\n--update: any goldens that this test wrote are kept, but cannot be listed"
+		t.Error += "\n--update: no golden of this test was written, since it did not reach its end"
 	}
 	for i, use := range t.Goldens {
 		if use.Written() && len(p.Rules) > 0 {
@@ -25,9 +26,8 @@ func (p *plan) markUpdates(t *report.Test, workerEnded bool) {
 // would not find by searching the project.
 func (r *run) recordOwners() error {
 	for _, t := range r.report.Tests {
-		findable := isScript(t.File) && (within(DefaultScripts, t.File) || within(".", t.File) && within(".", r.Golden))
 		usesGoldens := slices.ContainsFunc(t.Goldens, func(use report.GoldenUse) bool { return use.Written() || use.State == report.GoldenMatched })
-		if r.Update && usesGoldens && !findable {
+		if r.Update && usesGoldens && !golden.Findable(r.Golden, t.File) {
 			if err := golden.RecordOwner(r.Golden, t.File); err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func (r *run) recordOwners() error {
 }
 
 func (r *run) reviewGoldens(brokenLinks []string) error {
-	if err := r.recordOwners(); err != nil {
+	if err := errors.Join(golden.Commit(r.report.Tests, r.Report), r.recordOwners()); err != nil {
 		return err
 	}
 	console := r.pool.console

@@ -171,7 +171,7 @@ func TestGoldensFromMissingToPruned(t *testing.T) {
 	for range 2 {
 		r, _ := mustRun(t, Config{})
 		expectResults(t, r, "failed kept: a.lua:1: ", "failed gone: a.lua:2: ")
-		if r.Tests[0].Accept != "treadlab run a.lua --grep '^kept$' --update" {
+		if r.Tests[0].Accept != "treadlab accept --run "+r.Run.ID+" a/one.hashes" {
 			t.Errorf("accept with %q", r.Tests[0].Accept)
 		}
 	}

@@ -119,10 +119,11 @@ var toyAPI = script.NewAPI(script.Methods(script.ClassOf[*toyLab]("Lab", ""), []
 	}),
 	toyCall("golden", func(l *toyLab, _ *script.Call, arg script.Value) (any, error) {
 		trace := []golden.Checkpoint{{Tick: 1, Hash: 2, Sections: []golden.SectionHash{{Name: "all", Hash: 3}}}}
-		return nil, l.Recorder.ExpectHashes(arg.String(), trace)
+		l.atEnd = errors.Join(l.atEnd, l.Recorder.ExpectHashes(arg.String(), trace))
+		return nil, nil
 	}),
 	toyCall("fail_at_end", func(l *toyLab, _ *script.Call, _ script.Value) (any, error) {
-		l.atEnd = errors.New("a late finding")
+		l.atEnd = errors.Join(l.atEnd, errors.New("a late finding"))
 		return nil, nil
 	}),
 	toyCall("chatter", func(*toyLab, *script.Call, script.Value) (any, error) { return fmt.Println("stray words") }),

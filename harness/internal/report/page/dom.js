@@ -110,8 +110,9 @@ function hideTip() {
   $("tip").hidden = true;
 }
 
-// fileURL always leads into the report's folder, whatever the path holds.
-const fileURL = (path) => "./" + path.split("/").map(encodeURIComponent).join("/");
+// fileURL always leads into the report's folder, whatever the path holds. Over HTTP
+// it names the run, or a browser's cache could show an earlier run's frame for review.
+const fileURL = (path) => "./" + path.split("/").map(encodeURIComponent).join("/") + (location.protocol === "file:" ? "" : "?" + report.run.id);
 
 const share = (part, whole) => (100 * part) / (whole || 1) + "%";
 

@@ -24,7 +24,6 @@ function resultPage(row, result) {
     result.skip_reason && h("p.notice", "Skipped: ", result.skip_reason),
     report.sweep && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
     result.repro && command("Repeat", result.repro),
-    result.accept && command("Accept goldens", result.accept),
     parts.map(([, node]) => node),
     omissions(result.omitted),
   ];

@@ -6,10 +6,10 @@ const ticked = new Set();
 const shellWord = (text) => (/^[\w./=:@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 
 function acceptCommand(goldenDir) {
-  const folder = decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=[A-Za-z]:)/, "");
+  const folder = location.protocol === "file:" ? decodeURIComponent(location.pathname).replace(/\/[^/]*$/, "").replace(/^\/(?=[A-Za-z]:)/, "") : report.folder;
   const names = [...ticked].sort();
-  return ["treadlab", "accept",
-    location.protocol === "file:" ? ["--report", folder] : [],
+  return ["treadlab", "accept", "--run", report.run.id,
+    folder === "reports/latest" ? [] : ["--report", folder],
     goldenDir === "golden" ? [] : ["--golden", goldenDir],
     names.some((name) => name.startsWith("-")) ? ["--"] : [], names].flat().map(shellWord).join(" ");
 }
@@ -21,7 +21,7 @@ function reviewList(wanted, withPictures) {
   const updates = [];
   const update = () => {
     for (const one of updates) one();
-    fill(bar, ticked.size > 0 ? command(`Accept ${figure(ticked.size)}`, acceptCommand(groups[0].dir)) : h("p.notice", "Tick the goldens that are right, to get the command that accepts them."));
+    fill(bar, ticked.size > 0 ? command(`Accept ${figure(ticked.size)}`, acceptCommand(groups[0].dir)) : groups.some((g) => g.shown.some((golden) => golden.acceptable)) && h("p.notice", "Tick the goldens that are right, to get the command that accepts them."));
   };
   const tick = (goldens, label) => {
     const names = goldens.filter((g) => g.acceptable).map((g) => g.name);
@@ -39,7 +39,8 @@ function reviewList(wanted, withPictures) {
     h(".title", tick(g.shown, h("b", withPictures ? g.title : g.change))),
     h(".members", g.shown.map((golden) => h("figure",
       withPictures && golden.picture && h("a", { href: address({ test: golden.index }) }, h("img", { src: fileURL(golden.picture), alt: `Open the test of ${golden.name}`, loading: "lazy" })),
-      h("figcaption", tick([golden], golden.name), withPictures && !golden.picture && h("a", { href: address({ test: golden.index }) }, " see why")))))));
+      h("figcaption", tick([golden], golden.name), withPictures && !golden.picture && h("a", { href: address({ test: golden.index }) }, " see why")),
+      golden.tainted && h("p.muted", "It cannot be accepted, since its test failed for another reason."))))));
   if (!groups.length) return null;
   update();
   return [cards, bar];
