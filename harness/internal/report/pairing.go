@@ -113,11 +113,11 @@ func pairScripts(before, after []*script) (p pairing, warnings []string) {
 		if taken[l.was], taken[l.now] = true, true; rival >= 0 {
 			o := all[i+1+rival]
 			taken[o.was], taken[o.now] = true, true
-			warnings = append(warnings, fmt.Sprintf("%s was not compared: its path fits the baseline's %s no better than %s fits %s", l.now.file, l.was.file, o.now.file, o.was.file))
+			warnings = append(warnings, fmt.Sprintf("the script %s was not compared: its path fits the baseline's %s no better than %s fits %s", l.now.file, l.was.file, o.now.file, o.was.file))
 			continue
 		}
 		if l.guess {
-			warnings = append(warnings, fmt.Sprintf("%s was taken for the baseline's %s, by its name and its tests", l.now.file, l.was.file))
+			warnings = append(warnings, fmt.Sprintf("the script %s was taken for the baseline's %s, by its name and its tests", l.now.file, l.was.file))
 		}
 		for name, cases := range l.was.tests {
 			p[testKey{file: l.now.file, name: name}] = cases
