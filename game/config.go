@@ -38,7 +38,8 @@ const (
 	AnySeat = lobby.AnySeat
 )
 
-// WitnessWish says whether a peer wants to run the world beside the host.
+// WitnessWish says whether a peer wants to run the world beside the host. One that
+// always does gets it an [Embargo] late, unless the host makes it a backup.
 type WitnessWish = match.WitnessWish
 
 // The wishes.
@@ -61,6 +62,8 @@ type Config struct {
 	Seat     Seat // a seat, AnySeat or NoSeat
 	Bot      bool // a bot flies the seat
 	Witness  WitnessWish
+	// Backups get the live world whenever this peer hosts, as does the one that it picks by itself.
+	Backups []ID
 	// Team, unless it is empty, asks for a seat in one of TeamNames. It goes with AnySeat.
 	Team string
 	// Tutorial makes a solo peer start with the tutorial, which has its own settings.
@@ -78,7 +81,7 @@ type Config struct {
 	Connect func(address string) (Network, error)
 
 	// Lab makes a match that this peer hosts take staging, and check all that it
-	// tells a seat against the fog.
+	// tells a seat against the fog. It also lifts the [Embargo] on what this peer writes.
 	Lab bool
 	// Virtual says that the peer is called exactly when it asks to be. It then checks that it keeps the protocol's times.
 	Virtual bool

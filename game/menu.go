@@ -111,18 +111,16 @@ func (p *Peer) beginTutorial() {
 func (p *Peer) begin(cfg node.Config) {
 	c, secret, old := &p.config, wire.Secret(p.config.Secret), p.node
 	if old != nil {
-		old.Leave(p.now)
+		p.leaveNode()
 		p.left, secret = append(p.left, old), sha256.Sum256(fmt.Append(secret[:], p.nodes))
 	}
 	cfg.Env = match.Env{
 		Self: lobby.Who{Session: wire.Session(secret.Nth("session", 0)), ID: c.Identity.ID, Name: p.Name()},
 		Key:  ed25519.NewKeyFromSeed(c.Identity.Key[:]), Secret: &secret, Wish: cmp.Or(cfg.Env.Wish, c.wish()), Witness: c.Witness, Build: sim.ThisBuild(),
-		CheckEvery: c.Settings.checkEvery, Keep: c.Settings.keep, Audit: c.Lab, Observer: observer{c.Watch},
+		CheckEvery: c.Settings.checkEvery, Keep: c.Settings.keep, Audit: c.Lab, Backups: c.Backups,
 		Stepped: chronicler(c.Watch.Happened),
 	}
-	if p.tape != nil {
-		cfg.Env.Tape = p.tape
-	}
+	p.censor(&cfg)
 	cfg.Log, cfg.Flown, cfg.Punctual = c.Log, c.Bot, c.Virtual
 	p.node, p.nodes, p.tutorial = node.New(p.now, cfg), p.nodes+1, nil
 	if old != nil {

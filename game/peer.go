@@ -37,6 +37,7 @@ type Peer struct {
 	now, paused time.Duration
 	log         *slog.Logger
 	tape        *replay.Writer // or nil
+	embargo     embargo
 
 	screen    *hud.Screen
 	state     hud.State
@@ -88,6 +89,7 @@ func (p *Peer) SetTime(now time.Duration) {
 func (p *Peer) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 	p.SetTime(now)
 	p.node.Receive(p.now, from, data)
+	p.release()
 	p.listen()
 }
 
@@ -98,6 +100,7 @@ func (p *Peer) Advance(now time.Duration) (next time.Duration) {
 		return now + TickTime
 	}
 	next = p.node.Advance(p.now) + p.paused
+	p.release()
 	if id := p.node.Player.Match; id != p.shown {
 		p.shown = id
 		p.screen.StartMatch()
@@ -121,13 +124,14 @@ func (p *Peer) Drain(send func(to netip.AddrPort, payload []byte)) {
 
 // Leave says goodbye. Once drained, the peer is of no more use.
 func (p *Peer) Leave() {
-	p.node.Leave(p.now)
+	p.leaveNode()
 	p.ear.Hush(p.clock())
 	p.EndRecording()
 }
 
-// EndRecording marks the replay as whole, and adds no more to it.
+// EndRecording marks the replay as whole, and adds no more to it. What is still under the [Embargo] is left out.
 func (p *Peer) EndRecording() {
+	p.endEmbargo()
 	if p.tape != nil {
 		p.tape.End()
 	}
@@ -136,6 +140,12 @@ func (p *Peer) EndRecording() {
 // Expect changes how many peers an election waits for. With hold, the lobby
 // finds its host but the match does not start.
 func (p *Peer) Expect(want int, hold bool) { p.node.Want, p.node.Held = want, hold }
+
+// SetBackups changes the Backups of its config.
+func (p *Peer) SetBackups(ids []ID) {
+	p.config.Backups = slices.Clone(ids)
+	p.node.SetBackups(p.config.Backups)
+}
 
 // An Introducer tells the peers of each lobby where the others are. It is
 // driven as a Peer is.

@@ -27,7 +27,7 @@ type MatchID = wire.MatchID
 type Status struct {
 	Phase         Phase
 	Seat          Seat
-	Host, Witness bool
+	Host, Witness bool // a late witness does not count: it has no live world
 	InTouch       bool // it hosts, or its path to the host works
 	Relayed       bool // that path goes through another peer
 	Match         MatchID

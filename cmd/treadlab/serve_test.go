@@ -163,7 +163,7 @@ func tamperer() int {
 func TestProcessesThatDivergeWriteBundles(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	host := startServe(t, dir, "--want", "1", "--bundles", "host")
+	host := startServe(t, dir, "--want", "1", "--bundles", "host", "--set", "limit=6s") // its end frees the bundles
 	host.await("msg=hosting")
 	cmd := treadlabIn(t, dir, slices.Concat([]string{"serve", "--peer", host.addr(), "--bundles", "peer", "--record", "a.replay"}, onLoopback)...)
 	cmd.Env = append(cmd.Env, roleVariable+"=tamperer")

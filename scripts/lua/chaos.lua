@@ -60,6 +60,16 @@ describe("chaos #chaos", function()
     end)
   end
 
+  it("peers that record get the world late #late", function()
+    lab:match { grace = "0s", limit = party.any("15m", "3m") }
+    for i = 1, 4 do
+      lab:peer(party.names[i], { link = party.any("fiber", "dsl", "4g"), pilot = "bot", witness = party.any("late", "late", nil) })
+    end
+    lab:start()
+    lab:wait("100s")
+    lab:chaos { duration = "90s" }
+  end)
+
   it("sixteen peers come together again #sixteen", function()
     lab:match { seats = 16, grace = "0s" }
     party.mixed(16)

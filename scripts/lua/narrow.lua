@@ -58,3 +58,40 @@ describe("a narrow link #narrow", function()
     lab:converge()
   end)
 end)
+
+describe("a route that grows longer #narrow", function()
+  local function snapshots(peer) return peer:net().by_message.snapshot.received end
+
+  for _, delays in ipairs { { 110 }, { 150 }, { 300 }, { 500 }, { 75, 200 }, { 300, 0, 300 } } do
+    it("to " .. table.concat(delays, " and ") .. " ms is not taken for a queue", function()
+      local _, _, cat = party.hosted(3, { link = {} })
+      for _, delay in ipairs(delays) do
+        cat:set_link { delay = delay .. "ms" }
+        local counts = {}
+        for second = 1, 12 do
+          local before = snapshots(cat)
+          lab:wait("1s")
+          counts[second] = snapshots(cat) - before
+        end
+        local seen = "snapshots in each second: " .. table.concat(counts, " ")
+        print(seen)
+        assert(math.min(unpack(counts)) >= 2, seen)
+        assert(math.min(unpack(counts, 9)) >= 9, seen)
+      end
+    end)
+  end
+
+  it("leaves a player's own shell on the screen", function()
+    lab:match { seats = 2, map = "flat", swarm = false, pillboxes = false }
+    local _, bob = party.hosted(2, { link = {} })
+    lab:stage(bob, { x = 50.5, y = 50.5 })
+    lab:settle()
+    bob:set_link { delay = "150ms" }
+    for _ = 1, 3 do
+      lab:wait("3500ms")
+      bob:click_tile(70, 50, "right")
+      lab:wait_until(function() return #bob:drawn().shells == 1 end, "1500ms", "the shell")
+      lab:wait("1s")
+    end
+  end)
+end)

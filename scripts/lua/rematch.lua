@@ -104,3 +104,14 @@ describe("a rematch", function()
     assert.equal("bot", lab:result().seats[1].pilot)
   end)
 end)
+
+it("a rematch waits until a late witness has the match's end", function()
+  lab:match { limit = "100s" }
+  local ann, bob = party.hosted(2)
+  local cat = lab:peer("cat", { witness = "late", link = { delay = "30ms", down = { rate = "256kbit" } } })
+  lab:wait_until(function() return cat:phase() == "over" end, "110s")
+  assert.is_false(cat:is_witness())
+  for _, peer in ipairs { ann, bob, cat } do peer:key("f5") end
+  lab:wait_until(function() return cat:phase() == "playing" end, "14s")
+  assert.is_true(cat:net().by_message.step.received > 1980)
+end)

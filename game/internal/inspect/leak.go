@@ -37,13 +37,18 @@ func (in *Inspector) Count() {
 		for i := 1; growing && i < 4; i++ {
 			growing = l.counts[i][name].bytes*10 >= l.counts[i-1][name].bytes*18 && l.counts[i-1][name].bytes > 0
 		}
-		if isHistory := name == "Player.News" || name == "orderBook.history"; isHistory && h.items <= maxHistory {
+		if isHistory := name == "Player.News" || name == "orderBook.history" || isLateHistory(name); isHistory && h.items <= maxHistory {
 			continue
 		}
 		if h.bytes > maxHeld || growing && (h.bytes > fewBytes || h.items > fewItems) {
 			in.breach("leak", "what a peer holds levels off", "%s has %d items in %d bytes, and had %d bytes at the last count", name, h.items, h.bytes, l.counts[max(len(l.counts)-2, 0)][name].bytes)
 		}
 	}
+}
+
+// isLateHistory picks out the minutes of a match that are kept for late witnesses.
+func isLateHistory(name string) bool {
+	return name == "history.entries" || name == "entry.saved" || name == "step.Orders"
 }
 
 func (l *ledger) walk(v reflect.Value, field string, into map[string]holding) {

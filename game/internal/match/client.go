@@ -55,6 +55,9 @@ type Client struct {
 func NewClient(now time.Duration, env *Env, player *Player, o lobby.Offer) *Client {
 	c := &Client{Claim: o.Claim, Route: o.Route, env: env, player: player, now: now, joinAt: now, conn: wire.NewConn(now, 0)}
 	c.join = join{binding: env.binding(), Build: env.Build.ID(), Again: player.Match != 0, Token: env.newToken()}
+	if env.witnessed.match == o.Claim.Match {
+		c.join.Witnessed = env.witnessed.tick
+	}
 	c.offered = time.Duration(o.Millis) * time.Millisecond
 	c.deliver, c.emit = c.take, func(b wire.Body) { env.Send(c.Route, b) }
 	return c
@@ -246,7 +249,8 @@ func (c *Client) heartbeat(h *heartbeat) {
 	p := c.player
 	c.Claim, p.HostSeat, p.Hash, p.HashTick = h.Claim, h.Seat, h.Hash, h.HashTick
 	p.Rematch = h.Rematch
-	if c.witness.world == nil { // a witness counts its own, of the whole world
+	c.conn.Meter.RaiseBase(time.Duration(h.BaseMillis) * time.Millisecond)
+	if c.World() == nil { // a backup counts its own, of the whole world
 		p.Compared += int(max(h.Compared-c.compared, 0))
 	}
 	c.compared = max(c.compared, h.Compared)
@@ -274,6 +278,7 @@ func (c *Client) takeSnapshot(m wire.Message) error {
 		return wire.Malformed
 	}
 	p.adopt(c.now, c.snapshot.progress)
+	c.report.Snapshots++
 	if c.snapshot.Parts > 1 { // the host repeats those parts until it hears
 		c.reportAt = min(c.reportAt, c.now+2*sim.TickTime)
 	}
@@ -299,8 +304,8 @@ func (c *Client) sendReport(now time.Duration) {
 }
 
 func (c *Client) desynced(m *desynced) {
-	text := sim.CleanText(m.Text, wire.ChunkSize)
-	c.env.Log.Warn(text)
+	m.Text = sim.CleanText(m.Text, wire.ChunkSize)
+	c.env.logDesync(m)
 	c.player.Tell(c.now, desyncNotice(m.Tick))
 	if m.View > 0 {
 		c.env.Observer.Bundle(viewBundle(c.Claim.Match, c.env.Self.ID, peerSide, int(m.View-1), viewReport{m.Tick, m.Hashes}))

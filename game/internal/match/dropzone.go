@@ -117,7 +117,7 @@ func (z *dropzone) request(seat sim.Seat, r *padRequest) {
 		_, _, deaths := z.host.world.Life(seat)
 		logRequest(log, z.who(seat), r.Try, r.Death, deaths)
 		if log.Enabled(context.Background(), slog.LevelDebug) {
-			log.Debug("[dz] PADS", z.who(seat), "pads", z.describe())
+			z.host.env.LateLog.Debug("[dz] PADS", z.who(seat), "pads", z.describe())
 		}
 	}
 	z.answer(seat)
@@ -194,7 +194,7 @@ func (z *dropzone) take(seat sim.Seat, g *padGrant) {
 	switch {
 	case w.taken:
 	case !w.granted || g.Death != deaths || !z.isFree(w.pad, seat):
-		h.env.Log.Info("[dz] LAPSED", z.who(seat), "why", "the pad that was taken is no longer this pilot's", "pad", g.Pad, "death", g.Death)
+		h.env.LateLog.Info("[dz] LAPSED", z.who(seat), "why", "the pad that was taken is no longer this pilot's", "pad", g.Pad, "death", g.Death)
 	default:
 		w.taken = true
 		h.commands = append(h.commands, sim.Order{Seat: seat, Kind: sim.OrderDrop, Arg: w.pad, Value: deaths})
@@ -202,7 +202,7 @@ func (z *dropzone) take(seat sim.Seat, g *padGrant) {
 }
 
 func (z *dropzone) logAnswer(seat sim.Seat, again bool) {
-	w, log, waited := &z.waiters[seat], z.host.env.Log, z.waited(seat)
+	w, log, waited := &z.waiters[seat], z.host.env.LateLog, z.waited(seat)
 	_, _, deaths := z.host.world.Life(seat)
 	write, text := log.Info, "[dz] GRANTED"
 	switch {

@@ -31,6 +31,8 @@ type Env struct {
 	Secret  *wire.Secret
 	Wish    sim.Seat // a seat, sim.NoSeat or lobby.AnySeat
 	Witness WitnessWish
+	// Backups are given the live world when this process hosts, as is the heir that it picks.
+	Backups []wire.PeerID
 	Build   sim.Build
 
 	// CheckEvery is the time between checkpoints, and Keep how long a host holds
@@ -39,7 +41,9 @@ type Env struct {
 	// Audit makes a host check all that it tells a seat against the fog, and each step against the rules.
 	Audit bool
 
-	Log      *slog.Logger
+	Log *slog.Logger
+	// LateLog is for lines that tell what the fog hides.
+	LateLog  *slog.Logger
 	Send     func(wire.Route, wire.Body)
 	Stats    *wire.Stats
 	Observer Observer
@@ -47,8 +51,14 @@ type Env struct {
 	// Stepped, if set, is shown a host's world after each step.
 	Stepped func(*sim.World)
 
-	tokens int
-	hasher hasher
+	tokens  int
+	hasher  hasher
+	history history
+	// witnessed is the latest world that this process has had as a witness.
+	witnessed struct {
+		match wire.MatchID
+		tick  sim.Tick
+	}
 }
 
 func (e *Env) newToken() wire.Token {
@@ -56,7 +66,8 @@ func (e *Env) newToken() wire.Token {
 	return e.Secret.Nth("match", e.tokens)
 }
 
-// WitnessWish says whether a peer wants to run the world beside the host.
+// WitnessWish says whether a peer wants to run the world beside the host. One that
+// always does gets it an Embargo late, unless the host makes it a backup.
 type WitnessWish int32
 
 // The wishes.

@@ -42,6 +42,7 @@ type Host struct {
 	dropzone  dropzone
 	archive   archive
 	heir      *member
+	endedAt   sim.Tick // the match's last tick of play, once it is over and has late witnesses
 
 	commands []sim.Order // the host's own, for the next tick
 	batch    batch
@@ -83,10 +84,14 @@ func (h *Host) open(player *Player) {
 	}
 	h.self.Key, h.self.Witness = h.env.binding().Key, h.env.Witness
 	h.self.link = &link{host: h, member: h.self, local: player, stream: h.env.newToken()}
+	h.endedAt = h.world.Tick()
 	h.hireReferee()
 	h.dropzone.host, h.reseat, h.hashes = h, true, h.world.Hash()
 	if h.env.Tape != nil {
 		h.env.Tape.World(h.match, h.world)
+	}
+	if h.env.history.isKept() {
+		h.env.history.restart(h.match, h.world, h.hashes.World())
 	}
 	player.HostSeat, player.Hash, player.HashTick = h.self.Seat, h.hashes.World(), h.world.Tick()
 	player.arrive(h.now, h.self.link, h.welcomeFor(h.self.link))

@@ -46,7 +46,9 @@ type join struct {
 	Tick  sim.Tick
 	// Again marks a process that has played before. It leaves a seat to another
 	// process with the same identity, or the two would take turns for ever.
-	Again     bool
+	Again bool
+	// Witnessed is the latest tick of this match whose world it has had, or 0.
+	Witnessed sim.Tick
 	Token     wire.Token // for the host to show from now on
 	Signature [ed25519.SignatureSize]byte
 }
@@ -57,6 +59,7 @@ func (j *join) walkSigned(w *field.Walker) {
 	field.Int(w, "epoch", &j.Epoch)
 	field.Int(w, "tick", &j.Tick)
 	field.Bool(w, "again", &j.Again)
+	field.Int(w, "witnessed", &j.Witnessed)
 	field.Bits(w, "token", &j.Token)
 }
 

@@ -197,6 +197,7 @@ func (h *Host) connect(m *member, route wire.Route, j *join) {
 		text = "joined again"
 	}
 	l := &link{host: h, member: m, route: route, again: j.Again, stream: j.Token, token: h.env.newToken()}
+	l.witness.tick = j.Witnessed
 	l.conn = wire.NewConn(h.now, l.stream)
 	l.conn.Preface = wire.Body(nil).With(wire.Accept, &accept{l.token})
 	l.deliver, l.emit = l.take, func(b wire.Body) { h.env.Send(l.route, b) }

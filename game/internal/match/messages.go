@@ -41,6 +41,8 @@ type heartbeat struct {
 	Hash     uint64
 	Compared int32 // of this connection's checkpoints
 	Rematch  Rematch
+	// BaseMillis is the path's round trip with no queue. Only the host can tell a queue from a longer route.
+	BaseMillis int32
 }
 
 func (m *heartbeat) Walk(w *field.Walker) {
@@ -50,6 +52,7 @@ func (m *heartbeat) Walk(w *field.Walker) {
 	field.Bits(w, "hash", &m.Hash)
 	field.Int(w, "compared", &m.Compared)
 	m.Rematch.walk(w)
+	field.Int(w, "base_millis", &m.BaseMillis)
 }
 
 // order is an Order. Each connection numbers them from 1.
@@ -105,11 +108,14 @@ func (m *viewReport) Walk(w *field.Walker) {
 type report struct {
 	Views [2]viewReport
 	Vote  Vote
+	// Snapshots counts those that it has got on this connection.
+	Snapshots int32
 }
 
 func (m *report) Walk(w *field.Walker) {
 	field.Each(w, "views", m.Views[:], (*viewReport).Walk)
 	field.Range(w, "vote", &m.Vote, Undecided, Asking)
+	field.Int(w, "snapshots", &m.Snapshots)
 }
 
 // desynced is a Desync: the host's word that this peer differs from it.

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -13,8 +14,15 @@ const (
 	// The rate falls while datagrams queue for longer than longQueue, and rises while for less than shortQueue.
 	longQueue, shortQueue = 200 * time.Millisecond, 100 * time.Millisecond
 	adjustEvery           = 500 * time.Millisecond
-	// After so long at the least rate, a queue that has not moved is taken for a longer path.
-	rebaseAfter = 4 * time.Second
+	// A delay that thinning has not moved for rebaseAfter is taken for a longer route. One that came
+	// as a new route does is taken for that after routeAfter, and the time for thinning to show.
+	rebaseAfter, routeAfter = 4 * time.Second, time.Second
+	// routeSnapshots must have arrived meanwhile, or the loss at a full queue may have yet to show.
+	routeSnapshots = 5
+	// A rise of longestRoute or more is surely a queue, until it has stood at the least rate.
+	longestRoute = 1500 * time.Millisecond
+	// maxUnanswered is more snapshots than are sent before a client counts as gone.
+	maxUnanswered = 128
 	// A path that has confirmed nothing for so long gets the least rate until it does.
 	unconfirmedFor = 2 * time.Second
 	// batchFor is how long a thinned connection may keep messages, to share a datagram.
@@ -25,19 +33,27 @@ const (
 
 // A pace thins one client's snapshots to what its path carries. It halves the rate
 // while a queue grows, and adds a little while there is none. Clients behind the same
-// narrow upload all see its queue, so they come to equal shares.
+// narrow upload all see its queue, so they come to equal shares. A delay that
+// does not yield to thinning is no queue of ours: the route has grown longer.
 type pace struct {
-	shed       int // how far the rate is below the full one
-	credit     int
-	adjustAt   time.Duration
-	queue      time.Duration // at the last adjustment
-	leastSince time.Duration
-	leastQueue time.Duration // then
-	flushAt    time.Duration
+	shed     int // how far the rate is below the full one
+	credit   int
+	adjustAt time.Duration
+	queue    time.Duration // at the last adjustment
+	// level is where the queue has stood since levelAt, when levelGot snapshots had arrived.
+	level, levelAt time.Duration
+	levelGot       int32
+	// These date from when the queue was last short of longQueue: the rate and the arrivals then, and how often it has risen since.
+	calmRate     int
+	calmArrivals arrivals
+	rises        int
+	arrivals     arrivals
+	unanswered   []sim.Tick // of the snapshots that no report has covered
+	flushAt      time.Duration
 }
 
 // due reports whether to send this snapshot.
-func (p *pace) due(now time.Duration, m *wire.Meter) bool {
+func (p *pace) due(now time.Duration, tick sim.Tick, m *wire.Meter) bool {
 	if now >= p.adjustAt {
 		p.adjustAt = now + adjustEvery
 		p.adjust(now, m)
@@ -50,28 +66,64 @@ func (p *pace) due(now time.Duration, m *wire.Meter) bool {
 		return false
 	}
 	p.credit, p.flushAt = p.credit-fullRate, now
+	p.unanswered = appendBounded(p.unanswered, tick, maxUnanswered)
 	return true
 }
 
 func (p *pace) adjust(now time.Duration, m *wire.Meter) {
 	rate, queue := fullRate-p.shed, m.Queue()
+	moved := (queue - p.level).Abs() > max(p.level/4, shortQueue)
+	rose := queue > longQueue && (p.queue <= longQueue || queue > p.queue+shortQueue/2)
+	if rose {
+		p.rises++
+	}
+	// A new route shows in a step, or in one for each direction, and loses nothing. To try whether
+	// that is one, a quarter of the rate is low enough, and still shows the player what happens.
+	mayBeRoute := p.rises <= 2 && queue < longestRoute && !p.arrivals.lossySince(p.calmArrivals)
+	floor := leastRate
+	if mayBeRoute {
+		floor = min(max(p.calmRate/4, leastRate), rate)
+	}
 	switch {
 	case queue > 5*longQueue:
-		rate = leastRate
-	case queue > longQueue && queue >= p.queue:
-		rate = max(rate/2, leastRate)
+		rate = floor
+	case queue > longQueue && (queue >= p.queue || mayBeRoute):
+		rate = max(rate/2, floor)
 	case queue < shortQueue/4:
 		rate = min(rate+max(rate/4, 2*rateStep), fullRate)
 	case queue < shortQueue:
 		rate = min(rate+rateStep, fullRate)
 	}
-	moved := (queue - p.leastQueue).Abs() > max(p.leastQueue/4, shortQueue)
-	if rate == fullRate || queue < shortQueue || moved || queue > longQueue && rate > leastRate {
-		p.leastSince, p.leastQueue = now, queue
-	} else if now-p.leastSince >= rebaseAfter {
+	if queue <= longQueue {
+		p.calmRate, p.calmArrivals, p.rises = rate, p.arrivals, 0
+	}
+	switch stood := now - p.levelAt; {
+	case rate == fullRate || queue < shortQueue || moved || queue > longQueue && rate > floor:
+		p.level, p.levelAt, p.levelGot = queue, now, p.arrivals.got
+	case mayBeRoute && queue > longQueue && stood >= routeAfter+2*queue && p.arrivals.got >= p.levelGot+routeSnapshots:
+		m.Rebase()
+		rate = p.calmRate
+	case stood >= rebaseAfter:
 		m.Rebase()
 	}
 	p.shed, p.queue = fullRate-rate, queue
+}
+
+// arrivals counts the snapshots that a client has answered for, and those of them that it got.
+type arrivals struct{ sent, got int32 }
+
+// lossySince reports whether over a fifth have been lost, as they are at a full queue.
+func (a arrivals) lossySince(then arrivals) bool {
+	sent := a.sent - then.sent
+	lost := sent - (a.got - then.got)
+	return lost > 1 && lost*5 > sent
+}
+
+// hear takes a client's word that it has got so many snapshots, up to that of a tick.
+func (p *pace) hear(newest sim.Tick, got int32) {
+	n, _ := slices.BinarySearch(p.unanswered, newest+1)
+	p.unanswered = slices.Delete(p.unanswered, 0, n)
+	p.arrivals = arrivals{p.arrivals.sent + int32(n), max(p.arrivals.got, got)}
 }
 
 // mayFlush reports whether what waits should go now, and not with the next snapshot.

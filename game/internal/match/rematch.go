@@ -71,7 +71,7 @@ func (h *Host) RematchDue() bool {
 	if r.Awaited = votes[Undecided]; r.At == 0 {
 		r.At = h.world.Tick() + rematchWait
 	}
-	return r.Awaited == 0 || h.world.Tick() >= r.At
+	return r.Awaited == 0 && !h.owesHistory() || h.world.Tick() >= r.At
 }
 
 // Rematch ends this host, and gives that of the next match: the same settings under the

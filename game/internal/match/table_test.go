@@ -65,12 +65,13 @@ func newTable(test *testing.T) (t *table, ann, bob, cat *peer) {
 
 func (t *table) add(name string) *peer {
 	p, number := new(peer), byte(len(t.peers)+1)
+	log := slog.New(slog.NewTextHandler(&p.log, nil))
 	seed := [ed25519.SeedSize]byte{number}
 	p.Player = NewPlayer(&Env{
 		Self: lobby.Who{Session: wire.Session(number), ID: wire.PeerID(number), Name: name},
 		Key:  ed25519.NewKeyFromSeed(seed[:]), Secret: &wire.Secret{number}, Wish: lobby.AnySeat, Build: sim.ThisBuild(),
 		CheckEvery: sim.TicksPerSecond, Keep: 10 * sim.TicksPerSecond, Audit: true,
-		Log: slog.New(slog.NewTextHandler(&p.log, nil)), Stats: new(wire.Stats), Observer: t,
+		Log: log, LateLog: log, Stats: new(wire.Stats), Observer: t,
 		Send: func(r wire.Route, body wire.Body) { t.mail = append(t.mail, letter{p, r.Target(), slices.Clone(body)}) },
 	}, false)
 	t.peers = append(t.peers, p)

@@ -132,7 +132,7 @@ func (h *Host) answer(refusals []string) {
 				l.tell(wire.Receipt, &receipt{q.Number, h.world.Tick(), why})
 			}
 		case why != "" && !q.Kind.ByPilot():
-			h.env.Log.Warn("the world refused the host's own order", "seat", q.Seat, "why", why)
+			h.env.LateLog.Warn("the world refused the host's own order", "seat", q.Seat, "why", why)
 			if q.Kind >= sim.OrderStage && q.Kind != sim.OrderDestroy { // a tank that is dead already is as was asked
 				h.env.Observer.StagingRefused(why)
 			}
@@ -211,7 +211,7 @@ func (h *Host) publish(l *link, isCheckpoint bool) {
 		l.checkpoint()
 	}
 	// Until it has answered it has no Welcome, and so no use for a snapshot.
-	if now%snapshotEvery == 0 && l.conn.Meter.Measured() && l.pace.due(h.now, &l.conn.Meter) {
+	if now%snapshotEvery == 0 && l.conn.Meter.Measured() && l.pace.due(h.now, now, &l.conn.Meter) {
 		h.look(l.member, &h.view)
 		l.check.monitors[bySnapshot].Ours(now, l.feed.note(&h.view))
 		l.feed.send(l.conn, now, l.progress)
@@ -220,7 +220,8 @@ func (h *Host) publish(l *link, isCheckpoint bool) {
 
 func (h *Host) heartbeatFor(l *link) *heartbeat {
 	own := h.self.link.local
-	return &heartbeat{h.Claim(h.now), h.self.Seat, own.HashTick, own.Hash, int32(l.check.monitors[byCheckpoint].Compared()), own.Rematch}
+	return &heartbeat{h.Claim(h.now), h.self.Seat, own.HashTick, own.Hash, int32(l.check.monitors[byCheckpoint].Compared()), own.Rematch,
+		int32(l.conn.Meter.Base().Milliseconds())}
 }
 
 func (h *Host) welcomeFor(l *link) *welcome {

@@ -45,6 +45,7 @@ func (l *link) takeReport(r *report) {
 	now := l.host.world.Tick()
 	if named := r.Views[bySnapshot].Tick; named <= now {
 		l.feed.named = max(l.feed.named, named)
+		l.pace.hear(named, r.Snapshots)
 	}
 	l.vote = r.Vote
 	for view, theirs := range r.Views {
@@ -86,13 +87,23 @@ func (l *link) reportStale(view int, theirs viewReport) {
 // announce tells everyone who should know of a desync.
 func (l *link) announce(f Finding, ours *desync.Bundle, word *desynced) {
 	h := l.host
-	h.env.Log.Warn(f.Message, Who(l.member.ID, l.member.Seat))
+	h.env.logDesync(word, Who(l.member.ID, l.member.Seat))
 	h.self.link.local.Tell(h.now, l.member.Name+": "+desyncNotice(f.Tick))
 	if ours != nil {
 		h.env.Observer.Bundle(ours)
 	}
 	h.env.Observer.Found(f)
 	l.tell(wire.Desync, word)
+}
+
+// logDesync tells of a desync at once, and late of a world's fields, which the fog may hide.
+func (e *Env) logDesync(word *desynced, attrs ...any) {
+	if word.View > 0 {
+		e.Log.Warn(word.Text, attrs...)
+		return
+	}
+	e.LateLog.Warn(word.Text, attrs...)
+	e.Log.Warn(desyncNotice(word.Tick), attrs...)
 }
 
 // refresh sends a fresh state, and has the next snapshots carry every part.

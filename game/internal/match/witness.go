@@ -10,7 +10,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
-// A witness runs the host's world in lockstep.
+// A witness runs the host's world in lockstep. A backup's is live, and only a backup is told the members.
 type witness struct {
 	world    *sim.World // nil if this peer is no witness
 	issue    int32
@@ -42,17 +42,29 @@ type Handover struct {
 // Players counts the peers in the match.
 func (o *Handover) Players() int { return len(o.bindings) }
 
-// Handover gives a witness's handover, or nil.
+// Handover gives a backup's handover, or nil.
 func (c *Client) Handover() *Handover {
 	w := &c.witness
-	if w.world == nil {
+	if c.World() == nil {
 		return nil
 	}
 	return &Handover{c.Claim.Match, c.Claim.Epoch, int(w.members.Rank), w.world, w.members.Bindings, c.Claim.Host, c.hostLeft}
 }
 
-// World is a witness's world, or nil.
-func (c *Client) World() *sim.World { return c.witness.world }
+// World is a backup's world, or nil.
+func (c *Client) World() *sim.World {
+	if !c.witness.isBackup() {
+		return nil
+	}
+	return c.witness.world
+}
+
+func (w *witness) isBackup() bool { return len(w.members.Bindings) > 0 }
+
+// keepsHistory reports whether it may have to serve late witnesses after a takeover.
+func (c *Client) keepsHistory() bool {
+	return c.env.history.isKept() || c.env.Witness == WitnessAlways && !c.env.isBackup(c.env.Self.ID) || slices.ContainsFunc(c.witness.members.Bindings, c.env.asksLate)
+}
 
 // Diverged is the first tick at which a witness's present world was not the host's, or 0.
 func (c *Client) Diverged() sim.Tick { return c.witness.diverged }
@@ -76,13 +88,17 @@ func (c *Client) witnessTake(m wire.Message) error {
 	w.hostHash = w.step.Hash
 	c.applyTampers()
 	hashes := w.world.Hash()
-	if w.step.Checkpoint {
+	if w.step.Checkpoint && w.isBackup() {
 		c.player.Compared++
 	}
 	if c.env.Tape != nil {
 		c.env.Tape.Step(w.step.Orders, &hashes, w.step.Checkpoint)
 	}
 	c.compareWorld(hashes)
+	c.env.witnessed.match, c.env.witnessed.tick = c.Claim.Match, w.world.Tick()
+	if c.keepsHistory() && w.diverged == 0 {
+		c.env.history.add(c.Claim.Match, w.step, w.world)
+	}
 	return nil
 }
 
@@ -98,13 +114,16 @@ func (c *Client) takeWorld(m wire.Message) error {
 	}
 	w := &c.witness
 	if w.world == nil {
-		c.env.Log.Info("now a witness", "from_tick", world.Tick())
+		c.env.Log.Info("now a witness", "from_tick", world.Tick(), "backup", w.isBackup())
 	} else {
 		c.env.Log.Info("took a fresh world from the host", "from_tick", world.Tick())
 	}
 	w.world, w.issue, w.hostHash, w.diverged = world, saved.Issue, saved.Hash, 0
 	if c.env.Tape != nil {
 		c.env.Tape.World(c.Claim.Match, world)
+	}
+	if c.keepsHistory() {
+		c.env.history.restart(c.Claim.Match, world, saved.Hash)
 	}
 	c.applyTampers()
 	c.compareWorld(world.Hash())
@@ -140,7 +159,7 @@ func (c *Client) applyTampers() {
 // and is here to show that the monitor finds it.
 func (c *Client) Tamper(tick sim.Tick, change func(*field.Node) error) error {
 	w := &c.witness
-	if w.world == nil {
+	if c.World() == nil {
 		return errors.New("this peer is no witness, so it has no world")
 	}
 	trial, err := sim.Load(w.world.Save())

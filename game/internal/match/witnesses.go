@@ -19,12 +19,26 @@ const (
 	reissueEvery = sim.TicksPerSecond
 )
 
+// A witnessRole says which world a host gives a peer.
+type witnessRole uint8
+
+const (
+	noWitness   witnessRole = iota
+	lateWitness             // as it was an Embargo ago, and the rest at the match's end
+	backup                  // as it is, so that the peer can take over
+)
+
 // witnessing is a host's record of one witness.
 type witnessing struct {
-	on       bool
+	role     witnessRole
+	hasWorld bool
 	issue    int32
 	issuedAt sim.Tick
 	stale    bool // it needs a fresh world
+	// tick and hash are of the latest world that it was told of, and next is its place in the history.
+	tick sim.Tick
+	hash uint64
+	next int
 }
 
 // An archive has the host's latest worlds, so that a witness's can be held
@@ -46,7 +60,7 @@ func (a *archive) add(w *sim.World, keep sim.Tick) {
 }
 
 func (a archive) at(tick sim.Tick) (*sim.World, error) {
-	if tick < 0 || a[int(tick)%len(a)].tick != tick {
+	if tick < 0 || len(a) == 0 || a[int(tick)%len(a)].tick != tick {
 		return nil, errors.New("the host no longer has that tick")
 	}
 	return sim.Load(a[int(tick)%len(a)].saved)
@@ -73,13 +87,13 @@ func (h *Host) chooseHeir() {
 	}
 }
 
-// Backed reports whether every peer that is to be a witness has been sent the
+// Backed reports whether every peer that is to be a backup has been sent the
 // world, and lists them.
 func (h *Host) Backed() (witnesses []wire.PeerID, all bool) {
 	all = h.heir != nil || !slices.ContainsFunc(h.members, (*member).canWitness)
 	for _, m := range h.members {
-		on := m.link != nil && m.link.witness.on
-		all = all && on == h.shouldWitness(m)
+		on := m.link != nil && m.link.witness.role == backup
+		all = all && on == (h.roleOf(m) == backup)
 		if on {
 			witnesses = append(witnesses, m.ID)
 		}
@@ -87,45 +101,105 @@ func (h *Host) Backed() (witnesses []wire.PeerID, all bool) {
 	return witnesses, all
 }
 
-func (h *Host) shouldWitness(m *member) bool {
-	return m.canWitness() && (m == h.heir || m.Witness == WitnessAlways)
+// roleOf is the host's choice alone. To ask for the world makes no peer a backup.
+func (h *Host) roleOf(m *member) witnessRole {
+	switch {
+	case !m.canWitness():
+		return noWitness
+	case m == h.heir || h.env.isBackup(m.ID):
+		return backup
+	case m.Witness == WitnessAlways:
+		return lateWitness
+	}
+	return noWitness
+}
+
+// appoint gives a peer another role.
+func (l *link) appoint(role witnessRole) {
+	h, m, w := l.host, l.member, &l.witness
+	switch role {
+	case backup:
+		h.env.Log.Info("a witness gets the live world, as a backup", Who(m.ID, m.Seat), "name", m.Name)
+		if h.env.asksLate(m.binding) { // so that its replay has no gap
+			l.tellHistory(h.world.Tick())
+		}
+	case lateWitness:
+		h.env.Log.Info("a witness gets the world late", Who(m.ID, m.Seat), "name", m.Name, "by", Embargo)
+	}
+	if w.role == backup {
+		w.hasWorld = false
+		l.tell(wire.Dismiss, &dismiss{})
+	}
+	h.retell = h.retell || role == backup || w.role == backup
+	w.role = role
 }
 
 func (h *Host) tellWitnesses(isCheckpoint bool) {
 	h.chooseHeir()
 	var room [maxMembers]*link
-	witnesses := room[:0]
+	backups, wanted := room[:0], h.env.history.isKept()
 	for _, m := range h.members {
-		switch l := m.link; {
-		case h.shouldWitness(m):
-			witnesses, h.retell = append(witnesses, l), h.retell || !l.witness.on
-		case l != nil && l.witness.on:
-			l.witness.on, h.retell = false, true
-			l.tell(wire.Dismiss, &dismiss{})
+		wanted = wanted || h.env.asksLate(m.binding)
+		role := h.roleOf(m)
+		if m.link != nil && m.link.witness.role != role {
+			m.link.appoint(role)
+		}
+		if role == backup {
+			backups = append(backups, m.link)
 		}
 	}
-	if len(witnesses) == 0 {
+	h.step = step{h.batch.orders, h.hashes.World(), isCheckpoint}
+	if len(backups) > 0 {
+		h.tellBackups(backups)
+	}
+	if !wanted {
 		return
 	}
-	h.archive.add(h.world, h.env.Keep)
-	if h.retell {
-		h.tellMembers(witnesses)
+	h.env.history.add(h.match, h.step, h.world)
+	until := h.world.Tick()
+	if !h.world.Outcome().Over {
+		until, h.endedAt = until-embargoTicks, until+1
 	}
-	h.step = step{h.batch.orders, h.hashes.World(), isCheckpoint}
-	for _, l := range witnesses {
-		if w := &l.witness; !w.on || w.stale && h.world.Tick() >= w.issuedAt+reissueEvery {
-			*w = witnessing{on: true, issue: w.issue + 1, issuedAt: h.world.Tick()}
-			l.tell(wire.World, &savedWorld{w.issuedAt, h.step.Hash, w.issue, h.world.Save()})
-		} else {
-			l.tell(wire.Step, &h.step)
+	for _, m := range h.members {
+		if m.link != nil && m.link.witness.role == lateWitness {
+			m.link.tellHistory(until)
 		}
 	}
 }
 
-// tellMembers ranks those who asked to witness before the one who was picked.
-func (h *Host) tellMembers(witnesses []*link) {
-	slices.SortStableFunc(witnesses, func(a, b *link) int { return int(b.member.Witness - a.member.Witness) })
-	for rank, l := range witnesses {
+func (h *Host) tellBackups(backups []*link) {
+	now := h.world.Tick()
+	h.archive.add(h.world, h.env.Keep)
+	if h.retell {
+		h.tellMembers(backups)
+	}
+	for _, l := range backups {
+		w := &l.witness
+		if !w.hasWorld || w.tick != now-1 || w.stale && now >= w.issuedAt+reissueEvery {
+			l.issueWorld(now, h.step.Hash, h.world.Save())
+		} else {
+			l.tell(wire.Step, &h.step)
+		}
+		w.tick, w.hash = now, h.step.Hash
+	}
+}
+
+func (l *link) issueWorld(tick sim.Tick, hash uint64, saved []byte) {
+	w := &l.witness
+	w.hasWorld, w.stale, w.issue, w.issuedAt = true, false, w.issue+1, tick
+	l.tell(wire.World, &savedWorld{tick, hash, w.issue, saved})
+}
+
+// tellMembers ranks the backups that were named before the one that was picked.
+func (h *Host) tellMembers(backups []*link) {
+	picked := func(l *link) int {
+		if h.env.isBackup(l.member.ID) {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(backups, func(a, b *link) int { return picked(a) - picked(b) })
+	for rank, l := range backups {
 		l.tell(wire.Members, &members{int32(rank), h.bindings()})
 	}
 	h.retell = false

@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/netip"
@@ -23,6 +24,7 @@ type Config struct {
 	Env      match.Env
 	Mesh     lobby.Config
 	Log      slog.Handler
+	LateLog  slog.Handler // for lines that tell what the fog hides; or nil, for Log
 	Settings sim.Settings // of a match that it starts
 	Solo     bool
 	Hosts    bool // from the start, with no election
@@ -63,7 +65,7 @@ func New(now time.Duration, cfg Config) *Node {
 		n.address = cfg.Mesh.LAN.String()
 	}
 	n.env = &n.cfg.Env
-	n.env.Log = slog.New(stamper{cfg.Log, n})
+	n.env.Log, n.env.LateLog = slog.New(stamper{cfg.Log, n}), slog.New(stamper{cmp.Or(cfg.LateLog, cfg.Log), n})
 	cfg.Mesh.Self, cfg.Mesh.Secret, cfg.Mesh.Log = n.env.Self, n.env.Secret, n.env.Log
 	n.mesh = lobby.NewMesh(cfg.Mesh)
 	n.env.Send, n.env.Stats = n.mesh.SendBy, &n.mesh.Stats
@@ -78,6 +80,9 @@ func New(now time.Duration, cfg Config) *Node {
 	}
 	return n
 }
+
+// SetBackups names the peers that get the live world whenever this node hosts.
+func (n *Node) SetBackups(ids []wire.PeerID) { n.env.Backups = ids }
 
 // Solo reports whether it plays with no network.
 func (n *Node) Solo() bool { return n.cfg.Solo }

@@ -62,7 +62,7 @@ func (f *File) checkStart() error {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case n == 0:
-		return errors.New("the file is empty; a peer records only while it is the host or a witness")
+		return errors.New("the file is empty; a match on the network is written two minutes late")
 	case n < len(start) && string(start[:n]) == Magic[:n]:
 		return errNoWorld
 	case string(start[:len(Magic)]) != Magic || got == 0:

@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the protocol's version.
-const Version = 2
+const Version = 3
 
 // MaxDatagram is the longest datagram, in bytes.
 const MaxDatagram = 1200

@@ -42,7 +42,7 @@ func summed(data []byte) []byte {
 }
 
 func TestADatagramOfThisVersionKeepsItsBytes(t *testing.T) {
-	const want = "746c705883190201000000000000000200000000000000030000000102006869000000"
+	const want = "746c559358ee0301000000000000000200000000000000030000000102006869000000"
 	if got := fmt.Sprintf("%x", sample()); got != want {
 		t.Errorf("the bytes are %s: a change needs a new Version", got)
 	}

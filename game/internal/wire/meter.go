@@ -104,11 +104,17 @@ func (m *Meter) Queue() time.Duration {
 	for i := max(m.count-3, 0); i < m.count; i++ {
 		least = min(least, m.samples[i%len(m.samples)])
 	}
-	return least - m.base
+	return max(least-m.base, 0)
 }
 
 // Rebase takes the present round trip for one with no queue, as when the path has grown longer.
 func (m *Meter) Rebase() { m.base += m.Queue() }
+
+// Base is the round trip with no queue on the way.
+func (m *Meter) Base() time.Duration { return m.base }
+
+// RaiseBase takes the other end's word that the path has grown longer.
+func (m *Meter) RaiseBase(base time.Duration) { m.base = max(m.base, base) }
 
 // Silent reports whether the path has not worked both ways for longer than
 // limit. A slow path is allowed its round trip on top, up to that of a relay

@@ -25,6 +25,7 @@ type match struct {
 	solo     bool
 	peers    []*player
 	drops    []*drop
+	backups  []game.ID // that the script has named
 
 	// What Observe last saw.
 	sights []checks.Sight // of each peer

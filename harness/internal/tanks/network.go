@@ -74,7 +74,7 @@ var broadcast = netip.AddrPortFrom(netip.AddrFrom4([4]byte{255, 255, 255, 255}),
 func (n *virtualNetwork) connect(own netip.AddrPort, address string) (game.Network, error) {
 	network := game.Network{LAN: own, Beacon: broadcast}
 	if addr, ok := n.addresses[address]; ok {
-		network.Peers = []netip.AddrPort{addr}
+		network.Peers, network.Beacon = []netip.AddrPort{addr}, netip.AddrPort{}
 		return network, nil
 	} else if address != "" {
 		return network, fmt.Errorf("no machine is named %q", address)

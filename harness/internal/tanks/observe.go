@@ -92,6 +92,7 @@ func (m *match) Check(now time.Duration) {
 	m.hosts.Look(now, m.sights, m.reach, m.report)
 	if m.started && !m.lab.Real {
 		m.progress.Look(now, m.sights, m.clearPath, func(i int) bool { return problemOf(m.peers[i]) != "" }, m.report)
+		m.lookAtPacing(now)
 	}
 	for _, p := range m.peers {
 		p.rebindsChecked = p.Rebinds

@@ -42,6 +42,7 @@ type player struct {
 	stalled, everStalled bool
 	escaped              bool // its menu is open, and Escape opened it
 	inspection           inspection
+	snapshots            snapshotCount
 
 	replays        []*spool // one for each process
 	deaths         int      // as the timeline has them
@@ -88,7 +89,7 @@ func (p *player) config() (game.Config, error) {
 	}
 	return game.Config{
 		Name: p.Name, Identity: game.Identity{ID: p.id, Key: sha256.Sum256([]byte(p.id.String()))}, Secret: secretOf(m.lab.Seed, p.Name, p.Generation),
-		Settings: settings, Solo: m.solo, Seat: p.seat, Team: p.team, Tutorial: p.tutorial && m.solo, Bot: p.bot, Witness: p.witness,
+		Settings: settings, Solo: m.solo, Seat: p.seat, Team: p.team, Tutorial: p.tutorial && m.solo, Bot: p.bot, Witness: p.witness, Backups: m.backups,
 		Want: rig.MaxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.log), Watch: m.callbacks(p),
 	}, err
 }

@@ -25,11 +25,12 @@ var Plugin = rig.Plugin{
 	PeerCalls: slices.Concat(
 		rig.Acts(rig.Via(playerOf, "tanks", tileCalls, faultCalls)),
 		rig.Via(playerOf, "tanks", seatCalls, netCalls, hudCalls)),
-	Findings:    checks.Kinds,
-	Check:       checkRules,
-	AddPeer:     addPeer,
-	PeerOptions: append(params{opt("witness", script.Bool, "True for always, false for never. Default: if it is the election's runner-up.")}, playerFields...),
-	Window:      defaultWindow,
+	Findings: checks.Kinds,
+	Check:    checkRules,
+	AddPeer:  addPeer,
+	PeerOptions: append(params{opt("witness", script.OneOf(script.Bool, script.Enum("late")),
+		"With true every host picks it as a backup, and with false none does. With `late` it only asks, as `--record` does. Default: a backup if it is the election's runner-up.")}, playerFields...),
+	Window: defaultWindow,
 }
 
 func checkRules(o runner.Options) error {

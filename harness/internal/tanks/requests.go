@@ -104,6 +104,7 @@ var (
 	tamper    = order((*game.Peer).Tamper)
 
 	expect        = tell(func(g *game.Peer, e expectation) { g.Expect(e.Want, e.Hold) })
+	setBackups    = tell((*game.Peer).SetBackups)
 	stallEvents   = tell((*game.Peer).StallEvents)
 	setDeathCount = tell((*game.Peer).SetDeathCount)
 	endRecording  = tell(func(g *game.Peer, _ none) { g.EndRecording() })

@@ -47,13 +47,23 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (*rig.Peer, err
 	case m.solo:
 		return nil, errors.New("a solo game has no network, so no peer can join it until its player hosts from the menu")
 	}
-	var witness game.WitnessWish
-	if wish := options.Get("witness"); wish.Bool() {
-		witness = game.WitnessAlways
-	} else if !wish.IsNil() {
+	witness := game.WitnessAlways
+	backup, isBool := script.As[bool](options.Get("witness"))
+	if options.Get("witness").IsNil() {
+		witness = game.WitnessIfNeeded
+	} else if isBool && !backup {
 		witness = game.WitnessNever
 	}
-	return m.add(c, options, witness)
+	peer, err := m.add(c, options, witness)
+	if err == nil && backup {
+		m.backups = append(m.backups, peer.Player.(*player).id)
+		for _, p := range m.peers {
+			if !p.Down() {
+				setBackups(p, m.backups)
+			}
+		}
+	}
+	return peer, err
 }
 
 var setupCalls = matchCalls{

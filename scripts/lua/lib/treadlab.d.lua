@@ -232,7 +232,7 @@ assert = {}
 ---@field size? Size # Default: 1200 x 740 for tanks, and for a program its own window's.
 ---@field scale? number # Device pixels to a pixel. Default: 1.
 ---@field log_level? "debug"|"info"|"warn"|"error" # Default: info.
----@field witness? boolean # True for always, false for never. Default: if it is the election's runner-up.
+---@field witness? boolean|"late" # With true every host picks it as a backup, and with false none does. With `late` it only asks, as `--record` does. Default: a backup if it is the election's runner-up.
 ---@field id? integer # Seats go to peers in order of id, and the lowest wins a tied election. Default: 101, 102, and so on.
 ---@field pilot? "script"|"bot" # Who gives the seat's orders. Default: the script.
 ---@field seat? integer|false # A seat, or false for none. Default: any.
