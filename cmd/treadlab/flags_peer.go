@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	mathrand "math/rand/v2"
+	"net/netip"
 	"os/user"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/identity"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/prefs"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/netsim"
@@ -35,23 +37,23 @@ func peerFlags() []cli.Flag {
 		&cli.StringSliceFlag{Category: match, Name: "rule", Usage: "change a number of the rules: `NAME=VALUE`"},
 
 		&cli.StringFlag{Category: player, Name: "name", DefaultText: "in play, the last one; else your login name", Usage: "play as `NAME`"},
-		&cli.StringFlag{Category: player, Name: "identity", TakesFile: true, Usage: "keep the id and key in `FILE`, to get the same seat back after a restart"},
+		&cli.StringFlag{Category: player, Name: "identity", TakesFile: true, DefaultText: "one among your settings", Usage: "keep the id and key, which get a seat back after a restart, in `FILE`"},
 		&cli.StringFlag{Category: player, Name: "team", Usage: "ask for a seat in the team of that `COLOUR`: blue, orange, pink and so on; or give its number, from 0"},
 		toggle(player, "no-seat", nil, "take part without a tank"),
 
 		toggle(others, "solo", nil, "play against bots alone, with no network"),
-		toggle(others, "lan", nil, "play over the network; --introducer and --peer imply it"),
+		toggle(others, "lan", nil, "play over the network, and look for players on the local one"),
 		&cli.IntFlag{Category: others, Name: "want", Value: 2, Usage: "start once `N` peers are there, this one included"},
 		&cli.StringFlag{Category: others, Name: "lobby", Usage: "meet only peers that give the same `NAME`"},
 		&cli.StringFlag{Category: others, Name: "introducer", Usage: "meet through the introducer at `ADDR`, a host or host:port"},
 		&cli.StringSliceFlag{Category: others, Name: "peer", Usage: "greet the peer at `ADDR`, a host or host:port"},
-		toggle(others, "no-beacon", nil, "do not broadcast on the local network"),
+		toggle(others, "no-beacon", nil, "send and answer no broadcast on the local network; --introducer and --peer imply it, unless with --lan"),
 
 		&cli.StringFlag{Category: link, Name: "link", Usage: "a `PRESET`: " + strings.Join(netsim.PresetNames(), ", ")},
 		&cli.StringFlag{Category: link, Name: "delay", Usage: "delay each datagram by `D`, such as 30ms"},
 		&cli.StringFlag{Category: link, Name: "loss", Usage: "lose this `SHARE`, such as 2%"},
 
-		&cli.StringFlag{Category: filesGroup, Name: "record", TakesFile: true, Usage: "write a replay to `FILE`; this makes the peer a witness"},
+		&cli.StringFlag{Category: filesGroup, Name: "record", TakesFile: true, Usage: "write a replay to `FILE`; of a match on the network, two minutes late until it ends"},
 		&cli.StringFlag{Category: filesGroup, Name: "bundles", Value: ".", TakesFile: true, Usage: "after a desync, write its bundle into `DIR`"},
 	}, socketFlags(others, game.DefaultPort), logFlags(filesGroup))
 }
@@ -70,6 +72,7 @@ func readPeer(c *cli.Context, solo bool) (*peerOptions, error) {
 		Name: playerName(c), Identity: identity.New(), Secret: newSecret(),
 		Settings: game.DefaultSettings(), Seat: game.AnySeat, Want: c.Int("want"), Lobby: c.String("lobby"),
 	}
+	p.Player = identity.Player{Dir: prefs.Identities(), Command: c.Command.Name, Name: c.String("name"), Args: c.Lineage()[1].Args().Slice()}
 	p.Game.Team, p.Game.Tutorial = teamName(c.String("team")), c.Bool("tutorial")
 	p.scene.Player, p.scene.Team = p.Game.Name, p.Game.Team
 	if c.Bool("no-seat") {
@@ -81,6 +84,10 @@ func readPeer(c *cli.Context, solo bool) (*peerOptions, error) {
 	err := cmp.Or(onlyFlags(c), distinctFiles(c), readLog(c, &p.Log), p.readMode(c, solo), p.readMatch(c))
 	if err == nil { // a solo player may host or join from the menu
 		err = readNetwork(c, &p.Socket, &p.Game)
+	}
+	// A player who says whom to meet has not invited the whole LAN.
+	if (c.IsSet("introducer") || c.IsSet("peer")) && !c.Bool("lan") {
+		p.Socket.Beacon, p.Game.Beacon = false, netip.AddrPort{}
 	}
 	return p, cmp.Or(err, p.Game.Validate())
 }

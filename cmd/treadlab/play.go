@@ -25,7 +25,7 @@ Examples:
   treadlab play --tutorial                           learn the game
   treadlab play --players 16 --set teams=2 --seed 7  two teams, on a map you know
   treadlab play --lan --want 3                       with two others on this network
-  treadlab play --introducer example.org --lobby friday --identity me.id
+  treadlab play --introducer example.org --lobby friday
   treadlab play --record-script mine.lua             what you do becomes a playtest`,
 		HideHelpCommand: true,
 		Flags: append(peerFlags(),

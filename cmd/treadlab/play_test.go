@@ -74,6 +74,17 @@ func TestARecordedGameEndsOnTheSameHash(t *testing.T) {
 	}
 }
 
+func TestASecondRecordingKeepsTheFirstScript(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "mine.lua"), []byte("earlier"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	d := startPlay(t, "--record-script", filepath.Join(dir, "mine.lua"))
+	d.stop(os.Interrupt)
+	expectKept(t, filepath.Join(dir, "mine-1.lua"))
+}
+
 func TestPlayRefuses(t *testing.T) {
 	enterFolderOf(t, map[string]string{"bad/treadlab/player.toml": "version = 1\nvolume = 101"})
 	t.Setenv("DISPLAY", "")
@@ -84,8 +95,7 @@ func TestPlayRefuses(t *testing.T) {
 	} {
 		expectCommand(t, "play --no-beacon --bind 127.0.0.1 "+flags, exitCannot, says)
 	}
-	bad, _ := filepath.Abs("bad")
-	t.Setenv("XDG_CONFIG_HOME", bad)
+	t.Setenv(prefs.DirVariable, "bad/treadlab")
 	expectCommand(t, "play --no-beacon --bind 127.0.0.1", exitCannot, "player.toml:2: the volume is 101")
 }
 

@@ -127,7 +127,11 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 		if err != nil {
 			return err
 		}
-		if err := gui.SavePNG(out, img); err != nil {
+		kept, err := gui.SavePNG(out, img)
+		if kept != "" {
+			fmt.Fprintf(c.App.Writer, "kept the earlier picture as %s\n", kept)
+		}
+		if err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
 		fmt.Fprintf(c.App.Writer, "saved tick %d as %s\n", start.Tick, out)

@@ -20,7 +20,7 @@ and 130 on Ctrl-C.
 
 Examples:
   treadlab serve --want 1 --no-seat --players 16     start at once, and let people join
-  treadlab serve --introducer example.org --lobby friday --identity bot.id
+  treadlab serve --introducer example.org --lobby friday
   treadlab serve --peer 127.0.0.1 --port 0 --link 4g an opponent on a bad link`,
 		HideHelpCommand: true,
 		Flags:           append(peerFlags(), &cli.StringFlag{Name: "record-script", Hidden: true}),

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/prefs"
 )
 
 // roleVariable makes the test binary act as a process of the game.
@@ -22,6 +24,10 @@ const patience = 60 * time.Second
 var onLoopback = []string{"--no-beacon", "--bind", "127.0.0.1", "--port", "0"}
 
 func init() {
+	// No test may touch the real home. Those that play do so in a working folder of their own.
+	if err := os.Setenv(prefs.DirVariable, "treadlab"); err != nil {
+		panic(err)
+	}
 	switch os.Getenv(roleVariable) {
 	case "treadlab":
 		main()
@@ -73,7 +79,7 @@ func treadlabIn(t *testing.T, dir string, args ...string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := exec.Command(self, args...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), roleVariable+"=treadlab", "XDG_CONFIG_HOME="+dir)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), roleVariable+"=treadlab")
 	return cmd
 }
 

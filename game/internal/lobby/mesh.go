@@ -73,6 +73,8 @@ func (m *Mesh) Receive(now time.Duration, from netip.AddrPort, data []byte) (Mai
 	switch {
 	case from == m.cfg.Introducer:
 		return Mail{}, m.hearIntroducer(h, body)
+	case first.Kind == wire.Beacon && !m.cfg.Beacon.IsValid(): // to answer one would invite its sender
+		return Mail{}, wire.Stranger
 	case first.Kind <= wire.Beacon:
 		return Mail{}, m.hearGreeting(from, h, first)
 	}

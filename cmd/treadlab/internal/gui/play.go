@@ -16,13 +16,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/keepfile"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/pacing"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/prefs"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/window"
-	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // PlayConfig describes a game to play.
@@ -154,7 +154,7 @@ func (s *screenshots) save(frame *image.RGBA) {
 	path, kept := filepath.Join(s.dir, name), *frame
 	kept.Pix = slices.Clone(frame.Pix)
 	s.writing.Go(func() {
-		if err := SavePNG(path, &kept); err != nil {
+		if _, err := SavePNG(path, &kept); err != nil {
 			s.log.Error("could not save the screenshot; choose another folder with --screenshots", "cause", err)
 		} else {
 			s.log.Info("saved a screenshot", "file", path)
@@ -162,11 +162,11 @@ func (s *screenshots) save(frame *image.RGBA) {
 	})
 }
 
-// SavePNG writes a frame to a file, whole or not at all.
-func SavePNG(path string, frame *image.RGBA) error {
+// SavePNG writes a frame to a file, whole or not at all. It gives the new path of an earlier file.
+func SavePNG(path string, frame *image.RGBA) (kept string, err error) {
 	var data bytes.Buffer
 	if err := png.Encode(&data, frame); err != nil {
-		return err
+		return "", err
 	}
-	return wholefile.Write(path, data.Bytes())
+	return keepfile.Write(path, data.Bytes())
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/keepfile"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/livepeer"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/scribe"
 	"github.com/treadlab/treadlab/internal/wholefile"
@@ -30,7 +31,14 @@ type scriptFile struct {
 // recordScript writes the file at once, so that a bad path costs no game.
 func recordScript(path string, l *livepeer.Peer, scene scribe.Scene) (*scriptFile, error) {
 	f := &scriptFile{path: path, live: l, scribe: scribe.New(l.Game, scene)}
-	if _, err := f.save(); err != nil {
+	kept, err := keepfile.SetAside(path)
+	if kept != "" {
+		l.Log.Info("kept the earlier script", "as", kept)
+	}
+	if err == nil {
+		_, err = f.save()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("--record-script: %w", err)
 	}
 	ctx, stop := context.WithCancel(context.Background())

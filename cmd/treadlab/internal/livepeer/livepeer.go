@@ -12,11 +12,11 @@ import (
 	"sync"
 
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/identity"
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/keepfile"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/logfile"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/socket"
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/live"
-	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // Config describes a peer to start.
@@ -26,6 +26,8 @@ type Config struct {
 	Log    logfile.Config
 	// Identity and Record name files, or are empty. Bundles names a folder.
 	Identity, Record, Bundles string
+	// Player finds an identity if no file is named.
+	Player identity.Player
 	// Version and Seed are for the log's first line.
 	Version string
 	Seed    uint64
@@ -59,10 +61,8 @@ func Start(c Config) (_ *Peer, err error) {
 	bundles := &bundleWriter{dir: c.Bundles, log: log}
 	p.Log, config.Log, config.Watch.Bundle = log, log.Handler(), bundles.write
 	p.closers = append(p.closers, closeLog, func() error { bundles.writing.Wait(); return nil })
-	if c.Identity != "" {
-		if config.Identity, err = identity.Load(c.Identity); err != nil {
-			return nil, err
-		}
+	if err := p.identify(&c, &config.Identity); err != nil {
+		return nil, err
 	}
 	conn = newNetwork(&c, log)
 	if !config.Solo {
@@ -73,9 +73,12 @@ func Start(c Config) (_ *Peer, err error) {
 	config.LAN, config.Connect = conn.lan, conn.connect
 	if c.Record != "" {
 		// Not written whole: a replay that a crash cuts short plays as far as it goes.
-		file, err := logfile.Create(c.Record, os.O_TRUNC)
+		file, kept, err := keepfile.Create(c.Record)
 		if err != nil {
 			return nil, fmt.Errorf("--record: %w", err)
+		}
+		if kept != "" {
+			log.Info("kept the earlier replay", "as", kept)
 		}
 		config.Record, p.closers = file, append(p.closers, func() error { return closeReplay(file, log) })
 	}
@@ -91,9 +94,26 @@ func Start(c Config) (_ *Peer, err error) {
 	return p, nil
 }
 
+// identify leaves who as it is only if there is nowhere to keep an identity.
+func (p *Peer) identify(c *Config, who *game.Identity) (err error) {
+	if c.Identity != "" {
+		*who, err = identity.Load(c.Identity)
+		return err
+	}
+	lease, err := c.Player.Lease()
+	if err != nil {
+		p.Log.Warn("no identity can be kept, so a restart loses the seat; name a file with --identity", "cause", err)
+		return nil
+	}
+	p.closers = append(p.closers, lease.Close)
+	p.Log.Info("the identity", "file", lease.Path)
+	*who, err = identity.Load(lease.Path)
+	return err
+}
+
 func closeReplay(file *os.File, log *slog.Logger) error {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		log.Warn("the replay is empty: this peer never held a match's world", "file", file.Name())
+		log.Warn("the replay is empty: a match on the network is written two minutes late, or at its end", "file", file.Name())
 	}
 	return file.Close()
 }
@@ -133,7 +153,7 @@ func (b *bundleWriter) write(name string, data []byte) {
 	}
 	b.writing.Go(func() {
 		path := filepath.Join(b.dir, name)
-		if err := wholefile.Write(path, data); err != nil {
+		if _, err := keepfile.Write(path, data); err != nil {
 			b.log.Error("could not write a desync bundle; choose another folder with --bundles", "cause", err)
 		} else {
 			b.log.Warn("wrote a desync bundle; `treadlab diff` compares it with the other side's", "file", path)

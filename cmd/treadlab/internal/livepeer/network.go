@@ -41,13 +41,14 @@ func (n *network) open(s socket.Config) error {
 // connect is the game's Config.Connect.
 func (n *network) connect(address string) (game.Network, error) {
 	c, s := &n.config.Game, n.config.Socket
-	peers := c.Peers
+	peers, beacon := c.Peers, c.Beacon
 	if address != "" {
 		addr, err := socket.Resolve(address, game.DefaultPort)
 		if err != nil {
 			return game.Network{}, err
 		}
-		peers = append(slices.Clone(peers), addr)
+		// A player who says whom to join has not invited the whole LAN.
+		peers, beacon = append(slices.Clone(peers), addr), netip.AddrPort{}
 	}
 	err := n.open(s)
 	if err != nil && s.Addr.Port() == game.DefaultPort { // the menu has no --port, and the host may be on this machine
@@ -55,7 +56,7 @@ func (n *network) connect(address string) (game.Network, error) {
 		s.Addr = netip.AddrPortFrom(s.Addr.Addr(), 0)
 		err = n.open(s)
 	}
-	return game.Network{LAN: n.lan, Introducer: c.Introducer, Beacon: c.Beacon, Peers: peers}, err
+	return game.Network{LAN: n.lan, Introducer: c.Introducer, Beacon: beacon, Peers: peers}, err
 }
 
 func (n *network) ReadFrom(buffer []byte) (int, net.Addr, error) {

@@ -20,7 +20,7 @@ type Config struct {
 func (l *Config) Open() (log *slog.Logger, done func() error, err error) {
 	out, done := l.Terminal, func() error { return nil }
 	if l.Path != "" {
-		file, err := Create(l.Path, os.O_APPEND)
+		file, err := appendTo(l.Path)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--log: %w", err)
 		}
@@ -44,10 +44,9 @@ func (t *tee) Write(line []byte) (int, error) {
 	return t.terminal.Write(line)
 }
 
-// Create opens a file that grows as the game goes on.
-func Create(path string, flag int) (*os.File, error) {
+func appendTo(path string) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o644)
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 }

@@ -33,13 +33,24 @@ type file struct {
 	Prefs
 }
 
+// DirVariable names a folder to use in place of treadlab's own among the user's settings.
+const DirVariable = "TREADLAB_CONFIG"
+
 // Path is where this user's file is. It is empty for a user who has no home.
-func Path() string {
+func Path() string { return inDir("player.toml") }
+
+// Identities is the folder of this user's identities. It is empty for a user who has no home.
+func Identities() string { return inDir("identities") }
+
+func inDir(name string) string {
+	if dir := os.Getenv(DirVariable); dir != "" {
+		return filepath.Join(dir, name)
+	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(dir, "treadlab", "player.toml")
+	return filepath.Join(dir, "treadlab", name)
 }
 
 // Load gives the defaults if there is no file.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/treadlab/treadlab/cmd/treadlab/internal/keepfile"
 	"github.com/treadlab/treadlab/cmd/treadlab/internal/socket"
 	"github.com/treadlab/treadlab/netsim/proxy"
 )
@@ -39,17 +40,19 @@ func Run(ctx context.Context, config proxy.Config, o Options) (err error) {
 		if capture, err = createCapture(*o.Capture); err != nil {
 			return err
 		}
-		defer capture.discard()
 		config.Capture = capture.file
 	}
 	p, err := proxy.Start(config)
 	if err != nil {
+		if capture != nil {
+			capture.discard()
+		}
 		return explainPort(err, "--listen", config.Listen)
 	}
-	if err := serve(ctx, p, control, o.Out); err != nil || capture == nil {
+	if err = serve(ctx, p, control, o.Out); capture == nil {
 		return err
 	}
-	return capture.keep()
+	return errors.Join(err, capture.keep(o.Out))
 }
 
 // serve runs until ctx ends, then closes p and prints its totals.
@@ -114,21 +117,33 @@ func createCapture(path string) (*captureFile, error) {
 	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("--pcap: %q is not the name of a plain file", path)
 	}
-	file, err := os.OpenFile(fmt.Sprintf("%s.%d.part", path, os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	// In a container, a proxy that was killed may have had the same pid.
+	part := fmt.Sprintf("%s.%d.part", path, os.Getpid())
+	if _, err := keepfile.SetAside(part); err != nil {
+		return nil, fmt.Errorf("--pcap: %w", err)
+	}
+	file, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("--pcap: cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	return &captureFile{path, file}, nil
 }
 
-func (c *captureFile) keep() error {
+func (c *captureFile) keep(out io.Writer) error {
 	if err := c.file.Close(); err != nil {
 		return err
+	}
+	kept, err := keepfile.SetAside(c.path)
+	if err != nil {
+		return fmt.Errorf("--pcap: %w. The new capture is in %s", err, c.file.Name())
+	}
+	if kept != "" {
+		fmt.Fprintf(out, "kept the earlier capture as %s\n", kept)
 	}
 	return atomic.ReplaceFile(c.file.Name(), c.path)
 }
 
-// discard has nothing left to do after keep, so its errors mean nothing.
+// discard is for a proxy that did not start, whose own error is the one to tell.
 func (c *captureFile) discard() {
 	_ = c.file.Close()
 	_ = os.Remove(c.file.Name())
