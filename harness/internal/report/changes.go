@@ -49,6 +49,9 @@ func (c *Comparison) count(change stats.Change, sameSeeds bool) Shift {
 	return Shift{Delta: change.Delta, change: change, sameSeeds: sameSeeds}
 }
 
+// repeatable reports whether one seed would give both the same figures, if nothing had changed.
+func repeatable(before, after *history) bool { return !before.realTime && !after.realTime }
+
 func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 	earlier := map[string]MetricStats{}
 	for _, m := range before.metrics() {
@@ -66,7 +69,7 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 		if n := after.runs(); sameSeeds && n >= pairedSeeds && was.Count == n && now.Count == n {
 			change = stats.PairedChange(before.bySeed(now.Name), after.bySeed(now.Name))
 		}
-		shift := c.count(change, sameSeeds)
+		shift := c.count(change, sameSeeds && repeatable(before, after))
 		if was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max {
 			c.Steady++
 			continue
@@ -91,7 +94,7 @@ func (c *Comparison) compareShares(before, after *history, sameSeeds bool) {
 				continue
 			}
 			a, b := shareBefore(label), shareNow(label)
-			if shift := c.count(stats.ShareChange(a, b), sameSeeds); shift.Delta != 0 {
+			if shift := c.count(stats.ShareChange(a, b), sameSeeds && repeatable(before, after)); shift.Delta != 0 {
 				c.Shares = append(c.Shares, ShareChange{after.asCase(), now.name, label, a.Value, b.Value, shift})
 			}
 		}

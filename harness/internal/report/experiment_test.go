@@ -92,6 +92,16 @@ func TestAShareThatMovedIsFound(t *testing.T) {
 	}
 }
 
+func TestOneRunInRealTimeShowsNoChange(t *testing.T) {
+	for realTime, moved := range map[bool]int{false: 1, true: 0} {
+		now := report.Report{Tests: withMetric("t", report.Passed, 61)}
+		now.Tests[0].RealTime = realTime
+		if now.Compare(&report.Report{Tests: withMetric("t", report.Passed, 60)}, "old.json"); now.Baseline.Moved != moved {
+			t.Errorf("real time %v: %d moved", realTime, now.Baseline.Moved)
+		}
+	}
+}
+
 // experimentRun has each kind of picture, under three values of a parameter.
 func experimentRun(t *testing.T, shift float64) *sample {
 	s, random := newSample(t), rand.New(rand.NewPCG(uint64(shift), 2))

@@ -40,6 +40,8 @@ type history struct {
 	terrain  meanMap
 	// skipReason is that of the first seed that was skipped.
 	skipReason string
+	// realTime says that a seed does not repeat its run.
+	realTime bool
 }
 
 type failedRun struct {
@@ -99,6 +101,7 @@ func (all *histories) addTo(params Params, t *Test) {
 	} else {
 		h.passed = append(h.passed, t.Seed)
 	}
+	h.realTime = h.realTime || t.RealTime
 	var kinds []string
 	for _, f := range t.Findings {
 		if f.Allowed && !slices.Contains(kinds, string(f.Kind)) {
