@@ -127,6 +127,8 @@ it("alone", function() lab:solo("ann", { size = { 640, 480 } }):expect_frame("al
 	const reportFile = "reports/latest/report.json"
 	putText(t, reportFile, regexp.MustCompile(`"id": "\w+",|,"tainted":true`).ReplaceAllString(textOf(t, reportFile), ""))
 	expectCommand(t, "accept", exitFailed, "1 golden accepted, and 2 left")
+	expectCommand(t, "report merge --out merged reports/latest", exitFailed)
+	expectCommand(t, "accept --report merged", exitFailed, "1 golden accepted, and 2 left")
 	expectCommand(t, "run a.lua --no-steps --update", exitFailed, "--update left golden/a/frame.png as it was", "--update left golden/a/world.hashes as it was")
 	if goldens() != good {
 		t.Error("a golden has changed")

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,9 +36,6 @@ type candidate struct {
 // ErrLeft is the error of an Accept that has left goldens whose tests failed for another reason, and taken the rest.
 var ErrLeft = errors.New("some goldens were left, since their tests failed for another reason")
 
-// mismatchLine is how the error of a test starts if nothing came before its goldens.
-var mismatchLine = regexp.MustCompile(`^.*?:\d+: the (golden of the )?(frame|hash trace) ".*" (does not match|is missing)`)
-
 // candidatesIn lists the goldens that failed in a report, which must be that of run if one is given.
 func candidatesIn(dir, run string) (all []candidate, err error) {
 	r, err := report.Scan(dir, func(t *report.Test) {
@@ -58,10 +54,6 @@ func candidatesIn(dir, run string) (all []candidate, err error) {
 	case run != "" && !strings.EqualFold(run, r.Run.ID):
 		return nil, fmt.Errorf("nothing was written, since the report in %s is of another run than %s. Name the folder of that run with --report, or, if a later run has replaced it, review %s",
 			dir, report.OneLine(run), filepath.Join(dir, report.PageFile))
-	}
-	for i := range all {
-		// A report that has no ID is from before goldens were marked.
-		all[i].Tainted = all[i].Tainted || r.Run.ID == "" && !mismatchLine.MatchString(all[i].failure)
 	}
 	return all, nil
 }

@@ -143,6 +143,8 @@ func (s *scanner) tests() error {
 	case open != json.Delim('['):
 		return err
 	}
+	var run struct{ ID string }
+	_ = json.Unmarshal(s.head["run"], &run) // scan tells of what is wrong with the head
 	for s.hasTests = true; s.decoder.More(); {
 		t := new(Test)
 		err := s.decoder.Decode(t)
@@ -150,6 +152,9 @@ func (s *scanner) tests() error {
 			return err
 		}
 		if err = cmp.Or(err, t.validate()); err == nil {
+			if run.ID == "" {
+				t.inferTaint()
+			}
 			s.take(t)
 		} else if s.unsound == nil {
 			s.unsound = fmt.Errorf("the test %q on line %d: %w", t.Name, s.lineOfLast(), err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,6 +39,16 @@ type failedGolden struct {
 
 // Dir is the golden folder of the run.
 func (g GoldenUse) Dir() string { return path.Dir(path.Dir(g.Path)) }
+
+// mismatchFirst matches the error of a test in which nothing went wrong before its goldens.
+var mismatchFirst = regexp.MustCompile(`^.*?:\d+: the (golden of the )?(frame|hash trace) ".*" (does not match|is missing)`)
+
+// inferTaint is for a result from a report that has no ID, and so no marks on its goldens.
+func (t *Test) inferTaint() {
+	for i, use := range t.Goldens {
+		t.Goldens[i].Tainted = use.Failed() && !mismatchFirst.MatchString(t.Error)
+	}
+}
 
 // goldenGroups gives the largest first.
 func (r *Report) goldenGroups() (groups []goldenGroup) {
