@@ -20,8 +20,8 @@ func runCommand() *cli.Command {
 		Description: `Each PATH is a script or a folder of scripts; the default is ` + harness.DefaultScripts + `. Folders
 named lib hold modules, not tests. Flags may come before or after the paths.
 
-Exits 0 if all is well, 1 if a test or a bound failed, 2 if it could not run the tests,
-and 130 if it was interrupted.
+Exits 0 if all is well, 1 if a test or a bound failed or every test was skipped, 2 if it
+could not run the tests, and 130 if it was interrupted.
 
 Examples:
   treadlab run                                   every playtest
@@ -62,7 +62,7 @@ func choosingFlags(o *harness.RunOptions) []cli.Flag {
 		&cli.StringSliceFlag{Category: group, Name: "exclude-tags", Usage: "no tests with any of the #tags `A,B`"},
 		&cli.StringFlag{Category: group, Name: "seed", Destination: &o.Seed, DefaultText: "1", Usage: "run under seed `N`; goldens belong to seed 1"},
 		&cli.StringFlag{Category: group, Name: "seeds", Destination: &o.Seeds, Usage: "run each test under every seed of `A..B`"},
-		&cli.StringSliceFlag{Category: group, Name: "param", Usage: "run each test under each value of `NAME=A,B,C`, which lab:param reads; several give every combination"},
+		&cli.StringSliceFlag{Category: group, Name: "param", Usage: "run each test that reads NAME with lab:param under each value of `NAME=A,B,C`; several give every combination"},
 		&cli.StringFlag{Category: group, Name: "shard", Destination: &o.Shard, Usage: "run part `I/N` of the tests and seeds, counting from 1"},
 		toggle(group, "list", &o.List, "name the tests and run none"),
 	}

@@ -249,7 +249,7 @@ it("tick 1 had passed", function()
   lab:at_tick(30)
   lab:at_tick(1)
 end)`
-	for _, test := range startScripts(t, lua, []string{"DISPLAY="}, "test.lua", "--real").results(exitOK) {
+	for _, test := range startScripts(t, lua, []string{"DISPLAY="}, "test.lua", "--real").results(exitFailed) {
 		if test.Status != "skipped" || !strings.Contains(test.SkipReason, test.Name) {
 			t.Errorf("%s: %s: %s%s", test.Name, test.Status, test.Error, test.SkipReason)
 		}

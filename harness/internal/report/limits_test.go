@@ -36,7 +36,11 @@ func TestNoPartOfAResultEscapesTheSizeLimits(t *testing.T) {
 					t.Errorf("%s has %d bytes", file, size)
 				}
 			}
-			if len(s.junit().Cases) != results || !strings.Contains(read(t, s.dir, "index.html"), "repeat-6") {
+			cases := results
+			if name == "skip" {
+				cases++ // a run that skips every test has a failed case of its own
+			}
+			if len(s.junit().Cases) != cases || !strings.Contains(read(t, s.dir, "index.html"), "repeat-6") {
 				t.Error("a result was lost")
 			}
 			if len(read(t, s.dir, "report.json")) < results*len(large) {

@@ -188,3 +188,9 @@ func TestMarkdownFitsAJobSummary(t *testing.T) {
 		t.Errorf("%d bytes, ending %q", len(text), text[len(text)-80:])
 	}
 }
+
+func TestAHalfIsRoundedAsOnThePage(t *testing.T) {
+	s := newSample(t)
+	s.report.Run.Selection.Sweep, s.report.Tests = true, withMetric("t", report.Passed, 12.125)
+	contains(t, s.write().console(), "12.13")
+}

@@ -88,8 +88,11 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun + "s"
 }
 
-// figure rounds v to four digits, but never within its whole part.
+// figure rounds v to four digits, but never within its whole part. A half goes away from 0, as on the page.
 func figure(v float64) string {
+	if v != math.Trunc(v) || math.Abs(v) >= 1e15 {
+		v = math.Nextafter(v, 2*v)
+	}
 	if size := math.Abs(v); size >= 1000 && size < 1e15 {
 		return strconv.FormatFloat(v, 'f', 0, 64)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -218,7 +219,7 @@ func TestOptionsReachTheFixture(t *testing.T) {
 	project(t, "a.lua", "it('t', function() print(lab:info().options, lab:info().shown); assert.is_true(lab:info().faults < 3) end)")
 	r, _ := mustRun(t, Config{Rules: []string{"speed=a b"}, PCAP: true, Show: true, Shrink: true, Golden: "g", Seed: "3"})
 	got := r.Tests[0]
-	if got.Output != "{[{speed a b}] true true false true false false}\ttrue\n" || !strings.HasSuffix(got.Error, "\n--shrink: shrunk to 3") {
+	if !regexp.MustCompile(`^\{\[\{speed a b\}\] true true false true false false .*treadlab-run-\d+\}\ttrue\n$`).MatchString(got.Output) || !strings.HasSuffix(got.Error, "\n--shrink: shrunk to 3") {
 		t.Errorf("printed %q, and told %+v", got.Output, got.Error)
 	}
 	if got.Repro != "treadlab run a.lua --grep '^t$' --seed 3 --rule 'speed=a b' --golden g --pcap" {

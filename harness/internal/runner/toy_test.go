@@ -188,7 +188,7 @@ func mustRun(t testing.TB, c Config) (*report.Report, string) {
 		c.Report = DefaultReport
 	}
 	r := load(t, c.Report)
-	if passed != (r.Summary.Failed == 0) {
+	if passed != (r.Summary.Failed == 0 && r.Summary.Error == "") {
 		t.Errorf("passed is %v for %s", passed, r.Summary)
 	}
 	return r, out.String()
