@@ -134,3 +134,18 @@ it("alone", function() lab:solo("ann", { size = { 640, 480 } }):expect_frame("al
 		t.Error("a golden has changed")
 	}
 }
+
+func TestADesyncAtTheLastMomentIsFoundWhateverElseHappens(t *testing.T) {
+	const script = `it("watched", function()
+  lab:peer("ann") lab:peer("cat")
+  local bob = lab:peer("bob", { witness = true, link = { delay = "100ms" } })
+  lab:start()
+  lab:wait("2s")
+  -- golden
+  bob:tamper { section = "tanks", id = 0, field = "armor" }
+end)`
+	enterFolderOf(t, map[string]string{"a.lua": script, "b.lua": strings.Replace(script, "-- golden", `lab:expect_hashes("world")`, 1)})
+	expectCommand(t, "run a.lua --steps", exitFailed, "desync")
+	expectCommand(t, "run b.lua --no-steps", exitFailed, "desync")
+	expectCommand(t, "accept", exitFailed, "0 goldens accepted")
+}

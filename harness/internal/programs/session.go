@@ -100,7 +100,7 @@ func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset)
 
 func (s *session) Finish(failed bool) (err error) {
 	for _, p := range s.players {
-		if !failed || s.lab.Steps {
+		if !failed {
 			err = errors.Join(err, p.checkInputGiven())
 		}
 		if p.process != nil {

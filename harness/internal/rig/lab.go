@@ -114,6 +114,9 @@ func (l *Lab) observe() {
 	}
 }
 
+// WantsReplays reports whether the test has asked for them, or is going to fail at its end.
+func (l *Lab) WantsReplays() bool { return l.Steps || l.failures != nil || l.Findings.Verdict() != nil }
+
 // Shrink implements runner.Shrinker.
 func (l *Lab) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
 	if !l.repeats() {
@@ -144,7 +147,7 @@ func (l *Lab) Finish(failed bool) error {
 	} else {
 		l.Recorder.SetRealTime()
 	}
-	ended := errors.Join(l.recordMap(), l.game.Finish(failed || l.failures != nil || l.Steps), l.Network.close())
+	ended := errors.Join(l.recordMap(), l.game.Finish(failed), l.Network.close())
 
 	var lanes []report.Lane
 	var series []report.Series

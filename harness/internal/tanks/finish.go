@@ -28,7 +28,7 @@ func (m *match) Finish(failed bool) error {
 		}
 	}
 	for _, p := range m.peers {
-		errs = append(errs, p.closeReplays(failed || m.refused != nil || m.lab.Findings.Verdict() != nil))
+		errs = append(errs, p.closeReplays(failed || m.refused != nil || m.lab.WantsReplays()))
 	}
 	return errors.Join(append(errs, m.reportElection())...)
 }
