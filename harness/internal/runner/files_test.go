@@ -177,6 +177,16 @@ func TestPruneSparesWhatWasAcceptedForAScriptOutside(t *testing.T) {
 	expectTree(t, "golden", "b/.scripts", "b/g.hashes")
 }
 
+func TestPruneSparesTheTestsThatOnlyLeavesOut(t *testing.T) {
+	const script = usesGolden + " it('u', function() lab:golden('h') end)"
+	project(t, "scripts/lua/a.lua", script)
+	mustRun(t, pruneSuite)
+	write(t, "scripts/lua/a.lua", "only('u') "+script)
+	mustRun(t, pruneSuite)
+	mustRun(t, Config{Paths: []string{"scripts/lua/a.lua"}, Update: true, Prune: true})
+	expectTree(t, "golden", "a/g.hashes", "a/h.hashes")
+}
+
 func TestAReportFolderIsLockedUntilItsRunEndsOrDies(t *testing.T) {
 	project(t, "a.lua", "it('first', function() lab:mark('worker') lab:block() end)", "b.lua", "it('second', print)")
 	parent := startParent(t, Config{Paths: []string{"a.lua"}}, "")

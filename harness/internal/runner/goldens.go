@@ -52,10 +52,11 @@ func (r *run) reviewGoldens(brokenLinks []string) error {
 		return nil
 	}
 	suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(DefaultScripts)
-	kept, err := golden.FindUnused(&r.report, golden.Scope{Dir: r.Golden, Scripts: r.scripts, Suite: suite, Prune: r.Prune, Search: everyScript})
+	whole := slices.DeleteFunc(slices.Clone(r.scripts), func(script string) bool { return slices.Contains(r.partial, script) })
+	kept, err := golden.FindUnused(&r.report, golden.Scope{Dir: r.Golden, Scripts: whole, Suite: suite, Prune: r.Prune, Search: everyScript})
 	for _, k := range kept {
 		if r.Prune {
-			console.Printf("%s was not pruned: its goldens may belong to %s, which did not run\n", report.OneLine(k.Folder), report.OneLine(k.Script))
+			console.Printf("%s was not pruned: its goldens may belong to %s, which did not run in full\n", report.OneLine(k.Folder), report.OneLine(k.Script))
 		}
 	}
 	return err

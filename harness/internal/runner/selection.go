@@ -23,6 +23,8 @@ type chosen struct {
 type selection struct {
 	*plan
 	scripts []string
+	// partial are the scripts that leave out some of their own tests.
+	partial []string
 	tests   []chosen
 }
 
@@ -36,6 +38,9 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 		}
 		for _, test := range listings[i].Tests {
 			listed++
+			if test.Only {
+				s.partial = append(s.partial, file)
+			}
 			if !p.filter.takes(test.Name) {
 				continue
 			}

@@ -20,6 +20,8 @@ type Test struct {
 	Name    string
 	Line    int
 	Pending bool
+	// Only says that the script has left out its other tests.
+	Only bool
 
 	block *block
 	body  *lua.LFunction
@@ -151,5 +153,5 @@ func (s *Script) addTest(name string, body *lua.LFunction) {
 		return
 	}
 	line := s.here(s.state.Stack(), 1).Line
-	s.tests = append(s.tests, Test{Name: unique, Line: line, Pending: body == nil, block: s.block, body: body})
+	s.tests = append(s.tests, Test{Name: unique, Line: line, Pending: body == nil, Only: s.only != "", block: s.block, body: body})
 }
