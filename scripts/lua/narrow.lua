@@ -81,6 +81,16 @@ describe("a route that grows longer #narrow", function()
     end)
   end
 
+  it("by just what counts as a queue, with jitter, is learnt too", function()
+    local _, _, cat = party.hosted(3, { link = {} })
+    for delay = 100, 112, 2 do
+      cat:set_link { delay = delay .. "ms", jitter = "20ms" }
+      lab:wait("12s") -- the timing finding counts the snapshots
+      cat:set_link {}
+      lab:wait("3s")
+    end
+  end)
+
   it("leaves a player's own shell on the screen", function()
     lab:match { seats = 2, map = "flat", swarm = false, pillboxes = false }
     local _, bob = party.hosted(2, { link = {} })

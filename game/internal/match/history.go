@@ -34,11 +34,12 @@ type entry struct {
 	saved []byte
 }
 
-// restart adds a world that no step led to.
+// restart adds a world that no step led to. What came after its tick is to be told again, or is void.
 func (y *history) restart(match wire.MatchID, w *sim.World, hash uint64) {
 	if match != y.match {
 		*y = history{dropped: y.end()}
 	}
+	y.entries = slices.DeleteFunc(y.entries, func(e entry) bool { return e.tick > w.Tick() })
 	y.match, y.entries = match, append(y.entries, entry{tick: w.Tick(), hash: hash, saved: w.Save()})
 }
 

@@ -43,7 +43,7 @@ type pace struct {
 	// level is where the queue has stood since levelAt, when levelGot snapshots had arrived.
 	level, levelAt time.Duration
 	levelGot       int32
-	// These date from when the queue was last short of longQueue: the rate and the arrivals then, and how often it has risen since.
+	// These date from before the queue passed longQueue: the rate and the arrivals then, and how often it has risen since.
 	calmRate     int
 	calmArrivals arrivals
 	rises        int
@@ -73,13 +73,12 @@ func (p *pace) due(now time.Duration, tick sim.Tick, m *wire.Meter) bool {
 func (p *pace) adjust(now time.Duration, m *wire.Meter) {
 	rate, queue := fullRate-p.shed, m.Queue()
 	moved := (queue - p.level).Abs() > max(p.level/4, shortQueue)
-	rose := queue > longQueue && (p.queue <= longQueue || queue > p.queue+shortQueue/2)
-	if rose {
+	if queue > longQueue && (p.rises == 0 || queue > p.queue+shortQueue/2) {
 		p.rises++
 	}
 	// A new route shows in a step, or in one for each direction, and loses nothing. To try whether
 	// that is one, a quarter of the rate is low enough, and still shows the player what happens.
-	mayBeRoute := p.rises <= 2 && queue < longestRoute && !p.arrivals.lossySince(p.calmArrivals)
+	mayBeRoute := p.rises > 0 && p.rises <= 2 && queue >= shortQueue && queue < longestRoute && !p.arrivals.lossySince(p.calmArrivals)
 	floor := leastRate
 	if mayBeRoute {
 		floor = min(max(p.calmRate/4, leastRate), rate)
@@ -87,24 +86,25 @@ func (p *pace) adjust(now time.Duration, m *wire.Meter) {
 	switch {
 	case queue > 5*longQueue:
 		rate = floor
-	case queue > longQueue && (queue >= p.queue || mayBeRoute):
+	case queue > longQueue && queue >= p.queue, mayBeRoute:
 		rate = max(rate/2, floor)
 	case queue < shortQueue/4:
 		rate = min(rate+max(rate/4, 2*rateStep), fullRate)
 	case queue < shortQueue:
 		rate = min(rate+rateStep, fullRate)
 	}
-	if queue <= longQueue {
+	if queue < shortQueue || p.rises == 0 { // jitter about longQueue does not end a trial
 		p.calmRate, p.calmArrivals, p.rises = rate, p.arrivals, 0
 	}
 	switch stood := now - p.levelAt; {
-	case rate == fullRate || queue < shortQueue || moved || queue > longQueue && rate > floor:
+	case rate == fullRate || queue < shortQueue || moved || (queue > longQueue || mayBeRoute) && rate > floor:
 		p.level, p.levelAt, p.levelGot = queue, now, p.arrivals.got
-	case mayBeRoute && queue > longQueue && stood >= routeAfter+2*queue && p.arrivals.got >= p.levelGot+routeSnapshots:
+	case mayBeRoute && stood >= routeAfter+2*queue && p.arrivals.got >= p.levelGot+routeSnapshots:
 		m.Rebase()
-		rate = p.calmRate
+		rate, p.rises = p.calmRate, 0
 	case stood >= rebaseAfter:
 		m.Rebase()
+		p.rises = 0
 	}
 	p.shed, p.queue = fullRate-rate, queue
 }
