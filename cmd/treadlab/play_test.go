@@ -81,7 +81,9 @@ func TestASecondRecordingKeepsTheFirstScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := startPlay(t, "--record-script", filepath.Join(dir, "mine.lua"))
-	d.stop(os.Interrupt)
+	if code := d.stop(os.Interrupt); code != exitInterrupted {
+		t.Errorf("Ctrl-C gave exit code %d", code)
+	}
 	expectKept(t, filepath.Join(dir, "mine-1.lua"))
 }
 

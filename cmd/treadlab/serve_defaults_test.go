@@ -37,7 +37,10 @@ func TestASecondRunKeepsTheFilesOfTheFirst(t *testing.T) {
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	interrupt()
-	execute(ctx, strings.Fields("treadlab proxy --listen :0 --pcap a.pcap --to "+proxyTestSocket(t).LocalAddr().String()), io.Discard, io.Discard)
+	proxy := strings.Fields("treadlab proxy --listen :0 --pcap a.pcap --to " + proxyTestSocket(t).LocalAddr().String())
+	if code := execute(ctx, proxy, io.Discard, io.Discard); code != exitInterrupted {
+		t.Errorf("the proxy ended with %v", code)
+	}
 	expectKept(t, "a-1.pcap")
 }
 
@@ -56,8 +59,9 @@ func TestTwoPlayersOfOneMachineGetTheirOwnSeatsBack(t *testing.T) {
 	seats := first.seat()
 	second := startServe(t, dir, commands[1]...)
 	seats += second.seat()
-	first.stop(os.Kill)
-	second.stop(os.Kill)
+	if first.stop(os.Kill) >= 0 || second.stop(os.Kill) >= 0 {
+		t.Fatal("one had ended by itself")
+	}
 
 	// They come back in the other order.
 	again := startServe(t, dir, commands[1]...).seat()

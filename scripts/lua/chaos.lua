@@ -60,6 +60,18 @@ describe("chaos #chaos", function()
     end)
   end
 
+  -- The bad links of lab:chaos are seldom only longer, and seldom last until a host should have learnt them.
+  it("routes change and stay changed #routes", function()
+    lab:match { grace = "0s" }
+    local peers = party.mixed(4)
+    lab:start()
+    for _ = 1, 4 do
+      local delay, jitter = math.random(0, 400), party.any(0, 0, 5, 20)
+      party.any(unpack(peers)):set_link { delay = delay .. "ms", jitter = jitter .. "ms", loss = party.any("0%", "0%", "2%") }
+      lab:chaos { duration = "15s", faults = { "input" } }
+    end
+  end)
+
   it("peers that record get the world late #late", function()
     lab:match { grace = "0s", limit = party.any("15m", "3m") }
     for i = 1, 4 do

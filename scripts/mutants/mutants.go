@@ -93,7 +93,7 @@ var mutants = []mutant{
 
 	// The least round trip is learnt again only after 4 s at the least rate.
 	{name: "a longer route taken for a queue", script: "narrow", byChaos: true, edits: []edit{{"match/pace.go",
-		"mayBeRoute := p.rises > 0 &&", "mayBeRoute := p.rises < 0 &&"}}},
+		"harmless := queue < longestRoute &&", "harmless := queue < 0 &&"}}},
 
 	{name: "unanswered moves survive a change of host", script: "soak", edits: []edit{{"match/orders.go",
 		"b.inFlight, b.steers, b.sent = nil, nil, 0", "b.inFlight, b.sent = nil, 0"}}},

@@ -47,6 +47,7 @@ type pace struct {
 	calmRate     int
 	calmArrivals arrivals
 	rises        int
+	risenTo      time.Duration
 	arrivals     arrivals
 	unanswered   []sim.Tick // of the snapshots that no report has covered
 	flushAt      time.Duration
@@ -73,15 +74,16 @@ func (p *pace) due(now time.Duration, tick sim.Tick, m *wire.Meter) bool {
 func (p *pace) adjust(now time.Duration, m *wire.Meter) {
 	rate, queue := fullRate-p.shed, m.Queue()
 	moved := (queue - p.level).Abs() > max(p.level/4, shortQueue)
-	if queue > longQueue && (p.rises == 0 || queue > p.queue+shortQueue/2) {
-		p.rises++
+	if queue > longQueue && (p.rises == 0 || queue > p.risenTo+shortQueue) {
+		p.rises, p.risenTo = p.rises+1, queue
 	}
 	// A new route shows in a step, or in one for each direction, and loses nothing. To try whether
 	// that is one, a quarter of the rate is low enough, and still shows the player what happens.
-	mayBeRoute := p.rises > 0 && p.rises <= 2 && queue >= shortQueue && queue < longestRoute && !p.arrivals.lossySince(p.calmArrivals)
+	harmless := queue < longestRoute && !p.arrivals.lossySince(p.calmArrivals)
+	mayBeRoute := p.rises > 0 && p.rises <= 2 && queue >= shortQueue && harmless
 	floor := leastRate
 	if mayBeRoute {
-		floor = min(max(p.calmRate/4, leastRate), rate)
+		floor = max(p.calmRate/4, leastRate)
 	}
 	switch {
 	case queue > 5*longQueue:
@@ -99,12 +101,11 @@ func (p *pace) adjust(now time.Duration, m *wire.Meter) {
 	switch stood := now - p.levelAt; {
 	case rate == fullRate || queue < shortQueue || moved || (queue > longQueue || mayBeRoute) && rate > floor:
 		p.level, p.levelAt, p.levelGot = queue, now, p.arrivals.got
-	case mayBeRoute && stood >= routeAfter+2*queue && p.arrivals.got >= p.levelGot+routeSnapshots:
+	case stood >= rebaseAfter, mayBeRoute && stood >= routeAfter+2*queue && p.arrivals.got >= p.levelGot+routeSnapshots:
 		m.Rebase()
-		rate, p.rises = p.calmRate, 0
-	case stood >= rebaseAfter:
-		m.Rebase()
-		p.rises = 0
+		if p.rises = 0; harmless {
+			rate = max(rate, p.calmRate)
+		}
 	}
 	p.shed, p.queue = fullRate-rate, queue
 }
@@ -116,7 +117,7 @@ type arrivals struct{ sent, got int32 }
 func (a arrivals) lossySince(then arrivals) bool {
 	sent := a.sent - then.sent
 	lost := sent - (a.got - then.got)
-	return lost > 1 && lost*5 > sent
+	return lost > 2 && lost*5 > sent
 }
 
 // hear takes a client's word that it has got so many snapshots, up to that of a tick.
