@@ -7,12 +7,12 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/window"
-	"github.com/treadlab/treadlab/harness/internal/chaos"
+	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/programs"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/tanks"
-	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 	"github.com/treadlab/treadlab/harness/internal/viewer"
 )
 
@@ -22,7 +22,7 @@ const PeerCommand = tanks.PeerCommand
 
 // ServePeer is one peer of a test, which calls it over standard input and
 // output. The program exits when it returns.
-func ServePeer(ctx context.Context) error { return realnet.Serve(ctx, os.Stdin, os.Stdout) }
+func ServePeer(ctx context.Context) error { return remote.Serve(ctx, os.Stdin, os.Stdout) }
 
 // A fixture is what scripts run against. The games are plugged in here alone.
 type fixture struct {
@@ -31,7 +31,7 @@ type fixture struct {
 }
 
 func newFixture() runner.Fixture {
-	return fixture{rig.NewFixture(chaos.Plugin, tanks.Plugin, programs.Plugin), viewer.New()}
+	return fixture{rig.NewFixture(hunt.Plugin, tanks.Plugin, programs.Plugin), viewer.New()}
 }
 
 // Check implements runner.Checker.

@@ -21,9 +21,9 @@ import (
 
 // simulated says whether a file must give the same result on every run and CPU.
 func simulated(file string) bool {
-	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/chaos", "harness/internal/programs/statelines") &&
-		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/realnet") && !strings.HasPrefix(file, "netsim/wall_") &&
-		file != "harness/internal/chaos/history.go" // which gives a shrink its wall time
+	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/hunt", "harness/internal/programs/statelines") &&
+		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/remote") && !strings.HasPrefix(file, "netsim/wall_") &&
+		file != "harness/internal/hunt/history.go" // which gives a shrink its wall time
 }
 
 func integersOnly(file string) bool { return below(file, "game/internal/sim", "game/internal/bot") }
@@ -201,7 +201,7 @@ func f[M ~map[int]int](m map[int]int, generic M, n int, d clock.Duration) {
 		{"netsim/link.go", "context.WithTimeout(nil, d)", "the wall clock"},
 		{"harness/internal/rig/lab.go", "go println()", "a goroutine"},
 		{"harness/internal/tanks/checks/a.go", "new(sync.WaitGroup).Go(nil)", "a goroutine"},
-		{"harness/internal/chaos/a.go", "_ = rand.N(n)", "global rand"},
+		{"harness/internal/hunt/a.go", "_ = rand.N(n)", "global rand"},
 		{"game/internal/wire/a.go", "secure.Read(nil)", "global rand"},
 		{"game/internal/wire/a.go", "_ = make(chan int)", "a channel"},
 		{"game/internal/render/a.go", "_ = math.Sin(1)", "maths that varies by CPU"},

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/internal/tcp"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // The kinds of finding that only programs have.

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
-	"github.com/treadlab/treadlab/harness/internal/programs/keyboard"
-	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/keyboard"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A screen is one process's window, in virtual time or in real time.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
 
-	"github.com/treadlab/treadlab/harness/internal/chaos"
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -131,7 +131,7 @@ func (s *session) Finish(failed bool) (err error) {
 }
 
 // rebind spares a peer whose own address others rely on, as they do on a server's.
-var rebind = &chaos.Kind{Group: chaos.Rebind.Group, Begin: func(s *chaos.Storm, peer *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
+var rebind = &hunt.Kind{Group: hunt.Rebind.Group, Begin: func(s *hunt.Storm, peer *rig.Peer, f hunt.Fault, dice *rand.Rand) error {
 	p := peer.Player.(*player)
 	if named, ok := p.host.(interface{ Resolved() bool }); ok && named.Resolved() {
 		p.published = true
@@ -139,17 +139,17 @@ var rebind = &chaos.Kind{Group: chaos.Rebind.Group, Begin: func(s *chaos.Storm, 
 	if p.published && p.host.Addr() == p.host.PublicAddr() {
 		return nil
 	}
-	return chaos.Rebind.Begin(s, peer, f, dice)
+	return hunt.Rebind.Begin(s, peer, f, dice)
 }}
 
-// Chaos implements chaos.Subject.
-func (s *session) Chaos() (chaos.Profile, error) {
-	profile := chaos.Profile{
-		Kinds: []*chaos.Kind{chaos.Link, chaos.Blackout, chaos.Cut, chaos.Partition, rebind, chaos.Kill, chaos.Restart, chaos.Leave, chaos.Freeze},
+// Chaos implements hunt.Subject.
+func (s *session) Chaos() (hunt.Profile, error) {
+	profile := hunt.Profile{
+		Kinds: []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze},
 		Keys:  []string{"arrowleft", "arrowright", "arrowup", "arrowdown", "w", "a", "s", "d", "space"}, Holds: true,
 	}
 	if slices.ContainsFunc(s.players, func(p *player) bool { return p.hasScreen }) {
-		profile.Kinds = append(profile.Kinds, chaos.Input, chaos.Input)
+		profile.Kinds = append(profile.Kinds, hunt.Input, hunt.Input)
 	}
 	return profile, nil
 }

@@ -10,16 +10,16 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
-	"github.com/treadlab/treadlab/harness/internal/programs/native"
-	"github.com/treadlab/treadlab/harness/internal/programs/stepped"
-	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/programs/gosim"
+	"github.com/treadlab/treadlab/harness/internal/programs/realtime"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/internal/tcp"
 )
 
-var errHung = stepped.ErrHung
+var errHung = gosim.ErrHung
 
 // useRealTime has the test go on by the wall clock.
 func (s *session) useRealTime() error {
@@ -29,7 +29,7 @@ func (s *session) useRealTime() error {
 		return errors.New("this test's first peer has put it in virtual time. Call lab:real_time() before that peer")
 	default:
 		l.RealTime = true
-		l.Network.Use(native.Open(l.Context(), l.Network.Virtual()))
+		l.Network.Use(realtime.Open(l.Context(), l.Network.Virtual()))
 	}
 	return nil
 }
@@ -52,9 +52,9 @@ func (p *player) prepare() (err error) {
 	case p.program.Go != "":
 		p.binary, err = p.session.binaryOf(p.program)
 	case strings.Contains(p.program.Command[0], "/") && !filepath.IsAbs(p.program.Command[0]):
-		p.binary, err = native.Find(filepath.Join(p.program.Dir, p.program.Command[0]))
+		p.binary, err = realtime.Find(filepath.Join(p.program.Dir, p.program.Command[0]))
 	default:
-		p.binary, err = native.Find(p.program.Command[0])
+		p.binary, err = realtime.Find(p.program.Command[0])
 	}
 	if err != nil && p.program.Go == "" {
 		return fmt.Errorf("%s: %w", p.program.Where, err)
@@ -77,15 +77,15 @@ func (p *player) start() (driver, screen, error) {
 		host := p.Machine.(rig.VirtualMachine).Host
 		p.host, p.tcp = host, tcp.New(network, host)
 	}
-	c := stepped.Config{
-		Owner: p, Network: network, Host: p.Machine.(rig.VirtualMachine).Host, TCP: p.tcp, Clock: stepped.Clock{Offset: p.skew.offset, Drift: p.skew.drift},
+	c := gosim.Config{
+		Owner: p, Network: network, Host: p.Machine.(rig.VirtualMachine).Host, TCP: p.tcp, Clock: gosim.Clock{Offset: p.skew.offset, Drift: p.skew.drift},
 		// A restart has a new seed, or it would draw its old ids again.
 		Seed:   sha256.Sum256(fmt.Appendf(nil, "%d %q %d", p.Lab.Seed, p.Name, p.Generation)),
-		Binary: p.binary, Dir: p.home, Args: append([]string{stepped.Home + "/" + p.program.Name}, p.args...),
-		Env: p.environment(stepped.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
+		Binary: p.binary, Dir: p.home, Args: append([]string{gosim.Home + "/" + p.program.Name}, p.args...),
+		Env: p.environment(gosim.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
 	}
 	if !p.hasScreen {
-		started, err := stepped.Start(p.Lab.Context(), c)
+		started, err := gosim.Start(p.Lab.Context(), c)
 		return started, nil, err
 	}
 	screen := vmguest.New(p.Lab.Context(), vmguest.Config{
@@ -93,14 +93,14 @@ func (p *player) start() (driver, screen, error) {
 		Opened: func(w rig.Window) { p.Window = w },
 		Failed: func(err error) { p.session.find(rig.Panic, p, err.Error()) },
 	})
-	c.Window, c.Env = screen, append(c.Env, vmguest.EndpointVariable+"=unix://"+stepped.WindowPath)
-	started, err := stepped.Start(p.Lab.Context(), c)
+	c.Window, c.Env = screen, append(c.Env, vmguest.EndpointVariable+"=unix://"+gosim.WindowPath)
+	started, err := gosim.Start(p.Lab.Context(), c)
 	screen.Guest, p.guests = started, append(p.guests, screen)
 	return started, screen, err
 }
 
 func (p *player) startNative() (driver, screen, error) {
-	machine := p.Machine.(*native.Machine)
+	machine := p.Machine.(*realtime.Machine)
 	p.host = machine
 	command := []string{p.binary}
 	if p.program.Go == "" {
@@ -119,7 +119,7 @@ func (p *player) startNative() (driver, screen, error) {
 	if driver := os.Getenv("GALLIUM_DRIVER"); driver != "" {
 		env = append(env, "GALLIUM_DRIVER="+driver)
 	}
-	started, err := machine.Start(native.Config{
+	started, err := machine.Start(realtime.Config{
 		Owner: p, Command: append(command, p.args...), Dir: p.home, Screen: p.hasScreen, Size: image.Pt(p.size.Width, p.size.Height),
 		Env: p.environment(p.home, env...),
 	})
@@ -131,7 +131,7 @@ func (p *player) startNative() (driver, screen, error) {
 
 // explainLook adds to the error of a frame the trace of a Draw that has crashed.
 func explainLook(err error) error {
-	if crash, ok := errors.AsType[*stepped.Crash](err); ok {
+	if crash, ok := errors.AsType[*gosim.Crash](err); ok {
 		return fmt.Errorf("%w%s", err, goTraceIn(crash.Output))
 	}
 	return err

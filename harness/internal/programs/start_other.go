@@ -5,7 +5,7 @@ package programs
 import (
 	"errors"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 var errHung = errors.ErrUnsupported

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // An invariant reports whether it has been broken, after filing that.

@@ -3,7 +3,7 @@ package rig
 import (
 	"fmt"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // Kill ends the process with no word to anyone.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // The kinds of finding that any game can have.

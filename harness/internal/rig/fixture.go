@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A Plugin adds to what scripts can do. Any field may be left out.

@@ -3,8 +3,8 @@ package rig
 import (
 	"fmt"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A Key is a key or a mouse button, by its name.

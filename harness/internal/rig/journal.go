@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A Journal is all that was done to a lab, as the lines of a script that does it again.

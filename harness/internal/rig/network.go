@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/netsim"
 )
 

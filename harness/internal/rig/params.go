@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 var paramCalls = labCalls{

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // Screen gives that of the peer's process, if it runs and has one.

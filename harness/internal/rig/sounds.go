@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A Sounder is a Player that can list what it has played, in the order of the starts.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // The step view lists a test's first and last calls, so many of each.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // Step is the longest time between two looks at the peers.

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
 
 // shrinkAllowance is on top of a test's own timeout.

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 

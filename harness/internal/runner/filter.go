@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // filter chooses tests by their full names.

@@ -8,10 +8,10 @@ package runner
 import (
 	"context"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // Fixture is the thing under test. It may also be a [Checker], a [Builder] or a [MainRunner].

@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // ask is the worker's side of a prompt. The terminal is its parent's.

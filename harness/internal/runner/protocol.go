@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A worker reads its settings and then jobs from standard input, and answers

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
+	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
 
 // Run runs the tests that c selects, tells of them on out, and writes the

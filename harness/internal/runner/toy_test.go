@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // TestMain lets the test binary stand in for each process of a run.

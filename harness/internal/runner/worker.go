@@ -9,8 +9,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
 
 type worker struct {

@@ -7,33 +7,33 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/chaos"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 
-// Chaos implements chaos.Subject.
-func (m *match) Chaos() (chaos.Profile, error) {
+// Chaos implements hunt.Subject.
+func (m *match) Chaos() (hunt.Profile, error) {
 	switch {
 	case m.lab.Real:
-		return chaos.Profile{}, script.Skip("lab:chaos needs the virtual network")
+		return hunt.Profile{}, script.Skip("lab:chaos needs the virtual network")
 	case !m.started:
-		return chaos.Profile{}, errors.New("call lab:start() before lab:chaos")
+		return hunt.Profile{}, errors.New("call lab:start() before lab:chaos")
 	}
-	networked := []*chaos.Kind{chaos.Link, chaos.Blackout, chaos.Cut, chaos.Partition, dropKind, chaos.Rebind, chaos.Kill, chaos.Restart, chaos.Leave, chaos.Freeze}
+	networked := []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, dropKind, hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze}
 	if m.solo {
 		clear(networked)
 	}
-	return chaos.Profile{
-		Kinds:    append(networked, stallKind, deathKind, chaos.Input),
+	return hunt.Profile{
+		Kinds:    append(networked, stallKind, deathKind, hunt.Input),
 		Everyone: driftKind,
 		Roles: []func(*rig.Peer) bool{
 			func(p *rig.Peer) bool { return p.Player.(*player).sight().Host },
 			func(p *rig.Peer) bool { return p.Player.(*player).sight().Witness },
 		},
 		Keys: strings.Fields("1 2 3 4 5 6 7 8 9 0 r h [ ] w a s d f tab enter"),
-		Recover: func(s *chaos.Storm) error {
+		Recover: func(s *hunt.Storm) error {
 			for _, p := range m.peers {
 				if err := unstall(s, p); err != nil {
 					return err
@@ -44,17 +44,17 @@ func (m *match) Chaos() (chaos.Profile, error) {
 	}, nil
 }
 
-var driftKind = &chaos.Kind{Begin: func(s *chaos.Storm, p *rig.Peer, _ chaos.Fault, dice *rand.Rand) error {
+var driftKind = &hunt.Kind{Begin: func(s *hunt.Storm, p *rig.Peer, _ hunt.Fault, dice *rand.Rand) error {
 	const most = 300 // parts in a million
 	return s.Do(p, "drift", dice.IntN(2*most+1)-most)
 }}
 
-var dropKind = &chaos.Kind{Group: chaos.Link.Group, Counts: true, Begin: func(s *chaos.Storm, p *rig.Peer, f chaos.Fault, dice *rand.Rand) error {
+var dropKind = &hunt.Kind{Group: hunt.Link.Group, Counts: true, Begin: func(s *hunt.Storm, p *rig.Peer, f hunt.Fault, dice *rand.Rand) error {
 	messages := game.MessageNames()
 	return s.Do(s.Lab, "drop", script.Table{"from", p, "message", messages[dice.IntN(len(messages))], "count", f.Count})
 }}
 
-var stallKind = &chaos.Kind{Lasts: true, Begin: func(s *chaos.Storm, p *rig.Peer, f chaos.Fault, _ *rand.Rand) (err error) {
+var stallKind = &hunt.Kind{Lasts: true, Begin: func(s *hunt.Storm, p *rig.Peer, f hunt.Fault, _ *rand.Rand) (err error) {
 	if p.Down() {
 		return nil
 	}
@@ -65,7 +65,7 @@ var stallKind = &chaos.Kind{Lasts: true, Begin: func(s *chaos.Storm, p *rig.Peer
 	return errors.Join(err, s.Do(p, "stall", "events"))
 }}
 
-func unstall(s *chaos.Storm, p *player) error {
+func unstall(s *hunt.Storm, p *player) error {
 	if p.Down() || !p.stalled {
 		return nil
 	}
@@ -73,7 +73,7 @@ func unstall(s *chaos.Storm, p *player) error {
 }
 
 // deathKind destroys the peer's tank, and others up to the fault's count.
-var deathKind = &chaos.Kind{Counts: true, Begin: func(s *chaos.Storm, peer *rig.Peer, f chaos.Fault, dice *rand.Rand) (err error) {
+var deathKind = &hunt.Kind{Counts: true, Begin: func(s *hunt.Storm, peer *rig.Peer, f hunt.Fault, dice *rand.Rand) (err error) {
 	p := peer.Player.(*player)
 	if p.match.host == nil {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 var tamperType = script.Record("Tamper", "A change to a witness's world, or to any client's count of its deaths.",

@@ -5,11 +5,11 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -37,12 +37,12 @@ type process interface {
 
 type realNetwork struct {
 	lab     *rig.Lab
-	backend *realnet.Backend
+	backend *remote.Backend
 }
 
 func (n *realNetwork) open() {
 	if n.backend == nil {
-		n.backend = realnet.Open(n.lab.Context(), n.lab.Seed, n.lab.Now())
+		n.backend = remote.Open(n.lab.Context(), n.lab.Seed, n.lab.Now())
 		n.lab.Network.Use(n.backend)
 	}
 }

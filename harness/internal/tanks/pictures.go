@@ -7,9 +7,9 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 

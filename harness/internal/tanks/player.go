@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
-	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 )
 
 // PeerCommand is the argument with which --real starts this program for each peer.
-const PeerCommand = realnet.Command
+const PeerCommand = remote.Command
 
 // Plugin puts the tank game under the rig.
 var Plugin = rig.Plugin{

@@ -5,18 +5,18 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 )
 
 // request makes a function that runs do on a player's game, wherever that is.
 // The game answers for the present moment or, while frozen, for when it froze.
 func request[A, R any](do func(*game.Peer, A) (R, error)) func(*player, A) (R, error) {
-	remote := realnet.Define(do)
+	remote := remote.Define(do)
 	return func(p *player, arg A) (R, error) {
 		if local, ok := p.process.(*virtualProcess); ok {
 			return do(local.game(), arg)
 		}
-		return remote(p.process.(*realnet.Process), arg)
+		return remote(p.process.(*remote.Process), arg)
 	}
 }
 

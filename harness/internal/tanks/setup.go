@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/tanks/realnet"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 )
 
 // Sounds implements rig.Sounder.
@@ -26,5 +26,5 @@ func (p *player) born() time.Duration {
 	if local, ok := p.process.(*virtualProcess); ok {
 		return local.born
 	}
-	return p.process.(*realnet.Process).Born()
+	return p.process.(*remote.Process).Born()
 }

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/lua/sandbox"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
 
 // startLab starts 16 seats of fighting bots, some of them flown for peers. With

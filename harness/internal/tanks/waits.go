@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/lua/script"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 const (

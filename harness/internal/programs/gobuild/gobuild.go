@@ -17,11 +17,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
+	"github.com/treadlab/treadlab/harness/internal/programs/gosim/patch"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
-	"github.com/treadlab/treadlab/harness/internal/programs/patch"
 )
 
 // A tool runs the go command for one program.

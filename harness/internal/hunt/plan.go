@@ -1,0 +1,99 @@
+// Package hunt gives a lab seeded faults, and cuts a failing set of them down to
+// a short script. It knows no game: each describes itself in a [Profile].
+package hunt
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+)
+
+// A Profile is what chaos needs to know of a game.
+type Profile struct {
+	// Kinds are the faults that it can be given. A nil stands for one that does
+	// not apply, so that the others are drawn as they would be with it.
+	Kinds []*Kind
+	// Everyone is a fault that each peer is given at the start. It may be nil.
+	Everyone *Kind
+	// Roles pick out peers that matter, such as a host. Faults go for them more often.
+	Roles []func(*rig.Peer) bool
+	// Keys are what Input may press.
+	Keys []string
+	// Holds has Input mostly hold keys down for a time, and not tap them.
+	Holds bool
+	// Recover requires that the game is well again, once every fault is mended. It may be nil.
+	Recover func(*Storm) error
+}
+
+// A Kind is a sort of fault.
+type Kind struct {
+	// Group is its name in the option faults, if it has one.
+	Group string
+	// Begin starts one, and puts its end on the agenda. One that makes no sense
+	// by now, such as freezing a dead peer, does nothing.
+	Begin func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error
+	// Lasts and Counts say that the fault's For and Count matter.
+	Lasts, Counts bool
+}
+
+// A Target is a peer by its index, or from -1 down by the role that it has when the fault begins.
+type Target int
+
+// A Fault is one thing that goes wrong, and is mended after For.
+type Fault struct {
+	Kind    *Kind
+	At, For time.Duration
+	Target  Target
+	// Count is how many inputs, say, or dropped datagrams there are.
+	Count int
+	// Dice seeds the fault's details, so that it stays the same when others are taken away.
+	Dice uint64
+}
+
+// A Plan is the faults of one call of lab:chaos, in order of time.
+type Plan struct {
+	Duration time.Duration
+	Faults   []Fault
+}
+
+// NewPlan draws the nth plan of a seed. Each has its own mix: a few kinds at a
+// high rate reach states that all kinds at a low rate seldom do.
+func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Profile) Plan {
+	dice := rand.New(rand.NewPCG(seed, uint64(nth)))
+	var bag []*Kind
+	for len(bag) == 0 {
+		for _, kind := range profile.Kinds {
+			if weight := pick(dice, 0, 0, 1, 1, 2, 4, 8); kind != nil {
+				for range weight {
+					bag = append(bag, kind)
+				}
+			}
+		}
+	}
+	gap := pick(dice, 500*time.Millisecond, time.Second, 2*time.Second, 4*time.Second)
+	longest := pick(dice, 2*time.Second, 8*time.Second, 20*time.Second, 45*time.Second)
+	atRole := pick(dice, 1, 3, 6) // faults in ten that go for a role
+
+	plan := Plan{Duration: duration}
+	for i := 0; i < peers && profile.Everyone != nil; i++ {
+		plan.Faults = append(plan.Faults, Fault{Kind: profile.Everyone, Target: Target(i), Dice: dice.Uint64()})
+	}
+	for at := upTo(dice, 2*gap); at < duration; at += upTo(dice, 2*gap) {
+		f := Fault{Kind: pick(dice, bag...), At: at, For: upTo(dice, pick(dice, longest/8, longest/2, longest)),
+			Target: Target(dice.IntN(peers)), Count: pick(dice, 1, 1, 2, 4, 8), Dice: dice.Uint64()}
+		if dice.IntN(10) < atRole && len(profile.Roles) > 0 {
+			f.Target = Target(-1 - dice.IntN(len(profile.Roles)))
+		}
+		plan.Faults = append(plan.Faults, f)
+	}
+	return plan
+}
+
+func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }
+
+// upTo draws a whole number of milliseconds, from 1. So processes begin, and
+// tick, out of step with each other.
+func upTo(dice *rand.Rand, most time.Duration) time.Duration {
+	return time.Duration(1+dice.Int64N(most.Milliseconds())) * time.Millisecond
+}

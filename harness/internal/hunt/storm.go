@@ -1,0 +1,104 @@
+package hunt
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+var errNoPeers = errors.New("chaos needs peers: add some with lab:peer")
+
+// A Storm is a plan in progress. It does everything through the calls that a
+// script would make, so the journal has all of it.
+type Storm struct {
+	Lab     *rig.Lab
+	call    *script.Call
+	profile Profile
+	peers   []*rig.Peer
+	// links has each peer's link from before the storm, and given its link now.
+	links, given map[*rig.Peer]netsim.Link
+	agenda       []step // in order of time
+	end          time.Duration
+}
+
+type step struct {
+	at time.Duration
+	do func() error
+}
+
+// run gives the faults, and mends them all.
+// It stops at a finding that is not allowed, unless it writes a journal, which
+// must go on to the end to serve as a test once the bug is gone.
+func (s *Storm) run(plan Plan) error {
+	s.links, s.end = map[*rig.Peer]netsim.Link{}, s.Lab.Now()+plan.Duration
+	for _, p := range s.Lab.Peers() {
+		if !p.Left() {
+			s.peers, s.links[p] = append(s.peers, p), p.Link
+		}
+	}
+	if len(s.peers) == 0 {
+		return errNoPeers
+	}
+	s.given = maps.Clone(s.links)
+	for _, f := range plan.Faults {
+		s.After(f.At, func() error { return f.Kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0))) })
+	}
+	for len(s.agenda) > 0 {
+		next := s.agenda[0]
+		s.agenda = s.agenda[1:]
+		if err := s.waitUntil(next.at); err != nil {
+			return err
+		}
+		if err := next.do(); err != nil {
+			return err
+		}
+	}
+	if err := s.waitUntil(s.end); err != nil {
+		return err
+	}
+	errs := []error{s.heal()}
+	for _, p := range s.peers {
+		errs = append(errs, s.revive(p))
+	}
+	return errors.Join(errs...)
+}
+
+// Do makes a script's call on the lab or a peer.
+func (s *Storm) Do(on any, name string, args ...any) error { return s.call.Dispatch(on, name, args...) }
+
+// After puts a step on the agenda. None is later than the end.
+func (s *Storm) After(d time.Duration, do func() error) {
+	at := min(s.Lab.Now()+d, s.end)
+	i, _ := slices.BinarySearchFunc(s.agenda, at+1, func(st step, t time.Duration) int { return cmp.Compare(st.at, t) })
+	s.agenda = slices.Insert(s.agenda, i, step{at, do})
+}
+
+func (s *Storm) waitUntil(at time.Duration) error {
+	if at == s.Lab.Now() && s.Lab.Journal != nil && s.Lab.NeedsScript {
+		s.Lab.Journal.Pause(at) // in which a program that has just started takes its first turn
+	}
+	_, err := s.Lab.Until(at-s.Lab.Now(), func() (bool, error) {
+		if s.Lab.Journal != nil {
+			return false, nil
+		}
+		return false, s.Lab.Findings.Verdict()
+	})
+	return err
+}
+
+func (s *Storm) peerFor(f Fault) *rig.Peer {
+	if f.Target >= 0 {
+		return s.peers[int(f.Target)%len(s.peers)]
+	}
+	if i := slices.IndexFunc(s.peers, s.profile.Roles[-1-f.Target]); i >= 0 {
+		return s.peers[i]
+	}
+	return s.peers[f.Dice%uint64(len(s.peers))]
+}

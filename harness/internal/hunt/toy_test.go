@@ -1,0 +1,115 @@
+package hunt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/netsim"
+)
+
+func TestMain(m *testing.M) {
+	if append(os.Args, "")[1] != "worker" {
+		os.Exit(m.Run())
+	}
+	if err := runner.Serve(context.Background(), toyFixture); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+}
+
+var toyFixture = rig.NewFixture(Plugin, rig.Plugin{
+	Findings: []report.FindingKind{"twice"},
+	AddPeer: func(l *rig.Lab, c rig.PeerConfig, _ script.Value) (*rig.Peer, error) {
+		game, _ := rig.GameOf(l, func(*rig.Lab) *tally { return new(tally) })
+		return l.AddPeer(c, game)
+	},
+})
+
+// A tally is a toy game. Each peer tells the first the time, ten times a second,
+// and the first counts what it hears. Its bug is that a duplicate counts twice.
+type tally struct{}
+
+func (*tally) Observe()                     {}
+func (*tally) Check(time.Duration)          {}
+func (*tally) Tick() report.Tick            { return 0 }
+func (*tally) Trace() []golden.Checkpoint   { return nil }
+func (*tally) AppendDigest(b []byte) []byte { return b }
+func (*tally) Finish(bool) error            { return nil }
+
+func (*tally) Chaos() (Profile, error) {
+	return Profile{Kinds: []*Kind{Link, Link, Link, Cut, Kill, Restart}, Recover: func(s *Storm) error { return s.Do(s.Lab, "wait", "1s") }}, nil
+}
+
+type teller struct {
+	socket *netsim.Socket
+	timer  *netsim.Timer
+}
+
+func (*tally) Start(p *rig.Peer) (_ rig.Process, err error) {
+	t, heard := new(teller), map[string]bool{}
+	t.socket, err = p.Machine.(rig.VirtualMachine).Listen(7, func(_ netip.AddrPort, said []byte) {
+		if heard[string(said)] {
+			p.Lab.Findings.Add(report.Finding{Kind: "twice", Peer: p.Name, Message: "a datagram counted twice"})
+		}
+		heard[string(said)] = true
+	})
+	t.timer = p.Lab.Network.Virtual().NewTimer(func() {
+		t.socket.Send(netip.AddrPortFrom(p.Lab.Peers()[0].Machine.(rig.VirtualMachine).Addr(), 7), fmt.Append(nil, p, p.Lab.Now()))
+		t.timer.Reset(p.Lab.Now() + 100*time.Millisecond)
+	})
+	t.timer.Reset(p.Lab.Now() + time.Millisecond)
+	return t, err
+}
+
+func (*teller) Status() rig.Status         { return rig.Status{Phase: "telling"} }
+func (*teller) Freeze(time.Duration) error { return errors.ErrUnsupported }
+func (*teller) Frozen() bool               { return false }
+func (*teller) Leave() bool                { return false }
+
+func (t *teller) Kill() {
+	t.socket.Close()
+	t.timer.Stop()
+}
+
+func TestAToyGoesThroughTheRigChaosTheShrinkerAndTheReport(t *testing.T) {
+	dir := t.TempDir()
+	run := func(path, reportDir string) string {
+		t.Helper()
+		var out strings.Builder
+		passed, err := runner.Run(t.Context(), &out, toyFixture, runner.Config{
+			Paths: []string{path}, Seed: "3", Shrink: true, Report: reportDir, Jobs: 1, Timeout: time.Minute, WorkerArgs: []string{"worker"}})
+		if passed || err != nil || !strings.Contains(out.String(), "twice finding on ann") {
+			t.Fatalf("passed: %v, error: %v\n%s", passed, err, &out)
+		}
+		return out.String()
+	}
+	path := filepath.Join(dir, "toy.lua")
+	if err := os.WriteFile(path, []byte(`it("counts", function() lab:peer("ann") lab:peer("bob") lab:chaos { duration = "10m" } end)`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	out := run(path, filepath.Join(dir, "report"))
+	shrunk := regexp.MustCompile(`shrunk to 1 of \d+ faults, .* in (\S+shrunk.lua)`).FindStringSubmatch(out)
+	if shrunk == nil {
+		t.Fatal(out)
+	}
+	run(shrunk[1], filepath.Join(dir, "again"))
+	page, err := os.ReadFile(filepath.Join(dir, "report", "index.html"))
+	for _, want := range []string{"a datagram counted twice", "telling", "bandwidth in", "shrunk.lua"} {
+		if !strings.Contains(string(page), want) {
+			t.Errorf("the page lacks %q (%v)", want, err)
+		}
+	}
+}

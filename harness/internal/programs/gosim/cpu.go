@@ -1,0 +1,54 @@
+//go:build linux
+
+package gosim
+
+import (
+	"runtime"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// rehomeEvery is how many turns pass before Linux may move a test to a quieter CPU.
+const rehomeEvery = 4096
+
+// A home keeps a test's thread and its programs on one CPU. Only one of them runs at a time, and to
+// wake another CPU for each turn takes longer than most turns do. It changes only the speed, so errors are ignored.
+var home struct {
+	users, turns int
+	allowed, own unix.CPUSet
+}
+
+func joinHome() {
+	if home.users++; home.users == 1 {
+		runtime.LockOSThread()
+		_ = unix.SchedGetaffinity(0, &home.allowed)
+		home.turns = 0
+	}
+}
+
+func leaveHome() {
+	if home.users--; home.users == 0 {
+		_ = unix.SchedSetaffinity(0, &home.allowed)
+		runtime.UnlockOSThread()
+	}
+}
+
+// stayHome comes before each turn. Now and then it lets the thread go for a few turns, and settles where it has got to.
+func (p *Process) stayHome() {
+	const free = 4
+	switch home.turns++; home.turns % rehomeEvery {
+	case 0:
+		_ = unix.SchedSetaffinity(0, &home.allowed)
+	case free:
+		var cpu uint32
+		_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&cpu)), 0, 0)
+		home.own.Zero()
+		home.own.Set(int(cpu))
+		_ = unix.SchedSetaffinity(0, &home.own)
+	}
+	if p.cpus != home.own {
+		p.cpus = home.own
+		_ = unix.SchedSetaffinity(p.pid, &p.cpus)
+	}
+}

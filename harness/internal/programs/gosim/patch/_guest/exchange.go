@@ -1,0 +1,173 @@
+//go:build faketime
+
+// This file is added to package syscall in a program in virtual time. It has the
+// exchange with the lab, whose side of it is package gosim.
+
+package syscall
+
+import (
+	"internal/runtime/exithook"
+	"runtime"
+	"unsafe"
+)
+
+type simHeader = runtime.SimHeader
+
+const simHeaderSize = int(unsafe.Sizeof(simHeader{}))
+
+// These are the ops of gosim/protocol.go. Any other is the number of a system call.
+const (
+	simOpRest = -2 - iota
+	simOpSend
+	simOpTook
+	simOpRefused
+	simOpLookup
+	simOpRun
+	simOpData
+	simOpState
+	simOpSignal
+	simOpLook
+	simOpCopied
+	simOpCopyEnded
+	simOpExiting
+)
+
+var (
+	simOut    []byte
+	simIn     = make([]byte, 64<<10)
+	simUnread []byte // the part of simIn that has yet to be looked at
+)
+
+// simTell queues a message that needs no answer.
+func simTell(h simHeader, parts ...[]byte) {
+	for _, part := range parts {
+		h.Size += int32(len(part))
+	}
+	simOut = append(simOut, (*[simHeaderSize]byte)(unsafe.Pointer(&h))[:]...)
+	for _, part := range parts {
+		simOut = append(simOut, part...)
+	}
+	if len(simOut) > 64<<10 {
+		simFlush()
+	}
+}
+
+func simFlush() {
+	for rest := simOut; len(rest) > 0; {
+		rest = rest[simTransfer(SYS_WRITE, runtime.SimToLab, rest):]
+	}
+	simOut = simOut[:0]
+}
+
+func simTransfer(trap, fd uintptr, b []byte) int {
+	for {
+		n, _, errno := RawSyscall(trap, fd, uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)))
+		if errno == 0 && n > 0 {
+			return int(n)
+		} else if errno != EINTR {
+			Exit(125) // the lab has gone
+		}
+	}
+}
+
+func simFill(b []byte) {
+	for len(b) > 0 {
+		if len(simUnread) == 0 {
+			simUnread = simIn[:simTransfer(SYS_READ, runtime.SimFromLab, simIn)]
+		}
+		n := copy(b, simUnread)
+		b, simUnread = b[n:], simUnread[n:]
+	}
+}
+
+func simHear() (h simHeader, data []byte) {
+	simFill((*[simHeaderSize]byte)(unsafe.Pointer(&h))[:])
+	data = make([]byte, h.Size)
+	simFill(data)
+	return h, data
+}
+
+// simAsk has the lab answer at once. No other goroutine runs meanwhile.
+func simAsk(h simHeader, data []byte) (result int, answer []byte, errno Errno) {
+	simTell(h, data)
+	simFlush()
+	h, answer = simHear()
+	return int(h.A), answer, Errno(h.B)
+}
+
+// simRefuse tells the user of something that a program in virtual time cannot do.
+func simRefuse(what string) Errno {
+	simTell(simHeader{Op: simOpRefused}, []byte(what))
+	return ENOSYS
+}
+
+// SimExiting tells the lab where the program gave up.
+func SimExiting() {
+	stack := make([]byte, 4<<10)
+	simTell(simHeader{Op: simOpExiting}, stack[:runtime.Stack(stack, false)])
+	simFlush()
+}
+
+// SimLookup gives the address of a host's name, if it has one.
+func SimLookup(name string) []string {
+	if _, addr, _ := simAsk(simHeader{Op: simOpLookup}, []byte(name)); len(addr) > 0 {
+		return []string{string(addr)}
+	}
+	return nil
+}
+
+func simSignal(signal Signal) {
+	if signal == SIGKILL || !runtime.SimSignal(uint32(signal)) && signal != SIGURG && signal != SIGWINCH && signal != SIGCHLD {
+		simFlush()
+		Exit(128 + int(signal))
+	}
+}
+
+// SimWindowSize is set in an Ebitengine game.
+var SimWindowSize = func() (w, h int) { return 0, 0 }
+
+// simFork returns at once in a copy of the process, and in the process itself when the copy has ended.
+// There it must not allocate, or the look would move all that the program allocates later.
+func simFork() {
+	pid, _, errno := RawSyscall6(SYS_CLONE, 0, 0, 0, 0, 0, 0) // with no signal at its end
+	if pid == 0 && errno == 0 {
+		RawSyscall6(SYS_PRCTL, PR_SET_PDEATHSIG, uintptr(SIGKILL), 0, 0, 0, 0)
+		pid, _ = rawSyscallNoError(SYS_GETPID, 0, 0, 0)
+		simTell(simHeader{Op: simOpCopied, A: int64(pid)})
+	} else {
+		for waitErr := EINTR; errno == 0 && waitErr == EINTR; {
+			_, _, waitErr = RawSyscall6(SYS_WAIT4, pid, 0, WALL, 0, 0, 0)
+		}
+		simTell(simHeader{Op: simOpCopyEnded, B: int32(errno)})
+	}
+	simFlush()
+}
+
+// simPump tells the lab each time that the program has come to rest, and takes what has come for it.
+func simPump() {
+	for {
+		deadline := runtime.SimRest()
+		if deadline == 0 && simBlocked == 0 {
+			runtime.SimCheckDead()
+		}
+		simTell(simHeader{Op: simOpRest, A: deadline})
+		simFlush()
+		for h, data := simHear(); ; h, data = simHear() {
+			if h.Op == simOpRun {
+				runtime.SimSetTime(h.A)
+				break
+			} else if h.Op == simOpSignal {
+				simSignal(Signal(h.A))
+			} else if h.Op == simOpLook {
+				simFork()
+			} else {
+				simSockets[h.FD].deliver(h, data)
+			}
+		}
+	}
+}
+
+func init() {
+	exithook.Add(exithook.Hook{F: simFlush, RunOnFailure: true})
+	go simPump()
+}

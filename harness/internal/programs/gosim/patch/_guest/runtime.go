@@ -1,0 +1,210 @@
+//go:build faketime
+
+// This file takes the place of runtime/time_fake.go in a program in virtual time. It
+// gives the runtime the lab's clock and the lab's seed, and one thread.
+
+package runtime
+
+import "unsafe"
+
+// The lab writes to one descriptor, and reads the other. SimFirstFD is the first virtual one.
+const (
+	SimFromLab = 3
+	SimToLab   = 4
+	SimFirstFD = 1 << 20
+)
+
+// A SimHeader starts each message, in both directions. Size bytes follow it.
+type SimHeader struct {
+	Op, FD int32
+	A      int64
+	B      int32
+	Size   int32
+}
+
+const simOpOutput = -1
+
+var (
+	faketime int64 = 1 // the monotonic clock
+	simHello struct {
+		seed       [4]uint64
+		now, epoch int64 // epoch is the wall clock less the monotonic one
+	}
+	simSeed [4]uint64 // a copy for the runtime, which wipes it
+
+	// Each use of chance has a stream, so that making a map does not move the game's dice.
+	simOrder, simDice, simSecrets uint64
+
+	simReads, simPolls int // since the program last came to rest
+	simPump            guintptr
+	simResting         bool
+	simDeadline        int64
+	simCollectAt       uint64 = 4 << 20
+
+	simSignalWaiter guintptr
+	simPollers      []*pollDesc // by virtual descriptor
+	simHasRealPoll  bool
+)
+
+// simStart runs before anything has drawn a random number.
+func simStart() {
+	if read(SimFromLab, unsafe.Pointer(&simHello), int32(unsafe.Sizeof(simHello))) != int32(unsafe.Sizeof(simHello)) {
+		exit(125) // the lab has gone, or never was there
+	}
+	faketime, simSeed = simHello.now, simHello.seed
+	simOrder, simDice, simSecrets = simSeed[0], simSeed[1], simSeed[2]
+	startupRand = (*[32]byte)(unsafe.Pointer(&simSeed))[:]
+	numCPUStartup = 1
+	vgetrandomAlloc.stateSize = 0 // so crypto/rand makes a system call
+}
+
+//go:linkname nanotime
+//go:nosplit
+func nanotime() int64 { return faketime }
+
+//go:linkname time_now time.now
+func time_now() (sec int64, nsec int32, mono int64) {
+	wall := faketime + simHello.epoch
+	return wall / 1e9, int32(wall % 1e9), faketime
+}
+
+// simReadClock makes a look at the clock take from 1 ns to 1 µs, more as the
+// looks go on. Otherwise a loop that waits for it to move would never end.
+func simReadClock() {
+	simReads++
+	faketime += 1 << min(simReads/16, 10)
+	simPoll()
+}
+
+// simPoll puts a goroutine to sleep once it seems to wait in a loop, so that the others and the network go on.
+//
+//go:yeswritebarrierrec
+func simPoll() {
+	gp := getg()
+	if gp != gp.m.curg || gp == simPump.ptr() || gp.m.locks != 0 || gp.bubble != nil || simPump == 0 {
+		return
+	}
+	if simPolls++; simPolls > 2000 {
+		timeSleep(1e6)
+	}
+}
+
+// simNext is SplitMix64.
+//
+//go:nosplit
+func simNext(state *uint64) uint64 {
+	*state += 0x9e3779b97f4a7c15
+	z := (*state ^ *state>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+//go:linkname simRoll
+func simRoll() uint64 { return simNext(&simDice) }
+
+// SimSecret feeds crypto/rand.
+func SimSecret() uint64 { return simNext(&simSecrets) }
+
+var simOutput struct {
+	SimHeader
+	text [4000]byte
+}
+
+// write sends output to the lab at once, so that a crash or a hang loses none.
+//
+//go:nosplit
+func write(fd uintptr, p unsafe.Pointer, n int32) int32 {
+	if fd != 1 && fd != 2 {
+		return write1(fd, p, n)
+	}
+	for done := int32(0); done < n; done += simOutput.Size {
+		simOutput.SimHeader = SimHeader{Op: simOpOutput, Size: min(n-done, int32(len(simOutput.text)))}
+		memmove(unsafe.Pointer(&simOutput.text), add(p, uintptr(done)), uintptr(simOutput.Size))
+		for write1(SimToLab, unsafe.Pointer(&simOutput), int32(unsafe.Sizeof(SimHeader{}))+simOutput.Size) == -_EINTR {
+		}
+	}
+	return n
+}
+
+// simIdle is called when the scheduler has nothing to run.
+func simIdle(deadline int64) *g {
+	if !simResting {
+		return nil
+	}
+	simResting, simDeadline, simReads, simPolls = false, deadline, 0, 0
+	return simPump.ptr()
+}
+
+// SimRest returns once no other goroutine can run, with the time of the next
+// timer or 0. It collects garbage then, when that can reorder nothing.
+func SimRest() (deadline int64) {
+	simPump.set(getg())
+	for {
+		simResting = true
+		gopark(nil, nil, waitReasonZero, traceBlockGeneric, 1)
+		if gcController.heapLive.Load() < simCollectAt {
+			return simDeadline
+		}
+		GC()
+		simCollectAt = max(4<<20, 2*gcController.heapMarked)
+	}
+}
+
+// SimCheckDead ends a program that has no timer, unless it waits for a socket or a signal.
+func SimCheckDead() {
+	if !netpollAnyWaiters() && simSignalWaiter == 0 {
+		systemstack(func() { fatal("all goroutines are asleep - deadlock!") }) // from there it lists them all
+	}
+}
+
+// SimSetTime also starts the order of maps and selects afresh, so that it
+// depends on nothing that came before, such as a frame that the lab asked for.
+func SimSetTime(now int64) {
+	faketime = max(faketime, now)
+	simOrder = simHello.seed[0] ^ uint64(now)
+	simOrder = simNext(&simOrder)
+}
+
+func simAwaitSignal() {
+	simSignalWaiter.set(getg())
+	gopark(nil, nil, waitReasonZero, traceBlockGeneric, 1)
+}
+
+// SimSignal reports whether the program catches or ignores the signal.
+func SimSignal(signal uint32) bool {
+	if !sigsend(signal) {
+		return signal_ignored(signal)
+	}
+	if gp := simSignalWaiter.ptr(); gp != nil && sig.state.Load() != sigReceiving {
+		simSignalWaiter = 0
+		goready(gp, 0)
+	}
+	return true
+}
+
+func simPollOpen(fd uintptr, pd *pollDesc) uintptr {
+	if fd < SimFirstFD {
+		errno := netpollopen(fd, pd)
+		simHasRealPoll = simHasRealPoll || errno == 0
+		return errno
+	}
+	for uintptr(len(simPollers)) <= fd-SimFirstFD {
+		simPollers = append(simPollers, nil)
+	}
+	simPollers[fd-SimFirstFD] = pd
+	return 0
+}
+
+// SimWake has the goroutines that wait for a virtual socket try again.
+func SimWake(fd uintptr) {
+	if fd-SimFirstFD >= uintptr(len(simPollers)) {
+		return
+	}
+	if pd := simPollers[fd-SimFirstFD]; pd != nil && pd.fd == fd {
+		var ready gList
+		netpollAdjustWaiters(netpollready(&ready, pd, 'r'+'w'))
+		for !ready.empty() {
+			goready(ready.pop(), 0)
+		}
+	}
+}
