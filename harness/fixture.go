@@ -3,49 +3,34 @@ package harness
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/window"
-	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/programs"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 	"github.com/treadlab/treadlab/harness/internal/tanks"
-	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 	"github.com/treadlab/treadlab/harness/internal/viewer"
 )
 
-// PeerCommand is the argument with which a Run under Real starts this program
-// for each peer. The program must then call ServePeer.
-const PeerCommand = tanks.PeerCommand
-
-// ServePeer is one peer of a test, which calls it over standard input and
-// output. The program exits when it returns.
-func ServePeer(ctx context.Context) error { return remote.Serve(ctx, os.Stdin, os.Stdout) }
-
 // A fixture is what scripts run against. The games are plugged in here alone.
 type fixture struct {
-	rig.Fixture
+	calls.Fixture
 	viewer *viewer.Viewer
 }
 
 func newFixture() runner.Fixture {
-	return fixture{rig.NewFixture(hunt.Plugin, tanks.Plugin, programs.Plugin), viewer.New()}
+	return fixture{calls.NewFixture(tanks.Plugin, programs.Plugin(programs.Drivers...)), viewer.New()}
 }
 
 // Check implements runner.Checker.
 func (f fixture) Check(o runner.Options, scripts []string) error {
-	onlyTanks := o.Real && !programs.AnyIn(scripts)
 	switch err := f.Fixture.Check(o, scripts); {
 	case err != nil:
 		return err
-	case onlyTanks && o.PCAP:
-		return errors.New("--pcap captures the virtual network, so it cannot go with --real; tcpdump or Wireshark can capture loopback")
 	case o.Real && o.Shrink:
 		return errors.New("--shrink needs a run that repeats exactly, so it cannot go with --real")
-	case onlyTanks && o.Show:
-		return errors.New("--show pauses and steps virtual time, so it cannot go with --real")
 	case o.Show:
 		return viewer.Check(openWindow)
 	}
@@ -59,9 +44,9 @@ func (fixture) Build(ctx context.Context, target runner.Target, b runner.Buildin
 
 // Start implements runner.Fixture.
 func (f fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error) {
-	lab := rig.New(ctx, env)
+	lab := calls.NewSession(ctx, env)
 	if env.Show {
-		f.viewer.Follow(lab)
+		f.viewer.Follow(lab.Lab)
 	}
 	return lab, nil
 }

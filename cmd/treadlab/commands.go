@@ -21,7 +21,6 @@ func commands() []*cli.Command {
 		reportCommand(),
 		completionCommand(),
 		workerCommand(),
-		peerCommand(),
 	}
 }
 
@@ -33,14 +32,5 @@ func workerCommand() *cli.Command {
 		Usage:  "run tests for a `treadlab run`, which starts this itself",
 		Hidden: true,
 		Action: func(c *cli.Context) error { return harness.Work(c.Context) },
-	}
-}
-
-func peerCommand() *cli.Command {
-	return &cli.Command{
-		Name:   harness.PeerCommand,
-		Usage:  "be one peer of a `treadlab run --real`, which starts this itself",
-		Hidden: true,
-		Action: func(c *cli.Context) error { return harness.ServePeer(c.Context) },
 	}
 }

@@ -21,9 +21,9 @@ import (
 
 // simulated says whether a file must give the same result on every run and CPU.
 func simulated(file string) bool {
-	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/hunt", "harness/internal/programs/statelines") &&
-		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/remote") && !strings.HasPrefix(file, "netsim/wall_") &&
-		file != "harness/internal/hunt/history.go" // which gives a shrink its wall time
+	return below(file, "game", "netsim", "internal/tcp", "harness/internal/rig", "harness/internal/tanks", "harness/internal/hunt", "harness/internal/script/calls", "harness/internal/programs/statelines") &&
+		!below(file, "game/live", "game/window", "netsim/proxy", "harness/internal/tanks/remote", "harness/internal/rig/wallclock") && !strings.HasPrefix(file, "netsim/wall_") &&
+		file != "harness/internal/script/calls/shrink.go" // which gives a shrink its wall time
 }
 
 func integersOnly(file string) bool { return below(file, "game/internal/sim", "game/internal/bot") }

@@ -235,13 +235,28 @@ func TestRealFaults(t *testing.T) {
 	}
 }
 
+func TestRealTanksGoThroughNATsAndChaos(t *testing.T) {
+	t.Parallel()
+	needNamespaces(t)
+	run := startScripts(t, `it("t", function()
+  lab:match { seats = 4, map = "flat" }
+  local a, b = lab:peer("a", { nat = "port-restricted", link = { delay = "20ms" } }), lab:peer("b", { nat = "symmetric" })
+  local c = lab:peer("c")
+  lab:start()
+  assert(a:link_stats().down.dropped.nat + b:link_stats().down.dropped.nat > 0)
+  lab:chaos { duration = "5s", faults = { "kills", "cuts", "links", "freezes" } }
+  assert.matches("%[lab%] ", a:log() .. b:log() .. c:log())
+end)`, nil, "test.lua", "--real", "--pcap")
+	if test := run.results(exitOK)[0]; test.Status != "passed" || !slices.ContainsFunc(test.Artifacts, func(a struct{ Kind, Path string }) bool { return a.Kind == "pcap" }) {
+		t.Errorf("%+v", test)
+	}
+}
+
 func TestRealSkipsWhatNeedsVirtualTime(t *testing.T) {
 	t.Parallel()
 	// Each is named by what its reason must hold.
 	const lua = `
-it("behind a NAT", function() lab:peer("a", { nat = "symmetric" }) end)
-it("on a LAN", function() pcall(function() lab:peer("a", { lan = "home" }) end) end)
-it("lab:chaos", function() lab:solo("a") lab:chaos() end)
+it("drift needs virtual time", function() lab:solo("a"):drift(5) end)
 it("that very tick", function() lab:solo("a") lab:at_tick(5) end)
 it("tick 1 had passed", function()
   lab:peer("a")
@@ -254,7 +269,7 @@ end)`
 			t.Errorf("%s: %s: %s%s", test.Name, test.Status, test.Error, test.SkipReason)
 		}
 	}
-	for _, flag := range []string{"--pcap", "--shrink", "--show"} {
+	for _, flag := range []string{"--shrink"} {
 		var out strings.Builder
 		code := execute(t.Context(), []string{"treadlab", "run", "--real", flag}, &out, &out)
 		if code != exitCannot || !strings.Contains(out.String(), flag) || !strings.Contains(out.String(), "cannot go with --real") {
@@ -279,7 +294,7 @@ func TestRealLeavesNoProcessBehind(t *testing.T) {
 		{name: "timeout", ending: long, flags: []string{"--timeout", "8s"}, code: exitFailed, says: "timed out"},
 		{name: "Ctrl-C", ending: long, signal: syscall.SIGINT, to: []string{"--real"}, code: exitInterrupted, says: "interrupted"},
 		{name: "peer killed", ending: `lab:wait_until(function() return b:phase() == "down" end, "1h")`,
-			signal: syscall.SIGKILL, to: []string{"frozen"}, code: exitFailed, says: "panic finding on b at tick 0: its process ended (signal: killed)"},
+			signal: syscall.SIGKILL, to: []string{"frozen"}, code: exitFailed, says: "its process ended with the code 137"},
 		{name: "worker killed", ending: long, signal: syscall.SIGKILL, to: []string{workerName}, code: exitFailed, says: "the worker process died"},
 		{name: "parent killed", ending: long, signal: syscall.SIGKILL, to: []string{"--real"}, code: -1},
 		{name: "both killed", ending: long, signal: syscall.SIGKILL, to: []string{"--real", workerName}, code: -1},
@@ -289,9 +304,9 @@ func TestRealLeavesNoProcessBehind(t *testing.T) {
 			lua := `it("ends", function() local a, b = lab:peer("a"), lab:peer("b") lab:wait("100ms") b:freeze("2h") ` + c.ending + ` end)`
 			run := startScripts(t, lua, nil, slices.Concat([]string{"test.lua"}, c.flags, []string{"--real"})...)
 			var frozen, targets []int
-			run.until("a peer is stopped, and another runs beside the introducer", func() bool {
+			run.until("a peer is stopped, and another runs", func() bool {
 				frozen = run.processes("peer", "T")
-				return len(frozen) == 1 && len(run.processes("peer", "")) == 3
+				return len(frozen) == 1 && len(run.processes("peer", "")) == 2
 			})
 			for _, command := range c.to {
 				targets = append(targets, run.processes(command, "")...)

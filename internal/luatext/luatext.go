@@ -1,7 +1,12 @@
 // Package luatext writes values as Lua source, for recorded and shrunk scripts.
 package luatext
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // Quote writes text as a Lua 5.1 string on one line. That has no \x or \u.
 func Quote(text string) string {
@@ -17,4 +22,13 @@ func Quote(text string) string {
 		}
 	}
 	return string(append(quoted, '"'))
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+var keywords = strings.Fields("and break do else elseif end false for function goto if in local nil not or repeat return then true until while")
+
+// IsName reports whether text can be the name of a variable.
+func IsName(text string) bool {
+	return identifier.MatchString(text) && !slices.Contains(keywords, text)
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
 var (
@@ -16,23 +18,31 @@ var (
 	emptyRoutine = regexp.MustCompile(`(?m)^(goroutine \d+.*|runtime stack):\n(\n|\z)`)
 )
 
-// GoTrace gives the last Go crash in some output, cut down to the program's own frames, or nil.
-func GoTrace(output string) (lines []string) {
+// GoTrace ends a message with the last Go crash in some output, cut down to the program's own frames. With none it is empty.
+func GoTrace(output string) string {
 	const most = 40
 	all := goStart.FindAllStringIndex(output, -1)
 	if all == nil {
-		return nil
+		return ""
 	}
 	trace := emptyRoutine.ReplaceAllString(noise.ReplaceAllString(output[all[len(all)-1][0]:], ""), "")
 	if first := strings.Index(trace, "\ngoroutine "); first >= 0 && !strings.Contains(trace[:first], "deadlock") && !strings.HasPrefix(trace, "SIGQUIT") {
 		culprit, _, _ := strings.Cut(trace[first+1:], "\ngoroutine ")
 		trace = trace[:first+1] + culprit
 	}
-	lines = slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" })
+	lines := slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" })
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("(and %d more lines, which are in its log)", len(lines)-most))
 	}
-	return lines
+	return ":" + Quote(lines...)
+}
+
+// Quote sets a program's lines off from the message that they end.
+func Quote(lines ...string) (text string) {
+	for _, line := range lines {
+		text += "\n    " + report.Clip(strings.TrimRight(line, "\r\n"), 200)
+	}
+	return text
 }
 
 // A Frame is a function, and a file:line in it.

@@ -1,7 +1,6 @@
 package crash
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -16,7 +15,7 @@ func TestGoOriginIsTheProgramsOwnFrame(t *testing.T) {
 		"others":       own + "\ngoroutine 2 [select]:\n" + frame("main.tick", "game/tick.go:1"),
 	} {
 		trace := GoTrace("hello\npanic: boom\n\ngoroutine 1 [running]:\n" + frames)
-		if got, _ := GoOrigin(strings.Join(trace, "\n")); got != (Frame{"main.(*room).join", "game/room.go:7"}) {
+		if got, _ := GoOrigin(trace); got != (Frame{"main.(*room).join", "game/room.go:7"}) {
 			t.Errorf("%s: %v", name, got)
 		}
 	}

@@ -1,10 +1,16 @@
 package hunt
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/netsim"
 )
 
 var everything = Profile{Kinds: []*Kind{Link, Blackout, Cut, Partition, Rebind, Kill, Restart, Leave, Freeze, Input}}
@@ -18,11 +24,11 @@ func TestEachSeedHasItsOwnMixAndAllKindsOccur(t *testing.T) {
 			t.Fatalf("seed %d gives two plans", seed)
 		}
 		for i, kind := range everything.Kinds {
-			if slices.ContainsFunc(plan.Faults, func(f Fault) bool { return f.Kind == kind }) {
+			if slices.ContainsFunc(plan.Faults, func(f Fault) bool { return f.Kind == kind.Name }) {
 				seedsWith[i]++
 			}
 		}
-		if slices.ContainsFunc(NewPlan(seed, 0, time.Minute, 1, Profile{Kinds: []*Kind{nil, Kill, nil}}).Faults, func(f Fault) bool { return f.Kind != Kill }) {
+		if slices.ContainsFunc(NewPlan(seed, 0, time.Minute, 1, Profile{Kinds: []*Kind{nil, Kill, nil}}).Faults, func(f Fault) bool { return f.Kind != Kill.Name }) {
 			t.Errorf("seed %d gives a kind that does not apply", seed)
 		}
 	}
@@ -37,7 +43,7 @@ func TestEachSeedHasItsOwnMixAndAllKindsOccur(t *testing.T) {
 func killWhileFrozen(p Plan) (time.Duration, bool) {
 	for _, kill := range p.Faults {
 		for _, freeze := range p.Faults {
-			if kill.Kind == Kill && freeze.Kind == Freeze && kill.At >= freeze.At+3*time.Second && kill.At < freeze.At+freeze.For && kill.At+time.Second <= p.Duration {
+			if kill.Kind == Kill.Name && freeze.Kind == Freeze.Name && kill.At >= freeze.At+3*time.Second && kill.At < freeze.At+freeze.For && kill.At+time.Second <= p.Duration {
 				return kill.At + time.Second, true
 			}
 		}
@@ -67,7 +73,7 @@ func TestShrinkFindsTheFewestFaultsAndTheShortestTime(t *testing.T) {
 func TestAStoppedShrinkKeepsAPlanThatFails(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	plan := Plan{time.Minute, []Fault{{Kind: Freeze, For: time.Minute}, {Kind: Rebind, At: time.Second}, {Kind: Kill, At: 9 * time.Second}}}
+	plan := Plan{time.Minute, []Fault{{Kind: Freeze.Name, For: time.Minute}, {Kind: Rebind.Name, At: time.Second}, {Kind: Kill.Name, At: 9 * time.Second}}}
 	trials := 0
 	best := Shrink(ctx, plan, 10*time.Second, func(p Plan) (time.Duration, bool) {
 		if trials++; trials == 2 {
@@ -77,5 +83,35 @@ func TestAStoppedShrinkKeepsAPlanThatFails(t *testing.T) {
 	})
 	if _, fails := killWhileFrozen(best); !fails || trials != 2 {
 		t.Errorf("after %d trials it kept %+v", trials, best)
+	}
+}
+
+func TestAPlanIsTheSameAfterItIsStored(t *testing.T) {
+	plan, read := NewPlan(1, 0, time.Minute, 5, everything), Plan{}
+	data, err := json.Marshal(plan)
+	if err := cmp.Or(err, json.Unmarshal(data, &read)); err != nil || len(plan.Faults) == 0 || !reflect.DeepEqual(plan, read) {
+		t.Errorf("%v came back as %v: %v", plan, read, err)
+	}
+}
+
+func TestActionsAreWrittenAsLua(t *testing.T) {
+	peer := func(name string) *rig.Peer {
+		return &rig.Peer{PeerConfig: rig.PeerConfig{HostConfig: netsim.HostConfig{Name: name}}}
+	}
+	ann, odd, j := peer("ann"), peer("end"), new(Journal)
+	for _, c := range []struct {
+		action rig.Action
+		want   string
+	}{
+		{rig.Freeze{Peer: ann, For: 1500 * time.Millisecond}, `ann:freeze("1.5s")`},
+		{rig.Partition{{ann}, {odd}}, `lab:partition({ ann }, { peer_2 })`},
+		{rig.SetLink{Peer: ann}, `ann:set_link {}`},
+		{rig.SetLink{Peer: ann, Link: netsim.Link{Up: netsim.Settings{Delay: time.Second, MTU: 500}}}, `ann:set_link { up = { delay = "1s", mtu = 500 }, down = {} }`},
+		{rig.Keystroke{Peer: odd, Motion: rig.Hold, Key: `"`}, `peer_2:press("\"")`},
+		{rig.Click{Peer: ann, X: 3, Y: 4.5, Button: "left"}, `ann:click(3, 4.5, "left")`},
+	} {
+		if got := j.Lua(c.action.Call()); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
 	}
 }

@@ -9,33 +9,39 @@ import (
 
 // The kinds of fault that need nothing of a game.
 var (
-	Link = &Kind{Group: "links", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Link = &Kind{Name: "link", Group: "links", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		return s.degrade(p, f, badLink(dice))
 	}}
-	Blackout = &Kind{Group: "links", Lasts: true, Begin: (*Storm).blackOut}
+	Blackout = &Kind{Name: "blackout", Group: "links", Lasts: true, Begin: (*Storm).blackOut}
 	// Cut is in one direction, and Partition in both.
-	Cut = &Kind{Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Cut = &Kind{Name: "cut", Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		ours, theirs := s.sides(p, dice)
 		if dice.IntN(2) == 0 {
 			ours, theirs = theirs, ours
 		}
-		return s.split("cut", f, ours, theirs)
+		return s.split(rig.Cut{From: ours, To: theirs}, f, ours, theirs)
 	}}
-	Partition = &Kind{Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Partition = &Kind{Name: "partition", Group: "cuts", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		ours, theirs := s.sides(p, dice)
-		return s.split("partition", f, ours, theirs)
+		return s.split(rig.Partition{ours, theirs}, f, ours, theirs)
 	}}
-	Rebind  = &Kind{Group: "rebinds", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "rebind") }}
-	Restart = &Kind{Group: "kills", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(p, "restart") }}
-	Kill    = &Kind{Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "kill") }}
-	Leave   = &Kind{Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, "leave") }}
-	Freeze  = &Kind{Group: "freezes", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error {
+	// Rebind spares a server, whose address others rely on.
+	Rebind = &Kind{Name: "rebind", Group: "rebinds", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error {
+		if p.IsServer() {
+			return nil
+		}
+		return s.Do(rig.Rebind{Peer: p})
+	}}
+	Restart = &Kind{Name: "restart", Group: "kills", Begin: func(s *Storm, p *rig.Peer, _ Fault, _ *rand.Rand) error { return s.Do(rig.Restart{Peer: p}) }}
+	Kill    = &Kind{Name: "kill", Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, rig.Kill{Peer: p}) }}
+	Leave   = &Kind{Name: "leave", Group: "kills", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error { return s.takeDown(p, f, rig.Leave{Peer: p}) }}
+	Freeze  = &Kind{Name: "freeze", Group: "freezes", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, _ *rand.Rand) error {
 		if p.Down() {
 			return nil
 		}
-		return s.Do(p, "freeze", min(f.For, s.end-s.Lab.Now()).String())
+		return s.Do(rig.Freeze{Peer: p, For: max(min(f.For, s.end-s.Lab.Now()), 0)})
 	}}
-	Input = &Kind{Group: "input", Counts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+	Input = &Kind{Name: "input", Group: "input", Counts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
 		for i := range f.Count {
 			s.After(time.Duration(i)*upTo(dice, 300*time.Millisecond), func() error { return s.play(p, dice) })
 		}
@@ -43,22 +49,22 @@ var (
 	}}
 )
 
-func (s *Storm) takeDown(p *rig.Peer, f Fault, how string) error {
+func (s *Storm) takeDown(p *rig.Peer, f Fault, how rig.Action) error {
 	if p.Down() {
 		return nil
 	}
 	if p.Frozen() {
-		how = "kill"
+		how = rig.Kill{Peer: p}
 	}
 	s.After(f.For, func() error { return s.revive(p) })
-	return s.Do(p, how)
+	return s.Do(how)
 }
 
 func (s *Storm) revive(p *rig.Peer) error {
 	if !p.Down() && !p.Left() {
 		return nil
 	}
-	return s.Do(p, "restart")
+	return s.Do(rig.Restart{Peer: p})
 }
 
 // sides puts the peer, and perhaps some more, against the rest or some of them.
@@ -77,19 +83,19 @@ func (s *Storm) sides(p *rig.Peer, dice *rand.Rand) (ours, theirs []*rig.Peer) {
 	return ours, theirs
 }
 
-func (s *Storm) split(how string, f Fault, ours, theirs []*rig.Peer) error {
+func (s *Storm) split(how rig.Action, f Fault, ours, theirs []*rig.Peer) error {
 	if ours == nil || theirs == nil {
 		return nil
 	}
 	s.After(f.For, s.heal)
-	return s.Do(s.Lab, how, ours, theirs)
+	return s.Do(how)
 }
 
 func (s *Storm) heal() error {
 	if !s.Lab.Network.HasCuts() {
 		return nil
 	}
-	return s.Do(s.Lab, "heal")
+	return s.Do(rig.Heal{})
 }
 
 // play does one thing that a person might, if the peer takes input now.
@@ -99,19 +105,19 @@ func (s *Storm) play(p *rig.Peer, dice *rand.Rand) error {
 	}
 	x, y := p.Window.Width/4+dice.IntN(p.Window.Width/2), dice.IntN(p.Window.Height)
 	switch n := dice.IntN(10); {
-	case s.profile.Holds && n > 1 && n < 9 && len(s.profile.Keys) > 0:
-		key := pick(dice, s.profile.Keys...)
+	case s.Profile.Holds && n > 1 && n < 9 && len(s.Profile.Keys) > 0:
+		key := pick(dice, s.Profile.Keys...)
 		s.After(upTo(dice, 2*time.Second), func() error {
 			if p.Down() {
 				return nil
 			}
-			return s.Do(p, "release", key)
+			return s.Do(rig.Keystroke{Peer: p, Motion: rig.LetGo, Key: key})
 		})
-		return s.Do(p, "press", key)
-	case n < 6 || n < 9 && len(s.profile.Keys) == 0:
-		return s.Do(p, "click", x, y, pick(dice, "left", "left", "right"))
+		return s.Do(rig.Keystroke{Peer: p, Motion: rig.Hold, Key: key})
+	case n < 6 || n < 9 && len(s.Profile.Keys) == 0:
+		return s.Do(rig.Click{Peer: p, X: float64(x), Y: float64(y), Button: pick[rig.Key](dice, "left", "left", "right")})
 	case n < 9:
-		return s.Do(p, "key", pick(dice, s.profile.Keys...))
+		return s.Do(rig.Keystroke{Peer: p, Motion: rig.Tap, Key: pick(dice, s.Profile.Keys...)})
 	}
-	return s.Do(p, "wheel", pick(dice, -2, -1, 1, 2))
+	return s.Do(rig.Scroll{Peer: p, Steps: pick(dice, -2, -1, 1, 2)})
 }

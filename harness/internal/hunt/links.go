@@ -27,7 +27,7 @@ func (s *Storm) setLink(p *rig.Peer, link netsim.Link) error {
 		return nil
 	}
 	s.given[p] = link
-	return s.Do(p, "set_link", s.Lab.LinkTable(link))
+	return s.Do(rig.SetLink{Peer: p, Link: link})
 }
 
 // badLink has each of a link's troubles or not, by chance.

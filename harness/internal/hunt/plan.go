@@ -1,9 +1,12 @@
-// Package hunt gives a lab seeded faults, and cuts a failing set of them down to
-// a short script. It knows no game: each describes itself in a [Profile].
+// Package hunt draws plans of seeded faults, gives them to a lab, and cuts down one
+// that fails. It knows no game: each describes itself in a [Profile].
 package hunt
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
@@ -24,10 +27,39 @@ type Profile struct {
 	Holds bool
 	// Recover requires that the game is well again, once every fault is mended. It may be nil.
 	Recover func(*Storm) error
+	// SetUp, if set, gives a shrunk script what the command line gave the game.
+	SetUp *rig.Call
 }
+
+// Only leaves the kinds of some groups.
+func (p *Profile) Only(groups []string) error {
+	p.Everyone, p.Kinds = nil, slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k == nil || !slices.Contains(groups, k.Group) })
+	for _, group := range groups {
+		if !slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.Group == group }) {
+			return fmt.Errorf("these peers cannot be given the faults %q", group)
+		}
+	}
+	if len(groups) == 0 {
+		return errors.New("faults names none; leave it out for all that apply")
+	}
+	return nil
+}
+
+func (p *Profile) kindNamed(name KindName) (*Kind, error) {
+	for _, k := range append(slices.Clip(p.Kinds), p.Everyone) {
+		if k != nil && k.Name == name {
+			return k, nil
+		}
+	}
+	return nil, fmt.Errorf("these peers cannot be given the fault %q", name)
+}
+
+// A KindName is what a plan knows of a [Kind].
+type KindName string
 
 // A Kind is a sort of fault.
 type Kind struct {
+	Name KindName
 	// Group is its name in the option faults, if it has one.
 	Group string
 	// Begin starts one, and puts its end on the agenda. One that makes no sense
@@ -42,16 +74,18 @@ type Target int
 
 // A Fault is one thing that goes wrong, and is mended after For.
 type Fault struct {
-	Kind    *Kind
+	Kind KindName
+	// For is 0 for a kind that does not last.
 	At, For time.Duration
 	Target  Target
-	// Count is how many inputs, say, or dropped datagrams there are.
+	// Count is how many inputs, say, or dropped datagrams there are. It is 0 for a kind that has no count.
 	Count int
 	// Dice seeds the fault's details, so that it stays the same when others are taken away.
 	Dice uint64
 }
 
-// A Plan is the faults of one call of lab:chaos, in order of time.
+// A Plan is the faults of one call of lab:chaos, in order of time. It is plain data.
+// A [Storm] turns each into actions, by the state that the peers are in by then.
 type Plan struct {
 	Duration time.Duration
 	Faults   []Fault
@@ -77,13 +111,20 @@ func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Pr
 
 	plan := Plan{Duration: duration}
 	for i := 0; i < peers && profile.Everyone != nil; i++ {
-		plan.Faults = append(plan.Faults, Fault{Kind: profile.Everyone, Target: Target(i), Dice: dice.Uint64()})
+		plan.Faults = append(plan.Faults, Fault{Kind: profile.Everyone.Name, Target: Target(i), Dice: dice.Uint64()})
 	}
 	for at := upTo(dice, 2*gap); at < duration; at += upTo(dice, 2*gap) {
-		f := Fault{Kind: pick(dice, bag...), At: at, For: upTo(dice, pick(dice, longest/8, longest/2, longest)),
+		kind := pick(dice, bag...)
+		f := Fault{Kind: kind.Name, At: at, For: upTo(dice, pick(dice, longest/8, longest/2, longest)),
 			Target: Target(dice.IntN(peers)), Count: pick(dice, 1, 1, 2, 4, 8), Dice: dice.Uint64()}
 		if dice.IntN(10) < atRole && len(profile.Roles) > 0 {
 			f.Target = Target(-1 - dice.IntN(len(profile.Roles)))
+		}
+		if !kind.Lasts {
+			f.For = 0
+		}
+		if !kind.Counts {
+			f.Count = 0
 		}
 		plan.Faults = append(plan.Faults, f)
 	}

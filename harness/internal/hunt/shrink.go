@@ -15,7 +15,7 @@ type Trial func(Plan) (after time.Duration, fails bool)
 // its best so far.
 func Shrink(ctx context.Context, plan Plan, after time.Duration, trial Trial) Plan {
 	s := shrinker{ctx: ctx, best: plan, trial: trial}
-	s.try(plan.until(after))
+	s.try(plan.Until(after))
 	for s.progress = true; s.progress && ctx.Err() == nil; {
 		s.progress = false
 		s.dropFaults()
@@ -40,20 +40,20 @@ func (s *shrinker) try(plan Plan) bool {
 	}
 	after, fails := s.trial(plan)
 	if fails {
-		s.best, s.progress = plan.until(after), true
+		s.best, s.progress = plan.Until(after), true
 	}
 	return fails
 }
 
-// until leaves out what comes after a failure, and so cannot have caused it.
-func (p Plan) until(failure time.Duration) Plan {
+// Until leaves out what comes after a failure, and so cannot have caused it.
+func (p Plan) Until(failure time.Duration) Plan {
 	end := min(p.Duration, failure.Truncate(time.Millisecond)+time.Millisecond)
 	return Plan{end, slices.DeleteFunc(slices.Clone(p.Faults), func(f Fault) bool { return f.At > end })}
 }
 
 // dropFaults takes away whole kinds, and then runs of faults that halve in length.
 func (s *shrinker) dropFaults() {
-	tried := map[*Kind]bool{}
+	tried := map[KindName]bool{}
 	for _, first := range s.best.Faults {
 		if tried[first.Kind] {
 			continue
@@ -93,11 +93,11 @@ func (s *shrinker) easeFaults() {
 	for i := 0; i < len(s.best.Faults); i++ {
 		s.ease(i, func(f *Fault) bool {
 			f.Count /= 2
-			return f.Count > 0 && f.Kind.Counts
+			return f.Count > 0
 		})
 		s.ease(i, func(f *Fault) bool {
 			f.For = half(min(f.For, s.best.Duration-f.At))
-			return f.For >= shortest && f.Kind.Lasts
+			return f.For >= shortest
 		})
 	}
 }

@@ -9,19 +9,19 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/netsim"
 )
 
-var errNoPeers = errors.New("chaos needs peers: add some with lab:peer")
+// ErrNoPeers refuses chaos in a lab with none.
+var ErrNoPeers = errors.New("chaos needs peers: add some with lab:peer")
 
-// A Storm is a plan in progress. It does everything through the calls that a
-// script would make, so the journal has all of it.
+// A Storm is a plan in progress.
 type Storm struct {
 	Lab     *rig.Lab
-	call    *script.Call
-	profile Profile
-	peers   []*rig.Peer
+	Profile Profile
+	Journal *Journal
+
+	peers []*rig.Peer
 	// links has each peer's link from before the storm, and given its link now.
 	links, given map[*rig.Peer]netsim.Link
 	agenda       []step // in order of time
@@ -33,10 +33,10 @@ type step struct {
 	do func() error
 }
 
-// run gives the faults, and mends them all.
+// Run gives the faults, and mends them all.
 // It stops at a finding that is not allowed, unless it writes a journal, which
 // must go on to the end to serve as a test once the bug is gone.
-func (s *Storm) run(plan Plan) error {
+func (s *Storm) Run(plan Plan) error {
 	s.links, s.end = map[*rig.Peer]netsim.Link{}, s.Lab.Now()+plan.Duration
 	for _, p := range s.Lab.Peers() {
 		if !p.Left() {
@@ -44,11 +44,15 @@ func (s *Storm) run(plan Plan) error {
 		}
 	}
 	if len(s.peers) == 0 {
-		return errNoPeers
+		return ErrNoPeers
 	}
 	s.given = maps.Clone(s.links)
 	for _, f := range plan.Faults {
-		s.After(f.At, func() error { return f.Kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0))) })
+		kind, err := s.Profile.kindNamed(f.Kind)
+		if err != nil {
+			return err
+		}
+		s.After(f.At, func() error { return kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0))) })
 	}
 	for len(s.agenda) > 0 {
 		next := s.agenda[0]
@@ -70,8 +74,13 @@ func (s *Storm) run(plan Plan) error {
 	return errors.Join(errs...)
 }
 
-// Do makes a script's call on the lab or a peer.
-func (s *Storm) Do(on any, name string, args ...any) error { return s.call.Dispatch(on, name, args...) }
+// Do applies an action, and writes it in the journal.
+func (s *Storm) Do(a rig.Action) error {
+	began := s.Lab.Now()
+	err := s.Lab.Do(a)
+	s.Journal.Add(func() string { return s.Journal.Lua(a.Call()) }, began, s.Lab.Now(), err)
+	return err
+}
 
 // After puts a step on the agenda. None is later than the end.
 func (s *Storm) After(d time.Duration, do func() error) {
@@ -81,11 +90,11 @@ func (s *Storm) After(d time.Duration, do func() error) {
 }
 
 func (s *Storm) waitUntil(at time.Duration) error {
-	if at == s.Lab.Now() && s.Lab.Journal != nil && s.Lab.NeedsScript {
-		s.Lab.Journal.Pause(at) // in which a program that has just started takes its first turn
+	if at == s.Lab.Now() {
+		s.Journal.pause(at)
 	}
 	_, err := s.Lab.Until(at-s.Lab.Now(), func() (bool, error) {
-		if s.Lab.Journal != nil {
+		if s.Journal != nil {
 			return false, nil
 		}
 		return false, s.Lab.Findings.Verdict()
@@ -97,7 +106,7 @@ func (s *Storm) peerFor(f Fault) *rig.Peer {
 	if f.Target >= 0 {
 		return s.peers[int(f.Target)%len(s.peers)]
 	}
-	if i := slices.IndexFunc(s.peers, s.profile.Roles[-1-f.Target]); i >= 0 {
+	if i := slices.IndexFunc(s.peers, s.Profile.Roles[-1-f.Target]); i >= 0 {
 		return s.peers[i]
 	}
 	return s.peers[f.Dice%uint64(len(s.peers))]

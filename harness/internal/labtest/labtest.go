@@ -37,8 +37,6 @@ func Main(m *testing.M) {
 		}
 	case "worker":
 		err = harness.Work(ctx)
-	case harness.PeerCommand:
-		err = harness.ServePeer(ctx)
 	default:
 		signal.Reset()
 		os.Exit(m.Run())

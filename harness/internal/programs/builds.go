@@ -13,15 +13,19 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/runner"
 )
 
-// targetFormat has a program's name, its manifest's folder and a clock.
-const targetFormat = "%q in %q for %s time"
+const (
+	// targetFormat has a program's name, its manifest's folder and a clock.
+	targetFormat = "%q in %q for %s time"
+	// productFormat has a gobuild.Binary.
+	productFormat = "%q %t"
+)
 
-func (s *session) binaryOf(p *manifest.Program) (string, error) {
-	clock := gobuild.Virtual
-	if s.lab.RealTime {
-		clock = gobuild.Real
+func (s *session) build(p *manifest.Program, clock gobuild.Clock) (binary gobuild.Binary, err error) {
+	product, err := s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, clock)))
+	if err == nil {
+		_, err = fmt.Sscanf(product, productFormat, &binary.Path, &binary.Ebitengine)
 	}
-	return s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, clock)))
+	return binary, err
 }
 
 // Build builds a Go program that a test has asked for.
@@ -43,7 +47,10 @@ func Build(ctx context.Context, target runner.Target, b runner.Building) (string
 	if err != nil {
 		return "", err
 	}
-	return aloud(name, b.Say, func() (string, error) { return gobuild.Build(ctx, p, clock, into, b.Depends) })
+	return aloud(name, b.Say, func() (string, error) {
+		binary, err := gobuild.Build(ctx, p, clock, into, b.Depends)
+		return fmt.Sprintf(productFormat, binary.Path, binary.Ebitengine), err
+	})
 }
 
 // aloud tells how a build is going. It is silent about one that finds little to do.

@@ -11,11 +11,12 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
-// Exiting takes the calls that have led a Go program in virtual time to os.Exit, as a panic would list them.
+// Exiting implements driver.Owner.
 func (p *player) Exiting(trace string) {
 	origin, _ := crash.GoOrigin(trace)
 	p.exitPlace = origin.Place
@@ -27,18 +28,18 @@ func (p *player) Ended(code int, cause error) {
 	p.Log(slog.LevelInfo, fmt.Sprint("[lab] it exited with code ", code))
 	var trace string
 	if code == 2 || cause != nil || crash.Fault(code) != "" {
-		trace = goTraceIn(string(p.output.tail))
+		trace = crash.GoTrace(string(p.output.tail))
 	}
 	origin, _ := crash.GoOrigin(trace)
 	f := report.Finding{Kind: rig.Panic}
 	switch {
-	case errors.Is(cause, errHung):
+	case errors.Is(cause, driver.ErrHung):
 		f = report.Finding{Kind: hang, Cause: strings.TrimSuffix("hang in "+origin.Function, " in ")}
 		f.Message = fmt.Sprintf("%v, so the lab ended it%s", cause, cmp.Or(trace, p.output.lastLines()))
 	case cause != nil:
 		f = report.Finding{Kind: limit, Cause: "limit: " + cause.Error(), Message: fmt.Sprintf("%v, so the lab ended it%s", cause, p.output.lastLines())}
-	case !p.Lab.RealTime && (strings.Contains(trace, "out of memory") || strings.Contains(trace, "cannot allocate memory")):
-		f = report.Finding{Kind: limit, Cause: "limit: memory", Message: "it has asked for more memory than the limit of 2 GiB" + trace}
+	case p.can.Memory > 0 && (strings.Contains(trace, "out of memory") || strings.Contains(trace, "cannot allocate memory")):
+		f = report.Finding{Kind: limit, Cause: "limit: memory", Message: fmt.Sprintf("it has asked for more memory than the limit of %d GiB%s", p.can.Memory>>30, trace)}
 	case trace != "":
 		f.Message = "it crashed" + trace
 	case crash.Fault(code) != "":
@@ -112,7 +113,7 @@ func (p *player) lookForCrash(line []byte) {
 	if o.crashLine == nil && p.program.Crash != nil && slices.ContainsFunc(bytes.Split(line, []byte("\r")), p.program.Crash.Match) {
 		o.crashLine = &crashLine{placeWithin: 4}
 		p.Failed(report.Finding{
-			Kind: rig.Panic, Message: "it has printed a line that its crash pattern matches:" + indented(string(line)),
+			Kind: rig.Panic, Message: "it has printed a line that its crash pattern matches:" + crash.Quote(string(line)),
 			Cause: "panic: " + strings.Join(p.gist(string(line)), " "),
 		})
 	}
@@ -123,14 +124,6 @@ func (p *player) lookForCrash(line []byte) {
 			p.Lab.Findings.SetCause(p.Name, rig.Panic, "panic at "+place)
 		}
 	}
-}
-
-// goTraceIn gives the end of a message about the last Go crash in some output, if there is one.
-func goTraceIn(output string) string {
-	if lines := crash.GoTrace(output); lines != nil {
-		return ":" + indented(lines...)
-	}
-	return ""
 }
 
 // last gives the latest process's last lines, without state lines and blank ones.
@@ -144,7 +137,7 @@ func (o *output) lastLines() (text string) {
 	if o.warning != "" {
 		text = ". Before that " + o.warning
 	}
-	last := indented(o.last(10)...)
+	last := crash.Quote(o.last(10)...)
 	switch {
 	case last == "" && o.state != nil:
 		return text + ". It has printed only state lines"
@@ -158,7 +151,7 @@ func (o *output) lastLines() (text string) {
 
 // meanwhile tells what may have kept others from reaching a peer.
 func (p *player) meanwhile() (text string) {
-	if n := p.Machine.Stats().Down.Dropped.NoListener; n > 0 {
+	if n := p.Stats().Down.Dropped.NoListener; n > 0 {
 		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", report.Count(int(n), "datagram"), p)
 	}
 	for _, other := range p.session.players {
@@ -168,13 +161,6 @@ func (p *player) meanwhile() (text string) {
 		if other != p && other.output.warning != "" {
 			text += fmt.Sprintf("\n  %s: %s", other, other.output.warning)
 		}
-	}
-	return text
-}
-
-func indented(lines ...string) (text string) {
-	for _, line := range lines {
-		text += "\n    " + report.Clip(strings.TrimRight(line, "\r\n"), 200)
 	}
 	return text
 }

@@ -53,7 +53,7 @@ func (s *session) copyAsFirstSeen(dir, name, home string) error {
 func (p *player) checkUnchanged() error {
 	program := p.program
 	stamp := fmt.Sprintf("%q %q %q %v", program.Go, program.Command, program.Files, program.Crash)
-	if info, err := os.Stat(p.binary); err == nil && program.Go == "" {
+	if info, err := os.Stat(p.machine.Binary); err == nil && program.Go == "" {
 		stamp += fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	}
 	kept, err := p.session.lab.Scratch.Once("program\x00"+program.Dir+"\x00"+program.Name, func(kept string) error {

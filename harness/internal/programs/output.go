@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/report"
@@ -43,9 +44,9 @@ func (o *output) restart() { o.tail, o.state, o.warning, o.crashLine = nil, nil,
 
 // Output takes what the process prints.
 func (p *player) Output(text []byte) {
-	if err := p.takeOutput(text); err != nil && p.process != nil {
+	if err := p.takeOutput(text); err != nil && p.process.Life != nil {
 		process := p.process
-		p.process = nil
+		p.process.Life = nil
 		process.Kill()
 		p.Ended(128+9, err)
 	}
@@ -91,7 +92,7 @@ func (p *player) takeLine(whole bool) error {
 	} else {
 		if err != nil && whole && !o.hadBadState {
 			o.hadBadState = true
-			p.session.find(badState, p, fmt.Sprint(err, ":", indented(string(text))))
+			p.session.find(badState, p, fmt.Sprint(err, ":", crash.Quote(string(text))))
 		}
 		if o.tail = append(o.tail, line...); len(o.tail) > 2*tailSize {
 			_, rest, _ := bytes.Cut(o.tail[len(o.tail)-tailSize:], []byte("\n"))
@@ -168,7 +169,7 @@ func (p *player) allOutput(*script.Call) (any, error) {
 	return all.String(), err
 }
 
-var outputCalls = calls{
+var outputCalls = playerCalls{
 	{
 		Name: "output", Doc: "All that a program has printed, on both streams and in all its processes, without terminal escapes. It fails past 64 MiB.", Returns: returns(script.String, ""),
 		Do: (*player).allOutput,

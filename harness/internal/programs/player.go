@@ -4,75 +4,52 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/netip"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
-	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
-	"github.com/treadlab/treadlab/internal/tcp"
 )
 
 // maxWarnings bounds the different ones that a peer gets.
 const maxWarnings = 20
 
-// A player is a peer that runs a program. It implements rig.Player.
+// A player is a peer that runs a program. It implements rig.Player and driver.Owner.
 type player struct {
 	*rig.Peer
-	session                  *session
-	program                  *manifest.Program
-	binary                   string
-	args, env                []string
-	skew                     skew
-	home                     string
-	hasScreen, drawEveryTick bool
-	// size is what the script has asked of its window. It may have no width.
-	size rig.Window
+	session *session
+	program *manifest.Program
+	can     driver.Abilities
+	machine driver.Machine
+	// launch has what the script has asked for.
+	launch driver.Launch
+	env    []string
 
-	host addressed
-	tcp  *tcp.Stack
-	// published says that a script or a program has asked for its address.
-	published           bool
 	hadWindow, hadMouse bool
-	guests              []*vmguest.Screen // of all its processes
 	output              output
 	warned              map[string]bool
 
 	// These are of its latest process.
-	process  driver
-	screen   screen // or nil
+	process  driver.Process // zero once it has ended
 	exitCode *int
 	// exitPlace is where it called os.Exit, if that is known.
 	exitPlace string
 }
 
-// An addressed is a machine, in virtual time or in real time.
-type addressed interface {
-	Addr() netip.Addr
-	PublicAddr() netip.Addr
-}
-
-// A driver runs one process, in virtual time or in real time.
-type driver interface {
-	Kill()
-	Terminate()
-	Write(text string) error
-	Freeze(time.Duration) error
-	Frozen() bool
-}
-
-func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, err error) {
-	s, ok := rig.GameOf(l, newSession)
+func addPeer(l *calls.Session, drivers []driver.Driver, c rig.PeerConfig, options script.Value) (_ *rig.Peer, err error) {
+	s, ok := calls.GameOf(l, newSession)
 	if !ok {
 		return nil, errors.New("tank peers and programs do not mix in one test; a peer with no option `program` is a tank")
 	}
-	p := &player{session: s, warned: map[string]bool{}, args: script.Each(options.Get("args").List(), script.Value.Text)}
+	p := &player{session: s, warned: map[string]bool{}}
+	p.launch = driver.Launch{
+		Owner: p, Env: p.environment, Args: script.Each(options.Get("args").List(), script.Value.Text), Window: c.Window, DrawEveryTick: options.Get("draw_every_tick").Bool(),
+	}
 	if p.program, err = s.programNamed(options.Get("program").String()); err != nil {
 		return nil, err
 	}
@@ -82,25 +59,24 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (_ *rig.Peer, e
 		}
 		p.env = append(p.env, name+"="+value.Text())
 	}
-	if p.skew, err = skewOf(options.Get("clock")); err != nil {
+	if p.launch.Clock, err = skewOf(options.Get("clock")); err != nil {
 		return nil, err
 	}
 	if other := s.playerNamed(c.Name); other != nil {
 		return nil, fmt.Errorf("there is a peer named %q already", other.Name)
 	}
-	if err := p.prepare(); err != nil {
+	if err := p.prepare(drivers); err != nil {
 		return nil, err
 	}
 	if err := p.checkUnchanged(); err != nil {
 		return nil, err
 	}
-	p.size, p.drawEveryTick = c.Window, options.Get("draw_every_tick").Bool()
 	if !options.Get("size").IsNil() {
 		if err := checkWindow(c.Window); err != nil {
 			return nil, err
 		}
 	}
-	if p.home, err = s.makeHome(p.program, script.Each(options.Get("files").List(), script.Value.String)); err != nil {
+	if p.launch.Home, err = s.makeHome(p.program, script.Each(options.Get("files").List(), script.Value.String)); err != nil {
 		return nil, err
 	}
 	return l.AddPeer(c, p)
@@ -135,73 +111,54 @@ func (s *session) playerNamed(name string) *player {
 func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	if p.Peer == nil {
 		p.Peer, p.session.players = peer, append(p.session.players, p)
-		p.output.Transcript = transcript.New(string(p.Lab.Scratch))
+		p.output.Transcript = transcript.New(string(p.session.lab.Scratch))
 	}
 	p.output.restart()
-	started, screen, err := p.start()
+	p.launch.Peer = peer
+	started, err := p.machine.Start(p.launch)
 	if err != nil {
-		return nil, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
+		return rig.Process{}, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
 	}
-	p.process, p.screen, p.exitCode, p.exitPlace = started, screen, nil, ""
-	if screen != nil {
-		return windowed{process{started, p}, screen}, nil
+	p.process, p.exitCode, p.exitPlace = started, nil, ""
+	process := rig.Process{Life: life{started.Life, p}, State: func() string { return string(p.output.state) }}
+	if started.Screen != nil {
+		process.Controls, process.Screen = window{started.Screen, p}, window{started.Screen, p}
 	}
-	return process{started, p}, nil
+	return process, nil
 }
 
 // environment is all that a program gets. Later entries hold over earlier ones.
 func (p *player) environment(home string, more ...string) []string {
 	return slices.Concat([]string{
-		"TREADLAB=1", "TREADLAB_PEER=" + p.Name, "TREADLAB_IP=" + p.host.Addr().String(),
+		"TREADLAB=1", "TREADLAB_PEER=" + p.Name, "TREADLAB_IP=" + p.Host.Addr().String(),
 		"HOME=" + home, "PWD=" + home, "TMPDIR=" + home, "USER=" + p.Name, "TZ=UTC", "LANG=C.UTF-8",
 	}, more, p.env)
 }
 
-// A process is a driver as the rig takes it.
-type process struct {
-	driver
+// A life is a driver's, as the rig takes it.
+type life struct {
+	driver.Life
 	player *player
 }
 
-func (process) Status() rig.Status { return rig.Status{Phase: "running", Label: "running"} }
+func (life) Status() rig.Status { return rig.Status{Phase: "running", Label: "running"} }
 
-// State implements rig.Stater.
-func (p process) State() string { return string(p.player.output.state) }
-
-func (p process) Leave() bool {
-	p.Terminate()
+func (l life) Leave() bool {
+	l.Terminate()
 	return false
 }
 
-func (p process) Kill() {
-	p.driver.Kill()
-	p.player.stopped(128 + 9)
+func (l life) Kill() {
+	l.Life.Kill()
+	l.player.stopped(128 + 9)
 }
 
 func (p *player) stopped(code int) {
-	if p.screen != nil && p.screen.Waiting() > 0 {
+	if p.process.Screen != nil && p.process.Screen.Waiting() > 0 {
 		p.Warn("its process ended before it had got all its input")
 	}
-	p.process, p.screen, p.exitCode = nil, nil, &code
+	p.process, p.exitCode = driver.Process{}, &code
 	p.endLine()
-}
-
-func (p *player) publish() netip.Addr {
-	p.published = true
-	return p.host.PublicAddr()
-}
-
-// Resolve gives the address of a peer's name.
-func (p *player) Resolve(name string) (netip.Addr, bool) {
-	name = strings.TrimSuffix(name, ".")
-	if other := p.session.playerNamed(name); other != nil {
-		return other.publish(), true
-	}
-	if strings.EqualFold(name, "localhost") {
-		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), true
-	}
-	p.Warn(fmt.Sprintf("it looked up %q, which is the name of no peer", report.Clip(name, 100)))
-	return netip.Addr{}, false
 }
 
 // Warn puts a text in the peer's log and among the report's notes, the first time.

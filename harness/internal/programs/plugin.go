@@ -6,16 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
-
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 // The kinds of finding that only programs have.
@@ -26,9 +25,16 @@ const (
 )
 
 // Plugin adds lab:peer's option `program`, and the calls of such a peer.
-var Plugin = rig.Plugin{
+func Plugin(drivers ...driver.Driver) calls.Plugin {
+	p := plugin
+	p.AddPeer = func(l *calls.Session, c rig.PeerConfig, options script.Value) (*rig.Peer, error) {
+		return addPeer(l, drivers, c, options)
+	}
+	return p
+}
+
+var plugin = calls.Plugin{
 	Marker:   "program",
-	AddPeer:  addPeer,
 	Findings: []report.FindingKind{hang, limit, badState},
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
@@ -40,40 +46,33 @@ var Plugin = rig.Plugin{
 		), ""),
 		opt("draw_every_tick", script.Bool, "Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower."),
 	},
-	LabCalls: []script.Method[*rig.Lab]{{
+	LabCalls: []script.Method[*calls.Session]{{
 		Name: "real_time", Doc: "Runs this test's programs on the wall clock, as ordinary builds. It comes before the first peer.",
-		Do: func(l *rig.Lab, _ *script.Call) (any, error) {
-			s, ok := rig.GameOf(l, newSession)
-			if !ok {
+		Do: func(l *calls.Session, _ *script.Call) (any, error) {
+			if _, ok := calls.GameOf(l, newSession); !ok {
 				return nil, errors.New("real_time is for programs; tanks have --real")
 			}
-			return nil, s.useRealTime()
+			return nil, l.UseRealTime()
 		},
 	}},
-	PeerCalls: append(rig.Via(playerOf, "programs", outputCalls, peerCalls), rig.Acts(rig.Via(playerOf, "programs", inputCalls, guestInputCalls))...),
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls))...),
 }
 
-// AnyIn reports whether any of the scripts has a treadlab.toml.
-func AnyIn(scripts []string) bool {
-	return slices.ContainsFunc(scripts, func(script string) bool {
-		m, err := manifest.Find(script)
-		return m != nil || err != nil
-	})
+func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {
+	if s, ok := calls.GameOf(l, newSession); ok {
+		return s.players[p.Index], true
+	}
+	return nil, false
 }
 
-func playerOf(p *rig.Peer) (*player, bool) {
-	own, ok := p.Player.(*player)
-	return own, ok
-}
-
-type calls = []script.Method[*player]
+type playerCalls = []script.Method[*player]
 
 var req, opt, returns = script.Req, script.Opt, script.Returns
 
-var peerCalls = calls{
+var peerCalls = playerCalls{
 	{
 		Name: "ip", Doc: "A program's public address, which its name resolves to.", Returns: returns(script.String, ""),
-		Do: func(p *player, _ *script.Call) (any, error) { return p.publish().String(), nil },
+		Do: func(p *player, _ *script.Call) (any, error) { return p.Lab.Network.Lookup(p.Name).String(), nil },
 	},
 	{
 		Name: "exit_code", Doc: "How a program's latest process ended. A signal gives 128 and its number.", Returns: script.Fields{opt("result", script.Integer, "Nil while it runs.")},
@@ -81,7 +80,7 @@ var peerCalls = calls{
 	},
 }
 
-var inputCalls = calls{{
+var inputCalls = playerCalls{{
 	Name: "write", Doc: "Writes to a program's standard input. A line needs its `\\n`.", Params: script.Fields{req("text", script.String, "")},
 	Do: func(p *player, c *script.Call) (any, error) {
 		text := c.Arg("text").String()
@@ -94,15 +93,9 @@ var inputCalls = calls{{
 	},
 }}
 
-// A skew is how a peer's clock is wrong.
-type skew struct {
-	offset time.Duration
-	drift  int64 // in parts per billion
-}
-
-func skewOf(v script.Value) (s skew, err error) {
+func skewOf(v script.Value) (s driver.Skew, err error) {
 	const year = 365 * 24 * time.Hour
-	if s.offset, err = time.ParseDuration(script.Or(v.Get("offset"), "0s")); err != nil || s.offset.Abs() > 50*year {
+	if s.Offset, err = time.ParseDuration(script.Or(v.Get("offset"), "0s")); err != nil || s.Offset.Abs() > 50*year {
 		return s, fmt.Errorf(`a clock's offset is a duration such as "2h" or "-90s", of 50 years at most, and not %q`, v.Get("offset").String())
 	}
 	text := strings.ToLower(strings.TrimSpace(script.Or(v.Get("drift"), "0ppm")))
@@ -115,6 +108,6 @@ func skewOf(v script.Value) (s skew, err error) {
 	if err != nil || isPPM == isPercent || !(math.Abs(drift) <= 5e5) {
 		return s, errors.New(`a clock's drift is such as "100ppm" or "-1%", and 50% at most, not ` + strconv.Quote(text))
 	}
-	s.drift = int64(math.Round(drift * 1e3))
+	s.Drift = int64(math.Round(drift * 1e3))
 	return s, nil
 }

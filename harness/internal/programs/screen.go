@@ -5,29 +5,23 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/keyboard"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
-// A screen is one process's window, in virtual time or in real time.
-type screen interface {
-	rig.Screen
-	Input(rig.Input) error
-	// Waiting counts the inputs that the program has yet to get.
-	Waiting() int
+// A window is a process's screen, as the rig takes it.
+type window struct {
+	screen driver.Screen
+	player *player
 }
 
-// A windowed is a process with a screen, as the rig takes it.
-type windowed struct {
-	process
-	screen screen
-}
+func (window) ParseKey(name string) (rig.Key, error) { return keyboard.Parse(name) }
 
-func (windowed) ParseKey(name string) (rig.Key, error) { return keyboard.Parse(name) }
-
-func (windowed) CheckWindow(w rig.Window) error { return checkWindow(w) }
+func (window) CheckWindow(w rig.Window) error { return checkWindow(w) }
 
 func checkWindow(w rig.Window) error {
 	const least, most = 16, 8192
@@ -37,10 +31,10 @@ func checkWindow(w rig.Window) error {
 	return nil
 }
 
-func (w windowed) Input(in rig.Input) error {
+func (w window) Input(in rig.Input) error {
 	switch p := w.player; {
 	case in.Kind == rig.Resize:
-		p.size = in.Window
+		p.launch.Window = in.Window
 	case in.Kind == rig.Move:
 		if p.hadMouse = true; p.Window.Width > 0 && (min(in.X, in.Y) < 0 || in.X >= float64(p.Window.Width) || in.Y >= float64(p.Window.Height)) {
 			p.Warn(fmt.Sprintf("the mouse went outside its %d x %d window", p.Window.Width, p.Window.Height))
@@ -51,21 +45,21 @@ func (w windowed) Input(in rig.Input) error {
 	return w.screen.Input(in)
 }
 
-func (w windowed) Frame(picture bool) (rig.Frame, error) {
+func (w window) Frame(picture bool) (rig.Frame, error) {
 	f, err := w.screen.Frame(picture)
 	f.Renderer = vmguest.RendererName
 	switch p := w.player; {
 	case errors.Is(err, rig.ErrNoWindow):
 		err = fmt.Errorf("%s %w at %v%s", p, err, p.Lab.Now().Round(rig.Step), p.whyNoWindow())
 	case err != nil:
-		err = fmt.Errorf("%s gives no frame: %w", p, explainLook(err))
+		err = fmt.Errorf("%s gives no frame: %w", p, err)
 	}
 	return f, err
 }
 
 func (p *player) whyNoWindow() string {
 	hint := ". Let time pass until it has called RunGame, or check its arguments"
-	if p.Lab.RealTime {
+	if p.Lab.RealTime() {
 		hint = ". Check its arguments, or wait longer"
 	}
 	return hint + p.output.lastLines()
@@ -74,7 +68,7 @@ func (p *player) whyNoWindow() string {
 // checkInputGiven fails a test that gave input to a program whose window never opened.
 func (p *player) checkInputGiven() error {
 	switch {
-	case p.screen == nil || p.screen.Waiting() == 0:
+	case p.process.Screen == nil || p.process.Screen.Waiting() == 0:
 	case !p.hadWindow:
 		return fmt.Errorf("%s got none of its input, since it %w%s", p, rig.ErrNoWindow, p.whyNoWindow())
 	default:
@@ -83,23 +77,18 @@ func (p *player) checkInputGiven() error {
 	return nil
 }
 
-// guest gives the screen of a process that is an Ebitengine game in virtual time.
-func (p *player) guest(call string) (*vmguest.Screen, error) {
-	if _, err := p.Process(); err != nil {
-		return nil, err
+func (p *player) devices(call string) (driver.Devices, error) {
+	if _, err := p.Process(); err != nil || p.process.Devices != nil {
+		return p.process.Devices, err
 	}
-	if guest, ok := p.screen.(*vmguest.Screen); ok {
-		return guest, nil
-	}
-	return nil, p.onlyGuests(call)
+	return nil, p.onlyEbitengine(call)
 }
 
-func (p *player) onlyGuests(call string) error {
-	reason := "the call " + call + " needs an Ebitengine game in virtual time"
-	if p.Lab.Real && p.hasScreen && p.program.Go != "" {
-		return script.Skip(reason)
+func (p *player) onlyEbitengine(call string) error {
+	if p.machine.HasScreen && p.program.Go != "" {
+		return p.session.lacks("the call " + call)
 	}
-	return errors.New(reason)
+	return errors.New("the call " + call + " needs an Ebitengine game in virtual time")
 }
 
 var (
@@ -112,7 +101,7 @@ var (
 	)...)
 )
 
-var guestInputCalls = calls{
+var deviceCalls = playerCalls{
 	{
 		Name: "touch", Doc: "Touches the screen of an Ebitengine game.",
 		Params: script.Fields{
@@ -129,23 +118,23 @@ var guestInputCalls = calls{
 }
 
 func (p *player) touch(c *script.Call) (any, error) {
-	guest, err := p.guest("touch")
+	devices, err := p.devices("touch")
 	if err != nil {
 		return nil, err
 	}
 	x, y, action, finger := c.Arg("x").Float(), c.Arg("y").Float(), script.Or(c.Arg("action"), "tap"), c.Arg("finger").Int()
 	p.Pointed(x, y)
 	if action != "up" {
-		err = guest.Touch(finger, x, y, true)
+		err = devices.Touch(finger, x, y, true)
 	}
 	if action == "up" || action == "tap" {
-		err = guest.Touch(finger, x, y, false)
+		err = devices.Touch(finger, x, y, false)
 	}
 	return nil, errors.Join(err, p.Give(fmt.Sprintf("finger %d: %s at %v, %v px", finger, action, x, y)))
 }
 
 func (p *player) gamepad(c *script.Call) (any, error) {
-	guest, err := p.guest("gamepad")
+	devices, err := p.devices("gamepad")
 	if err != nil {
 		return nil, err
 	}
@@ -157,18 +146,16 @@ func (p *player) gamepad(c *script.Call) (any, error) {
 		axes, text = nil, "unplugged"
 	}
 	id := state.Get("id").Int()
-	return nil, errors.Join(guest.Gamepad(id, pressed, axes), p.Give(fmt.Sprintf("gamepad %d: %s", id, text)))
+	return nil, errors.Join(devices.Gamepad(id, pressed, axes), p.Give(fmt.Sprintf("gamepad %d: %s", id, text)))
 }
 
-// Sounds implements rig.Sounder.
-func (p *player) Sounds() (sounds []rig.Sound, _ error) {
-	if p.guests == nil {
-		return nil, p.onlyGuests("sounds")
+// Sounds implements calls.Game.
+func (s *session) Sounds(peer *rig.Peer) ([]calls.Sound, error) {
+	p := s.players[peer.Index]
+	if p.machine.Sounds == nil {
+		return nil, p.onlyEbitengine("sounds")
 	}
-	for _, guest := range p.guests {
-		for _, s := range guest.Sounds {
-			sounds = append(sounds, rig.Sound{Start: s.Start, Length: s.Length, Volume: s.Volume, More: script.Table{"hash", fmt.Sprintf("%016x", s.Hash.Sum64())}})
-		}
-	}
-	return sounds, nil
+	return script.Each(p.machine.Sounds(), func(s driver.Sound) calls.Sound {
+		return calls.Sound{Start: s.Start, Length: s.Length, Volume: s.Volume, More: script.Table{"hash", fmt.Sprintf("%016x", s.Hash)}}
+	}), nil
 }

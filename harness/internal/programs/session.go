@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"math/rand/v2"
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/hunt"
@@ -22,9 +21,9 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 )
 
-// A session is the programs of one test. It implements rig.Game.
+// A session is the programs of one test. It implements calls.Game.
 type session struct {
-	lab      *rig.Lab
+	lab      *calls.Session
 	manifest *manifest.Manifest
 	players  []*player
 	homes    []string
@@ -40,7 +39,7 @@ type session struct {
 	fields    golden.FieldLog
 }
 
-func newSession(l *rig.Lab) *session {
+func newSession(l *calls.Session) *session {
 	l.NeedsScript = true
 	return &session{lab: l, states: statelines.Comparer{Keep: statelines.Window}}
 }
@@ -48,28 +47,22 @@ func newSession(l *rig.Lab) *session {
 // Observe learns the size of a window that has opened.
 func (s *session) Observe() {
 	for _, p := range s.players {
-		switch screen := p.screen.(type) {
-		case *vmguest.Screen:
-			p.hadWindow = p.hadWindow || screen.HasTicked()
-		case interface{ Size() image.Point }:
-			if !p.hadWindow {
-				size := screen.Size()
-				p.Window.Width, p.Window.Height, p.hadWindow = size.X, size.Y, size.X > 0
-			}
-		}
+		p.hadWindow = p.hadWindow || p.process.Screen != nil && p.process.Screen.Opened()
 	}
 }
 
+func (*session) Map() image.Image    { return nil }
 func (*session) Check(time.Duration) {}
 func (s *session) Tick() report.Tick { return s.tick }
 
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
 		data = binary.LittleEndian.AppendUint64(data, p.output.Sum64())
-		for _, guest := range p.guests {
-			for _, sound := range guest.Sounds {
-				data = sound.Hash.Sum(binary.LittleEndian.AppendUint64(data, uint64(sound.Start)))
-			}
+		if p.machine.Sounds == nil {
+			continue
+		}
+		for _, sound := range p.machine.Sounds() {
+			data = binary.BigEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, uint64(sound.Start)), sound.Hash)
 		}
 	}
 	return data
@@ -103,7 +96,7 @@ func (s *session) Finish(failed bool) (err error) {
 		if !failed {
 			err = errors.Join(err, p.checkInputGiven())
 		}
-		if p.process != nil {
+		if p.process.Life != nil {
 			p.process.Kill()
 		}
 	}
@@ -130,25 +123,13 @@ func (s *session) Finish(failed bool) (err error) {
 	return errors.Join(err, s.statesErr)
 }
 
-// rebind spares a peer whose own address others rely on, as they do on a server's.
-var rebind = &hunt.Kind{Group: hunt.Rebind.Group, Begin: func(s *hunt.Storm, peer *rig.Peer, f hunt.Fault, dice *rand.Rand) error {
-	p := peer.Player.(*player)
-	if named, ok := p.host.(interface{ Resolved() bool }); ok && named.Resolved() {
-		p.published = true
-	}
-	if p.published && p.host.Addr() == p.host.PublicAddr() {
-		return nil
-	}
-	return hunt.Rebind.Begin(s, peer, f, dice)
-}}
-
-// Chaos implements hunt.Subject.
+// Chaos implements calls.Game.
 func (s *session) Chaos() (hunt.Profile, error) {
 	profile := hunt.Profile{
-		Kinds: []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze},
+		Kinds: []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze},
 		Keys:  []string{"arrowleft", "arrowright", "arrowup", "arrowdown", "w", "a", "s", "d", "space"}, Holds: true,
 	}
-	if slices.ContainsFunc(s.players, func(p *player) bool { return p.hasScreen }) {
+	if slices.ContainsFunc(s.players, func(p *player) bool { return p.machine.HasScreen }) {
 		profile.Kinds = append(profile.Kinds, hunt.Input, hunt.Input)
 	}
 	return profile, nil

@@ -16,8 +16,6 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 )
 
-func TestMain(m *testing.M) { labtest.Main(m) }
-
 type options = labtest.Options
 
 var guestFolder, _ = filepath.Abs("../../testdata/programs/guest")

@@ -52,13 +52,13 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 	if d == failure || d == closeUp && a.bytes < maxAlbumBytes/2 {
 		side = 1400
 	}
-	m := report.Moment{At: report.SecondsOf(l.Now()), Tick: l.game.Tick()}
+	m := report.Moment{At: report.SecondsOf(l.Now()), Tick: l.Game.Tick()}
 	for _, p := range l.peers {
 		view := report.PeerView{Peer: p.Name, Label: p.Status().Label}
-		if process, ok := p.process.(Stater); ok {
-			view.State = report.Clip(process.State(), maxStateBytes)
+		if !p.Down() && p.process.State != nil {
+			view.State = report.Clip(p.process.State(), maxStateBytes)
 		}
-		if screen, ok := p.process.(Screen); ok {
+		if screen, err := p.Screen(); err == nil {
 			if err := a.shoot(screen, side, &view); err != nil {
 				view.State = report.Clip(err.Error(), maxStateBytes)
 			}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 const (
@@ -80,19 +79,17 @@ func (l *Lab) Crash() error {
 	return nil
 }
 
-// Explain implements script.Explainer. It leads with a crash, of which the script's error is likely a result.
-func (l *Lab) Explain(f *script.Failure) {
+// Explain adds what the lab knows to the script's error. It leads with a crash, of which the error is likely a result.
+func (l *Lab) Explain(message string, line int) string {
 	if crash := l.Crash(); crash != nil {
-		if !strings.Contains(f.Message, crash.Error()) {
-			f.Message = crash.Error() + "\nand then: " + f.Message
+		if !strings.Contains(message, crash.Error()) {
+			message = crash.Error() + "\nand then: " + message
 		}
-		f.Message += l.Findings.culprit().warnings
-		l.hasPaused = true
-		return
+		return message + l.Findings.culprit().warnings
 	}
-	l.thrown = new(l.mishapNow(f.Message, l.calls.waitBegan))
-	l.thrown.line = f.Line
-	f.Message += l.thrown.warnings
+	l.thrown = new(l.mishapNow(message, l.calls.waitBegan))
+	l.thrown.line = line
+	return message + l.thrown.warnings
 }
 
 // WillFail notes that something has just happened which fails the test at its end.
@@ -105,25 +102,10 @@ func (l *Lab) WillFail(why error) {
 // culprit is where the test went wrong, or nil if the lab does not know.
 func (l *Lab) culprit() *mishap { return cmp.Or(l.thrown, l.Findings.culprit(), l.deferred) }
 
-// pauseAtMishap stops under --debug at the first thing that will fail the test at its end.
-func (l *Lab) pauseAtMishap(c *script.Call) {
-	if m := l.culprit(); m != nil && l.thrown == nil && !l.hasPaused {
-		l.hasPaused = true
-		c.Pause(fmt.Sprintf("%v: %s%s", c.Where(), m.message, m.warnings))
+// Failing gives what has gone wrong so far, or "".
+func (l *Lab) Failing() string {
+	if m := l.culprit(); m != nil {
+		return m.message + m.warnings
 	}
-}
-
-// Idle implements runner.Idler.
-func (l *Lab) Idle() {
-	if l.OnIdle != nil {
-		l.OnIdle()
-	}
-}
-
-var pauseCall = script.Method[*Lab]{
-	Name: "pause", Doc: "Under `--debug`, stops at a Lua prompt that has the test's locals. Otherwise it does nothing.",
-	Do: func(l *Lab, c *script.Call) (any, error) {
-		c.Pause(fmt.Sprintf("%v: paused at %v", c.Where(), l.Now().Round(time.Millisecond)))
-		return nil, nil
-	},
+	return ""
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // The kinds of finding that any game can have.
@@ -116,22 +115,18 @@ func (fs *Findings) Verdict() error {
 	if failed == nil {
 		return nil
 	}
-	return &Found{failed, fs.lab.NeedsScript}
+	return &Found{failed}
 }
 
 // Found is the error of findings that are not allowed. There is one at least.
-type Found struct {
-	Findings []report.Finding
-	// mayLackTicks has tick 0 stand for none.
-	mayLackTicks bool
-}
+type Found struct{ Findings []report.Finding }
 
 func (e *Found) Error() string {
 	first := e.Findings[0]
 	when := fmt.Sprint(" at tick ", first.Tick)
 	if strings.Contains(first.Message, when) {
 		when = ""
-	} else if first.Tick == 0 && e.mayLackTicks {
+	} else if first.Tick == 0 {
 		when = fmt.Sprint(" at ", first.At.Duration().Round(time.Millisecond))
 	}
 	if first.Peer != "" {
@@ -145,51 +140,36 @@ func (e *Found) Error() string {
 	for _, f := range e.Findings[1:] {
 		counts[f.Kind]++
 	}
-	more := script.Each(slices.Sorted(maps.Keys(counts)), func(kind report.FindingKind) string { return fmt.Sprintf("%d %s", counts[kind], kind) })
+	var more []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		more = append(more, fmt.Sprintf("%d %s", counts[kind], kind))
+	}
 	if len(more) > 0 {
 		text += "\n  and more findings: " + strings.Join(more, ", ")
 	}
 	return text
 }
 
-func findingCalls(kinds []report.FindingKind) labCalls {
-	kindType := script.Alias("FindingKind", "What the lab checks every test for.", script.Enum(script.Each(kinds, func(k report.FindingKind) string { return string(k) })...))
-	findingType := script.Record("Finding", "Something wrong that the lab saw without being asked.",
-		req("kind", kindType, ""), req("peer", script.String, "Its name."),
-		req("tick", script.Integer, "For a desync, the first that differs."), req("message", script.String, ""),
-		req("at", script.Number, "When it was found, as `lab:now` has it."),
-		req("sections", script.ListOf(script.String), "Of a desync or a stale view."),
-		req("fields", script.ListOf(script.Record("FieldChange", "A field on which a witness and its host differ.",
-			req("path", script.String, "Such as `tanks[0].armor`, which counts from 0."), req("host", script.Any, ""), req("peer", script.Any, ""),
-		)), "Of a desync."),
-	)
-	return append(Acts(labCalls{{
-		Name: "allow", Doc: "Lets a kind of finding pass in this test. Any other fails the test at its end.",
-		Params: params{req("kind", kindType, ""), opt("peer", PeerType, "Only those about this peer.")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
-			allowed := class{kind: report.FindingKind(c.Arg("kind").String())}
-			if p := PeerOf(c.Arg("peer")); p != nil {
-				allowed.peer = p.Name
-			}
-			if !slices.Contains(l.Findings.allowed, allowed) {
-				l.Findings.allowed = append(l.Findings.allowed, allowed)
-			}
-			return nil, nil
-		},
-	}}), script.Method[*Lab]{
-		Name: "findings", Doc: "The findings so far, allowed or not.",
-		Params: params{opt("kind", kindType, "Default: any.")}, Returns: returns(script.ListOf(findingType), ""),
-		Do: func(l *Lab, c *script.Call) (any, error) {
-			list, kind := []script.Table{}, report.FindingKind(c.Arg("kind").String())
-			for _, f := range l.Findings.list {
-				if kind == "" || f.Kind == kind {
-					list = append(list, script.Table{"kind", f.Kind, "peer", f.Peer, "tick", f.Tick, "message", f.Message, "at", f.At,
-						"sections", f.Sections, "fields", script.Each(f.Fields, func(c report.Field) script.Table {
-							return script.Table{"path", c.Path, "host", c.Host.Decoded(), "peer", c.Peer.Decoded()}
-						})})
-				}
-			}
-			return list, nil
-		},
-	})
+// Allow lets a kind of finding pass: about one peer or, with none, about any.
+type Allow struct {
+	Kind report.FindingKind
+	Peer *Peer
+}
+
+func (a Allow) Call() Call {
+	if a.Peer == nil {
+		return Call{nil, "allow", []any{string(a.Kind)}}
+	}
+	return Call{nil, "allow", []any{string(a.Kind), a.Peer}}
+}
+
+func (a Allow) Apply(l *Lab) error {
+	allowed := class{kind: a.Kind}
+	if a.Peer != nil {
+		allowed.peer = a.Peer.Name
+	}
+	if !slices.Contains(l.Findings.allowed, allowed) {
+		l.Findings.allowed = append(l.Findings.allowed, allowed)
+	}
+	return nil
 }

@@ -1,3 +1,5 @@
+// Package rig runs the peers of one test on a network, lets time pass, gives
+// them input and faults, and collects findings. It knows no Lua, runner or game.
 package rig
 
 import (
@@ -5,29 +7,39 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/runner"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
-// A Lab is the world of one test, and the `lab` of its script.
+// Config describes a test's lab.
+type Config struct {
+	Test     string
+	Seed     uint64
+	Recorder *record.Recorder
+	// Capture keeps every packet. KeepScreens keeps the step view's screens in real time.
+	Capture, KeepScreens bool
+}
+
+// A Place is a line of the script.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// A Lab is the world of one test.
 type Lab struct {
-	runner.Env
+	Config
+	Game     Game
 	Network  Network
 	Findings Findings
-	// Journal is nil, except in the last run of a shrink.
-	Journal *Journal
-	// Shrinker is set by a plugin that has done something which can be cut down.
-	Shrinker runner.Shrinker
-	// NeedsScript says that a journal would not repeat the test, as when it has given the lab a function.
-	NeedsScript bool
-	// RealTime says that the peers run on the wall clock, and cannot be held still to be looked at.
-	RealTime bool
+	// KeepGoing has waits go on after a crash.
+	KeepGoing bool
 	// OnStep, if set, is called each time that the clock has moved, which is by a
 	// Step at most, and once at the end. It may look at the peers, and must change nothing.
 	OnStep func()
@@ -36,47 +48,50 @@ type Lab struct {
 	// FaultAt is when a peer was last given a fault, or had one mended.
 	FaultAt time.Duration
 	// Where is the place in the script that is running.
-	Where script.Pos
+	Where Place
 
-	ctx     context.Context
-	game    Game
-	peers   []*Peer
-	history *xxhash.Digest // of all that was done to the peers
-	checkAt time.Duration
-	over    bool
+	ctx      context.Context
+	realTime bool
+	peers    []*Peer
+	history  *xxhash.Digest // of all that was done to the peers
+	checkAt  time.Duration
+	over     bool
 
-	invariants []invariant
+	invariants []func() (broken bool)
 	looking    bool // one of them is being asked
 	// failures let the test go on, so that one run shows all that a change has moved.
 	failures []error
-	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
-	breach error
 
 	calls    callCount
 	steps    *stepper // or nil
 	warnings []warning
 	// thrown is the script's error, and deferred the first that WillFail was told of. Either may be nil.
 	thrown, deferred *mishap
-	hasPaused        bool
 }
 
-// New makes a lab with no peers. Its waits end when ctx does.
-func New(ctx context.Context, env runner.Env) *Lab {
-	l := &Lab{Env: env, ctx: ctx, game: noGame{}, history: xxhash.New()}
+// New makes a lab with no peers, in virtual time. Its waits end when ctx does.
+func New(ctx context.Context, c Config) *Lab {
+	l := &Lab{Config: c, Game: NoGame{}, ctx: ctx, history: xxhash.New()}
 	l.Network = Network{lab: l, cuts: map[[2]*Peer]bool{}}
 	l.Findings = Findings{lab: l, counts: map[class]int{}}
-	env.Recorder.SetClock(l.Now)
+	c.Recorder.SetClock(l.Now)
 	return l
 }
 
-// Global implements runner.Session.
-func (l *Lab) Global() any { return l }
+// RealTime reports whether the peers run on the wall clock. Such a test does not repeat, and cannot be held still.
+func (l *Lab) RealTime() bool { return l.realTime }
+
+// UseRealTime has the test go on by the wall clock.
+func (l *Lab) UseRealTime() error {
+	if !l.realTime && len(l.peers) > 0 {
+		return errors.New("this test's first peer has put it in virtual time. Call lab:real_time() before that peer")
+	}
+	l.realTime = true
+	return nil
+}
 
 // Context ends when the test must stop.
 func (l *Lab) Context() context.Context { return l.ctx }
-
-// Game is what the peers play.
-func (l *Lab) Game() Game { return l.game }
 
 // Peers lists the peers in the order in which they were added.
 func (l *Lab) Peers() []*Peer { return l.peers }
@@ -84,22 +99,14 @@ func (l *Lab) Peers() []*Peer { return l.peers }
 // Over reports whether the test has ended.
 func (l *Lab) Over() bool { return l.over }
 
-// Now is the time since the test began.
-func (l *Lab) Now() time.Duration {
-	if l.Network.backend == nil {
-		return 0
-	}
-	return l.Network.backend.Now()
-}
-
 // Remember adds something that is done to the run now to its digest.
 func (l *Lab) Remember(what string) {
 	_, _ = fmt.Fprintf(l.history, "%d %q\n", l.Now(), what)
 	l.calls.deeds++
 }
 
-// failLater keeps an error, if there is one, for the test's end.
-func (l *Lab) failLater(err error) {
+// FailLater keeps an error, if there is one, for the test's end.
+func (l *Lab) FailLater(err error) {
 	if err != nil {
 		l.failures = append(l.failures, fmt.Errorf("%v: %w", l.Where, err))
 		l.WillFail(err)
@@ -108,31 +115,14 @@ func (l *Lab) failLater(err error) {
 
 // observe brings the game's view of the peers, and the timeline, up to date.
 func (l *Lab) observe() {
-	l.game.Observe()
+	l.Game.Observe()
 	for _, p := range l.peers {
 		p.track.follow(l.Now(), p.Status().Phase)
 	}
 }
 
-// WantsReplays reports whether the test has asked for them, or is going to fail at its end.
-func (l *Lab) WantsReplays() bool { return l.Steps || l.failures != nil || l.Findings.Verdict() != nil }
-
-// Shrink implements runner.Shrinker.
-func (l *Lab) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
-	if !l.repeats() {
-		return "", errors.New("a test in real time does not repeat exactly")
-	} else if l.Shrinker == nil {
-		return "", errors.New("the test has no lab:chaos")
-	}
-	return l.Shrinker.Shrink(ctx, rerun)
-}
-
-// Finish implements runner.Session. It ends the peers, and hands the recorder what the lab saw.
+// Finish ends the peers, and hands the recorder what the lab saw.
 func (l *Lab) Finish(failed bool) error {
-	l.Journal.catchUp(l.Now())
-	if !failed && l.breach != nil {
-		l.failures = append(l.failures, l.breach)
-	}
 	l.observe()
 	l.steps.finish()
 	l.over = true
@@ -141,13 +131,13 @@ func (l *Lab) Finish(failed bool) error {
 		l.OnStep = nil
 	}
 	l.Recorder.SetVirtualTime(l.Now())
-	if l.calls.length = l.Now(); l.repeats() {
+	if l.calls.length = l.Now(); !l.realTime {
 		l.calls.digest = l.digest()
 		l.Recorder.SetDigest(l.calls.digest)
 	} else {
 		l.Recorder.SetRealTime()
 	}
-	ended := errors.Join(l.recordMap(), l.game.Finish(failed), l.Network.close())
+	ended := errors.Join(l.Game.Finish(failed), l.Network.close())
 
 	var lanes []report.Lane
 	var series []report.Series
@@ -170,24 +160,17 @@ func (l *Lab) Finish(failed bool) error {
 // delivered, and what the game adds.
 func (l *Lab) digest() string {
 	data := binary.LittleEndian.AppendUint64(l.history.Sum(nil), uint64(l.Now()))
-	if l.Network.backend != nil {
-		data = binary.LittleEndian.AppendUint64(data, l.Network.backend.Digest())
+	if l.Network.sim != nil {
+		data = binary.LittleEndian.AppendUint64(data, l.Network.sim.Digest())
 	}
-	return fmt.Sprintf("%016x", xxhash.Sum64(l.game.AppendDigest(data)))
+	return fmt.Sprintf("%016x", xxhash.Sum64(l.Game.AppendDigest(data)))
 }
 
-var fixSeedCall = script.Method[*Lab]{
-	Name: "fix_seed", Doc: "Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.",
-	Params: params{req("seed", script.OneOf(script.IntegerFrom(0), script.String), "A string of digits holds one that is too large for a number.")},
-	Do: func(l *Lab, c *script.Call) (any, error) {
-		seed, err := strconv.ParseUint(c.Arg("seed").Text(), 10, 64)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("a seed is a whole number from 0 to 2^64 - 1, not %q", c.Arg("seed").String())
-		case l.Network.backend != nil:
-			return nil, errors.New("the seed must be fixed before the first peer or wait")
-		}
-		l.Seed = seed
-		return nil, nil
-	},
+// FixSeed changes the seed, before anything has drawn from it.
+func (l *Lab) FixSeed(seed uint64) error {
+	if l.Network.sim != nil {
+		return errors.New("the seed must be fixed before the first peer or wait")
+	}
+	l.Seed = seed
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // maxLogLines bounds one peer's log. Past it the start, the end and the lines around findings are kept.
@@ -23,7 +22,11 @@ type peerLog struct {
 func (p *Peer) Log(level slog.Level, text string) {
 	g := &p.log
 	if len(g.lines) == maxLogLines {
-		g.lines = report.ThinLog(g.lines, maxLogLines*3/4, script.Each(p.Lab.Findings.firsts, func(f firstFinding) report.Seconds { return report.SecondsOf(f.at) }))
+		var around []report.Seconds
+		for _, f := range p.Lab.Findings.firsts {
+			around = append(around, report.SecondsOf(f.at))
+		}
+		g.lines = report.ThinLog(g.lines, maxLogLines*3/4, around)
 	}
 	if isWarning(level, text) {
 		p.warn(text)
@@ -31,9 +34,10 @@ func (p *Peer) Log(level slog.Level, text string) {
 	g.lines = append(g.lines, report.LogLine{At: report.SecondsOf(p.Lab.Now()), Peer: p.Name, Level: strings.ToLower(level.String()), Text: text})
 }
 
-func (g *peerLog) String() string {
+// LogText gives the log of all its processes.
+func (p *Peer) LogText() string {
 	var text strings.Builder
-	for _, line := range g.lines {
+	for _, line := range p.log.lines {
 		fmt.Fprintf(&text, "%.3f %s %s\n", float64(line.At), strings.ToUpper(line.Level), line.Text)
 	}
 	return text.String()

@@ -13,7 +13,7 @@ func TestALongLogKeepsItsEndsAndSaysWhatIsCut(t *testing.T) {
 	for i := range total {
 		p.Log(slog.LevelInfo, fmt.Sprint("line ", i))
 	}
-	text, kept := p.log.String(), len(p.log.lines)-1
+	text, kept := p.LogText(), len(p.log.lines)-1
 	for _, want := range []string{"line 0\n", fmt.Sprintln("line", total-1), fmt.Sprint(total-kept, " lines are left out")} {
 		if !strings.Contains(text, want) || kept >= maxLogLines {
 			t.Errorf("of %d lines, none has %q", kept, want)

@@ -3,48 +3,105 @@ package rig
 import (
 	"bytes"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
 	"github.com/treadlab/treadlab/netsim"
 )
 
-// A Network is a test's backend, and the cuts in it.
+// A Network is a test's links and clock. In real time the links run in a goroutine of their own.
 type Network struct {
 	lab     *Lab
-	backend Backend // nil until the first peer or wait
+	sim     *netsim.Network  // nil until the first peer or wait, since the seed may change until then
+	wall    *wallclock.Clock // nil until then too, and in virtual time
 	cuts    map[[2]*Peer]bool
 	capture bytes.Buffer
 }
 
-// Backend is the virtual one, unless a game has called Use.
-func (n *Network) Backend() Backend {
-	if n.backend == nil {
-		network := netsim.New(n.lab.Seed)
-		if n.lab.PCAP {
-			network.Capture(&n.capture)
+// Sim is the simulated network. In real time it may be used only within Do.
+func (n *Network) Sim() *netsim.Network {
+	if n.sim == nil {
+		if n.sim = netsim.New(n.lab.Seed); n.lab.Capture {
+			n.sim.Capture(&n.capture)
 		}
-		n.backend = virtual{network}
 	}
-	return n.backend
+	if n.wall == nil && n.lab.realTime {
+		n.wall = wallclock.New(n.lab.ctx, n.sim)
+	}
+	return n.sim
 }
 
-// Virtual is the virtual network, or nil if the test has another backend.
-func (n *Network) Virtual() *netsim.Network {
-	v, _ := n.Backend().(virtual)
-	return v.Network
+// Wall is the clock of a test in real time, and otherwise nil.
+func (n *Network) Wall() *wallclock.Clock {
+	n.Sim()
+	return n.wall
 }
 
-// Use changes the backend, before the first peer. The new one's clock goes on from the old one's.
-func (n *Network) Use(b Backend) { n.backend = b }
+// Do calls f while nothing else uses the simulated network or its hosts.
+func (n *Network) Do(f func()) {
+	if wall := n.Wall(); wall != nil {
+		wall.Do(f)
+	} else {
+		f()
+	}
+}
 
-func (n *Network) close() error {
-	if n.backend == nil {
+// Post lets a callback of the simulated network reach the lab: at once, or in real time at the next wait.
+func (n *Network) Post(f func()) {
+	if n.wall != nil {
+		n.wall.Post(f)
+	} else {
+		f()
+	}
+}
+
+// Now is the time since the test began.
+func (l *Lab) Now() time.Duration {
+	switch n := &l.Network; {
+	case n.wall != nil:
+		return n.wall.Now()
+	case n.sim != nil:
+		return n.sim.Now()
+	}
+	return 0
+}
+
+func (n *Network) runUntil(t time.Duration) {
+	if wall := n.Wall(); wall != nil {
+		wall.RunUntil(t)
+	} else {
+		n.sim.RunUntil(t)
+	}
+}
+
+// Lookup gives the public address of the peer with a name, in any letter case. Any goroutine may call it.
+func (n *Network) Lookup(name string) (addr netip.Addr) {
+	n.Do(func() {
+		for _, p := range n.lab.peers {
+			if strings.EqualFold(p.Name, strings.TrimSuffix(name, ".")) {
+				addr, p.lookedUp = p.Host.PublicAddr(), true
+			}
+		}
+	})
+	return addr
+}
+
+func (n *Network) close() (err error) {
+	if n.sim == nil {
 		return nil
 	}
-	err := n.backend.Close()
-	if n.capture.Len() > 0 {
+	for _, p := range n.lab.peers {
+		if p.Machine != nil {
+			p.Machine.Close()
+		}
+	}
+	if n.wall != nil {
+		n.wall.Stop()
+	}
+	if n.Do(func() { err = n.sim.Close() }); n.capture.Len() > 0 {
 		n.lab.Recorder.Attach("network.pcap", "pcap", n.capture.Bytes())
 	}
 	return err
@@ -56,94 +113,69 @@ func (n *Network) IsCut(from, to *Peer) bool { return n.cuts[[2]*Peer{from, to}]
 // HasCuts reports whether there is anything to heal.
 func (n *Network) HasCuts() bool { return len(n.cuts) > 0 }
 
-func (n *Network) partition(groups [][]*Peer) error {
-	all := slices.Concat(groups...)
+// Cut drops what some peers send to others.
+type Cut struct{ From, To []*Peer }
+
+func (a Cut) Call() Call { return Call{nil, "cut", []any{a.From, a.To}} }
+
+func (a Cut) Apply(l *Lab) error {
+	n := &l.Network
+	for _, from := range a.From {
+		var names []string
+		for _, to := range a.To {
+			if from == to {
+				return fmt.Errorf("%s cannot be cut off from itself", from)
+			}
+			n.Do(func() { n.sim.Cut(from.Host, to.Host) })
+			n.cuts[[2]*Peer{from, to}], names = true, append(names, to.Name)
+		}
+		from.Fault("cut off from " + strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// Partition cuts groups off from each other.
+type Partition [][]*Peer
+
+func (a Partition) Call() Call {
+	c := Call{Method: "partition"}
+	for _, group := range a {
+		c.Args = append(c.Args, group)
+	}
+	return c
+}
+
+func (a Partition) Apply(l *Lab) error {
+	all := slices.Concat(a...)
 	for i, p := range all {
 		if slices.Index(all, p) != i {
 			return fmt.Errorf("%s is named twice, and a peer can be in one group only", p)
 		}
 	}
-	for _, group := range groups {
+	for _, group := range a {
 		others := slices.DeleteFunc(slices.Clone(all), func(p *Peer) bool { return slices.Contains(group, p) })
-		if err := n.cut(group, others); err != nil {
+		if err := (Cut{group, others}).Apply(l); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *Network) cut(from, to []*Peer) error {
-	for _, a := range from {
-		var names []string
-		for _, b := range to {
-			if a == b {
-				return fmt.Errorf("%s cannot be cut off from itself", a)
-			}
-			n.backend.Cut(a.Machine, b.Machine)
-			n.cuts[[2]*Peer{a, b}], names = true, append(names, b.Name)
-		}
-		a.Fault("cut off from " + strings.Join(names, ", "))
-	}
-	return nil
-}
+// Heal mends every cut.
+type Heal struct{}
 
-func (n *Network) heal() {
-	for _, a := range n.lab.peers {
-		if slices.ContainsFunc(n.lab.peers, func(b *Peer) bool { return n.IsCut(a, b) }) {
+func (Heal) Call() Call { return Call{Method: "heal"} }
+
+func (Heal) Apply(l *Lab) error {
+	n := &l.Network
+	for _, a := range l.peers {
+		if slices.ContainsFunc(l.peers, func(b *Peer) bool { return n.IsCut(a, b) }) {
 			a.Fault("healed")
 		}
 	}
 	if n.HasCuts() {
-		n.backend.Heal()
+		n.Do(n.sim.Heal)
 	}
 	clear(n.cuts)
-}
-
-var groupType = script.OneOf(script.ListOf(PeerType), PeerType)
-
-// PeerOf gives the peer in v, or nil.
-func PeerOf(v script.Value) *Peer {
-	p, _ := script.As[*Peer](v)
-	return p
-}
-
-func groupOf(v script.Value) (group []*Peer) {
-	if p := PeerOf(v); p != nil {
-		return []*Peer{p}
-	}
-	for _, item := range v.List() {
-		group = append(group, PeerOf(item))
-	}
-	return group
-}
-
-var networkCalls = labCalls{
-	{
-		Name: "partition", Doc: "Cuts the groups off from each other. Cuts add up. Tanks still reach their introducer.",
-		Params: params{script.Rest("groups", groupType, "Two or more.")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
-			var groups [][]*Peer
-			for _, v := range c.Arg("groups").List() {
-				groups = append(groups, groupOf(v))
-			}
-			if len(groups) < 2 {
-				return nil, fmt.Errorf("a partition needs two groups or more, as in lab:partition({a, b}, {c}), and this has %d", len(groups))
-			}
-			return nil, l.Network.partition(groups)
-		},
-	},
-	{
-		Name: "cut", Doc: "Drops what some peers send to others, in that direction only.",
-		Params: params{req("from", groupType, ""), req("to", groupType, "")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
-			return nil, l.Network.cut(groupOf(c.Arg("from")), groupOf(c.Arg("to")))
-		},
-	},
-	{
-		Name: "heal", Doc: "Mends every cut.",
-		Do: func(l *Lab, _ *script.Call) (any, error) {
-			l.Network.heal()
-			return nil, nil
-		},
-	},
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -26,15 +25,20 @@ type Window struct{ Width, Height, Scale int }
 // A Peer is a player and its machine, through all the processes that it runs.
 type Peer struct {
 	PeerConfig
-	Lab     *Lab
-	Player  Player
+	Lab *Lab
+	// Index is its place in Peers.
+	Index int
+	Host  *netsim.Host
+	// Machine is nil unless its driver has set one.
 	Machine Machine
 	// Generation counts its earlier processes, and Rebinds its earlier addresses.
 	Generation, Rebinds int
 
-	process Process // nil while it is down
-	hasRun  bool
-	left    bool
+	player   Player
+	process  *Process // nil while it is down
+	lookedUp bool
+	hasRun   bool
+	left     bool
 	// failure is the kind of finding with which its latest process has ended or broken down, if it has.
 	failure report.FindingKind
 	log     peerLog
@@ -44,19 +48,22 @@ type Peer struct {
 func (p *Peer) String() string { return p.Name }
 
 // AddPeer adds a peer, whose process starts at once.
-func (l *Lab) AddPeer(c PeerConfig, player Player) (*Peer, error) {
+func (l *Lab) AddPeer(c PeerConfig, player Player) (_ *Peer, err error) {
 	switch {
 	case len(l.peers) == MaxPeers:
 		return nil, fmt.Errorf("a test may have %d peers at most", MaxPeers)
 	case l.peerNamed(c.Name) != nil:
 		return nil, fmt.Errorf("there is a peer named %q already", c.Name)
 	}
-	machine, err := l.Network.Backend().AddMachine(c.HostConfig)
+	p := &Peer{PeerConfig: c, Lab: l, Index: len(l.peers), player: player, track: track{lane: report.Lane{Peer: c.Name}}}
+	l.Network.Do(func() {
+		if p.Host, err = l.Network.sim.AddHost(c.HostConfig); err == nil {
+			l.peers = append(l.peers, p)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	p := &Peer{PeerConfig: c, Lab: l, Player: player, Machine: machine, track: track{lane: report.Lane{Peer: c.Name}}}
-	l.peers = append(l.peers, p)
 	p.Remember(fmt.Sprint("added with the window ", c.Window))
 	return p, p.start()
 }
@@ -69,11 +76,11 @@ func (l *Lab) peerNamed(name string) *Peer {
 }
 
 func (p *Peer) start() error {
-	process, err := p.Player.Start(p)
+	process, err := p.player.Start(p)
 	if err != nil {
 		return err
 	}
-	p.process, p.left, p.failure = process, false, ""
+	p.process, p.left, p.failure = &process, false, ""
 	p.Lab.observe()
 	return nil
 }
@@ -97,6 +104,9 @@ func (p *Peer) Exited() { p.process, p.left = nil, true }
 // Crashed says that the process has ended, and should not have.
 func (p *Peer) Crashed(message string) { p.Died(report.Finding{Kind: Panic, Message: message}) }
 
+// Panicked says that the game within a process has broken down, which may yet run on.
+func (p *Peer) Panicked(why error) { p.Failed(report.Finding{Kind: Panic, Message: why.Error()}) }
+
 // Died is Crashed for any kind of finding.
 func (p *Peer) Died(f report.Finding) {
 	p.process = nil
@@ -107,7 +117,7 @@ func (p *Peer) Died(f report.Finding) {
 
 // Failed files a finding after which the process is of no more use, so that nothing waits for it.
 func (p *Peer) Failed(f report.Finding) {
-	f.Peer, f.Tick, p.failure = p.Name, p.Lab.game.Tick(), f.Kind
+	f.Peer, f.Tick, p.failure = p.Name, p.Lab.Game.Tick(), f.Kind
 	p.Lab.Findings.Add(f)
 }
 
@@ -121,7 +131,7 @@ func (p *Peer) Frozen() bool { return p.process != nil && p.process.Frozen() }
 func (p *Peer) Left() bool { return p.left }
 
 // Process is the peer's process, unless it is down.
-func (p *Peer) Process() (Process, error) {
+func (p *Peer) Process() (*Process, error) {
 	if p.process == nil {
 		return nil, fmt.Errorf("%s is down; restart it first", p)
 	}
@@ -154,21 +164,18 @@ func (p *Peer) announce(text string) {
 	p.Log(slog.LevelInfo, "[lab] "+text)
 }
 
-var peerCalls = calls{
-	{
-		Name: "name", Doc: "The name that it was added with.", Returns: returns(script.String, ""),
-		Do: func(p *Peer, _ *script.Call) (any, error) { return p.Name, nil },
-	},
-	{
-		Name: "link_stats", Doc: "What its link has carried each way, and dropped by cause, in the whole test.",
-		Returns: returns(script.Record("LinkStats", "What a link has done.", req("up", carriedType, "With what the peer sent."), req("down", carriedType, "")), ""),
-		Do: func(p *Peer, _ *script.Call) (any, error) {
-			stats := p.Machine.Stats()
-			return script.Table{"up", carriedOf(stats.Up), "down", carriedOf(stats.Down)}, nil
-		},
-	},
-	{
-		Name: "log", Doc: "The log of all its processes. Each line starts with the virtual time and the level.", Returns: returns(script.String, ""),
-		Do: func(p *Peer, _ *script.Call) (any, error) { return p.log.String(), nil },
-	},
+// Stats is what its link has carried and dropped.
+func (p *Peer) Stats() (stats netsim.Stats) {
+	p.Lab.Network.Do(func() {
+		if stats = p.Host.Stats(); p.Machine != nil {
+			p.Machine.AddDrops(&stats)
+		}
+	})
+	return stats
+}
+
+// IsServer reports whether others have looked up an address that is the peer's own, and not its router's.
+func (p *Peer) IsServer() (is bool) {
+	p.Lab.Network.Do(func() { is = p.lookedUp && p.Host.Addr() == p.Host.PublicAddr() })
+	return is
 }

@@ -2,14 +2,11 @@ package rig
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/runner"
-	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // The step view lists a test's first and last calls, so many of each.
@@ -37,12 +34,9 @@ type version struct {
 
 func (l *Lab) version() version { return version{l.Now(), l.calls.deeds} }
 
-// repeats reports whether a second run would go as this one does.
-func (l *Lab) repeats() bool { return !l.RealTime && !l.Real }
-
-// step makes one call of the script's.
-func (l *Lab) step(c *script.Call, self object, name string, do func() (any, error)) (any, error) {
-	l.Where = c.Where()
+// Step makes one call of the script's. For the step view, describe spells the call and its result.
+func (l *Lab) Step(where Place, do func() error, describe func() (call, result string)) error {
+	l.Where = where
 	l.calls.depth++
 	defer func() { l.calls.depth-- }()
 	if l.calls.depth > 1 {
@@ -50,48 +44,39 @@ func (l *Lab) step(c *script.Call, self object, name string, do func() (any, err
 	}
 	l.calls.begun++
 	before := l.version()
-	result, err := do()
+	err := do()
 	if l.version() != before {
 		l.calls.changes++
 	}
 	if l.Now() > before.at {
 		l.calls.waitBegan = before.at
 	}
-	if !l.repeats() && l.steps == nil {
-		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, off: !l.Steps}, every: time.Second}
+	if l.realTime && l.steps == nil {
+		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, off: !l.KeepScreens}, every: time.Second}
 	}
 	if l.steps != nil {
-		step := report.Step{Line: c.Where().Line, From: report.SecondsOf(before.at), Call: fmt.Sprint(self, ":", name, c.Brief()), Failed: err != nil}
-		if step.Failed {
+		step := report.Step{Line: where.Line, From: report.SecondsOf(before.at), Failed: err != nil}
+		if step.Call, step.Result = describe(); step.Failed {
 			step.Result = err.Error()
-		} else {
-			step.Result = c.Show(result)
 		}
 		l.steps.called(step, l.version() != before)
 	}
-	if l.Debug && err == nil {
-		l.pauseAtMishap(c)
-	}
-	return result, err
+	return err
 }
 
-// DrawSteps implements runner.Stepper.
-func (l *Lab) DrawSteps(ctx context.Context, rerun runner.Rerun) {
+// DrawSteps gives the recorder a step view. Unless the test was in real time, rerun
+// must run it again, and hand the new lab to follow before that starts.
+func (l *Lab) DrawSteps(rerun func(follow func(*Lab))) {
 	s, note := l.steps, ""
 	switch {
 	case len(l.peers) == 0:
 		return
-	case !l.repeats() && !l.Steps:
+	case l.realTime && !l.KeepScreens:
 		note = "A test in real time cannot be run again, so its screens are kept only under --steps."
-	case l.repeats():
+	case !l.realTime:
 		s = &stepper{album: album{recorder: l.Recorder}, first: l}
 		s.every = (l.calls.length/time.Duration(s.share()) + Step).Truncate(Step)
-		rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
-			env.PCAP, env.Debug = false, false
-			s.lab = New(ctx, env)
-			s.lab.steps = s
-			return s.lab, nil
-		})
+		rerun(func(again *Lab) { s.lab, again.steps = again, s })
 	}
 	if s == nil || s.lab == nil {
 		return

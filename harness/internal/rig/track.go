@@ -62,12 +62,12 @@ func (p *Peer) sample(now time.Duration) {
 	}
 	t.spread = max(t.spread, time.Second)
 	t.sampleAt = now + t.spread
-	stats := p.Machine.Stats()
+	stats := p.Stats()
 	lost := func(d netsim.Drops) uint64 { return d.Loss + d.Queue + d.MTU + d.Partition + d.Filter }
 	s := sample{at: now, in: stats.Down.Bytes, out: stats.Up.Bytes,
 		carried: stats.Up.Packets + stats.Down.Packets, lostOnIt: lost(stats.Up.Dropped) + lost(stats.Down.Dropped)}
-	if process, ok := p.process.(RoundTrip); ok && !p.Frozen() {
-		s.rtt = process.RTT()
+	if !p.Down() && p.process.RTT != nil && !p.Frozen() {
+		s.rtt = p.process.RTT()
 	}
 	t.samples = append(t.samples, s)
 }

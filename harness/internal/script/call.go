@@ -52,16 +52,8 @@ func (c *Call) Match(text, pattern string) (captures Many, err error) {
 	return Each(found[2:], func(v lua.LValue) any { return Value{raw: v} }), nil
 }
 
-// Dispatch makes a call of the API, as if the script had made it on this line.
-// The arguments are as a method's results.
-func (c *Call) Dispatch(self any, name string, args ...any) error {
-	m := c.script.api.byGoType[reflect.TypeOf(self)].method(name)
-	checked, err := readArguments(Each(args, c.script.toLua), m.Params)
-	if err == nil {
-		_, err = m.Do(self, &Call{script: c.script, args: Value{data: checked}, where: c.where})
-	}
-	return err
-}
+// Global is the object behind the script's global.
+func (c *Call) Global() any { return c.script.lab.Value }
 
 func (s *Script) newObject(class *Class, value any) *lua.LUserData {
 	if s.metas[class] == nil {

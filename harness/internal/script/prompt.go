@@ -9,6 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
+	"github.com/treadlab/treadlab/internal/luatext"
 )
 
 // A Question is what a paused script shows before it reads a line.
@@ -91,7 +92,7 @@ func (s *Script) complete(scope *sandbox.Scope, line string) (word string, names
 			}
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, m[2]) || !IsName(name) })
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, m[2]) || !luatext.IsName(name) })
 	slices.Sort(names)
 	return m[2], slices.Compact(names)
 }

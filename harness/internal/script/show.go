@@ -2,8 +2,6 @@ package script
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,8 +17,6 @@ const (
 	shownItems = 10
 	shownBytes = 300
 )
-
-var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // show spells a value as a script would write it. It runs no metamethod.
 func show(v lua.LValue) string { return showTo(v, shownDepth) }
@@ -93,17 +89,10 @@ func showTable(table *lua.LTable, depth int) string {
 
 // step is how a path goes on into a table: .name or [key].
 func step(key lua.LValue) string {
-	if name, ok := key.(lua.LString); ok && IsName(string(name)) {
+	if name, ok := key.(lua.LString); ok && luatext.IsName(string(name)) {
 		return "." + string(name)
 	}
 	return "[" + showTo(key, 0) + "]"
-}
-
-var keywords = strings.Fields("and break do else elseif end false for function goto if in local nil not or repeat return then true until while")
-
-// IsName reports whether text can be the name of a variable.
-func IsName(text string) bool {
-	return identifier.MatchString(text) && !slices.Contains(keywords, text)
 }
 
 // Source writes the call's arguments as Lua, with their brackets. nameOf gives
@@ -158,7 +147,7 @@ func sourceOf(v lua.LValue, nameOf func(any) string) string {
 		var items []string
 		for key, value := range sandbox.Pairs(v) {
 			item := sourceOf(value, nameOf)
-			if key.Type() == lua.LTString && IsName(key.String()) {
+			if key.Type() == lua.LTString && luatext.IsName(key.String()) {
 				item = key.String() + " = " + item
 			} else if key != lua.LNumber(len(items)+1) {
 				item = "[" + sourceOf(key, nameOf) + "] = " + item

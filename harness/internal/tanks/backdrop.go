@@ -14,7 +14,7 @@ var backdropColours = map[string]color.RGBA{
 	"road": {104, 104, 98, 255}, "bridge": {124, 108, 84, 255}, "depot": {176, 180, 184, 255},
 }
 
-// Map implements rig.Mapper, with the terrain as the match began.
+// Map implements calls.Game, with the terrain as the match began.
 func (m *match) Map() image.Image {
 	settings, err := m.inForce()
 	if err != nil || !m.started {

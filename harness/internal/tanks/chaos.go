@@ -9,28 +9,27 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 
-// Chaos implements hunt.Subject.
+// Chaos implements calls.Game.
 func (m *match) Chaos() (hunt.Profile, error) {
-	switch {
-	case m.lab.Real:
-		return hunt.Profile{}, script.Skip("lab:chaos needs the virtual network")
-	case !m.started:
+	if !m.started {
 		return hunt.Profile{}, errors.New("call lab:start() before lab:chaos")
 	}
-	networked := []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, dropKind, hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze}
+	networked := []*hunt.Kind{
+		hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, {Name: "drop", Group: hunt.Link.Group, Counts: true, Begin: m.beginDrop},
+		hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze,
+	}
 	if m.solo {
 		clear(networked)
 	}
-	return hunt.Profile{
-		Kinds:    append(networked, stallKind, deathKind, hunt.Input),
-		Everyone: driftKind,
+	profile := hunt.Profile{
+		Kinds:    append(networked, &hunt.Kind{Name: "stall", Lasts: true, Begin: m.beginStall}, &hunt.Kind{Name: "death", Counts: true, Begin: m.beginDeaths}, hunt.Input),
+		Everyone: &hunt.Kind{Name: "drift", Begin: m.beginDrift},
 		Roles: []func(*rig.Peer) bool{
-			func(p *rig.Peer) bool { return p.Player.(*player).sight().Host },
-			func(p *rig.Peer) bool { return p.Player.(*player).sight().Witness },
+			func(p *rig.Peer) bool { return m.sights[p.Index].Host },
+			func(p *rig.Peer) bool { return m.sights[p.Index].Witness },
 		},
 		Keys: strings.Fields("1 2 3 4 5 6 7 8 9 0 r h [ ] w a s d f tab enter"),
 		Recover: func(s *hunt.Storm) error {
@@ -39,52 +38,63 @@ func (m *match) Chaos() (hunt.Profile, error) {
 					return err
 				}
 			}
-			return s.Do(s.Lab, "converge")
+			return s.Do(convergence{match: m})
 		},
-	}, nil
+	}
+	var rules rig.Options
+	for _, r := range m.lab.Rules {
+		rules = append(rules, r.Name, r.Value)
+	}
+	if rules != nil {
+		profile.SetUp = &rig.Call{Method: "match", Args: []any{rig.Options{"rules", rules}}}
+	}
+	return profile, nil
 }
 
-var driftKind = &hunt.Kind{Begin: func(s *hunt.Storm, p *rig.Peer, _ hunt.Fault, dice *rand.Rand) error {
+func (m *match) beginDrift(s *hunt.Storm, p *rig.Peer, _ hunt.Fault, dice *rand.Rand) error {
 	const most = 300 // parts in a million
-	return s.Do(p, "drift", dice.IntN(2*most+1)-most)
-}}
+	if m.lab.RealTime() {
+		return nil
+	}
+	return s.Do(drift{m.peers[p.Index], dice.IntN(2*most+1) - most})
+}
 
-var dropKind = &hunt.Kind{Group: hunt.Link.Group, Counts: true, Begin: func(s *hunt.Storm, p *rig.Peer, f hunt.Fault, dice *rand.Rand) error {
+func (m *match) beginDrop(s *hunt.Storm, p *rig.Peer, f hunt.Fault, dice *rand.Rand) error {
 	messages := game.MessageNames()
-	return s.Do(s.Lab, "drop", script.Table{"from", p, "message", messages[dice.IntN(len(messages))], "count", f.Count})
-}}
+	return s.Do(&drop{match: m, from: p, message: messages[dice.IntN(len(messages))], count: f.Count})
+}
 
-var stallKind = &hunt.Kind{Lasts: true, Begin: func(s *hunt.Storm, p *rig.Peer, f hunt.Fault, _ *rand.Rand) (err error) {
+func (m *match) beginStall(s *hunt.Storm, peer *rig.Peer, f hunt.Fault, _ *rand.Rand) (err error) {
+	p := m.peers[peer.Index]
 	if p.Down() {
 		return nil
 	}
 	if !s.Lab.Findings.Allows(checks.StaleView, p.Name) {
-		err = s.Do(s.Lab, "allow", checks.StaleView, p)
+		err = s.Do(rig.Allow{Kind: checks.StaleView, Peer: peer})
 	}
-	s.After(f.For, func() error { return unstall(s, p.Player.(*player)) })
-	return errors.Join(err, s.Do(p, "stall", "events"))
-}}
+	s.After(f.For, func() error { return unstall(s, p) })
+	return errors.Join(err, s.Do(stall{p, true}))
+}
 
 func unstall(s *hunt.Storm, p *player) error {
 	if p.Down() || !p.stalled {
 		return nil
 	}
-	return s.Do(p.Peer, "unstall")
+	return s.Do(stall{p, false})
 }
 
-// deathKind destroys the peer's tank, and others up to the fault's count.
-var deathKind = &hunt.Kind{Counts: true, Begin: func(s *hunt.Storm, peer *rig.Peer, f hunt.Fault, dice *rand.Rand) (err error) {
-	p := peer.Player.(*player)
-	if p.match.host == nil {
+// beginDeaths destroys the peer's tank, and others up to the fault's count.
+func (m *match) beginDeaths(s *hunt.Storm, p *rig.Peer, f hunt.Fault, dice *rand.Rand) (err error) {
+	if m.host == nil {
 		return nil
 	}
-	living := slices.DeleteFunc(hostingOf(p.match.host).Members, func(m game.Member) bool { return m.Seat == game.NoSeat || m.Dead || !m.MayDrop })
+	living := slices.DeleteFunc(hostingOf(m.host).Members, func(m game.Member) bool { return m.Seat == game.NoSeat || m.Dead || !m.MayDrop })
 	dice.Shuffle(len(living), func(i, j int) { living[i], living[j] = living[j], living[i] })
-	if i := slices.IndexFunc(living, func(m game.Member) bool { return m.ID == p.id }); i > 0 {
+	if i := slices.IndexFunc(living, func(member game.Member) bool { return member.ID == m.peers[p.Index].id }); i > 0 {
 		living[0], living[i] = living[i], living[0]
 	}
-	for _, m := range living[:min(f.Count, len(living))] {
-		err = errors.Join(err, s.Do(s.Lab, "destroy", m.Seat))
+	for _, member := range living[:min(f.Count, len(living))] {
+		err = errors.Join(err, s.Do(death{m, member.Seat}))
 	}
 	return err
-}}
+}

@@ -6,21 +6,24 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
 // regroupWithin has room for the slowest honest way back: a freeze that runs
 // out, 30 s until a match counts as lost, and a new election on bad links.
 const regroupWithin = 90 * time.Second
 
-// converge requires that the running peers come together: under one host, each
+func (convergence) Call() rig.Call { return rig.Call{Method: "converge"} }
+
+// Apply requires that the running peers come together: under one host, each
 // alive again, with its orders answered and its hashes equal to the host's.
-func (m *match) converge() error {
+func (c convergence) Apply(*rig.Lab) error {
+	m := c.match
 	if m.running() == 0 {
 		return errors.New("no peer is running, so none can converge: add one with lab:peer, or restart one that is down")
 	}
 	m.started = true
 	m.Observe()
-	c := convergence{match: m}
 	return m.lab.Await(regroupWithin, "the peers have not come together again", c.outstanding)
 }
 

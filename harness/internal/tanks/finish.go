@@ -17,7 +17,7 @@ func (m *match) Finish(failed bool) error {
 		m.catchUp()
 	}
 	for _, d := range m.drops {
-		if d.dropped == 0 {
+		if d.dropped.Load() == 0 {
 			m.lab.Recorder.Note("lab:drop met no datagram that holds a " + d.message + ".")
 		}
 	}
@@ -28,7 +28,7 @@ func (m *match) Finish(failed bool) error {
 		}
 	}
 	for _, p := range m.peers {
-		errs = append(errs, p.closeReplays(failed || m.refused != nil || m.lab.WantsReplays()))
+		errs = append(errs, p.closeReplays(failed || m.lab.Steps || m.lab.Failing() != ""))
 	}
 	return errors.Join(append(errs, m.reportElection())...)
 }
@@ -64,7 +64,7 @@ func (m *match) release() bool {
 		!m.lab.Network.HasCuts() && !slices.ContainsFunc(m.peers, (*player).Frozen) {
 		return false
 	}
-	m.lab.Network.Backend().Heal()
+	m.lab.Network.Do(m.lab.Network.Sim().Heal)
 	for _, p := range m.peers {
 		if p.Frozen() {
 			p.process.Thaw()

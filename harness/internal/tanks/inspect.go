@@ -31,9 +31,8 @@ type inspection struct {
 // inspect samples each peer's screen and memory, whether or not the script looks. Only virtual time holds a peer still for that.
 func (m *match) inspect(now time.Duration) {
 	for i, p := range m.peers {
-		process, virtual := p.process.(*virtualProcess)
-		s, in := &m.sights[i], &p.inspection
-		if !virtual || !s.Awake {
+		process, s, in := p.local, &m.sights[i], &p.inspection
+		if process == nil || !s.Awake {
 			if s.Menu { // a pause is no part of any motion
 				in.host = nil
 			}
@@ -51,7 +50,7 @@ func (m *match) inspect(now time.Duration) {
 			in.host = nil
 			continue
 		}
-		if host := m.host.process.(*virtualProcess); in.host != host || in.match != s.Match {
+		if host := m.host.local; in.host != host || in.match != s.Match {
 			in.host, in.match, in.hostAt, in.stirredAt, in.lookAt = host, s.Match, now, now, now
 			inspector.Forget()
 		}

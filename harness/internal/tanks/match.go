@@ -11,21 +11,21 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 
-// A match is the tank game of one test. It implements rig.Game.
+// A match is the tank game of one test. It implements calls.Game.
 type match struct {
-	lab      *rig.Lab
-	network  network
-	settings game.Settings
-	ownSeed  bool // the match has a seed of its own
-	started  bool
-	solo     bool
-	peers    []*player
-	drops    []*drop
-	backups  []game.ID // that the script has named
+	lab        *calls.Session
+	introducer netip.AddrPort // zero until a peer needs it
+	settings   game.Settings
+	ownSeed    bool // the match has a seed of its own
+	started    bool
+	solo       bool
+	peers      []*player
+	drops      []*drop
+	backups    []game.ID // that the script has named
 
 	// What Observe last saw.
 	sights []checks.Sight // of each peer
@@ -50,12 +50,8 @@ type match struct {
 	tampered bool
 }
 
-func newMatch(l *rig.Lab) *match {
-	m := &match{lab: l, settings: game.DefaultSettings(), network: &virtualNetwork{lab: l, addresses: map[string]netip.AddrPort{}}}
-	if l.Real {
-		m.network = &realNetwork{lab: l}
-	}
-	return m
+func newMatch(l *calls.Session) *match {
+	return &match{lab: l, settings: game.DefaultSettings()}
 }
 
 // inForce gives the settings of the match: the script's, under the run's seed and rules.

@@ -90,7 +90,7 @@ func (m *match) Check(now time.Duration) {
 	m.checkAt = now + checkEvery
 	m.orders.Look(now, m.sights, m.report)
 	m.hosts.Look(now, m.sights, m.reach, m.report)
-	if m.started && !m.lab.Real {
+	if m.started && !m.lab.RealTime() {
 		m.progress.Look(now, m.sights, m.clearPath, func(i int) bool { return problemOf(m.peers[i]) != "" }, m.report)
 		m.lookAtPacing(now)
 	}

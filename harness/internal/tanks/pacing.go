@@ -54,7 +54,7 @@ func (m *match) lookAtPacing(now time.Duration) {
 // openPathOf gives a peer's path and its round trip, or zero if it has no open one.
 func (m *match) openPathOf(p *player) (path openPath, trip time.Duration) {
 	host, s := m.host, p.sight()
-	if host == nil || host == p || !s.Follows(host.sight()) || s.Relayed || !m.clearPath(p.index, host.index) {
+	if host == nil || host == p || !s.Follows(host.sight()) || s.Relayed || !m.clearPath(p.Index, host.Index) {
 		return openPath{}, 0
 	}
 	for _, way := range []netsim.Settings{p.Link.Up, p.Link.Down, host.Link.Up, host.Link.Down} {

@@ -52,7 +52,6 @@ func (r running) Frame(picture bool) (rig.Frame, error) {
 	return r.p.frameFrom(f), nil
 }
 
-// FrameWith implements rig.HUD.
 func (r running) FrameWith(level string) (rig.Frame, error) {
 	f, err := frameWith(r.p, level)
 	return r.p.frameFrom(f), err

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
+	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 )
 
 const (
@@ -27,7 +29,7 @@ var defaultWindow = rig.Window{Width: game.DefaultWidth, Height: game.DefaultHei
 type player struct {
 	*rig.Peer
 	match    *match
-	index    int
+	machine  remote.Machine // in real time
 	id       game.ID
 	seat     game.Seat
 	team     string
@@ -37,10 +39,13 @@ type player struct {
 	drift    int64 // of its machine's clock, in parts per million
 
 	// These are of its latest process.
-	process              process
+	process process
+	// One of these is the process.
+	local                *virtualProcess
+	remote               *remote.Process
+	addr                 netip.AddrPort
 	expects              expectation
 	stalled, everStalled bool
-	escaped              bool // its menu is open, and Escape opened it
 	inspection           inspection
 	snapshots            snapshotCount
 
@@ -50,11 +55,11 @@ type player struct {
 	lossAtElection map[game.ID]float64
 }
 
-func (p *player) sight() *checks.Sight { return &p.match.sights[p.index] }
+func (p *player) sight() *checks.Sight { return &p.match.sights[p.Index] }
 
 // add adds a peer from the options of lab:peer or lab:solo.
 func (m *match) add(c rig.PeerConfig, options script.Value, witness game.WitnessWish) (*rig.Peer, error) {
-	p := &player{Peer: &rig.Peer{PeerConfig: c}, match: m, index: len(m.peers), witness: witness,
+	p := &player{Peer: &rig.Peer{PeerConfig: c}, match: m, witness: witness,
 		id: game.ID(options.Get("id").Int()), bot: options.Get("pilot").String() == "bot", seat: game.AnySeat,
 		team: options.Get("team").String(), tutorial: m.solo && options.Get("tutorial").Bool()}
 	if seat, ok := script.As[int](options.Get("seat")); ok {
@@ -77,7 +82,6 @@ func (m *match) add(c rig.PeerConfig, options script.Value, witness game.Witness
 	if err = cmp.Or(err, config.Validate(), checkWindow(c.Window)); err != nil {
 		return nil, err
 	}
-	m.network.open()
 	return m.lab.AddPeer(c, p)
 }
 
@@ -114,18 +118,15 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 		p.Peer, m.peers, m.sights = peer, append(m.peers, p), append(m.sights, checks.Sight{Name: p.Name, ID: p.id})
 	}
 	c, err := p.config()
-	if err != nil {
-		return nil, err
-	}
 	replay := new(spool)
-	c.Record = replay
-	if p.process, err = m.network.start(peer, c); err != nil {
-		return nil, err
+	if c.Record = replay; err == nil {
+		err = p.launch(c)
+	}
+	if err != nil {
+		return rig.Process{}, err
 	}
 	p.replays, p.expects, p.stalled, p.everStalled = append(p.replays, replay), expectation{}, false, false
-	if v, ok := p.process.(*virtualProcess); ok {
-		v.drift = p.drift
-	}
 	p.process.Input(resized(p.Window))
-	return running{p}, nil
+	r := running{p}
+	return rig.Process{Life: r, Controls: r, Screen: r, FrameWith: r.FrameWith, RTT: r.RTT, State: r.State}, nil
 }

@@ -10,21 +10,19 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
 )
 
-// PeerCommand is the argument with which --real starts this program for each peer.
-const PeerCommand = remote.Command
-
 // Plugin puts the tank game under the rig.
-var Plugin = rig.Plugin{
+var Plugin = calls.Plugin{
 	LabCalls: slices.Concat(
-		rig.Acts(rig.Via(matchOf, "tanks", setupCalls, stageCalls, dropCalls)),
-		rig.Via(matchOf, "tanks", waitCalls, worldCalls, eventCalls, pictureCalls)),
+		calls.Acts(calls.Via(labMatch, "tanks", setupCalls, stageCalls, dropCalls)),
+		calls.Via(labMatch, "tanks", waitCalls, worldCalls, eventCalls, pictureCalls)),
 	PeerCalls: slices.Concat(
-		rig.Acts(rig.Via(playerOf, "tanks", tileCalls, faultCalls)),
-		rig.Via(playerOf, "tanks", seatCalls, netCalls, hudCalls)),
+		calls.Acts(calls.Via(playerOf, "tanks", tileCalls, faultCalls)),
+		calls.Via(playerOf, "tanks", seatCalls, netCalls, hudCalls)),
 	Findings: checks.Kinds,
 	Check:    checkRules,
 	AddPeer:  addPeer,
@@ -43,12 +41,19 @@ func checkRules(o runner.Options) error {
 	return nil
 }
 
-func matchOf(l *rig.Lab) (*match, bool) { return rig.GameOf(l, newMatch) }
+func matchOf(l *calls.Session) (*match, bool) { return calls.GameOf(l, newMatch) }
 
-func playerOf(p *rig.Peer) (*player, bool) {
-	own, ok := p.Player.(*player)
-	return own, ok
+func labMatch(l, _ *calls.Session) (*match, bool) { return matchOf(l) }
+
+func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {
+	if m, ok := matchOf(l); ok {
+		return m.peers[p.Index], true
+	}
+	return nil, false
 }
+
+// init is late enough for every request to be defined.
+func init() { remote.ServeIfAsked() }
 
 // Short names for the declarations of calls.
 type (

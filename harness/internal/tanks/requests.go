@@ -11,12 +11,12 @@ import (
 // request makes a function that runs do on a player's game, wherever that is.
 // The game answers for the present moment or, while frozen, for when it froze.
 func request[A, R any](do func(*game.Peer, A) (R, error)) func(*player, A) (R, error) {
-	remote := remote.Define(do)
+	elsewhere := remote.Define(do)
 	return func(p *player, arg A) (R, error) {
-		if local, ok := p.process.(*virtualProcess); ok {
-			return do(local.game(), arg)
+		if p.local != nil {
+			return do(p.local.game(), arg)
 		}
-		return remote(p.process.(*remote.Process), arg)
+		return elsewhere(p.remote, arg)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 // running is a player's process, as the rig drives it.
@@ -50,11 +51,10 @@ func (r running) loseStaging() {
 	}
 }
 
-func (r running) Freeze(d time.Duration) error { return r.p.process.Freeze(d) }
-func (r running) Frozen() bool                 { return r.p.process.Frozen() }
-func (r running) RTT() time.Duration           { return netOf(r.p).RTT }
+func (r running) Freeze(d time.Duration) { r.p.process.Freeze(d) }
+func (r running) Frozen() bool           { return r.p.process.Frozen() }
+func (r running) RTT() time.Duration     { return netOf(r.p).RTT }
 
-// State implements rig.Stater.
 func (r running) State() string {
 	t, err := tankOf(r.p)
 	if err != nil {
@@ -144,9 +144,9 @@ var tileCalls = playerCalls{
 		},
 	},
 	{
-		Name: "click_tile", Doc: "Points as `point_tile` does, and clicks.", Params: append(tileParams, rig.ButtonParam),
+		Name: "click_tile", Doc: "Points as `point_tile` does, and clicks.", Params: append(tileParams, calls.ButtonParam),
 		Do: func(p *player, c *script.Call) (any, error) {
-			x, y, button := c.Arg("x").Float(), c.Arg("y").Float(), rig.ButtonOf(c)
+			x, y, button := c.Arg("x").Float(), c.Arg("y").Float(), calls.ButtonOf(c)
 			if err := p.pointTile(x, y); err != nil {
 				return nil, err
 			}

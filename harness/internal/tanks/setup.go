@@ -8,6 +8,7 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 var (
@@ -35,11 +36,11 @@ var (
 		opt("seat", script.OneOf(seatType, script.False), "A seat, or false for none. Default: any."),
 		opt("team", script.Enum(game.TeamNames()...), "Asks for a seat in that team. Team 0 is blue, and team 1 orange. In a solo game, one that the match lacks is an error."),
 	}
-	soloType = script.Record("SoloOptions", "The options of `lab:solo`.", slices.Concat(playerFields, rig.LocalOptions,
+	soloType = script.Record("SoloOptions", "The options of `lab:solo`.", slices.Concat(playerFields, calls.LocalOptions,
 		params{opt("tutorial", script.Bool, "Starts with the tutorial, which has its own settings.")})...)
 )
 
-func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (*rig.Peer, error) {
+func addPeer(l *calls.Session, c rig.PeerConfig, options script.Value) (*rig.Peer, error) {
 	m, ok := matchOf(l)
 	switch {
 	case !ok:
@@ -56,7 +57,7 @@ func addPeer(l *rig.Lab, c rig.PeerConfig, options script.Value) (*rig.Peer, err
 	}
 	peer, err := m.add(c, options, witness)
 	if err == nil && backup {
-		m.backups = append(m.backups, peer.Player.(*player).id)
+		m.backups = append(m.backups, m.peers[peer.Index].id)
 		for _, p := range m.peers {
 			if !p.Down() {
 				setBackups(p, m.backups)
@@ -85,13 +86,13 @@ var setupCalls = matchCalls{
 	},
 	{
 		Name: "solo", Doc: "Adds the one player of a game with no network. It is playing already, at tick 1.",
-		Params: params{req("name", script.String, ""), opt("options", soloType, "")}, Returns: returns(rig.PeerType, ""),
+		Params: params{req("name", script.String, ""), opt("options", soloType, "")}, Returns: returns(calls.PeerType, ""),
 		Do: func(m *match, c *script.Call) (any, error) {
 			if len(m.peers) > 0 {
 				return nil, fmt.Errorf("a solo game has one player, and this test has %s already", m.peers[0])
 			}
 			m.solo, m.started = true, true
-			p, err := m.add(rig.LocalConfig(c.Arg("name").String(), c.Arg("options"), defaultWindow), c.Arg("options"), 0)
+			p, err := m.add(calls.LocalConfig(c.Arg("name").String(), c.Arg("options"), defaultWindow), c.Arg("options"), 0)
 			if err != nil {
 				m.solo, m.started = false, false
 			}
@@ -108,6 +109,6 @@ var setupCalls = matchCalls{
 		Name: "converge",
 		Doc: "Requires, within 90 s, that all running peers are under one host, have been alive again, have their orders answered " +
 			"and agree with the host's hashes. It mends nothing itself. `lab:chaos` ends with this.",
-		Do: func(m *match, _ *script.Call) (any, error) { return nil, m.converge() },
+		Do: func(m *match, _ *script.Call) (any, error) { return nil, convergence{match: m}.Apply(m.lab.Lab) },
 	},
 }

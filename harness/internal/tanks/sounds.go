@@ -1,30 +1,21 @@
 package tanks
 
 import (
-	"time"
-
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
-	"github.com/treadlab/treadlab/harness/internal/tanks/remote"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
-// Sounds implements rig.Sounder.
-func (p *player) Sounds() ([]rig.Sound, error) {
+// Sounds implements calls.Game.
+func (m *match) Sounds(peer *rig.Peer) ([]calls.Sound, error) {
+	p := m.peers[peer.Index]
 	if _, err := p.Process(); err != nil {
 		return nil, err
 	}
 	sounds, err := soundsOf(p)
-	return script.Each(sounds, func(s game.Sound) rig.Sound {
-		return rig.Sound{Start: p.born() + s.Start, Length: s.Length, Volume: s.Volume,
+	return script.Each(sounds, func(s game.Sound) calls.Sound {
+		return calls.Sound{Start: p.process.Born() + s.Start, Length: s.Length, Volume: s.Volume,
 			More: script.Table{"name", s.Name, "tick", s.Tick, "pan", s.Pan, "loop", s.Loop, "playing", s.Playing}}
 	}), err
-}
-
-// born is the test's time at which the clock of its process showed 0.
-func (p *player) born() time.Duration {
-	if local, ok := p.process.(*virtualProcess); ok {
-		return local.born
-	}
-	return p.process.(*remote.Process).Born()
 }

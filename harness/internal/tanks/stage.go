@@ -6,10 +6,11 @@ import (
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 var (
-	whoType     = script.OneOf(rig.PeerType, seatType)
+	whoType     = script.OneOf(calls.PeerType, seatType)
 	placeType   = script.NumberIn(0, game.MapSize-0.001)
 	terrainType = script.Alias("Terrain", "A kind of ground.", script.Enum(game.TerrainNames()...))
 	amountType  = script.IntegerIn(0, 1_000_000)
@@ -17,12 +18,12 @@ var (
 
 // seatOf gives the seat that a peer or a number stands for, and none for nil.
 func seatOf(host *player, v script.Value) (game.Seat, error) {
-	p := rig.PeerOf(v)
+	p := calls.PeerOf(v)
 	if p == nil {
 		return game.Seat(script.Or(v, int(game.NoSeat))), nil
 	}
 	for _, m := range hostingOf(host).Members {
-		if m.ID == p.Player.(*player).id && m.Seat != game.NoSeat {
+		if m.ID == host.match.peers[p.Index].id && m.Seat != game.NoSeat {
 			return m.Seat, nil
 		}
 	}
@@ -32,10 +33,32 @@ func seatOf(host *player, v script.Value) (game.Seat, error) {
 // staging is a call that sets the scene through the host.
 func staging(do func(host *player, c *script.Call) error) func(*match, *script.Call) (any, error) {
 	return onHost(func(host *player, c *script.Call) (any, error) {
-		host.Lab.Remember("staging" + c.Source(func(p any) string { return p.(*rig.Peer).Name }))
-		host.match.stagedAt = host.Lab.Now() + 1
+		host.match.noteStaging(c.Source(func(p any) string { return fmt.Sprint(p) }))
 		return nil, do(host, c)
 	})
+}
+
+// noteStaging takes a call's arguments, as Lua.
+func (m *match) noteStaging(arguments string) {
+	m.lab.Remember("staging" + arguments)
+	m.stagedAt = m.lab.Now() + 1
+}
+
+// A death destroys a seat's tank.
+type death struct {
+	match *match
+	seat  game.Seat
+}
+
+func (a death) Call() rig.Call { return rig.Call{Method: "destroy", Args: []any{int(a.seat)}} }
+
+func (a death) Apply(*rig.Lab) error {
+	host, err := a.match.needHost()
+	if err != nil {
+		return err
+	}
+	a.match.noteStaging(fmt.Sprintf("(%d)", int(a.seat)))
+	return destroy(host, a.seat)
 }
 
 var stageCalls = matchCalls{

@@ -13,6 +13,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
 
@@ -20,14 +21,14 @@ import (
 // no peers, it is a solo game.
 func startLab(tb testing.TB, peers int) *match {
 	tb.Helper()
-	m, _ := matchOf(rig.New(tb.Context(), runner.Env{Seed: 1, Recorder: record.New(record.Options{ReportDir: tb.TempDir()})}))
+	m, _ := matchOf(calls.NewSession(tb.Context(), runner.Env{Seed: 1, Recorder: record.New(record.Options{ReportDir: tb.TempDir()})}))
 	path := filepath.Join(tb.TempDir(), "start.lua")
 	err := os.WriteFile(path, fmt.Appendf(nil, `it("starts", function()
 		lab:match { seats = 16, grace = "0s", limit = "24h" }
 		for i = 0, %d - 1 do lab:peer("peer " .. i, { pilot = "bot", link = { delay = "30ms", loss = "1%%" } }) end
 		if %[1]d == 0 then lab:solo("solo", { pilot = "bot" }) else lab:start() end
 	end)`, peers), 0o600)
-	s := script.New(tb.Context(), rig.NewFixture(Plugin).API(), sandbox.Config{Path: path, Sources: new(sandbox.Sources)})
+	s := script.New(tb.Context(), calls.NewFixture(Plugin).API(), sandbox.Config{Path: path, Sources: new(sandbox.Sources)})
 	defer s.Close()
 	tests, failure := s.Load()
 	if failure == nil {
@@ -48,7 +49,7 @@ func TestHowAWaitIsDividedChangesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		digests = append(digests, fmt.Sprintf("%d %x", l.Network.Backend().Digest(), l.Game().AppendDigest(nil)))
+		digests = append(digests, fmt.Sprintf("%d %x", l.Network.Sim().Digest(), l.Game.AppendDigest(nil)))
 		if err := l.Finish(false); err != nil {
 			t.Error(err)
 		}
@@ -61,7 +62,7 @@ func TestHowAWaitIsDividedChangesNothing(t *testing.T) {
 func TestAPeerThatPanicsIsDownAndTheOthersPlayOn(t *testing.T) {
 	m := startLab(t, 3)
 	l, victim := m.lab, m.peers[2]
-	victim.process.(*virtualProcess).send = nil // its next datagram panics
+	victim.local.send = nil // its next datagram panics
 	if err := l.Wait(5 * time.Second); err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,7 @@ func TestAPeerThatPanicsIsDownAndTheOthersPlayOn(t *testing.T) {
 	if len(found) != 1 || found[0].Kind != rig.Panic || found[0].Peer != victim.Name || !victim.Down() || m.Tick() < 100 {
 		t.Fatalf("at tick %d the findings are %+v", m.Tick(), found)
 	}
-	if err := errors.Join(victim.Restart(), m.converge()); err != nil {
+	if err := errors.Join(l.Do(rig.Restart{Peer: victim.Peer}), l.Do(convergence{match: m})); err != nil {
 		t.Error(err)
 	}
 	if err := l.Finish(false); err == nil || !strings.Contains(err.Error(), "panic finding on peer 2") {

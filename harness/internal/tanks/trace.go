@@ -13,8 +13,8 @@ import (
 // checkpoint takes a host's hashes, in the middle of its tick.
 func (m *match) checkpoint(host *player, c game.Checkpoint) {
 	m.checkpoints = append(m.checkpoints, c)
-	if local, ok := host.process.(*virtualProcess); ok && m.lab.Recorder.WantsFields() {
-		world, _ := local.peer.World() // a host has one
+	if host.local != nil && m.lab.Recorder.WantsFields() {
+		world, _ := host.local.peer.World() // a host has one
 		for _, section := range world.Fields {
 			m.logField(section.Name, section)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -40,6 +41,23 @@ type datagram struct {
 	from netip.AddrPort
 	data []byte
 }
+
+func startVirtual(peer *rig.Peer, c game.Config, drift int64) (p *virtualProcess, err error) {
+	sim := peer.Lab.Network.Sim()
+	p, c.Virtual = &virtualProcess{clock: sim, born: sim.Now(), since: sim.Now(), drift: drift, crashed: peer.Crashed}, true
+	if p.socket, err = peer.Host.Listen(game.DefaultPort, p.receive); err != nil {
+		return nil, err
+	}
+	if p.peer, err = game.NewPeer(c); err != nil {
+		p.socket.Close()
+		return nil, err
+	}
+	p.send, p.timer = p.socket.Send, sim.NewTimer(p.wake)
+	p.timer.Reset(p.born)
+	return p, nil
+}
+
+func (p *virtualProcess) Born() time.Duration { return p.born }
 
 func (p *virtualProcess) now() time.Duration {
 	passed := p.clock.Now() - p.since
@@ -137,11 +155,10 @@ func (p *virtualProcess) Leave() {
 	p.Kill()
 }
 
-func (p *virtualProcess) Freeze(d time.Duration) error {
+func (p *virtualProcess) Freeze(d time.Duration) {
 	p.game()
 	p.frozen, p.thawAt = true, max(p.thawAt, p.clock.Now()+d)
 	p.timer.Reset(p.thawAt)
-	return nil
 }
 
 func (p *virtualProcess) Thaw() {

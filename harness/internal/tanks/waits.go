@@ -23,7 +23,7 @@ var waitCalls = matchCalls{
 	{
 		Name: "wait_ticks", Doc: "Lets the time of that many ticks pass. There are 20 to a second.", Params: params{req("n", script.IntegerIn(0, maxTick), "")},
 		Do: func(m *match, c *script.Call) (any, error) {
-			if m.lab.Real {
+			if m.lab.RealTime() {
 				return nil, m.waitRealTicks(game.Tick(c.Arg("n").Int()))
 			}
 			return nil, m.lab.Wait(time.Duration(c.Arg("n").Int()) * game.TickTime)
@@ -33,7 +33,7 @@ var waitCalls = matchCalls{
 		Name: "at_tick", Doc: "Waits until the host has made that tick. An order that the host's own player gives then applies at the next.",
 		Params: params{req("tick", script.IntegerIn(0, maxTick), "")},
 		Do: func(m *match, c *script.Call) (any, error) {
-			if m.lab.Real {
+			if m.lab.RealTime() {
 				return nil, m.atRealTick(game.Tick(c.Arg("tick").Int()))
 			}
 			return nil, m.atTick(game.Tick(c.Arg("tick").Int()))

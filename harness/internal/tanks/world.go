@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 var (
@@ -39,7 +39,7 @@ func onHost(do func(host *player, c *script.Call) (any, error)) func(*match, *sc
 
 var worldCalls = matchCalls{
 	{
-		Name: "host", Doc: "The peer that hosts. Of two, it is the one that more peers follow.", Returns: params{opt("result", rig.PeerType, "Nil while nobody does.")},
+		Name: "host", Doc: "The peer that hosts. Of two, it is the one that more peers follow.", Returns: params{opt("result", calls.PeerType, "Nil while nobody does.")},
 		Do: func(m *match, _ *script.Call) (any, error) {
 			if m.host == nil {
 				return nil, nil

@@ -35,11 +35,11 @@ func (v *Viewer) Follow(lab *rig.Lab) {
 	lab.OnStep = func() {
 		// The pace counts ticks, so the lab stays once at each whole one, and at the end.
 		now := lab.Now()
-		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && !lab.RealTime && (now%rig.Step != 0 || now == s.stayed) {
+		if v.port.isClosed() || len(lab.Peers()) == 0 || !lab.Over() && !lab.RealTime() && (now%rig.Step != 0 || now == s.stayed) {
 			return
 		}
 		v.open()
-		if lab.RealTime && !lab.Over() {
+		if lab.RealTime() && !lab.Over() {
 			s.glance(lab)
 			return
 		}
@@ -111,10 +111,10 @@ func (s *showing) sceneOf(lab *rig.Lab) scene {
 		sc.screens = windows
 	}
 	sc.clock = fmt.Sprintf("%.2f s", lab.Now().Seconds())
-	if tick := lab.Game().Tick(); tick > 0 {
+	if tick := lab.Game.Tick(); tick > 0 {
 		sc.clock += fmt.Sprintf("   tick %d", tick)
 	}
-	if lab.RealTime {
+	if lab.RealTime() {
 		sc.clock += "   real time"
 	} else {
 		sc.clock += "   " + speeds[s.pace.speed].name

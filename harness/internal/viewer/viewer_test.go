@@ -11,17 +11,16 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/netsim"
 )
 
 // A toy is a process that does nothing but show a picture. With none, drawing it panics.
 type toy struct {
-	rig.Process
+	rig.Life
 	picture *image.RGBA
 }
 
-func (t toy) Start(*rig.Peer) (rig.Process, error) { return t, nil }
+func (t toy) Start(*rig.Peer) (rig.Process, error) { return rig.Process{Life: t, Screen: t}, nil }
 func (toy) Status() rig.Status                     { return rig.Status{} }
 func (toy) Frozen() bool                           { return false }
 
@@ -74,7 +73,7 @@ func TestAPauseEndsWithTheWindowOrTheRun(t *testing.T) {
 	for _, closed := range []bool{true, false} {
 		ctx, interrupt := context.WithCancel(t.Context())
 		v := New()
-		lab := rig.New(ctx, runner.Env{Recorder: record.New(record.Options{})})
+		lab := rig.New(ctx, rig.Config{Recorder: record.New(record.Options{})})
 		v.Follow(lab)
 		if _, err := lab.AddPeer(rig.PeerConfig{HostConfig: netsim.HostConfig{Name: "a"}, Window: rig.Window{Width: 640, Height: 480, Scale: 1000}}, toy{}); err != nil {
 			t.Fatal(err)

@@ -18,12 +18,7 @@ const (
 	ebitengine = "github.com/hajimehoshi/ebiten/v2"
 	// Games must have this release of Ebitengine, whose protocol package vmguest speaks. One that has another gets this patch of it.
 	release, patchOfRelease = "v2.10.", "v2.10.6"
-	// screenSuffix ends the name of a binary that has Ebitengine in it.
-	screenSuffix = "+ebitengine"
 )
-
-// HasScreen reports whether a binary from Build is an Ebitengine game.
-func HasScreen(binary string) bool { return strings.HasSuffix(binary, screenSuffix) }
 
 // useEbitengine reports whether the packages have it. If theirs is another release,
 // the tool uses ours from now on, through a copy of go.mod.

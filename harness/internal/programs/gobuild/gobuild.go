@@ -46,54 +46,57 @@ const (
 	Real    Clock = "real"
 )
 
-// Build builds a program into a folder, and gives the binary's path. It tells depends of each
+// A Binary is a program that has been built.
+type Binary struct {
+	Path string
+	// Ebitengine says that it has that engine in it, and so a screen.
+	Ebitengine bool
+}
+
+// Build builds a program into a folder. It tells depends of each
 // file and folder whose change calls for another build.
-func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, depends func(path string)) (string, error) {
+func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, depends func(path string)) (Binary, error) {
 	t, err := newTool(ctx, p)
 	depends(t.dir)
-	var binary string
+	binary := Binary{Path: filepath.Join(into, p.Name)}
 	if err == nil {
-		binary, err = t.build(clock, into, depends)
+		binary.Ebitengine, err = t.build(clock, binary.Path, depends)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%s: the program %q does not build: %w%s", p.Where, p.Name, err, t.note)
+		return binary, fmt.Errorf("%s: the program %q does not build: %w%s", p.Where, p.Name, err, t.note)
 	}
 	return binary, nil
 }
 
-func (t *tool) build(clock Clock, into string, depends func(string)) (string, error) {
+func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScreen bool, err error) {
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w"}
 	var tags []string
 	if clock == Virtual {
 		overlay, err := t.patchGo()
 		if err != nil {
-			return "", err
+			return false, err
 		}
 		args, tags = append(args, "-race=false", "-overlay", overlay), []string{patch.Tag}
 	}
 	packages, err := t.list()
 	if err != nil {
-		return "", err
+		return false, err
 	}
 	for _, pkg := range packages {
 		pkg.tellFiles(depends)
 	}
 	p := t.program
 	if main := packages[len(packages)-1]; main.Name != "main" && main.Name != "" {
-		return "", fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", p.Go, main.Name)
+		return false, fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", p.Go, main.Name)
 	}
-	hasScreen, err := t.useEbitengine(packages)
+	hasScreen, err = t.useEbitengine(packages)
 	if err != nil {
-		return "", err
+		return false, err
 	}
 	cache, err := cached("programs", "", t.dir, t.pkg, strings.Join(p.Tags, ","), string(clock))
 	if err != nil {
-		return "", err
-	}
-	binary := filepath.Join(into, p.Name)
-	if hasScreen {
-		binary += screenSuffix
+		return false, err
 	}
 	if hasScreen && clock == Virtual {
 		tags = append(tags, vmguest.Tag)
@@ -105,7 +108,7 @@ func (t *tool) build(clock Clock, into string, depends func(string)) (string, er
 	if err != nil && clock == Virtual {
 		err = t.blameCgo(err)
 	}
-	return binary, err
+	return hasScreen, err
 }
 
 func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {

@@ -5,6 +5,8 @@ package gosim
 import (
 	"math/bits"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 )
 
 const (
@@ -15,11 +17,7 @@ const (
 )
 
 // A Clock is how a machine's clock is wrong.
-type Clock struct {
-	Offset time.Duration
-	// Drift is how fast it runs, in parts per billion.
-	Drift int64
-}
+type Clock driver.Skew
 
 // read gives the monotonic clock at a time of the lab's.
 func (c Clock) read(t time.Duration) int64 {

@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -21,6 +22,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/internal/tcp"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -38,22 +40,11 @@ const (
 	wakeUp = 50 * time.Microsecond
 )
 
-// An Owner hears from a process, and only within the network's RunUntil.
-type Owner interface {
-	// Output may kill the process.
-	Output(text []byte)
-	// Warn tells of something that was refused or dropped.
-	Warn(text string)
-	Resolve(name string) (netip.Addr, bool)
-	// Exiting has the calls that have led to os.Exit, with a code other than 0.
-	Exiting(trace string)
-	// Ended tells of any end but Kill's. The cause is set if the lab ended it.
-	Ended(code int, cause error)
-}
-
 // Config describes a process to start.
 type Config struct {
-	Owner   Owner
+	Owner driver.Owner
+	// Lookup gives the address of a peer's name, or zero.
+	Lookup  func(name string) netip.Addr
 	Network *netsim.Network
 	Host    *netsim.Host
 	TCP     *tcp.Stack
@@ -214,11 +205,7 @@ func (p *Process) take(m message) {
 	case opRefused:
 		p.refuse(string(m.data))
 	case opLookup:
-		var answer message
-		if addr, ok := p.Owner.Resolve(string(m.data)); ok {
-			answer.data = addr.AppendTo(nil)
-		}
-		p.send(answer.appendTo(nil))
+		p.send(message{data: p.resolve(string(m.data)).AppendTo(nil)}.appendTo(nil))
 	case opSend, opTook:
 		p.transfer(m)
 	default:
@@ -227,13 +214,23 @@ func (p *Process) take(m message) {
 	}
 }
 
+func (p *Process) resolve(name string) netip.Addr {
+	addr := p.Lookup(name)
+	if !addr.IsValid() && strings.EqualFold(strings.TrimSuffix(name, "."), "localhost") {
+		return loopback
+	} else if !addr.IsValid() {
+		p.Owner.Warn(fmt.Sprintf("it looked up %.100q, which is the name of no peer", strings.TrimSuffix(name, ".")))
+	}
+	return addr
+}
+
 func (p *Process) refuse(what string) {
 	p.Owner.Warn("it tried to " + what + ", which a program in virtual time cannot do")
 }
 
 func (p *Process) end(cause error) {
 	if p.hung.Load() {
-		cause = ErrHung
+		cause = errHung
 	}
 	code := p.stop()
 	if text := p.child.Stderr.Take(); text != "" { // written to a descriptor of its own making
@@ -284,10 +281,9 @@ func (p *Process) post(m message) {
 }
 
 // Freeze gives it no turn for a time.
-func (p *Process) Freeze(d time.Duration) error {
+func (p *Process) Freeze(d time.Duration) {
 	p.thawAt, p.due = max(p.thawAt, p.Network.Now()+d), -1
 	p.wake()
-	return nil
 }
 
 // Frozen reports whether it stands still.

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 )
 
 const (
@@ -24,8 +26,8 @@ const (
 	lastWordsTake = 2 * time.Second
 )
 
-// ErrHung is the cause when a turn took too long. The last output lists the goroutines.
-var ErrHung = fmt.Errorf("it has not come to rest for %v", HangAfter)
+// errHung is the cause when a turn took too long. The last output lists the goroutines.
+var errHung = fmt.Errorf("%w for %v", driver.ErrHung, HangAfter)
 
 // A stall is what one turn has used. Time in which the program waited for a CPU, a disk or the lab is no part of it.
 type stall struct {

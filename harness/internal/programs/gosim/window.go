@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/crash"
 )
 
 const (
@@ -94,14 +96,6 @@ func (p *Process) After(d time.Duration) time.Duration {
 	return p.Clock.reaches(p.Clock.read(p.Network.Now()) + int64(d))
 }
 
-// A Crash is the end of a copy, with what it printed.
-type Crash struct {
-	Cause  error
-	Output string
-}
-
-func (c *Crash) Error() string { return c.Cause.Error() }
-
 // A look is the lab's time with a copy of the process. The copy has no network, and what it prints is not the program's.
 type look struct {
 	*Process
@@ -167,7 +161,7 @@ func (l *look) listen() (written []byte, deadline int64, err error) {
 			if l.hung.Swap(false) {
 				cause = fmt.Errorf("it has not finished drawing in %v", HangAfter)
 			}
-			return nil, 0, &Crash{cause, string(l.output)}
+			return nil, 0, fmt.Errorf("%w%s", cause, crash.GoTrace(string(l.output)))
 		case m.op == opRest:
 			return written, m.a, nil
 		case l.isToWindow(m) && len(written) < maxToWindow:

@@ -47,7 +47,7 @@ func (c channel) send(message any, files ...*os.File) error {
 }
 
 func (c channel) receive(message any) (files []*os.File, err error) {
-	data, control := make([]byte, maxMessage), make([]byte, unix.CmsgSpace(2*4))
+	data, control := make([]byte, maxMessage), make([]byte, unix.CmsgSpace(4*4))
 	size, controlSize, _, _, err := c.ReadMsgUnix(data, control)
 	if err != nil {
 		return nil, err

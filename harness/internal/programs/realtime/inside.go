@@ -98,7 +98,7 @@ func (k *inside) serve(r request, files []*os.File) (a answer, err error) {
 	case r.Display != nil:
 		return k.startDisplay(*r.Display)
 	case r.Start != nil:
-		err = k.start(*r.Start, files[0], files[1])
+		err = k.start(*r.Start, files)
 	case k.program == 0: // it has ended, which the lab is about to hear
 	case r.Signal != 0:
 		k.signaled = true
@@ -129,7 +129,7 @@ func (k *inside) startDisplay(r displayRequest) (a answer, err error) {
 	return answer{files: []*os.File{socket}}, err
 }
 
-func (k *inside) start(r startRequest, input, terminal *os.File) (err error) {
+func (k *inside) start(r startRequest, files []*os.File) (err error) {
 	if k.display != nil {
 		r.Env = append(k.display.Env(), r.Env...)
 	}
@@ -137,12 +137,16 @@ func (k *inside) start(r startRequest, input, terminal *os.File) (err error) {
 	if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
 		return os.NewSyscallError("prctl", err)
 	}
-	if err := unix.SetNonblock(int(input.Fd()), false); err != nil {
+	var fds []uintptr
+	for _, f := range files {
+		fds = append(fds, f.Fd())
+	}
+	if err := unix.SetNonblock(int(fds[0]), false); err != nil {
 		return err
 	}
 	k.signaled, k.fault = false, 0
 	k.program, err = syscall.ForkExec(r.Path, r.Args, &syscall.ProcAttr{
-		Dir: r.Dir, Env: r.Env, Files: []uintptr{input.Fd(), terminal.Fd(), terminal.Fd()}, Sys: &syscall.SysProcAttr{Setsid: true},
+		Dir: r.Dir, Env: r.Env, Files: fds, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err == nil {
 		return nil

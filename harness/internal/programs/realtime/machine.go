@@ -8,10 +8,11 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"sync/atomic"
 
 	"github.com/gopacket/gopacket"
+
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
 
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -19,16 +20,16 @@ import (
 // Machine is a netsim host's namespaces. They outlast its processes, so Linux
 // goes on answering for one that was killed, as it would on a real machine.
 type Machine struct {
-	network  *Network
+	peer     *rig.Peer
+	clock    *wallclock.Clock
 	host     *netsim.Host
 	keeper   *keeper
 	wire     *os.File // the far end of its veth pair
 	hardware net.HardwareAddr
 	names    net.PacketConn
 	process  *Process // the latest, or nil
-	resolved atomic.Bool
 
-	// The network's mutex guards these.
+	// The clock's mutex guards these.
 	addr    netip.Addr // of its interface
 	frame   gopacket.SerializeBuffer
 	refused uint64 // datagrams that came for a closed port
@@ -36,23 +37,20 @@ type Machine struct {
 	unheard uint64 // packets that wire would not take
 }
 
-// AddMachine implements rig.Backend. From now on the machine's name resolves on every machine.
-func (n *Network) AddMachine(c netsim.HostConfig) (_ rig.Machine, err error) {
-	var host *netsim.Host
-	if n.Do(func() { host, err = n.sim.AddHost(c) }); err != nil {
-		return nil, err
-	}
+// NewMachine makes the namespaces of a peer of a test in real time. They end with the test.
+func NewMachine(peer *rig.Peer) (*Machine, error) {
 	k, err := startKeeper()
 	if err != nil {
 		return nil, err
 	}
-	m := &Machine{network: n, host: host, keeper: k, frame: gopacket.NewSerializeBuffer()}
+	m := &Machine{peer: peer, clock: peer.Lab.Network.Wall(), host: peer.Host, keeper: k, frame: gopacket.NewSerializeBuffer()}
 	if err := m.setUp(); err != nil {
-		m.close()
+		m.Close()
 		return nil, err
 	}
 	go m.carry()
-	go serveNames(m.names, n.resolve)
+	go serveNames(m.names, peer.Lab.Network.Lookup)
+	peer.Machine = m
 	return m, nil
 }
 
@@ -73,8 +71,7 @@ func (m *Machine) setUp() error {
 	if err := m.takeAddress(); err != nil {
 		return err
 	}
-	m.network.Do(func() {
-		m.network.machines = append(m.network.machines, m)
+	m.clock.Do(func() {
 		m.host.ReceiveDatagrams(m.receiveDatagram)
 		m.host.ReceiveSegments(m.receiveSegment)
 	})
@@ -84,45 +81,21 @@ func (m *Machine) setUp() error {
 // takeAddress gives the interface the host's present address. A rebind can change
 // that, but under a running process the lab translates, so that its sockets go on working.
 func (m *Machine) takeAddress() error {
-	m.network.Do(func() { m.addr = m.host.Addr() })
+	m.clock.Do(func() { m.addr = m.host.Addr() })
 	_, _, err := m.keeper.ask(request{Address: m.addr})
 	return err
 }
 
-// Addr is the address that its next process has.
-func (m *Machine) Addr() netip.Addr { return m.host.Addr() } // which only the caller's goroutine changes
-
-// PublicAddr is where the internet sees it.
-func (m *Machine) PublicAddr() netip.Addr { return m.host.PublicAddr() }
-
-// Resolved reports whether a program has looked up its name.
-func (m *Machine) Resolved() bool { return m.resolved.Load() }
-
-// SetLink implements rig.Machine.
-func (m *Machine) SetLink(link netsim.Link) (err error) {
-	m.network.Do(func() { err = m.host.SetLink(link) })
-	return err
+// AddDrops implements rig.Machine.
+func (m *Machine) AddDrops(stats *netsim.Stats) {
+	m.unsent += takeOverflow(m.wire)
+	stats.Up.Dropped.Socket += m.unsent
+	stats.Down.Dropped.Socket += m.unheard
+	stats.Down.Dropped.NoListener += m.refused
 }
 
-// Rebind implements rig.Machine.
-func (m *Machine) Rebind() error {
-	m.network.Do(m.host.Rebind)
-	return nil
-}
-
-// Stats is the host's, with the drops that happened within the machine.
-func (m *Machine) Stats() (stats netsim.Stats) {
-	m.network.Do(func() {
-		m.unsent += takeOverflow(m.wire)
-		stats = m.host.Stats()
-		stats.Up.Dropped.Socket += m.unsent
-		stats.Down.Dropped.Socket += m.unheard
-		stats.Down.Dropped.NoListener += m.refused
-	})
-	return stats
-}
-
-func (m *Machine) close() {
+// Close implements rig.Machine.
+func (m *Machine) Close() {
 	if m.process != nil {
 		m.process.Kill()
 	}

@@ -5,23 +5,9 @@ package realtime
 import (
 	"net"
 	"net/netip"
-	"strings"
 
 	"golang.org/x/net/dns/dnsmessage"
 )
-
-// resolve finds a machine's public address.
-func (n *Network) resolve(name string) (addr netip.Addr) {
-	n.Do(func() {
-		for _, m := range n.machines {
-			if strings.EqualFold(m.host.Name(), name) {
-				m.resolved.Store(true)
-				addr = m.host.PublicAddr()
-			}
-		}
-	})
-	return addr
-}
 
 // serveNames is a machine's DNS server. A hosts file would not do, since programs
 // cache it, and peers come and move during a test.
@@ -47,7 +33,7 @@ func answerQuery(query *dnsmessage.Message, resolve func(name string) netip.Addr
 		ID: query.ID, Response: true, Authoritative: true, RecursionDesired: query.RecursionDesired, RecursionAvailable: true,
 	}}
 	for _, q := range query.Questions {
-		switch addr := resolve(strings.TrimSuffix(q.Name.String(), ".")); {
+		switch addr := resolve(q.Name.String()); {
 		case !addr.IsValid():
 			reply.RCode = dnsmessage.RCodeNameError
 		case q.Type == dnsmessage.TypeA:

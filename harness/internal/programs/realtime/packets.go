@@ -24,7 +24,7 @@ func (m *Machine) carry() {
 		if err != nil {
 			return
 		}
-		m.network.Do(func() { m.send(frame[ethernetHeader:size]) })
+		m.clock.Do(func() { m.send(frame[ethernetHeader:size]) })
 	}
 }
 

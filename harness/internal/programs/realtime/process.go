@@ -4,15 +4,12 @@ package realtime
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -34,9 +31,11 @@ type Owner interface {
 // Config describes a process to [Machine.Start].
 type Config struct {
 	Owner Owner
-	// Command starts with a whole path. In Env, later entries hold over earlier ones.
-	Command, Env []string
-	Dir          string
+	// Path is whole. Args starts with its name. In Env, later entries hold over earlier ones.
+	Path, Dir string
+	Args, Env []string
+	// Socket, if set, is its descriptor 3.
+	Socket *os.File
 	// Screen gives it a display. Size is given to its window, unless it is zero.
 	Screen bool
 	Size   image.Point
@@ -49,6 +48,7 @@ type Process struct {
 	screen  *Screen // or nil
 	over    bool    // as far as the caller knows
 	ended   chan struct{}
+	code    int // once it has ended
 
 	input  *queue[[]byte]
 	unread atomic.Int64
@@ -75,34 +75,12 @@ func (m *Machine) Start(c Config) (_ *Process, err error) {
 			return nil, err
 		}
 	}
-	if err := p.start(startRequest{Path: c.Command[0], Dir: c.Dir, Args: c.Command, Env: env}); err != nil {
+	if err := p.start(startRequest{Path: c.Path, Dir: c.Dir, Args: c.Args, Env: env}); err != nil {
 		p.release()
 		return nil, err
 	}
 	m.process = p
 	return p, nil
-}
-
-// Find gives the whole path of a command, or says why there is none.
-func Find(command string) (string, error) {
-	path, err := exec.LookPath(command)
-	if err == nil {
-		return filepath.Abs(path)
-	}
-	if strings.Contains(filepath.Base(command), " ") {
-		return "", fmt.Errorf(`there is no command %q; give each word its own string, as in ["love", "."]`, command)
-	}
-	if filepath.Base(command) != command {
-		if errors.Is(err, os.ErrNotExist) {
-			return "", fmt.Errorf("there is no file %s: build it first, or correct the command", command)
-		}
-		return "", fmt.Errorf("%s is not a file that can be run: `chmod +x` it, or correct the command", command)
-	}
-	// Debian keeps games where the PATH of root, and so of most CI jobs, does not reach.
-	if path, err := exec.LookPath("/usr/games/" + command); err == nil {
-		return path, nil
-	}
-	return "", fmt.Errorf("there is no command %q on the PATH: install it, or give its path, such as \"./%s\"", command, command)
 }
 
 func (p *Process) start(r startRequest) error {
@@ -112,7 +90,11 @@ func (p *Process) start(r startRequest) error {
 	}
 	theirInput, input, err := os.Pipe()
 	if err == nil {
-		_, _, err = p.machine.keeper.ask(request{Start: &r}, theirInput, theirTerminal)
+		files := []*os.File{theirInput, theirTerminal, theirTerminal}
+		if p.config.Socket != nil {
+			files = append(files, p.config.Socket)
+		}
+		_, _, err = p.machine.keeper.ask(request{Start: &r}, files...)
 	}
 	closeAll([]*os.File{theirInput, theirTerminal})
 	if err != nil {
@@ -135,7 +117,7 @@ func (p *Process) feed(input *os.File) {
 
 // follow passes on what the process prints, and then its end.
 func (p *Process) follow(terminal *os.File) {
-	n, k := p.machine.network, p.machine.keeper
+	n, k := p.machine.clock, p.machine.keeper
 	// The copy ends when the last process closes the terminal.
 	_, _ = io.Copy(outputWriter{p}, terminal)
 	end, ok := <-k.endings
@@ -146,9 +128,9 @@ func (p *Process) follow(terminal *os.File) {
 	if !ok {
 		end.Code, cause = 128+int(syscall.SIGKILL), k.gone()
 	}
-	p.thawAt = 0
+	p.thawAt, p.code = 0, end.Code
 	p.mu.Unlock()
-	n.post(func() {
+	n.Post(func() {
 		if !p.over {
 			p.over = true
 			p.config.Owner.Ended(end.Code, cause)
@@ -170,7 +152,7 @@ type outputWriter struct{ *Process }
 func (w outputWriter) Write(b []byte) (int, error) {
 	output := slices.Clone(b)
 	killed := w.room.Acquire(w.wanted, int64(len(b))) != nil
-	w.machine.network.post(func() {
+	w.machine.clock.Post(func() {
 		if w.config.Owner.Output(output); !killed {
 			w.room.Release(int64(len(output)))
 		}
@@ -197,9 +179,6 @@ func (p *Process) end(failure error) {
 	p.tell(request{Kill: true})
 }
 
-// Screen is the process's display, or nil if it was started without one.
-func (p *Process) Screen() *Screen { return p.screen }
-
 // Write queues bytes for standard input.
 func (p *Process) Write(b string) error {
 	if p.unread.Load()+int64(len(b)) > maxUnread {
@@ -219,20 +198,38 @@ func (p *Process) Terminate() {
 
 // Kill ends the process and all that it has started, and returns once its owner has all its output.
 func (p *Process) Kill() {
+	p.Stop()
+	p.machine.clock.Deliver()
+}
+
+// Stop is Kill for an owner that has no use for the last of the output.
+func (p *Process) Stop() {
 	p.over = true
 	p.end(nil)
+	p.Wait()
+}
+
+// Wait gives its exit code, once it has ended.
+func (p *Process) Wait() (code int) {
 	<-p.ended
-	p.machine.network.deliver()
+	return p.code
+}
+
+// Suspend stops the process and all that it has started, or lets them go on.
+func (p *Process) Suspend(stopped bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tell(request{Freeze: stopped, Thaw: !stopped})
 }
 
 // Freeze stops the process and all that it has started, for d. Its sockets fill meanwhile.
-func (p *Process) Freeze(d time.Duration) error {
+func (p *Process) Freeze(d time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.tell(request{Freeze: true})
-	thawAt := max(p.thawAt, p.machine.network.Now()+d)
+	thawAt := max(p.thawAt, p.machine.clock.Now()+d)
 	p.thawAt = thawAt
-	time.AfterFunc(thawAt-p.machine.network.Now(), func() {
+	time.AfterFunc(thawAt-p.machine.clock.Now(), func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.thawAt == thawAt {
@@ -240,12 +237,11 @@ func (p *Process) Freeze(d time.Duration) error {
 			p.tell(request{Thaw: true})
 		}
 	})
-	return nil
 }
 
 // Frozen reports whether a freeze holds.
 func (p *Process) Frozen() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.machine.network.Now() < p.thawAt
+	return p.machine.clock.Now() < p.thawAt
 }

@@ -21,7 +21,7 @@ type request struct {
 	Address netip.Addr `json:",omitzero"`
 	// Display starts an Xvfb for the next program. The answer has a socket to it.
 	Display *displayRequest `json:",omitzero"`
-	// Start comes with the program's input and its terminal.
+	// Start comes with the program's descriptors, from 0.
 	Start *startRequest `json:",omitzero"`
 	// Signal goes to the program's process group.
 	Signal syscall.Signal `json:",omitzero"`

@@ -216,10 +216,12 @@ func (s *Screen) wheel(steps int) {
 // Waiting counts the inputs that have yet to be given.
 func (s *Screen) Waiting() int { return s.inputs.length() }
 
-// Size is the window's, or zero if there is none.
-func (s *Screen) Size() image.Point {
+// Opened implements driver.Screen.
+func (s *Screen) Opened() bool {
 	size, _ := s.desktop.Size() // Frame tells of an error
-	return size
+	window := &s.process.machine.peer.Window
+	window.Width, window.Height = size.X, size.Y
+	return size.X > 0
 }
 
 // Frame implements rig.Screen.

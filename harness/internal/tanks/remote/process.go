@@ -1,38 +1,46 @@
+// Package remote runs a tank peer in a process of its own, for `treadlab run --real`.
+// The process is this program again, on the same kind of machine as any program in real time.
+// The lab calls it over a socket, and hears it only within a wait or a call.
 package remote
 
 import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"math"
-	"os"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/child"
-	"github.com/treadlab/treadlab/netsim"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
 )
 
-// lastCall is how long a process may take to answer once the test has been told to stop.
-const lastCall = 500 * time.Millisecond
+const (
+	// lastCall is how long a process may take to answer once the test has been told to stop.
+	lastCall = 500 * time.Millisecond
+	// maxQueued is some seconds of a full match. Past it the process waits for the lab.
+	maxQueued = 1 << 14
+)
 
 var errEnded = errors.New("its process has ended")
 
 // A Process is the lab's end of a child.
 type Process struct {
-	machine  *machine
-	config   game.Config
-	crashed  func(cause string)
-	child    *child.Process
-	exit     *os.ProcessState // once it has ended
-	stderr   string           // likewise
+	peer   *rig.Peer
+	clock  *wallclock.Clock
+	config game.Config
+	child  interface {
+		Suspend(stopped bool)
+		Stop()
+		Wait() (code int)
+	}
+	output   child.Spill
 	requests *gob.Encoder
+	inbox    chan *message // closed at the process's end
+	over     bool          // as far as the rig knows
 
-	reply    *reply
-	ended    bool
-	dropped  bool // by the lab, so its end is no crash
-	filtered bool
 	// running is false until the lab next waits, so that a script can set the
 	// scene first, as it can in virtual time; and again while it is frozen.
 	running bool
@@ -42,85 +50,97 @@ type Process struct {
 	frozen bool
 	thawAt time.Duration
 	inputs []game.Input
-
-	// status takes what was heard only in a wait, or with the process's own
-	// reply, so that a script's lab:tick() holds still while it asks others.
-	heard, status game.Status
-	// stats is the last that is known, so that the lab's own looks wake no frozen process.
-	stats netsim.Stats
+	status game.Status
 }
 
-func spawn(m *machine) (*Process, error) {
-	cmd := child.Self(Command)
-	// With a second thread the link keeps its times while the game draws a frame.
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=2")
-	started, input, output, err := child.StartPiped(cmd)
+// Start runs a process for a peer. The network is what it gets when its player hosts from the menu.
+func (m *Machine) Start(peer *rig.Peer, c game.Config, network game.Network) (*Process, error) {
+	config, err := packConfig(c)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{machine: m, child: started, requests: gob.NewEncoder(input)}
-	go p.relay(gob.NewDecoder(output))
+	p := &Process{peer: peer, clock: peer.Lab.Network.Wall(), config: c, inbox: make(chan *message, maxQueued)}
+	socket, err := m.spawn(p)
+	if err != nil {
+		return nil, err
+	}
+	p.requests = gob.NewEncoder(socket)
+	go p.relay(socket)
+	if _, err := open(p, setup{config, network, peer.LogLevel}); err != nil {
+		p.Kill()
+		return nil, fmt.Errorf("cannot start a process for %s: %w", peer, err)
+	}
+	p.clock.Post(p.attend)
 	return p, nil
 }
 
-// relay queues all that the process says, and then its end.
-func (p *Process) relay(messages *gob.Decoder) {
-	queue := p.machine.backend.queue
-	for m := new(message); messages.Decode(m) == nil; m = new(message) {
-		queue <- envelope{p, m}
+func (p *Process) relay(socket io.ReadCloser) {
+	defer close(p.inbox)
+	defer socket.Close() //nolint:errcheck // the process has gone
+	for m, messages := new(message), gob.NewDecoder(socket); messages.Decode(m) == nil; m = new(message) {
+		p.inbox <- m
+		p.clock.Post(func() {
+			for len(p.inbox) > 0 {
+				p.take(<-p.inbox)
+			}
+		})
 	}
-	p.child.Kill() // it has ended already, unless it wrote nonsense
-	p.exit, p.stderr = p.child.Wait(), p.child.Stderr.Take()
-	queue <- envelope{from: p}
 }
 
-func (p *Process) send(r request) {
-	_ = p.requests.Encode(r) // it fails if the process has ended, which the queue tells
+func (p *Process) take(m *message) {
+	if m.Status != nil {
+		p.status = *m.Status
+	}
+	p.peer.Lab.FailLater(deliver(*m, &p.config))
+}
+
+// Output takes what the process prints, which it does only as it fails.
+func (p *Process) Output(text []byte) { _, _ = p.output.Write(text) }
+
+// Ended takes an end that the lab has not asked for.
+func (p *Process) Ended(code int, cause error) {
+	if !p.over {
+		p.Kill()
+		if cause != nil {
+			p.Output([]byte(cause.Error()))
+		}
+		p.peer.Crashed(strings.TrimSpace(fmt.Sprintf("its process ended with the code %d %s", code, p.output.Take())))
+	}
 }
 
 // call sends a request, and takes whatever else comes until the answer.
 func (p *Process) call(r request) ([]byte, error) {
-	if p.frozen && !p.ended { // its game is held, so only the answer is worked out
+	if p.frozen { // its game is held, so only the answer is worked out
 		p.child.Suspend(false)
 		defer p.child.Suspend(true)
 	}
-	p.reply = nil
-	p.send(r)
-	b := p.machine.backend
+	_ = p.requests.Encode(r) // it fails if the process has ended, which the inbox tells
+	ctx := p.peer.Lab.Context()
 	var overdue <-chan time.Time
-	for stopped := b.ctx.Done(); p.reply == nil && !p.ended; {
+	for stopped := ctx.Done(); ; {
 		select {
-		case e := <-b.queue:
-			b.take(e)
+		case m, alive := <-p.inbox:
+			switch {
+			case !alive:
+				return nil, errors.Join(ctx.Err(), errEnded)
+			case m.Reply == nil:
+				p.take(m)
+			case m.Reply.Error != "":
+				return nil, errors.New(m.Reply.Error)
+			default:
+				return m.Reply.Result, nil
+			}
 		case <-stopped:
 			stopped, overdue = nil, time.After(lastCall)
 		case <-overdue:
-			p.end()
+			p.child.Stop()
 		}
 	}
-	switch {
-	case p.reply == nil && b.ctx.Err() != nil:
-		return nil, errors.Join(b.ctx.Err(), errEnded)
-	case p.reply == nil:
-		return nil, fmt.Errorf("%w %s", errEnded, p.exitReport())
-	case p.reply.Error != "":
-		return nil, errors.New(p.reply.Error)
-	}
-	return p.reply.Result, nil
 }
 
 // command changes how the process serves requests.
 func (p *Process) command(c command) {
-	_, _ = p.call(request{Command: c}) // if it has ended, the queue tells
-}
-
-func (p *Process) linkStats() netsim.Stats {
-	if !p.frozen {
-		if fresh, err := linkStats(p, none{}); err == nil {
-			p.stats = fresh
-		}
-	}
-	return p.stats
+	_, _ = p.call(request{Command: c}) // if it has ended, Ended tells
 }
 
 // Status is as it was last heard.
@@ -132,34 +152,27 @@ func (p *Process) Input(in game.Input) (screenshot bool) {
 		p.inputs = append(p.inputs, in)
 		return false
 	}
-	screenshot, _ = input(p, in) // if it has ended, the queue tells
+	screenshot, _ = input(p, in) // if it has ended, Ended tells
 	return screenshot
-}
-
-func (p *Process) exitReport() string {
-	return strings.TrimSpace(fmt.Sprintf("(%s) %s", p.exit, p.stderr))
-}
-
-// attend does what is due, and says when there is more.
-func (p *Process) attend() (next time.Duration) {
-	p.status = p.heard
-	switch {
-	case p.ended:
-		p.remove()
-	case p.frozen && p.machine.backend.Now() < p.thawAt:
-		return p.thawAt
-	default:
-		p.run()
-	}
-	return math.MaxInt64
 }
 
 // Born is the test's time at which the process's clock showed 0.
 func (p *Process) Born() time.Duration {
 	if p.born == nil {
-		return p.machine.backend.Now()
+		return p.clock.Now()
 	}
 	return *p.born
+}
+
+// attend lets the game run, as soon as it may.
+func (p *Process) attend() {
+	switch left := p.thawAt - p.clock.Now(); {
+	case p.over:
+	case left > 0:
+		time.AfterFunc(left, func() { p.clock.Post(p.attend) })
+	default:
+		p.run()
+	}
 }
 
 func (p *Process) run() {
@@ -178,60 +191,40 @@ func (p *Process) run() {
 }
 
 // Freeze stops the process for a time.
-func (p *Process) Freeze(d time.Duration) error {
-	p.thawAt = max(p.thawAt, p.machine.backend.Now()+d)
-	if p.frozen {
-		return nil
-	}
+func (p *Process) Freeze(d time.Duration) {
 	if p.running {
 		p.running = false
 		p.command(holdCommand)
 	}
-	p.linkStats()
-	p.frozen = true
+	p.frozen, p.thawAt = true, max(p.thawAt, p.clock.Now()+d)
 	p.child.Suspend(true)
-	return nil
+	p.clock.Post(p.attend)
 }
 
 // Thaw ends a freeze as soon as time passes.
-func (p *Process) Thaw() { p.thawAt = 0 }
+func (p *Process) Thaw() {
+	p.thawAt = 0
+	p.clock.Post(p.attend)
+}
 
 // Frozen reports whether it stands still.
 func (p *Process) Frozen() bool { return p.frozen }
 
 // Kill ends it with no word to anyone.
 func (p *Process) Kill() {
-	p.linkStats()
-	p.end()
-	p.remove()
+	p.over = true
+	p.child.Stop()
+	for m := range p.inbox {
+		p.take(m)
+	}
 }
 
-// Leave returns once the goodbye has left the link.
+// Leave returns once it has sent its goodbye.
 func (p *Process) Leave() {
 	p.run()
-	p.linkStats()
 	p.command(leaveCommand) // the answer is the process's end
-	p.dropped = p.dropped || p.exit.Success()
-	p.remove()
-}
-
-// end kills the process, and waits until it is gone.
-func (p *Process) end() {
-	if p.ended {
-		return
+	if p.child.Wait() != 0 {
+		p.clock.Deliver() // which leads to Ended
 	}
-	p.dropped = true
-	p.child.Kill()
-	for b := p.machine.backend; !p.ended; {
-		b.take(<-b.queue)
-	}
-}
-
-// remove takes an ended process off its machine.
-func (p *Process) remove() {
-	m := p.machine
-	m.process, m.past = nil, sum(m.past, p.stats)
-	if !p.dropped {
-		p.crashed("its process ended " + p.exitReport())
-	}
+	p.Kill()
 }

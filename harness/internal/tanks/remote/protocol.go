@@ -4,23 +4,16 @@ import (
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"log/slog"
-	"net/netip"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/netsim"
 )
 
-// Command is the argument that makes this program call Serve.
-const Command = "peer"
-
-// A request goes down a child's standard input.
+// A request goes to a child.
 type request struct {
 	Command command
 	Call    int // its place in calls
 	Arg     []byte
-	Verdict *datagram // instead of all the rest
 }
 
 // A command says what a request is for. A child starts held: it answers calls, and its game stands still.
@@ -33,14 +26,12 @@ const (
 	leaveCommand
 )
 
-// A message comes up a child's standard output, with one field set.
+// A message comes from a child, with one field set.
 type message struct {
 	Reply  *reply
 	Status *game.Status // whenever it changes
-	// Filtered is a datagram that waits for a request's Verdict.
-	Filtered *datagram
-	Log      *logRecord
-	Replay   []byte
+	Log    *logRecord
+	Replay []byte
 
 	Finding        *game.Finding
 	Bundle         *bundle
@@ -55,12 +46,6 @@ type reply struct {
 	Error  string
 }
 
-type datagram struct {
-	To      netip.AddrPort
-	Payload []byte
-	Keep    bool
-}
-
 type logRecord struct {
 	Level slog.Level
 	Text  string
@@ -73,13 +58,9 @@ type bundle struct {
 
 // A setup is what a child is made from.
 type setup struct {
-	// Config is from packConfig. With none, the child is the introducer.
-	Config   []byte
-	Secret   [32]byte // the introducer's
+	Config   []byte // from packConfig
+	Network  game.Network
 	LogLevel slog.Level
-	Port     uint16 // or 0 for any
-	Link     linkText
-	LinkSeed uint64
 }
 
 // portableConfig hides from JSON the fields that cannot travel as they are, so
@@ -105,18 +86,6 @@ func unpackConfig(data []byte) (game.Config, error) {
 	}
 	err := p.Config.Settings.UnmarshalBinary(p.Settings)
 	return p.Config, err
-}
-
-// linkText is a link by its settings' texts. A trace travels as its path.
-type linkText struct{ Up, Down map[string]string }
-
-func textOf(l netsim.Link) linkText { return linkText{l.Up.Values(), l.Down.Values()} }
-
-func (t linkText) link() (l netsim.Link, err error) {
-	for name := range t.Up {
-		err = errors.Join(err, l.Up.Set(name, t.Up[name]), l.Down.Set(name, t.Down[name]))
-	}
-	return l, errors.Join(err, l.Validate())
 }
 
 // calls has what a child can be asked. It is filled as the program starts, so the
@@ -163,19 +132,8 @@ func unpack[T any](data []byte) (value T) {
 
 type none struct{}
 
-// The calls that the backend makes itself.
+// The calls that a Process makes itself.
 var (
-	open      = define((*server).open)
-	input     = define(func(c *server, in game.Input) (bool, error) { return c.peer.Input(in), nil })
-	linkStats = define(func(c *server, _ none) (netsim.Stats, error) { return c.conn.Stats(), nil })
-	rebind    = define(func(c *server, _ none) (netip.AddrPort, error) { return c.socket.bind(0) })
-	// filter says whether each datagram that leaves the link needs a verdict.
-	filter  = define(func(c *server, on bool) (was bool, _ error) { return c.socket.filtered.Swap(on), nil })
-	setLink = define(func(c *server, text linkText) (none, error) {
-		link, err := text.link()
-		if err == nil {
-			err = c.conn.SetLink(link)
-		}
-		return none{}, err
-	})
+	open  = define((*server).open)
+	input = Define(func(g *game.Peer, in game.Input) (bool, error) { return g.Input(in), nil })
 )

@@ -3,68 +3,55 @@ package remote
 import (
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
+	"net"
 	"net/netip"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/game/live"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/netsim"
 )
 
-// A server is the inside of one process: a peer or the introducer, behind its
-// link.
+// mark, in the environment, makes this program a peer.
+const mark = "TREADLAB_TANK_PEER"
+
+// A server is the inside of a peer's process.
 type server struct {
 	out      *uplink
 	requests chan request
-	socket   *socket
-	conn     *netsim.Conn
-	machine  live.Machine
-	peer     *game.Peer // nil in the introducer
+	conn     net.PacketConn
+	peer     *game.Peer
 	log      slog.Handler
 	told     game.Status
 }
 
-// Serve is the whole life of a process that a backend has started. The process
-// must exit when it returns, which it does as soon as its input ends.
-func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	c := &server{out: &uplink{encoder: gob.NewEncoder(out)}, requests: make(chan request, 1)}
-	c.socket = &socket{out: c.out}
-	ended := make(chan error, 2)
-	go func() { ended <- c.listen(gob.NewDecoder(in)) }()
-	go func() { ended <- c.serve() }()
-	select {
-	case err := <-ended:
-		return err
-	case <-ctx.Done():
-		return errors.New("a signal ended it")
+// ServeIfAsked is the whole life of a process that a Machine has started. In any other it returns at once.
+func ServeIfAsked() {
+	if os.Getenv(mark) == "" {
+		return
 	}
-}
-
-func (c *server) listen(in *gob.Decoder) error {
-	for {
-		var r request
-		switch err := in.Decode(&r); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf("a peer takes its orders from `treadlab run --real`: %w", err)
-		case r.Verdict != nil:
-			c.socket.obey(r.Verdict)
-		default:
+	socket := os.NewFile(3, "the lab's socket")
+	c := &server{out: &uplink{encoder: gob.NewEncoder(socket)}, requests: make(chan request, 1)}
+	go func() {
+		for r, in := (request{}), gob.NewDecoder(socket); in.Decode(&r) == nil; r = (request{}) {
 			c.requests <- r
 		}
+		os.Exit(2) // the lab has gone
+	}()
+	if err := c.serve(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
 	}
+	os.Exit(0)
 }
 
 func (c *server) serve() error {
 	c.hold()
-	driver := live.Start(statusReporter{c.machine, c}, c.conn, c.log)
+	driver := live.Start(statusReporter{c.peer, c}, c.conn, c.log)
 	for {
 		var r request
 		select {
@@ -131,37 +118,32 @@ func (w statusReporter) Drain(send func(netip.AddrPort, []byte)) {
 	w.server.tellStatus()
 }
 
-// open is the first request. It gives the child's address.
-func (c *server) open(s setup) (netip.AddrPort, error) {
-	link, err := s.Link.link()
-	if err != nil {
-		return netip.AddrPort{}, err
-	}
-	addr, err := c.socket.bind(s.Port)
-	if err != nil {
-		return addr, err
-	}
-	c.log, c.conn = rig.NewLogHandler(s.LogLevel, c.out.log), netsim.Wrap(c.socket, link, s.LinkSeed)
-	if s.Config == nil {
-		c.machine = game.NewIntroducer(s.Secret, nil)
-		return addr, nil
-	}
+// open is the first request.
+func (c *server) open(s setup) (_ none, err error) {
 	config, err := unpackConfig(s.Config)
+	if err == nil {
+		c.conn, err = net.ListenUDP("udp4", &net.UDPAddr{Port: game.DefaultPort})
+	}
 	if err != nil {
-		return addr, err
+		return none{}, err
 	}
-	if !config.Solo {
-		config.LAN = addr
+	c.log = rig.NewLogHandler(s.LogLevel, c.out.log)
+	config.Connect = func(address string) (game.Network, error) {
+		if address == "" {
+			return s.Network, nil
+		}
+		addr, err := net.ResolveUDPAddr("udp4", net.JoinHostPort(address, fmt.Sprint(game.DefaultPort)))
+		if err != nil {
+			return game.Network{}, fmt.Errorf("no machine is named %q", address)
+		}
+		return game.Network{LAN: s.Network.LAN, Peers: []netip.AddrPort{netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), game.DefaultPort)}}, nil
 	}
-	// The introducer finds every peer of the test, whatever address is typed.
-	config.Connect = func(string) (game.Network, error) { return game.Network{LAN: addr, Introducer: config.Introducer}, nil }
 	config.Log, config.Record, config.Watch = c.log, c.out, c.out.callbacks()
 	c.peer, err = game.NewPeer(config)
-	c.machine = c.peer
-	return addr, err
+	return none{}, err
 }
 
-// An uplink is a child's standard output. It stands in for the Log, Record and
+// An uplink is a child's way to the lab. It stands in for the Log, Record and
 // Watch of the game's config, and deliver hands what it sent to the real ones.
 type uplink struct {
 	mu      sync.Mutex

@@ -32,8 +32,8 @@ type Config struct {
 	// Window has no width if the game is to choose the size.
 	Window        rig.Window
 	DrawEveryTick bool
-	// Opened tells the window's size, once the game has called RunGame. Failed tells why RunGame will return.
-	Opened func(rig.Window)
+	// Sized tells the window's size, once the game has called RunGame. Failed tells why RunGame will return.
+	Sized func(rig.Window)
 	Failed func(error)
 }
 
@@ -71,7 +71,7 @@ func (s *Screen) Connected(own image.Point) {
 	if s.Window.Width == 0 {
 		s.Window.Width, s.Window.Height = cmp.Or(own.X, 640), cmp.Or(own.Y, 480)
 	}
-	s.Opened(s.Window)
+	s.Sized(s.Window)
 	s.Guest.Tell([]byte(handshake))
 }
 
@@ -226,8 +226,8 @@ func (s *Screen) stop(cause error) {
 	}
 }
 
-// HasTicked reports whether the game has run its Update.
-func (s *Screen) HasTicked() bool { return s.ticked }
+// Opened reports whether the game has run its Update.
+func (s *Screen) Opened() bool { return s.ticked }
 
 // Close is for the end of the process.
 func (s *Screen) Close() {

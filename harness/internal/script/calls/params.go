@@ -1,4 +1,4 @@
-package rig
+package calls
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ var paramCalls = labCalls{
 		Name: "param", Doc: "The value that `--param` gives a name in this run, or else the default. Once a test has read other than a default, its goldens are skipped.",
 		Params:  params{req("name", script.String, ""), req("default", scalarType, "The value is read as this one's type.")},
 		Returns: returns(script.Any, "A string, number or boolean, as the default is."),
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			name := c.Arg("name").String()
 			if err := runner.CheckParamName(name); err != nil {
 				return nil, err
@@ -33,7 +33,7 @@ var paramCalls = labCalls{
 	{
 		Name: "fix_param", Doc: "Gives a parameter one value, whatever the run's is. Scripts from `--shrink` begin with it.",
 		Params: params{req("name", script.String, ""), req("value", script.String, "As `--param` takes it.")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			l.Recorder.FixParam(c.Arg("name").String())
 			fixed := report.Params{}
 			maps.Copy(fixed, l.Params)

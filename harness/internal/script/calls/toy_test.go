@@ -1,9 +1,9 @@
-package hunt
+package calls
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"image"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
@@ -30,27 +31,24 @@ func TestMain(m *testing.M) {
 	}
 }
 
-var toyFixture = rig.NewFixture(Plugin, rig.Plugin{
+var toyFixture = NewFixture(Plugin{
 	Findings: []report.FindingKind{"twice"},
-	AddPeer: func(l *rig.Lab, c rig.PeerConfig, _ script.Value) (*rig.Peer, error) {
-		game, _ := rig.GameOf(l, func(*rig.Lab) *tally { return new(tally) })
+	AddPeer: func(l *Session, c rig.PeerConfig, _ script.Value) (*rig.Peer, error) {
+		game, _ := GameOf(l, func(*Session) *tally { return new(tally) })
 		return l.AddPeer(c, game)
 	},
 })
 
 // A tally is a toy game. Each peer tells the first the time, ten times a second,
 // and the first counts what it hears. Its bug is that a duplicate counts twice.
-type tally struct{}
+type tally struct{ rig.NoGame }
 
-func (*tally) Observe()                     {}
-func (*tally) Check(time.Duration)          {}
-func (*tally) Tick() report.Tick            { return 0 }
-func (*tally) Trace() []golden.Checkpoint   { return nil }
-func (*tally) AppendDigest(b []byte) []byte { return b }
-func (*tally) Finish(bool) error            { return nil }
+func (*tally) Trace() []golden.Checkpoint        { return nil }
+func (*tally) Sounds(*rig.Peer) ([]Sound, error) { return nil, nil }
+func (*tally) Map() image.Image                  { return nil }
 
-func (*tally) Chaos() (Profile, error) {
-	return Profile{Kinds: []*Kind{Link, Link, Link, Cut, Kill, Restart}, Recover: func(s *Storm) error { return s.Do(s.Lab, "wait", "1s") }}, nil
+func (*tally) Chaos() (hunt.Profile, error) {
+	return hunt.Profile{Kinds: []*hunt.Kind{hunt.Link, hunt.Link, hunt.Link, hunt.Cut, hunt.Kill, hunt.Restart}}, nil
 }
 
 type teller struct {
@@ -60,24 +58,24 @@ type teller struct {
 
 func (*tally) Start(p *rig.Peer) (_ rig.Process, err error) {
 	t, heard := new(teller), map[string]bool{}
-	t.socket, err = p.Machine.(rig.VirtualMachine).Listen(7, func(_ netip.AddrPort, said []byte) {
+	t.socket, err = p.Host.Listen(7, func(_ netip.AddrPort, said []byte) {
 		if heard[string(said)] {
 			p.Lab.Findings.Add(report.Finding{Kind: "twice", Peer: p.Name, Message: "a datagram counted twice"})
 		}
 		heard[string(said)] = true
 	})
-	t.timer = p.Lab.Network.Virtual().NewTimer(func() {
-		t.socket.Send(netip.AddrPortFrom(p.Lab.Peers()[0].Machine.(rig.VirtualMachine).Addr(), 7), fmt.Append(nil, p, p.Lab.Now()))
+	t.timer = p.Lab.Network.Sim().NewTimer(func() {
+		t.socket.Send(netip.AddrPortFrom(p.Lab.Peers()[0].Host.Addr(), 7), fmt.Append(nil, p, p.Lab.Now()))
 		t.timer.Reset(p.Lab.Now() + 100*time.Millisecond)
 	})
 	t.timer.Reset(p.Lab.Now() + time.Millisecond)
-	return t, err
+	return rig.Process{Life: t}, err
 }
 
-func (*teller) Status() rig.Status         { return rig.Status{Phase: "telling"} }
-func (*teller) Freeze(time.Duration) error { return errors.ErrUnsupported }
-func (*teller) Frozen() bool               { return false }
-func (*teller) Leave() bool                { return false }
+func (*teller) Status() rig.Status   { return rig.Status{Phase: "telling"} }
+func (*teller) Freeze(time.Duration) {}
+func (*teller) Frozen() bool         { return false }
+func (*teller) Leave() bool          { return false }
 
 func (t *teller) Kill() {
 	t.socket.Close()

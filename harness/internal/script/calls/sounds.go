@@ -1,17 +1,12 @@
-package rig
+package calls
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
-
-// A Sounder is a Player that can list what it has played, in the order of the starts.
-type Sounder interface {
-	Sounds() ([]Sound, error)
-}
 
 // A Sound is something that a peer has played. Start is in the test's time.
 type Sound struct {
@@ -31,15 +26,11 @@ var soundType = script.Record("Sound", "A tank's cue, or what one audio player o
 	opt("loop", script.Bool, "Whether it plays until it is stopped."), opt("playing", script.Bool, "Whether it has yet to end."),
 )
 
-var soundsCall = script.Method[*Peer]{
+var soundsCall = script.Method[*rig.Peer]{
 	Name: "sounds", Returns: returns(script.ListOf(soundType), ""),
 	Doc: "What it has played, in the order of the starts. A tank lists the cues of this process, the latest 5,000 at least. An Ebitengine game lists those of all its processes.",
-	Do: func(p *Peer, _ *script.Call) (any, error) {
-		sounder, ok := p.Player.(Sounder)
-		if !ok {
-			return nil, fmt.Errorf("the game of %s has no sound", p)
-		}
-		sounds, err := sounder.Sounds()
+	Do: func(p *rig.Peer, c *script.Call) (any, error) {
+		sounds, err := sessionOf(c).game.Sounds(p)
 		return script.Each(sounds, func(s Sound) script.Table {
 			return append(script.Table{"start", float64(report.SecondsOf(s.Start)), "length", float64(report.SecondsOf(s.Length)), "volume", s.Volume}, s.More...)
 		}), err

@@ -1,40 +1,39 @@
-// Package rig runs the peers of one test on a network, lets time pass, gives
-// them input and faults, and collects findings. It has the Lua calls for all
-// that, and knows no game: each comes as a [Plugin].
-package rig
+// Package calls has the Lua calls that lead to the rig, and runs a test's session for
+// the runner. It knows no game: each comes as a [Plugin].
+package calls
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A Plugin adds to what scripts can do. Any field may be left out.
 type Plugin struct {
-	LabCalls  []script.Method[*Lab]
-	PeerCalls []script.Method[*Peer]
+	LabCalls  []script.Method[*Session]
+	PeerCalls []script.Method[*rig.Peer]
 	Findings  []report.FindingKind
 	// Check refuses a run's options before any test starts.
 	Check func(runner.Options) error
 
 	// AddPeer does lab:peer for a call that has the option Marker. The plugin
 	// with no Marker takes the calls that no other does.
-	AddPeer     func(l *Lab, c PeerConfig, options script.Value) (*Peer, error)
+	AddPeer     func(l *Session, c rig.PeerConfig, options script.Value) (*rig.Peer, error)
 	Marker      string
 	PeerOptions script.Fields
 	// Window is the default of its peers.
-	Window Window
+	Window rig.Window
 }
 
 // The types of the objects that scripts hold.
 var (
-	labType  = script.ClassOf[*Lab]("Lab", "The global `lab`: one test's peers, network and clock.")
-	PeerType = script.ClassOf[*Peer]("Peer", "A player and its machine, from `lab:peer`.")
+	labType  = script.ClassOf[*Session]("Lab", "The global `lab`: one test's peers, network and clock.")
+	PeerType = script.ClassOf[*rig.Peer]("Peer", "A player and its machine, from `lab:peer`.")
 )
 
 // A Fixture is the rig with its plugins, as the runner takes it.
@@ -45,16 +44,16 @@ type Fixture struct {
 
 // NewFixture joins the plugins' calls with the rig's own.
 func NewFixture(plugins ...Plugin) Fixture {
-	kinds := []report.FindingKind{Desync, Panic, Invariant}
+	kinds := []report.FindingKind{rig.Desync, rig.Panic, rig.Invariant}
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
 	}
-	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls)
+	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls, chaosCalls)
 	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, calls{filmCall, soundsCall}, Acts(faultCalls))
 	for _, p := range plugins {
 		lab, peer = append(lab, p.LabCalls...), append(peer, p.PeerCalls...)
 	}
-	return Fixture{script.NewAPI(script.Methods(labType, located(lab)), script.Methods(PeerType, located(peer))), plugins}
+	return Fixture{script.NewAPI(script.Methods(labType, located(lab, func(*Session) string { return "lab" })), script.Methods(PeerType, located(peer, (*rig.Peer).String))), plugins}
 }
 
 // API implements runner.Fixture.
@@ -72,22 +71,8 @@ func (f Fixture) Check(o runner.Options, _ []string) (err error) {
 
 // Start implements runner.Fixture.
 func (Fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error) {
-	return New(ctx, env), nil
+	return NewSession(ctx, env), nil
 }
-
-// An object is the lab or a peer.
-type object interface {
-	fmt.Stringer
-	owner() *Lab
-	// variable is its name in the journal.
-	variable() string
-}
-
-func (l *Lab) owner() *Lab       { return l }
-func (*Lab) String() string      { return "lab" }
-func (*Lab) variable() string    { return "lab" }
-func (p *Peer) owner() *Lab      { return p.Lab }
-func (p *Peer) variable() string { return p.Lab.Journal.Variable(p) }
 
 // wrap gives calls a new Do, which may have another receiver.
 func wrap[From, To any](calls []script.Method[From], do func(script.Method[From], To, *script.Call) (any, error)) []script.Method[To] {
@@ -100,38 +85,54 @@ func wrap[From, To any](calls []script.Method[From], do func(script.Method[From]
 }
 
 // located has each call tell the lab where the script is, for its findings and its steps.
-func located[T object](calls []script.Method[T]) []script.Method[T] {
-	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (any, error) {
-		return self.owner().step(c, self, m.Name, func() (any, error) { return m.Do(self, c) })
+func located[T any](calls []script.Method[T], name func(T) string) []script.Method[T] {
+	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (result any, err error) {
+		l := sessionOf(c)
+		err = l.Step(rig.Place(c.Where()), func() error {
+			result, err = m.Do(self, c)
+			return err
+		}, func() (call, shown string) {
+			if err == nil {
+				shown = c.Show(result)
+			}
+			return name(self) + ":" + m.Name + c.Brief(), shown
+		})
+		if l.Debug && err == nil {
+			l.pauseAtMishap(c)
+		}
+		return result, err
 	})
 }
 
 // Acts marks calls that change the run. They go in the journal, and the game observes what they did.
-func Acts[T object](calls []script.Method[T]) []script.Method[T] {
-	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (any, error) {
-		l := self.owner()
-		if l.looking {
-			return nil, errOnlyLook
-		}
+func Acts[T any](calls []script.Method[T]) []script.Method[T] {
+	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (result any, err error) {
+		l := sessionOf(c)
 		began := l.Now()
-		result, err := m.Do(self, c)
-		l.observe()
-		if _, waited := errors.AsType[*Stuck](err); l.Journal != nil && (err == nil || waited) {
-			line := self.variable() + ":" + m.Name + c.Source(func(o any) string { return o.(object).variable() })
-			if added, ok := result.(*Peer); ok {
-				line = "local " + added.variable() + " = " + line
-			}
-			l.Journal.Add(line, began, l.Now())
+		err = l.Change(func() error {
+			result, err = m.Do(self, c)
+			return err
+		})
+		variable := func(object any) string {
+			p, _ := object.(*rig.Peer)
+			return l.journal.Variable(p)
 		}
+		l.journal.Add(func() string {
+			line := variable(self) + ":" + m.Name + c.Source(variable)
+			if result != nil && m.Returns[0].Type == PeerType {
+				return "local " + variable(result) + " = " + line
+			}
+			return line
+		}, began, l.Now(), err)
 		return result, err
 	})
 }
 
 // Via turns a game's calls on its own types into calls on the lab or a peer.
 // own finds the game's side of one. If it has none, the error says that only whose have the call.
-func Via[T object, Own any](own func(T) (Own, bool), whose string, calls ...[]script.Method[Own]) []script.Method[T] {
+func Via[T, Own any](own func(*Session, T) (Own, bool), whose string, calls ...[]script.Method[Own]) []script.Method[T] {
 	return wrap(slices.Concat(calls...), func(m script.Method[Own], self T, c *script.Call) (any, error) {
-		side, ok := own(self)
+		side, ok := own(sessionOf(c), self)
 		if !ok {
 			return nil, fmt.Errorf("only %s have the call %s, and this test has other peers", whose, m.Name)
 		}
@@ -141,8 +142,8 @@ func Via[T object, Own any](own func(T) (Own, bool), whose string, calls ...[]sc
 
 // Short names for the declarations of calls.
 type (
-	labCalls = []script.Method[*Lab]
-	calls    = []script.Method[*Peer]
+	labCalls = []script.Method[*Session]
+	calls    = []script.Method[*rig.Peer]
 	params   = script.Fields
 )
 

@@ -1,9 +1,10 @@
-package rig
+package calls
 
 import (
 	"errors"
 	"fmt"
 
+	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/script"
@@ -12,7 +13,7 @@ import (
 var reportCalls = labCalls{
 	{
 		Name: "note", Doc: "Adds a paragraph to the report.", Params: params{req("text", script.String, "")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			l.Recorder.Note(c.Arg("text").String())
 			return nil, nil
 		},
@@ -23,7 +24,7 @@ var reportCalls = labCalls{
 			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
 			opt("mean", rangeType, "Bounds on its mean over all seeds. They apply only under `--seeds`, and fail the run."), opt("p95", rangeType, "Likewise for its 95th percentile."),
 		), "")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			o := c.Arg("options")
 			stated, err := l.boundMetric(c)
 			switch {
@@ -44,11 +45,15 @@ var reportCalls = labCalls{
 	{
 		Name: "expect_hashes", Doc: "Compares every checkpoint so far with a golden trace. If they differ the test goes on, and fails at its end.",
 		Params: params{req("name", script.String, "")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
-			if l.RealTime && !l.Real { // which skips goldens
+		Do: func(l *Session, c *script.Call) (any, error) {
+			if l.RealTime() && !l.Real { // which skips goldens
 				return nil, errors.New("a trace repeats only in virtual time; in real time, state lines still hold the peers against each other")
 			}
-			l.failLater(l.Recorder.ExpectHashes(c.Arg("name").String(), l.game.Trace()))
+			var trace []golden.Checkpoint
+			if l.game != nil {
+				trace = l.game.Trace()
+			}
+			l.FailLater(l.Recorder.ExpectHashes(c.Arg("name").String(), trace))
 			return nil, nil
 		},
 	},

@@ -1,9 +1,8 @@
-package rig
+package calls
 
 import (
 	"errors"
 	"path/filepath"
-	"strconv"
 
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/internal/linkspec"
@@ -36,7 +35,7 @@ var (
 		append(script.Counts("packets", "bytes", "duplicated", "reordered", "corrupted"), req("dropped", dropsType, ""))...)
 )
 
-func linkOf(l *Lab, v script.Value) (link netsim.Link, err error) {
+func linkOf(l *Session, v script.Value) (link netsim.Link, err error) {
 	if name, ok := script.As[string](v); ok {
 		return netsim.Preset(name)
 	}
@@ -50,7 +49,7 @@ func linkOf(l *Lab, v script.Value) (link netsim.Link, err error) {
 	return link, link.Validate()
 }
 
-func (l *Lab) setEach(settings script.Value, set func(name, value string) error) error {
+func (l *Session) setEach(settings script.Value, set func(name, value string) error) error {
 	for _, f := range wayFields {
 		v := settings.Get(f.Name)
 		if v.IsNil() {
@@ -72,31 +71,4 @@ func carriedOf(c netsim.Counters) script.Table {
 	return script.Table{"packets", c.Packets, "bytes", c.Bytes, "duplicated", c.Duplicated, "reordered", c.Reordered, "corrupted", c.Corrupted,
 		"dropped", script.Table{"loss", d.Loss, "queue", d.Queue, "mtu", d.MTU, "nat", d.NAT, "partition", d.Partition,
 			"filter", d.Filter, "no_listener", d.NoListener, "socket", d.Socket}}
-}
-
-// LinkTable is a link as the test's script would write it.
-func (l *Lab) LinkTable(link netsim.Link) script.Table {
-	if link.Up == link.Down {
-		return l.wayTable(link.Up)
-	}
-	return script.Table{"up", l.wayTable(link.Up), "down", l.wayTable(link.Down)}
-}
-
-func (l *Lab) wayTable(s netsim.Settings) script.Table {
-	table, values, unset := script.Table{}, s.Values(), netsim.Settings{}.Values()
-	for _, name := range netsim.SettingNames() {
-		text := values[name]
-		if text == unset[name] {
-			continue
-		}
-		if fromScript, err := filepath.Rel(filepath.Dir(l.Script), text); name == "trace" && !filepath.IsAbs(text) && err == nil {
-			text = fromScript
-		}
-		if n, err := strconv.Atoi(text); err == nil {
-			table = append(table, name, n)
-		} else {
-			table = append(table, name, text)
-		}
-	}
-	return table
 }

@@ -1,4 +1,4 @@
-package rig
+package calls
 
 import (
 	"errors"
@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -30,15 +31,15 @@ var (
 )
 
 // peerCall is lab:peer, with the options of every plugin.
-func peerCall(plugins []Plugin) script.Method[*Lab] {
+func peerCall(plugins []Plugin) script.Method[*Session] {
 	options := slices.Concat(networkOptions, LocalOptions)
 	for _, p := range plugins {
 		options = append(options, p.PeerOptions...)
 	}
-	return script.Method[*Lab]{
+	return script.Method[*Session]{
 		Name: "peer", Doc: "Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.",
 		Params: params{req("name", script.String, ""), opt("options", script.Record("PeerOptions", "The options of `lab:peer`.", options...), "")}, Returns: returns(PeerType, ""),
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			o := c.Arg("options")
 			plugin, err := pluginFor(plugins, o)
 			if err != nil {
@@ -79,8 +80,8 @@ func pluginFor(plugins []Plugin, options script.Value) (Plugin, error) {
 }
 
 // LocalConfig reads the LocalOptions.
-func LocalConfig(name string, options script.Value, window Window) PeerConfig {
-	c := PeerConfig{HostConfig: netsim.HostConfig{Name: name}, Window: window}
+func LocalConfig(name string, options script.Value, window rig.Window) rig.PeerConfig {
+	c := rig.PeerConfig{HostConfig: netsim.HostConfig{Name: name}, Window: window}
 	c.Window.Scale = thousandths(script.Or(options.Get("scale"), 1.0))
 	if size := options.Get("size"); !size.IsNil() {
 		c.Window.Width, c.Window.Height = size.Get("w").Int(), size.Get("h").Int()
@@ -90,3 +91,22 @@ func LocalConfig(name string, options script.Value, window Window) PeerConfig {
 }
 
 func thousandths(v float64) int { return int(math.Round(v * 1000)) }
+
+var peerCalls = calls{
+	{
+		Name: "name", Doc: "The name that it was added with.", Returns: returns(script.String, ""),
+		Do: func(p *rig.Peer, _ *script.Call) (any, error) { return p.Name, nil },
+	},
+	{
+		Name: "link_stats", Doc: "What its link has carried each way, and dropped by cause, in the whole test.",
+		Returns: returns(script.Record("LinkStats", "What a link has done.", req("up", carriedType, "With what the peer sent."), req("down", carriedType, "")), ""),
+		Do: func(p *rig.Peer, _ *script.Call) (any, error) {
+			stats := p.Stats()
+			return script.Table{"up", carriedOf(stats.Up), "down", carriedOf(stats.Down)}, nil
+		},
+	},
+	{
+		Name: "log", Doc: "The log of all its processes. Each line starts with the virtual time and the level.", Returns: returns(script.String, ""),
+		Do: func(p *rig.Peer, _ *script.Call) (any, error) { return p.LogText(), nil },
+	},
+}

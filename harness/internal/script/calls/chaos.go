@@ -1,13 +1,12 @@
-package hunt
+package calls
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -22,16 +21,7 @@ const (
 	stillRaises = "recovered still raises "
 )
 
-// A Subject is a [rig.Game] that chaos can be given to.
-type Subject interface {
-	// Chaos says how, or why not now.
-	Chaos() (Profile, error)
-}
-
-var opt = script.Opt
-
-// Plugin has lab:chaos.
-var Plugin = rig.Plugin{LabCalls: []script.Method[*rig.Lab]{
+var chaosCalls = labCalls{
 	{
 		Name: "chaos",
 		Doc: "Gives every peer seeded faults for a time. Then it mends them, restarts the dead, and requires that the game recovers; for tanks that is `lab:converge`. " +
@@ -43,27 +33,43 @@ var Plugin = rig.Plugin{LabCalls: []script.Method[*rig.Lab]{
 			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s."),
 			opt("within", script.Duration, "The time that `recovered` has. Default: 90s."),
 		), "")},
-		Do: func(l *rig.Lab, c *script.Call) (any, error) { return nil, call(l, c) },
+		Do: func(l *Session, c *script.Call) (any, error) { return nil, l.runChaos(c) },
 	},
 	{
 		Name: "fix_chaos", Doc: "Has a later `lab:chaos` run a function in place of its own faults and their mending. Scripts from `--shrink` use it.",
 		Params: script.Fields{script.Req("nth", script.IntegerFrom(1), "Which of the test's calls."), script.Req("fn", script.Function, "It is given the peers, by name.")},
-		Do: func(l *rig.Lab, c *script.Call) (any, error) {
-			historyOf(l).fixed[c.Arg("nth").Int()-1] = c.Arg("fn")
+		Do: func(l *Session, c *script.Call) (any, error) {
+			if l.chaos.fixed == nil {
+				l.chaos.fixed = map[int]script.Value{}
+			}
+			l.chaos.fixed[c.Arg("nth").Int()-1] = c.Arg("fn")
 			return nil, nil
 		},
 	},
-}}
+}
 
-func call(l *rig.Lab, c *script.Call) error {
-	subject, ok := l.Game().(Subject)
-	if !ok {
-		return errNoPeers
+// A history has a test's calls of lab:chaos.
+type history struct {
+	calls int
+	// The latest call's plan, when it began, and how it ended.
+	plan  hunt.Plan
+	began time.Duration
+	err   error
+	// These take the place of a call's own faults, by its number: in a shrink, and from lab:fix_chaos.
+	instead map[int]hunt.Plan
+	fixed   map[int]script.Value
+	// faults, if set, is given what the plans of instead do.
+	faults *hunt.Journal
+}
+
+func (l *Session) runChaos(c *script.Call) error {
+	if l.game == nil {
+		return hunt.ErrNoPeers
 	}
 	options := c.Arg("options")
-	profile, err := subject.Chaos()
+	profile, err := l.game.Chaos()
 	if err == nil {
-		err = profile.narrow(l, options)
+		err = l.narrow(&profile, options)
 	}
 	if err != nil {
 		return err
@@ -72,11 +78,11 @@ func call(l *rig.Lab, c *script.Call) error {
 	if duration > maxDuration {
 		return fmt.Errorf("chaos may last %v at most", maxDuration)
 	}
-	h, s := historyOf(l), &Storm{Lab: l, call: c, profile: profile}
+	h, s := &l.chaos, &hunt.Storm{Lab: l.Lab, Profile: profile, Journal: l.journal}
 	plan, replaced := h.instead[h.calls]
 	fixed, isFixed := h.fixed[h.calls]
 	if !replaced {
-		plan = NewPlan(l.Seed, h.calls, duration, len(l.Peers()), profile)
+		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers()), profile)
 	}
 	h.calls, h.plan, h.began = h.calls+1, plan, l.Now()
 	switch {
@@ -87,18 +93,21 @@ func call(l *rig.Lab, c *script.Call) error {
 		}
 		_, h.err = c.Invoke(fixed, peers)
 	case replaced && h.faults != nil:
-		h.err = l.Journaling(h.faults, func() error { return s.run(plan) })
+		s.Journal, h.faults.At, l.KeepGoing = h.faults, l.Now(), true
+		h.err = s.Run(plan)
+		s.Journal, l.KeepGoing = nil, false
+		h.faults.CatchUp(l.Now())
 	default:
-		h.err = s.run(plan)
+		h.err = s.Run(plan)
 	}
 	if h.err == nil {
-		h.err = s.recover(options)
+		h.err = l.recover(s, c)
 	}
 	return h.err
 }
 
 // narrow applies the options faults and keys.
-func (p *Profile) narrow(l *rig.Lab, options script.Value) error {
+func (l *Session) narrow(p *hunt.Profile, options script.Value) error {
 	if keys := options.Get("keys"); !keys.IsNil() {
 		p.Keys = script.Each(keys.List(), script.Value.String)
 	}
@@ -113,43 +122,32 @@ func (p *Profile) narrow(l *rig.Lab, options script.Value) error {
 	if options.Get("faults").IsNil() {
 		return nil
 	}
-	p.Everyone = nil
-	wanted := script.Each(options.Get("faults").List(), script.Value.String)
-	p.Kinds = slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k == nil || !slices.Contains(wanted, k.Group) })
-	for _, group := range wanted {
-		if !slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.Group == group }) {
-			return fmt.Errorf("these peers cannot be given the faults %q", group)
-		}
-	}
-	if len(wanted) == 0 {
-		return errors.New("faults names none; leave it out for all that apply")
-	}
-	return nil
+	return p.Only(script.Each(options.Get("faults").List(), script.Value.String))
 }
 
 // recover requires that the game is well again. A finding is told of first, since it is the likelier cause.
-func (s *Storm) recover(options script.Value) (err error) {
-	fn, within := options.Get("recovered"), script.Or(options.Get("within"), defaultWithin)
-	if s.profile.Recover != nil {
-		err = s.profile.Recover(s)
+func (l *Session) recover(s *hunt.Storm, c *script.Call) (err error) {
+	fn, within := c.Arg("options").Get("recovered"), script.Or(c.Arg("options").Get("within"), defaultWithin)
+	if s.Profile.Recover != nil {
+		err = s.Profile.Recover(s)
 	} else if fn.IsNil() {
-		err = s.Lab.Wait(afterwards)
+		err = l.Wait(afterwards)
 	}
 	if err == nil && !fn.IsNil() {
-		s.Lab.NeedsScript = true
+		l.NeedsScript = true
 		var why string
 		var done bool
-		done, err = s.Lab.Until(within, func() (bool, error) {
-			answer, raised := s.call.Invoke(fn)
-			s.Lab.Where, why = s.call.Where(), "recovered has not returned true"
+		done, err = l.Until(within, func() (bool, error) {
+			answer, raised := c.Invoke(fn)
+			l.Where, why = rig.Place(c.Where()), "recovered has not returned true"
 			if raised != nil {
 				why = stillRaises + strings.TrimSpace(raised.Error())
 			}
-			return answer.Bool(), s.Lab.Findings.Verdict()
+			return answer.Bool(), l.Findings.Verdict()
 		})
 		if err == nil && !done {
 			err = &rig.Stuck{What: "the game has not recovered from chaos", After: within, Outstanding: []string{why}}
 		}
 	}
-	return cmp.Or(s.Lab.Findings.Verdict(), err)
+	return cmp.Or(l.Findings.Verdict(), err)
 }

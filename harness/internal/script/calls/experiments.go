@@ -1,4 +1,4 @@
-package rig
+package calls
 
 import (
 	"cmp"
@@ -44,7 +44,7 @@ var experimentCalls = labCalls{
 	{
 		Name: "tally", Doc: "Counts an outcome. The report gives each label's share over all seeds, with its interval, and says whether the shares differ beyond chance.",
 		Params: params{req("name", script.String, ""), opt("label", labelType, "It may be nil only with options, which then apply even if no outcome follows."), opt("options", tallyOptions, "They need be given only once in a test.")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			label, options := c.Arg("label"), c.Arg("options")
 			switch {
 			case !options.IsNil():
@@ -60,7 +60,7 @@ var experimentCalls = labCalls{
 	{
 		Name: "row", Doc: "Adds a row to a table. The rows of all seeds go to `NAME.csv` in the report folder, after the test, the seed and the parameters.",
 		Params: params{req("name", script.String, ""), req("values", script.MapOf(scalarType), "By column. One that a row lacks is empty.")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			var fields []record.Field
 			for column, v := range c.Arg("values").Entries() {
 				fields = append(fields, record.Field{Column: column, Cell: cellOf(v)})
@@ -72,7 +72,7 @@ var experimentCalls = labCalls{
 		Name: "heatmap", Doc: "Adds a point to a heatmap. The report draws the points of all seeds, beside the baseline's. For tanks they are in tiles, and drawn over the map.",
 		Params: params{req("name", script.String, ""), req("x", coordinateType, ""), req("y", coordinateType, "It runs down the picture."),
 			opt("options", script.Record("HeatmapOptions", "How a heatmap is drawn.", opt("map", script.Bool, "With false the tank map is left out, for points that are not places.")), "")},
-		Do: func(l *Lab, c *script.Call) (any, error) {
+		Do: func(l *Session, c *script.Call) (any, error) {
 			return nil, l.Recorder.Point(c.Arg("name").String(), c.Arg("x").Float(), c.Arg("y").Float(), !script.Or(c.Arg("options").Get("map"), true))
 		},
 	},
@@ -83,16 +83,6 @@ func cellOf(v script.Value) report.CSVCell {
 		return report.NumberCell(n)
 	}
 	return report.TextCell(v.String())
-}
-
-// recordMap keeps the game's map, if it has one and a heatmap goes over it.
-func (l *Lab) recordMap() error {
-	if game, ok := l.game.(Mapper); ok && l.Recorder.WantsMap() {
-		if img := game.Map(); img != nil {
-			return l.Recorder.SetMap(img)
-		}
-	}
-	return nil
 }
 
 // numberOf gives nil for a value that was left out.
@@ -112,7 +102,7 @@ func boundOf(c *script.Call, kind report.BoundKind, label string, limits script.
 }
 
 // boundMetric states the bounds on a sweep that a call of lab:metric has, if it has any.
-func (l *Lab) boundMetric(c *script.Call) (stated bool, err error) {
+func (l *Session) boundMetric(c *script.Call) (stated bool, err error) {
 	for _, kind := range []report.BoundKind{report.MeanBound, report.P95Bound} {
 		if limits := c.Arg("options").Get(string(kind)); !limits.IsNil() && err == nil {
 			stated, err = true, l.Recorder.Bound(boundOf(c, kind, "", limits))
@@ -121,7 +111,7 @@ func (l *Lab) boundMetric(c *script.Call) (stated bool, err error) {
 	return stated, err
 }
 
-func (l *Lab) boundTally(c *script.Call) error {
+func (l *Session) boundTally(c *script.Call) error {
 	name, o := c.Arg("name").String(), c.Arg("options")
 	var labels []string
 	if !o.Get("labels").IsNil() {

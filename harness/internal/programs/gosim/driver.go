@@ -1,0 +1,82 @@
+//go:build linux
+
+package gosim
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
+	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
+	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/internal/tcp"
+)
+
+// Driver runs Go programs in virtual time.
+type Driver struct{}
+
+// Can implements driver.Driver.
+func (Driver) Can() driver.Abilities {
+	return driver.Abilities{Go: runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64", WrongClock: true, Scale: true, Memory: maxMemory}
+}
+
+// Prepare implements driver.Driver.
+func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Binary, error)) (driver.Machine, error) {
+	binary, err := build(gobuild.Virtual)
+	if err == nil && p.Screen != nil && *p.Screen && !binary.Ebitengine {
+		err = fmt.Errorf("%s does not use Ebitengine, so its screen needs real time. Call lab:real_time() before the first peer", p.Name)
+	}
+	m := &machine{program: p, binary: binary}
+	ready := driver.Machine{Binary: binary.Path, HasScreen: binary.Ebitengine, Start: m.start}
+	if binary.Ebitengine {
+		ready.Sounds = m.sounds
+	}
+	return ready, err
+}
+
+// A machine is what stays of a peer from one process to the next.
+type machine struct {
+	program *manifest.Program
+	binary  gobuild.Binary
+	tcp     *tcp.Stack
+	screens []*vmguest.Screen
+}
+
+func (m *machine) start(l driver.Launch) (driver.Process, error) {
+	peer, lab := l.Peer, l.Peer.Lab
+	if m.tcp == nil {
+		m.tcp = tcp.New(lab.Network.Sim(), peer.Host)
+	}
+	c := Config{
+		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Host: peer.Host, TCP: m.tcp, Clock: Clock(l.Clock),
+		// A restart has a new seed, or it would draw its old ids again.
+		Seed:   sha256.Sum256(fmt.Appendf(nil, "%d %q %d", lab.Seed, peer.Name, peer.Generation)),
+		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{Home + "/" + m.program.Name}, l.Args...),
+		Env: l.Env(Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
+	}
+	if !m.binary.Ebitengine {
+		started, err := Start(lab.Context(), c)
+		return driver.Process{Life: started}, err
+	}
+	screen := vmguest.New(lab.Context(), vmguest.Config{
+		Network: c.Network, Window: l.Window, DrawEveryTick: l.DrawEveryTick,
+		Sized:  func(w rig.Window) { peer.Window = w },
+		Failed: peer.Panicked,
+	})
+	c.Window, c.Env = screen, append(c.Env, vmguest.EndpointVariable+"=unix://"+WindowPath)
+	started, err := Start(lab.Context(), c)
+	screen.Guest, m.screens = started, append(m.screens, screen)
+	return driver.Process{Life: started, Screen: screen, Devices: screen}, err
+}
+
+func (m *machine) sounds() (sounds []driver.Sound) {
+	for _, screen := range m.screens {
+		for _, s := range screen.Sounds {
+			sounds = append(sounds, driver.Sound{Start: s.Start, Length: s.Length, Volume: s.Volume, Hash: s.Hash.Sum64()})
+		}
+	}
+	return sounds
+}

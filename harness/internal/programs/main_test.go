@@ -1,0 +1,9 @@
+package programs_test
+
+import (
+	"testing"
+
+	"github.com/treadlab/treadlab/harness/internal/labtest"
+)
+
+func TestMain(m *testing.M) { labtest.Main(m) }

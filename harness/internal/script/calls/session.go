@@ -1,0 +1,135 @@
+package calls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/hunt"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/harness/internal/script"
+)
+
+// A Session is one test's lab, as its script and the runner see it.
+type Session struct {
+	*rig.Lab
+	runner.Options
+	// These are as runner.Env has them.
+	Script  string
+	Params  report.Params
+	Built   func(runner.Target) (string, error)
+	Depends func(path string)
+
+	// NeedsScript says that a journal would not repeat the test, as when it has given the lab a function.
+	NeedsScript bool
+
+	game  Game // or nil
+	chaos history
+	// journal is nil, except in the last run of a shrink.
+	journal *hunt.Journal
+	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
+	breach    error
+	hasPaused bool
+}
+
+// NewSession makes a lab with no peers. Its waits end when ctx does.
+func NewSession(ctx context.Context, env runner.Env) *Session {
+	lab := rig.New(ctx, rig.Config{Test: env.Test, Seed: env.Seed, Recorder: env.Recorder, Capture: env.PCAP, KeepScreens: env.Steps})
+	if env.Real {
+		_ = lab.UseRealTime() // it has no peers yet
+	}
+	return &Session{Lab: lab, Options: env.Options, Script: env.Script, Params: env.Params, Built: env.Built, Depends: env.Depends}
+}
+
+func sessionOf(c *script.Call) *Session { return c.Global().(*Session) }
+
+// A Game is what the calls need of one, beyond what the rig does.
+type Game interface {
+	rig.Game
+	// Trace lists the checkpoints so far.
+	Trace() []golden.Checkpoint
+	// Chaos says which faults suit it, or why it can take none now.
+	Chaos() (hunt.Profile, error)
+	// Sounds lists what a peer has played, in the order of the starts.
+	Sounds(*rig.Peer) ([]Sound, error)
+	// Map is for heatmaps to be drawn over, with one pixel to a unit of the game's places, in dark colours. It may be nil.
+	Map() image.Image
+}
+
+// GameOf gives the test's game, which begin makes on the first call. It reports
+// false if the test has another game.
+func GameOf[G Game](l *Session, begin func(*Session) G) (G, bool) {
+	if l.game == nil {
+		l.game = begin(l)
+		l.Game = l.game
+	}
+	game, ok := l.game.(G)
+	return game, ok
+}
+
+// NeedsVirtualTime refuses something in real time. It skips the test if only --real has put it there.
+func (l *Session) NeedsVirtualTime(what string) error {
+	switch reason := what + " needs virtual time"; {
+	case l.Real:
+		return script.Skip(reason)
+	case l.RealTime():
+		return errors.New(reason)
+	}
+	return nil
+}
+
+// Global implements runner.Session.
+func (l *Session) Global() any { return l }
+
+// Finish implements runner.Session.
+func (l *Session) Finish(failed bool) (err error) {
+	l.journal.CatchUp(l.Now())
+	if !failed {
+		err = l.breach
+	}
+	if l.game != nil && l.Recorder.WantsMap() {
+		if img := l.game.Map(); img != nil {
+			err = errors.Join(err, l.Recorder.SetMap(img))
+		}
+	}
+	return errors.Join(l.Lab.Finish(failed), err)
+}
+
+// again runs the test once more, in a session that prepare is given first.
+func again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
+	return rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
+		env.PCAP, env.Debug = false, false
+		l := NewSession(ctx, env)
+		prepare(l)
+		return l, nil
+	})
+}
+
+// DrawSteps implements runner.Stepper.
+func (l *Session) DrawSteps(ctx context.Context, rerun runner.Rerun) {
+	l.Lab.DrawSteps(func(follow func(*rig.Lab)) { again(ctx, rerun, func(l *Session) { follow(l.Lab) }) })
+}
+
+// Idle implements runner.Idler.
+func (l *Session) Idle() {
+	if l.OnIdle != nil {
+		l.OnIdle()
+	}
+}
+
+// Explain implements script.Explainer.
+func (l *Session) Explain(f *script.Failure) {
+	f.Message, l.hasPaused = l.Lab.Explain(f.Message, f.Line), true
+}
+
+// pauseAtMishap stops under --debug at the first thing that will fail the test at its end.
+func (l *Session) pauseAtMishap(c *script.Call) {
+	if why := l.Failing(); why != "" && !l.hasPaused {
+		l.hasPaused = true
+		c.Pause(fmt.Sprintf("%v: %s", c.Where(), why))
+	}
+}

@@ -1,0 +1,199 @@
+package calls
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/hunt"
+	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/runner"
+	"github.com/treadlab/treadlab/internal/luatext"
+	"github.com/treadlab/treadlab/internal/usertext"
+)
+
+// shrinkFor is the wall time after which a shrink keeps its best so far.
+const shrinkFor = 50 * time.Second
+
+// A symptom is what must stay the same while a failure shrinks.
+type symptom string
+
+// symptom names the failure that the lab found by itself, and says how long
+// after the start of the latest chaos. It is empty if there was none.
+func (l *Session) symptom() (symptom, time.Duration) {
+	if found, ok := errors.AsType[*rig.Found](l.Findings.Verdict()); ok {
+		first := found.Findings[0]
+		return symptom("the finding " + first.Why()), max(first.At.Duration()-l.chaos.began, 0)
+	}
+	if stuck, ok := errors.AsType[*rig.Stuck](l.chaos.err); ok {
+		return symptom("peers that do not come together again" + unrecovered(stuck)), l.chaos.plan.Duration
+	}
+	return "", 0
+}
+
+// unrecovered tells an error in the function recovered from its returning false.
+func unrecovered(stuck *rig.Stuck) string {
+	if why := stuck.Outstanding[0]; strings.HasPrefix(why, stillRaises) {
+		return ", while " + report.MaskFigures(why)
+	}
+	return ""
+}
+
+// A reduction is one call of Shrink.
+type reduction struct {
+	*Session
+	rerun runner.Rerun
+	want  symptom
+	// inScript says that the script itself fails, and may count on all the time that chaos had.
+	inScript bool
+	// calmFails says, by a plan's length, whether it fails with no faults at all.
+	calmFails map[time.Duration]bool
+}
+
+// run gives the test a plan in place of its latest.
+func (r *reduction) run(ctx context.Context, plan hunt.Plan, prepare func(*Session)) (symptom, time.Duration) {
+	var trial *Session
+	failure := again(ctx, r.rerun, func(l *Session) {
+		if trial, l.chaos.instead = l, map[int]hunt.Plan{r.chaos.calls - 1: plan}; prepare != nil {
+			prepare(l)
+		}
+	})
+	if failure == nil || failure.Skipped || trial == nil || ctx.Err() != nil {
+		return "", 0
+	}
+	if got, after := trial.symptom(); got != "" {
+		return got, after
+	}
+	return symptom("the failure " + report.CauseOfError(failure.Message)), plan.Duration
+}
+
+// fails reports whether a plan's faults bring the failure about. They do not if it comes without them too.
+func (r *reduction) fails(ctx context.Context, plan hunt.Plan) (time.Duration, bool) {
+	if r.inScript && plan.Duration < r.chaos.plan.Duration {
+		return 0, false
+	}
+	got, after := r.run(ctx, plan, nil)
+	return after, got == r.want && !r.failsInCalm(ctx, plan.Until(after).Duration) && ctx.Err() == nil
+}
+
+func (r *reduction) failsInCalm(ctx context.Context, length time.Duration) bool {
+	if _, known := r.calmFails[length]; !known {
+		got, _ := r.run(ctx, hunt.Plan{Duration: length}, nil)
+		r.calmFails[length] = got == r.want
+	}
+	return r.calmFails[length]
+}
+
+// Shrink implements runner.Shrinker.
+func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
+	switch _, fixed := l.chaos.fixed[l.chaos.calls-1]; {
+	case l.RealTime():
+		return "", errors.New("a test in real time does not repeat exactly")
+	case fixed:
+		return "", errors.New("its faults are fixed already")
+	case l.chaos.calls == 0:
+		return "", errors.New("the test has no lab:chaos, or it failed before that")
+	}
+	trials, cancel := context.WithTimeout(ctx, shrinkFor)
+	defer cancel()
+	want, after := l.symptom()
+	r := &reduction{Session: l, rerun: rerun, want: want, inScript: want == "", calmFails: map[time.Duration]bool{}}
+	if r.inScript {
+		if r.want, after = r.run(trials, l.chaos.plan, nil); r.want == "" {
+			return "", errors.New("it does not fail again in a rerun, which compares no goldens")
+		}
+	}
+	best := hunt.Plan{Duration: l.chaos.plan.Duration}
+	if !r.failsInCalm(trials, best.Duration) {
+		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) { return r.fails(trials, plan) })
+	}
+	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(l.chaos.plan.Faults), best.Duration, l.chaos.plan.Duration)
+	text, err := r.scriptOf(ctx, best)
+	if err != nil {
+		return "", err
+	}
+	text = comment(fmt.Sprintf("Shrunk from %s to %s.", l.Script, size), fmt.Sprintf("It ended in %s.", r.want)) + text
+	says := "shrunk to " + size
+	if len(best.Faults) == 0 {
+		says = fmt.Sprintf("no fault is needed: it fails in the same way after %v with none, as", best.Duration)
+	} else {
+		says += ","
+	}
+	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, l.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
+}
+
+// scriptOf runs a plan once more, and writes down what it does.
+func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan) (string, error) {
+	journal, keepScript := &hunt.Journal{Dir: filepath.Dir(r.Script), Exact: r.NeedsScript}, r.NeedsScript || r.inScript
+	start := []string{"lab:fix_seed(" + r.seed() + ")"}
+	if profile, _ := r.game.Chaos(); profile.SetUp != nil { // it has given one before
+		start = append(start, journal.Lua(*profile.SetUp))
+	}
+	got, _ := r.run(ctx, plan, func(l *Session) {
+		if keepScript {
+			l.chaos.faults = journal
+		} else {
+			l.journal, l.KeepGoing = journal, true
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return "", errors.New("it was stopped")
+	case got != r.want:
+		return "", fmt.Errorf("the test does not repeat: it ended in %s, but not when it was run again", r.want)
+	case keepScript:
+		source, err := r.source()
+		return r.prelude(start, journal) + source, err
+	}
+	return fmt.Sprintf("it(%s, function()\n  %s\nend)\n", luatext.Quote(fmt.Sprintf("%s, seed %d", r.Test, r.Seed)), strings.Join(append(start, journal.Lines...), "\n  ")), nil
+}
+
+func comment(lines ...string) (text string) {
+	for _, line := range lines {
+		text += "-- " + strings.Join(strings.Fields(line), " ") + "\n"
+	}
+	return text
+}
+
+func (l *Session) seed() string {
+	seed := fmt.Sprint(l.Seed)
+	if len(seed) > 15 { // a Lua number would round it
+		return luatext.Quote(seed)
+	}
+	return seed
+}
+
+// prelude goes before a copy of the script. It picks the test, and gives its chaos the faults that are left.
+func (l *Session) prelude(lines []string, faults *hunt.Journal) string {
+	for _, name := range slices.Sorted(maps.Keys(l.Params)) {
+		lines = append(lines, fmt.Sprintf("lab:fix_param(%s, %s)", luatext.Quote(name), luatext.Quote(l.Params[name])))
+	}
+	lines = append(lines, fmt.Sprintf("lab:fix_chaos(%d, function(peers)", l.chaos.calls))
+	for _, p := range faults.Peers {
+		lines = append(lines, fmt.Sprintf("  local %s = peers[%s]", faults.Variable(p), luatext.Quote(p.Name)))
+	}
+	for _, line := range faults.Lines {
+		lines = append(lines, "  "+line)
+	}
+	return comment("Keep it beside that script, so that it finds the same programs and modules.") +
+		fmt.Sprintf("only(%s)\nmath.randomseed(%s)\nsetup(function()\n  %s\n  end)\nend)\n\n", luatext.Quote(l.Test), l.seed(), strings.Join(lines, "\n  ")) +
+		comment("The rest is the script as it was.")
+}
+
+func (l *Session) source() (string, error) {
+	data, err := os.ReadFile(l.Script)
+	if err == nil {
+		data, err = usertext.Decode(data)
+	}
+	if strings.HasPrefix(string(data), "#") { // which is a comment only on the first line
+		return "-- " + string(data), err
+	}
+	return string(data), err
+}
