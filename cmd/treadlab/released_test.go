@@ -62,9 +62,9 @@ func TestTheFirstReleasesFilesOpen(t *testing.T) {
 
 // That release's `play --record-script` wrote the script, and its `run --update` the golden.
 // Escape had no menu to open then, and the script has eight with nothing to close.
-func TestAScriptThatTheFirstReleaseRecordedPasses(t *testing.T) {
+func TestAScriptThatTheFirstReleaseRecordedIsToldItsUpgradeStep(t *testing.T) {
 	enterZip(t, "testdata/43aefa1-recorded.zip")
-	expectCommand(t, "run recorded.lua", exitOK, "1 passed")
+	expectCommand(t, "run recorded.lua", exitFailed, "An Escape with nothing else to close opens the menu")
 }
 
 func testsOfReport(t *testing.T, dir string) []any {
