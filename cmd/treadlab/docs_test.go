@@ -17,7 +17,7 @@ import (
 	"github.com/treadlab/treadlab/harness"
 )
 
-// TestDocsExamplesRun gives each ```lua block of README.md, LAB.md and docs/*.md
+// TestDocsExamplesRun gives each ```lua block of README.md, LAB.md and docs/
 // to `treadlab run --update`, in a folder of its own. It must pass. A block with
 // no `it(` is wrapped in one, and the modules of scripts/lua/lib are at hand.
 // A failure's line numbers are those of the page.
@@ -71,7 +71,7 @@ func readPage(t *testing.T, path string) page {
 }
 
 func manual(t *testing.T) (pages []page) {
-	for _, pattern := range []string{"*.md", "docs/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
 		paths, _ := filepath.Glob(root + pattern) // only a bad pattern fails
 		for _, path := range paths {
 			pages = append(pages, readPage(t, path))

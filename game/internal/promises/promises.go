@@ -1,4 +1,4 @@
-// Package promises holds what one process sends, and when, against docs/protocol.md. It
+// Package promises holds what one process sends, and when, against docs/tanks/protocol.md. It
 // reads the datagrams as they come and go, and keeps its own clocks and its own
 // measure of each path, so its budgets follow from what the link has done.
 package promises

@@ -1,4 +1,4 @@
-// Package referee holds each step of a world against docs/rules.md. Host and
+// Package referee holds each step of a world against docs/tanks/rules.md. Host and
 // witness run the same rules, so only a second statement of them can show that
 // one is wrong. It calls none of the code that it checks, except plain geometry.
 //

@@ -26,7 +26,7 @@ func TestTheSample(t *testing.T) {
 		t.Errorf("the sample holds %+v", f)
 	}
 	if got := report(t, data); !strings.Contains(got, "ok: 60 ticks") {
-		t.Errorf("replays of the first release must go on playing; docs/replays.md says how to change the game so that they do.\n%s", got)
+		t.Errorf("replays of the first release must go on playing; docs/tanks/replays.md says how to change the game so that they do.\n%s", got)
 	}
 }
 

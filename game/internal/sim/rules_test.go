@@ -41,7 +41,7 @@ func TestSetReadsEachUnit(t *testing.T) {
 func TestSetSaysWhatIsWrong(t *testing.T) {
 	for _, c := range [][3]string{
 		{"gun_relaod", "1s", `did you mean "gun_reload"?`},
-		{"zzzzzzzz", "1", "docs/rules.md lists them"},
+		{"zzzzzzzz", "1", "docs/tanks/rules.md lists them"},
 		{"gun_reload", "4", `needs a unit, as in "4s"`},
 		{"gun_reload", "70ms", "whole number of 50ms ticks"},
 		{"gun_reload", "soon", "it takes a duration"},
@@ -117,7 +117,7 @@ func TestAnyMixOfExtremesCanBePlayed(t *testing.T) {
 }
 
 func TestTheDocsListEveryRule(t *testing.T) {
-	const path, head = "../../../docs/rules.md", "| rule | default | unit | range | meaning |\n|---|---|---|---|---|\n"
+	const path, head = "../../../docs/tanks/rules.md", "| rule | default | unit | range | meaning |\n|---|---|---|---|---|\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
@@ -132,6 +132,6 @@ func TestTheDocsListEveryRule(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if table != want.String() {
-		t.Error("the table in docs/rules.md differs from the code; run go test ./game/internal/sim -run Docs -update")
+		t.Error("the table in docs/tanks/rules.md differs from the code; run go test ./game/internal/sim -run Docs -update")
 	}
 }

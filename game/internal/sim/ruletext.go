@@ -162,7 +162,7 @@ func findRule(table []rule, name string) (int, error) {
 	}
 	nearest := suggest.Nearest(want, names)
 	if nearest == "" {
-		return 0, fmt.Errorf("no rule is named %.40q; docs/rules.md lists them", name)
+		return 0, fmt.Errorf("no rule is named %.40q; docs/tanks/rules.md lists them", name)
 	}
 	return 0, fmt.Errorf("no rule is named %.40q; did you mean %q?", name, nearest)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/game/internal/field"
 )
 
-var update = flag.Bool("update", false, "write the table in docs/rules.md again, and the samples of a new saveVersion")
+var update = flag.Bool("update", false, "write the table in docs/tanks/rules.md again, and the samples of a new saveVersion")
 
 func mustReload(t testing.TB, w *World) *World {
 	t.Helper()

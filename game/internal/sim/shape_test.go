@@ -74,7 +74,7 @@ func TestTheSavedShapeChangesOnlyWithItsVersion(t *testing.T) {
 }
 
 func checkShape(t *testing.T, version byte, changes ...func(*Settings)) {
-	const advice = "Raise saveVersion, and keep older replays playing as docs/replays.md says."
+	const advice = "Raise saveVersion, and keep older replays playing as docs/tanks/replays.md says."
 	w, err := Load(sample(t, version, "world", func() []byte { return busyWorld(t, changes...).Save() }))
 	if err != nil {
 		t.Fatalf("a world of version %d no longer loads: %v. %s", version, err, advice)

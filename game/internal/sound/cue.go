@@ -12,7 +12,7 @@ import (
 // Kind says which sound a cue is.
 type Kind uint8
 
-// The cues. docs/sound.md says when each plays.
+// The cues. docs/tanks/sound.md says when each plays.
 const (
 	Engine Kind = iota
 	Rotors

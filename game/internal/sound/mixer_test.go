@@ -147,13 +147,13 @@ func TestVolume(t *testing.T) {
 }
 
 func TestTheManualListsEveryCue(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/sound.md")
+	manual, err := os.ReadFile("../../../docs/tanks/sound.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for kind := range Kinds {
 		if !strings.Contains(string(manual), "| `"+kind.String()+"` |") {
-			t.Errorf("docs/sound.md lacks the cue %q", kind)
+			t.Errorf("docs/tanks/sound.md lacks the cue %q", kind)
 		}
 	}
 }

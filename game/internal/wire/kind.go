@@ -1,6 +1,6 @@
 package wire
 
-// Kind says what a message is. docs/protocol.md describes each by its name.
+// Kind says what a message is. docs/tanks/protocol.md describes each by its name.
 type Kind uint8
 
 // The kinds. Their numbers are on the wire, so a change needs a new Version.

@@ -44,7 +44,7 @@ var (
 const (
 	tankSteps = `  treadlab run --update    records the goldens; look at them, and commit them
   treadlab run             compares with them, and writes ` + harness.DefaultReport + `/index.html
-That playtest is of the tank game. To test your own, name it in a treadlab.toml: see docs/start.md.
+That playtest is of the tank game. To test your own, name it in a treadlab.toml: see LAB.md.
 `
 	programSteps = `  treadlab run             builds and starts each program, and writes ` + harness.DefaultReport + `/index.html
   then give each its arguments in ` + harness.DefaultScripts + "/first.lua, and let them meet\n"
