@@ -1,9 +1,11 @@
 package harness
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
 // AcceptOptions are the arguments and flags of `treadlab accept`. An empty folder takes its default.
@@ -20,4 +22,11 @@ type AcceptOptions struct {
 var ErrGoldensLeft = golden.ErrLeft
 
 // Accept replaces the goldens that failed in a report with what its run saw, and tells of it on w.
-func Accept(w io.Writer, o AcceptOptions) error { return golden.Accept(w, golden.Acceptance(o)) }
+func Accept(w io.Writer, o AcceptOptions) error {
+	o.Report = cmp.Or(o.Report, report.DefaultDir)
+	tests, err := report.WithFailedGoldens(o.Report, o.Run)
+	if err != nil {
+		return err
+	}
+	return golden.Accept(w, golden.Acceptance(o), tests)
+}

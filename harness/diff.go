@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/treadlab/treadlab/harness/internal/filediff"
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/tanks"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 var (
@@ -40,7 +40,7 @@ func GoTrace(output string) string {
 // Quote sets a program's lines off from the message that they end.
 func Quote(lines ...string) (text string) {
 	for _, line := range lines {
-		text += "\n    " + report.Clip(strings.TrimRight(line, "\r\n"), 200)
+		text += "\n    " + result.Clip(strings.TrimRight(line, "\r\n"), 200)
 	}
 	return text
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -49,7 +49,7 @@ type Result struct {
 
 	*Picture
 	// Tick is the first that differs, in Sections and there in Fields.
-	Tick     *report.Tick `json:"tick,omitempty"`
+	Tick     *result.Tick `json:"tick,omitempty"`
 	Sections []string     `json:"sections,omitempty"`
 	Fields   []Field      `json:"fields,omitempty"`
 	// Files holds the comparisons within two folders.
@@ -61,8 +61,8 @@ type Result struct {
 // Field is one value of a world, on both sides.
 type Field struct {
 	Path string       `json:"path"`
-	A    report.Value `json:"a"`
-	B    report.Value `json:"b"`
+	A    result.Value `json:"a"`
+	B    result.Value `json:"b"`
 }
 
 // Kinds is the table of what can be compared. Files with no known ending are

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -99,7 +99,7 @@ func (r *Result) summarize() {
 		}
 	}
 	r.Equal = same == len(r.Files)
-	r.Message = fmt.Sprintf("%s: %d the same, %d different", report.Count(len(r.Files), "file"), same, len(r.Files)-same-broken)
+	r.Message = fmt.Sprintf("%s: %d the same, %d different", result.Count(len(r.Files), "file"), same, len(r.Files)-same-broken)
 	if broken > 0 {
 		r.Message += fmt.Sprintf(", %d unreadable", broken)
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -23,7 +23,7 @@ var (
 type Picture struct {
 	Pixels    int             `json:"pixels"`
 	Tolerated int             `json:"tolerated"`
-	Regions   []report.Region `json:"regions"`
+	Regions   []result.Region `json:"regions"`
 	// Text holds the changed lines, when both are goldens with NAME.txt beside them.
 	Text []string `json:"text,omitempty"`
 	// Out is the picture of the difference, if one was written.
@@ -87,5 +87,5 @@ func compareTraces(a, b string, _ Options) (Result, error) {
 		lines := strings.Split(d.Message, "\n  ")
 		return Result{Message: lines[0], Notes: lines[1:], Tick: &d.Tick, Sections: d.Sections}, nil
 	}
-	return Result{Equal: true, Message: "the same: " + report.Count(len(was), "checkpoint")}, nil
+	return Result{Equal: true, Message: "the same: " + result.Count(len(was), "checkpoint")}, nil
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const jsonVersion = 1
@@ -26,13 +26,13 @@ func (r Result) WriteJSON(w io.Writer) error {
 func (r Result) WriteText(w io.Writer) {
 	for _, f := range r.Files {
 		if !f.Equal {
-			fmt.Fprintf(w, "%s: ", report.OneLine(cmp.Or(f.B, f.A)))
+			fmt.Fprintf(w, "%s: ", result.OneLine(cmp.Or(f.B, f.A)))
 			f.WriteText(w)
 		}
 	}
-	fmt.Fprintln(w, report.OneLine(r.Message))
+	fmt.Fprintln(w, result.OneLine(r.Message))
 	for _, line := range append(r.details(), r.Notes...) {
-		fmt.Fprintln(w, "  "+report.OneLine(line))
+		fmt.Fprintln(w, "  "+result.OneLine(line))
 	}
 }
 
@@ -41,7 +41,7 @@ func (r Result) details() []string {
 	var lines []string
 	more := func(n int, noun string) {
 		if n > 0 {
-			lines = append(lines, fmt.Sprintf("and %s, which --json lists", report.Count(n, "more "+noun)))
+			lines = append(lines, fmt.Sprintf("and %s, which --json lists", result.Count(n, "more "+noun)))
 		}
 	}
 	for _, f := range r.Fields[:min(len(r.Fields), maxFields)] {
@@ -53,7 +53,7 @@ func (r Result) details() []string {
 	}
 	lines = append(lines, r.Text...)
 	for _, g := range r.Regions[:min(len(r.Regions), maxRegions)] {
-		lines = append(lines, fmt.Sprintf("%d x %d at %d, %d: %s", g.W, g.H, g.X, g.Y, report.Count(g.Pixels, "pixel")))
+		lines = append(lines, fmt.Sprintf("%d x %d at %d, %d: %s", g.W, g.H, g.X, g.Y, result.Count(g.Pixels, "pixel")))
 	}
 	more(len(r.Regions)-maxRegions, "region")
 	if r.Out != "" {
@@ -67,7 +67,7 @@ func (r Result) Err() error {
 	var errs []error
 	for _, f := range r.Files {
 		if f.Error != "" {
-			errs = append(errs, errors.New(report.OneLine(f.Error)))
+			errs = append(errs, errors.New(result.OneLine(f.Error)))
 		}
 	}
 	return errors.Join(errs...)

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -26,7 +26,7 @@ type Acceptance struct {
 
 // A candidate is a golden that failed.
 type candidate struct {
-	report.GoldenUse
+	result.GoldenUse
 	test, script        string
 	acceptable, clashes bool
 	// failure is the first line of its test's error.
@@ -36,30 +36,20 @@ type candidate struct {
 // ErrLeft is the error of an Accept that has left goldens whose tests failed for another reason, and taken the rest.
 var ErrLeft = errors.New("some goldens were left, since their tests failed for another reason")
 
-// candidatesIn lists the goldens that failed in a report, which must be that of run if one is given.
-func candidatesIn(dir, run string) (all []candidate, err error) {
-	r, err := report.Scan(dir, func(t *report.Test) {
+func candidatesOf(tests []result.Test) (all []candidate) {
+	for _, t := range tests {
 		for _, use := range t.Goldens {
 			if use.Failed() {
 				failure, _, _ := strings.Cut(t.Error, "\n")
 				all = append(all, candidate{use, t.Name, t.File, t.Accept != "", t.Cause == clashCause, failure})
 			}
 		}
-	})
-	switch {
-	case run != "" && errors.Is(err, os.ErrNotExist):
-		return nil, fmt.Errorf("%w; name the report folder of the run %s with --report", err, report.OneLine(run))
-	case err != nil:
-		return nil, err
-	case run != "" && !strings.EqualFold(run, r.Run.ID):
-		return nil, fmt.Errorf("nothing was written, since the report in %s is of another run than %s. Name the folder of that run with --report, or, if a later run has replaced it, review %s",
-			dir, report.OneLine(run), filepath.Join(dir, report.PageFile))
 	}
-	return all, nil
+	return all
 }
 
 func (c candidate) whyTainted() string {
-	return "its test failed for another reason: " + report.Clip(report.OneLine(c.failure), 300)
+	return "its test failed for another reason: " + result.Clip(result.OneLine(c.failure), 300)
 }
 
 func (c candidate) isNamed(name string) bool {
@@ -73,13 +63,9 @@ type replacement struct {
 	data []byte
 }
 
-// Accept copies what a run saw into the goldens, and tells of it on out. It checks every file before it writes any.
-func Accept(out io.Writer, a Acceptance) error {
-	from, to := cmp.Or(a.Report, report.DefaultDir), cmp.Or(a.Golden, report.DefaultGolden)
-	all, err := candidatesIn(from, a.Run)
-	if err != nil {
-		return err
-	}
+// Accept copies what the tests of a report saw into the goldens, and tells of it on out. It checks every file before it writes any.
+func Accept(out io.Writer, a Acceptance, tests []result.Test) error {
+	from, to, all := a.Report, cmp.Or(a.Golden, DefaultDir), candidatesOf(tests)
 	chosen, err := a.choose(all)
 	if err != nil {
 		return err
@@ -106,7 +92,7 @@ func Accept(out io.Writer, a Acceptance) error {
 			err = fmt.Errorf("the run kept its goldens in %s; say where they are here, with --golden", c.Dir())
 		}
 		if err != nil {
-			return fmt.Errorf("cannot accept %s, so nothing was written: %w", report.OneLine(c.Name()), err)
+			return fmt.Errorf("cannot accept %s, so nothing was written: %w", result.OneLine(c.Name()), err)
 		}
 		files = append(files, more...)
 	}
@@ -114,15 +100,15 @@ func Accept(out io.Writer, a Acceptance) error {
 		return err
 	}
 	for _, c := range chosen {
-		fmt.Fprintln(out, report.OneLine(fmt.Sprintf("accepted %s%s: %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.Change)))
+		fmt.Fprintln(out, result.OneLine(fmt.Sprintf("accepted %s%s: %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.Change)))
 		if _, statErr := os.Lstat(c.script); statErr == nil && usesFolder(c.script, path.Dir(c.Path)) && !Findable(to, c.script) {
 			err = errors.Join(err, RecordOwner(to, c.script))
 		}
 	}
 	for _, c := range left {
-		fmt.Fprintln(out, report.OneLine(fmt.Sprintf("left %s%s, since %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.whyTainted())))
+		fmt.Fprintln(out, result.OneLine(fmt.Sprintf("left %s%s, since %s", filepath.Join(to, c.Name()), path.Ext(c.Path), c.whyTainted())))
 	}
-	fmt.Fprintf(out, "%s accepted, and %d left as they were\n", report.Count(len(chosen), "golden"), len(all)-len(chosen))
+	fmt.Fprintf(out, "%s accepted, and %d left as they were\n", result.Count(len(chosen), "golden"), len(all)-len(chosen))
 	if err == nil && len(left) > 0 {
 		return ErrLeft
 	}
@@ -142,7 +128,7 @@ func (a Acceptance) choose(all []candidate) ([]candidate, error) {
 		})
 		if len(chosen) == 0 {
 			slices.Sort(have)
-			return fmt.Errorf("--%s %q has no golden that failed; these do: %s", flag, want, report.Clip(fmt.Sprintf("%q", slices.Compact(have)), 2000))
+			return fmt.Errorf("--%s %q has no golden that failed; these do: %s", flag, want, result.Clip(fmt.Sprintf("%q", slices.Compact(have)), 2000))
 		}
 		return nil
 	}
@@ -164,9 +150,9 @@ func (a Acceptance) choose(all []candidate) ([]candidate, error) {
 			}
 		}
 		if len(matches) == 0 {
-			return nil, fmt.Errorf("no golden named %q is among those that failed and are chosen: %s", name, report.Clip(report.OneLine(cmp.Or(strings.Join(others, ", "), "none")), 2000))
+			return nil, fmt.Errorf("no golden named %q is among those that failed and are chosen: %s", name, result.Clip(result.OneLine(cmp.Or(strings.Join(others, ", "), "none")), 2000))
 		} else if len(matches) > 1 {
-			return nil, fmt.Errorf("several goldens go by %q; choose from %s", name, report.OneLine(strings.Join(matches, ", ")))
+			return nil, fmt.Errorf("several goldens go by %q; choose from %s", name, result.OneLine(strings.Join(matches, ", ")))
 		}
 	}
 	return slices.DeleteFunc(chosen, func(c candidate) bool { return !slices.ContainsFunc(a.Names, c.isNamed) }), nil

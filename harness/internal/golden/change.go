@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // The search for a label that moved goes so many pixels each way, and is made for so many labels.
@@ -19,7 +19,7 @@ const moveReach, movesSought = 200, 40
 // gives the areas whose pixels those, and the changes of text, account for.
 func (c *FrameCheck) findMoves(want *imagediff.Picture, was frameText, v *view) (explained []image.Rectangle) {
 	for _, p := range v.panels {
-		if v.labels == nil && slices.ContainsFunc(c.Panels, func(c report.PanelChange) bool { return c.Name == p.Name }) {
+		if v.labels == nil && slices.ContainsFunc(c.Panels, func(c result.PanelChange) bool { return c.Name == p.Name }) {
 			explained = append(explained, p.Rect) // its text may be anywhere in it
 		}
 	}
@@ -39,8 +39,8 @@ func (c *FrameCheck) findMoves(want *imagediff.Picture, was frameText, v *view) 
 			}
 			explained = append(explained, from, l.Rect)
 			// A line that others have pushed along is no news.
-			if p, by := c.panel(l.Panel), l.Rect.Min.Sub(from.Min); !slices.ContainsFunc(p.Text, func(t report.TextChange) bool { return !strings.HasPrefix(t.Moved, "moved by") }) {
-				p.Text = append(p.Text, report.TextChange{Was: l.Text, Now: l.Text, Moved: fmt.Sprintf("moved by %d, %d px", by.X, by.Y)})
+			if p, by := c.panel(l.Panel), l.Rect.Min.Sub(from.Min); !slices.ContainsFunc(p.Text, func(t result.TextChange) bool { return !strings.HasPrefix(t.Moved, "moved by") }) {
+				p.Text = append(p.Text, result.TextChange{Was: l.Text, Now: l.Text, Moved: fmt.Sprintf("moved by %d, %d px", by.X, by.Y)})
 			}
 		}
 	}
@@ -109,7 +109,7 @@ func (c *FrameCheck) change(want *imagediff.Picture, v *view, explained []image.
 }
 
 // subjectsOf names each figure that changed by the word before it.
-func subjectsOf(t report.TextChange) (subjects []string) {
+func subjectsOf(t result.TextChange) (subjects []string) {
 	was, now := strings.Fields(t.Was), strings.Fields(t.Now)
 	switch {
 	case t.Moved != "":

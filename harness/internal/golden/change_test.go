@@ -11,7 +11,7 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // labelled has a hash in one panel, and in another a title at some x.
@@ -29,12 +29,12 @@ func labelled(hash string, x int, dot bool) Frame {
 
 func TestAChangeIsWordedWithoutItsValues(t *testing.T) {
 	check, update := stores(t)
-	expect(t, update, labelled("12ab", 4, false), FrameOptions{}, report.GoldenCreated)
+	expect(t, update, labelled("12ab", 4, false), FrameOptions{}, result.GoldenCreated)
 	for want, f := range map[string]Frame{
 		"only in net: hash": labelled("9f", 4, false), "only in net: hash, pixels": labelled("9f", 4, true),
 		"only in air: text moved": labelled("12ab", 10, false), "in air: text moved; net: hash": labelled("77", 10, false),
 	} {
-		c, err := expectState(t, check, f, FrameOptions{}, report.GoldenDiffers)
+		c, err := expectState(t, check, f, FrameOptions{}, result.GoldenDiffers)
 		if c.Use.Change != want || strings.Contains(want, "moved") != strings.Contains(err.Error(), `air: "AIR" moved by 6, 0 px`) {
 			t.Errorf("the change is %q, not %q: %v", c.Use.Change, want, err)
 		}
@@ -64,7 +64,7 @@ func TestATraceNamesItsFields(t *testing.T) {
 				log.Add(path, fmt.Sprint(i == from))
 			}
 			log.EndCheckpoint()
-			all = append(all, Checkpoint{Tick: report.Tick(i), Hash: hash})
+			all = append(all, Checkpoint{Tick: result.Tick(i), Hash: hash})
 		}
 		all[0].Fields = log.Sums()
 		read, err := parseTrace("f", all.Text())

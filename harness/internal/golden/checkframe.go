@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // FrameCheck is a frame held against its golden.
 type FrameCheck struct {
-	Use report.GoldenUse
+	Use result.GoldenUse
 	// Actual is what was compared. It shares no pixels with the frame.
 	Actual *imagediff.Picture
 	// ActualPNG is set when Actual needs no encoding: the golden is equal to it.
@@ -24,7 +24,7 @@ type FrameCheck struct {
 	// ExpectedPNG and Pixels are set when the golden could be read.
 	ExpectedPNG []byte
 	Pixels      *imagediff.Result
-	Panels      []report.PanelChange
+	Panels      []result.PanelChange
 }
 
 // CheckFrame holds a frame against its golden. The check is nil when nothing
@@ -51,7 +51,7 @@ func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, er
 	}
 	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, s.staged(path), v) })
 	if m == nil && c.Pixels.Pixels+c.Pixels.Tolerated > 0 {
-		c.Use.Note = report.Count(c.Pixels.Pixels+c.Pixels.Tolerated, "pixel") + " changed within the tolerance"
+		c.Use.Note = result.Count(c.Pixels.Pixels+c.Pixels.Tolerated, "pixel") + " changed within the tolerance"
 	}
 	return c, err
 }
@@ -81,20 +81,20 @@ func (c *FrameCheck) compare(path string, v *view) *mismatch {
 		m.change = c.change(want, v, explained)
 		return m
 	case errors.Is(textErr, fs.ErrNotExist):
-		return &mismatch{report.GoldenDiffers, "its text is missing: " + TextPath(path), "the golden's text is missing"}
+		return &mismatch{result.GoldenDiffers, "its text is missing: " + TextPath(path), "the golden's text is missing"}
 	case textErr != nil:
 		return unreadable(textErr)
 	case identical && len(c.Panels) > 0: // a tolerance that lets the pixels pass covers the text that they spell
-		return &mismatch{report.GoldenDiffers, strings.Join(append([]string{"the pixels are the same, but not the text"}, Describe(c.Panels)...), "\n  "), c.change(want, v, nil)}
+		return &mismatch{result.GoldenDiffers, strings.Join(append([]string{"the pixels are the same, but not the text"}, Describe(c.Panels)...), "\n  "), c.change(want, v, nil)}
 	}
 	return nil
 }
 
 // panel gives that panel's change, which it adds if need be.
-func (c *FrameCheck) panel(name string) *report.PanelChange {
-	i := slices.IndexFunc(c.Panels, func(p report.PanelChange) bool { return p.Name == name })
+func (c *FrameCheck) panel(name string) *result.PanelChange {
+	i := slices.IndexFunc(c.Panels, func(p result.PanelChange) bool { return p.Name == name })
 	if i < 0 {
-		i, c.Panels = len(c.Panels), append(c.Panels, report.PanelChange{Name: name})
+		i, c.Panels = len(c.Panels), append(c.Panels, result.PanelChange{Name: name})
 	}
 	return &c.Panels[i]
 }
@@ -112,7 +112,7 @@ func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	}
 	what := c.Pixels.String()
 	if len(names) > 0 {
-		what += ", in " + report.OneLine(strings.Join(names, ", "))
+		what += ", in " + result.OneLine(strings.Join(names, ", "))
 		if outside > 0 {
 			what += " and outside the panels"
 		}
@@ -123,7 +123,7 @@ func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 	if renderer != "" && v.renderer() != "" && renderer != v.renderer() {
 		what += fmt.Sprintf("\n  The golden was drawn by %s, and this frame by %s. Renderers round differently, which a threshold may cover", renderer, v.renderer())
 	}
-	return &mismatch{state: report.GoldenDiffers, what: strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
+	return &mismatch{state: result.GoldenDiffers, what: strings.Join(append([]string{what}, Describe(c.Panels)...), "\n  ")}
 }
 
 // rendererMark starts a comment in a frame's text.

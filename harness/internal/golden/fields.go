@@ -12,7 +12,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // FieldSums has, for each field, hashes of all its values up to the 1st, 2nd, 4th, 8th…
@@ -37,7 +37,7 @@ func (l *FieldLog) Add(path, value string) {
 		l.running, l.sums = map[string]*xxhash.Digest{}, FieldSums{}
 	}
 	if l.running[path] == nil {
-		if path = notInPath.ReplaceAllString(report.Clip(path, 200), "_"); path == "" || len(l.running) >= maxFields && l.running[path] == nil {
+		if path = notInPath.ReplaceAllString(result.Clip(path, 200), "_"); path == "" || len(l.running) >= maxFields && l.running[path] == nil {
 			path = otherFields
 		}
 	}
@@ -136,7 +136,7 @@ func compareFields(wasTrace, nowTrace Trace) (lines []string, change string) {
 			paths = append(paths[:most:most], fmt.Sprintf("and %d more", len(paths)-most))
 		}
 		if len(paths) > 0 {
-			lines = append(lines, title+": "+report.OneLine(strings.Join(paths, ", ")))
+			lines = append(lines, title+": "+result.OneLine(strings.Join(paths, ", ")))
 		}
 	}
 	list("new fields", added)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Frame is a picture, and the panels drawn on it.
@@ -66,7 +66,7 @@ func (f Frame) renderer() string {
 	if f.Renderer == nil {
 		return ""
 	}
-	return report.OneLine(f.Renderer())
+	return result.OneLine(f.Renderer())
 }
 
 func (f Frame) panel(name string) (Panel, error) {
@@ -159,7 +159,7 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		if o.Panel != "" && p.Name != o.Panel || o.Region != nil && !p.Rect.Overlaps(crop) {
 			continue
 		}
-		p.Name = report.OneLine(p.Name)
+		p.Name = result.OneLine(p.Name)
 		v.panels = append(v.panels, Panel{Name: p.Name, Rect: p.Rect.Sub(crop.Min)})
 		if slices.Contains(o.MaskPanels, p.Name) || slices.ContainsFunc(o.MaskRects, p.Rect.Overlaps) || o.Region != nil && !p.Rect.In(crop) {
 			v.masked = append(v.masked, p.Name)
@@ -171,7 +171,7 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 	}
 	for _, l := range f.Labels {
 		if l.Rect.In(crop) && !l.Rect.Empty() && v.text.index(l.Panel) >= 0 {
-			v.labels = append(v.labels, Label{l.Panel, l.Rect.Sub(crop.Min), report.OneLine(strings.TrimSpace(l.Text))})
+			v.labels = append(v.labels, Label{l.Panel, l.Rect.Sub(crop.Min), result.OneLine(strings.TrimSpace(l.Text))})
 		}
 	}
 	return v, nil

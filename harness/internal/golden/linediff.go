@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // lineChanges pairs up what is left between the lines that both versions have,
 // so that a list that scrolled by one shows one line gone and one new.
-func lineChanges(was, now []string) []report.TextChange {
+func lineChanges(was, now []string) []result.TextChange {
 	// common[i][j] is the longest run of lines shared by was[i:] and now[j:].
 	common := make([][]int, len(was)+1)
 	common[len(was)] = make([]int, len(now)+1)
@@ -22,7 +22,7 @@ func lineChanges(was, now []string) []report.TextChange {
 			}
 		}
 	}
-	var changes []report.TextChange
+	var changes []result.TextChange
 	var gone, added []string
 	for i, j := 0, 0; i < len(was) || j < len(now); {
 		switch {
@@ -40,7 +40,7 @@ func lineChanges(was, now []string) []report.TextChange {
 
 // pairUp matches the lines that went with those that came in their place, so that the
 // most words agree. Up to three lines count as one, since text may have been wrapped.
-func pairUp(was, now []string) (changes []report.TextChange) {
+func pairUp(was, now []string) (changes []result.TextChange) {
 	most := 3
 	if len(was)*len(now) > 1000 {
 		most = 1
@@ -68,7 +68,7 @@ func pairUp(was, now []string) (changes []report.TextChange) {
 		p := best[i][j]
 		a, b := strings.Join(was[i:i+p.was], " "), strings.Join(now[j:j+p.now], " ")
 		if i, j = i+p.was, j+p.now; a == b {
-			changes = append(changes, report.TextChange{Was: a, Now: b, Moved: "wraps differently"})
+			changes = append(changes, result.TextChange{Was: a, Now: b, Moved: "wraps differently"})
 		} else {
 			changes = append(changes, changedPhrases(a, b)...)
 		}
@@ -90,16 +90,16 @@ func unsharedWords(a, b []string) (n int) {
 }
 
 // joinMoves turns a line that is gone from one place, and new in another, into one that moved.
-func joinMoves(panels []report.PanelChange) {
+func joinMoves(panels []result.PanelChange) {
 	for i := range panels {
 		for j := range panels[i].Text {
 			to := &panels[i].Text[j]
 			for _, from := range panels {
-				k := slices.Index(from.Text, report.TextChange{Was: to.Now})
+				k := slices.Index(from.Text, result.TextChange{Was: to.Now})
 				if to.Was != "" || to.Now == "" || k < 0 {
 					continue
 				}
-				from.Text[k], to.Was, to.Moved = report.TextChange{}, to.Now, "moved from "+from.Name
+				from.Text[k], to.Was, to.Moved = result.TextChange{}, to.Now, "moved from "+from.Name
 				if from.Name == panels[i].Name {
 					to.Moved = "moved to another line"
 				}
@@ -107,17 +107,17 @@ func joinMoves(panels []report.PanelChange) {
 		}
 	}
 	for i, p := range panels {
-		panels[i].Text = slices.DeleteFunc(p.Text, func(t report.TextChange) bool { return t == report.TextChange{} })
+		panels[i].Text = slices.DeleteFunc(p.Text, func(t result.TextChange) bool { return t == result.TextChange{} })
 	}
 }
 
 // changedPhrases cuts a long row of figures down to those that changed, each
 // with the word on either side. Any other line stays whole.
-func changedPhrases(was, now string) (phrases []report.TextChange) {
+func changedPhrases(was, now string) (phrases []result.TextChange) {
 	const long = 60
 	a, b := strings.Split(was, " "), strings.Split(now, " ")
 	if len(was) < long || len(a) != len(b) {
-		return []report.TextChange{{Was: was, Now: now}}
+		return []result.TextChange{{Was: was, Now: now}}
 	}
 	nearChange := func(i int) bool {
 		from, to := max(i-1, 0), min(i+2, len(a))
@@ -129,7 +129,7 @@ func changedPhrases(was, now string) (phrases []report.TextChange) {
 			to++
 		}
 		if to > from {
-			phrases = append(phrases, report.TextChange{Was: strings.Join(a[from:to], " "), Now: strings.Join(b[from:to], " ")})
+			phrases = append(phrases, result.TextChange{Was: strings.Join(a[from:to], " "), Now: strings.Join(b[from:to], " ")})
 		}
 		from = to
 	}
@@ -137,16 +137,16 @@ func changedPhrases(was, now string) (phrases []report.TextChange) {
 }
 
 // textChanges lists the panels whose text differs, or that only one side has.
-func textChanges(was, now frameText) []report.PanelChange {
-	var changes []report.PanelChange
+func textChanges(was, now frameText) []result.PanelChange {
+	var changes []result.PanelChange
 	for i, p := range slices.Concat(now, was) {
 		if i >= len(now) && now.index(p.name) >= 0 {
 			continue
 		}
 		if text := lineChanges(was.linesOf(p.name), now.linesOf(p.name)); len(text) > 0 {
-			changes = append(changes, report.PanelChange{Name: p.name, Text: text})
+			changes = append(changes, result.PanelChange{Name: p.name, Text: text})
 		}
 	}
 	joinMoves(changes)
-	return slices.DeleteFunc(changes, func(p report.PanelChange) bool { return len(p.Text) == 0 })
+	return slices.DeleteFunc(changes, func(p result.PanelChange) bool { return len(p.Text) == 0 })
 }

@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // ownersFile, in a script's folder of goldens, says where the script lies if a
 // search of the project would not find it. Its paths lead from that folder.
 const ownersFile = ".scripts"
+
+// DefaultDir is the folder of goldens unless a command is given another.
+const DefaultDir = "golden"
 
 // DefaultScripts is the folder of a project's playtests.
 const DefaultScripts = "scripts/lua"
@@ -92,7 +94,7 @@ func (s Scope) otherOwner(folder string, ran []string) (string, error) {
 	owners, err := recordedOwners(folder)
 	for _, script := range s.Search() {
 		// A module is often named after the script that it serves.
-		isModule := slices.Contains(strings.Split(script, "/"), sandbox.LibDir)
+		isModule := slices.Contains(strings.Split(script, "/"), s.LibDir)
 		if usesFolder(script, folder) && (len(ran) == 0 || !isModule) {
 			owners = append(owners, script)
 		}

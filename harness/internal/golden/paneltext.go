@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -24,7 +24,7 @@ func (t *frameText) add(panel, line string) {
 	if i < 0 {
 		i, *t = len(*t), append(*t, panelText{name: panel})
 	}
-	if line = strings.TrimSpace(report.OneLine(strings.TrimSpace(line))); line != "" {
+	if line = strings.TrimSpace(result.OneLine(strings.TrimSpace(line))); line != "" {
 		(*t)[i].lines = append((*t)[i].lines, line)
 	}
 }
@@ -79,14 +79,14 @@ func parseFrameText(path string, data []byte) (frameText, error) {
 		case len(t) > 0 && (line[0] == ' ' || line[0] == '\t'):
 			t.add(panel, line)
 		default:
-			return nil, fmt.Errorf("%s:%d: want [PANEL] or an indented line under one, not %q", path, n, report.Clip(line, 40))
+			return nil, fmt.Errorf("%s:%d: want [PANEL] or an indented line under one, not %q", path, n, result.Clip(line, 40))
 		}
 	}
 	return t, nil
 }
 
 // TextChanges compares two NAME.txt files, and words each change as a line.
-func TextChanges(wasPath, nowPath string) ([]report.PanelChange, error) {
+func TextChanges(wasPath, nowPath string) ([]result.PanelChange, error) {
 	was, err := readFrameText(wasPath)
 	if err != nil {
 		return nil, err
@@ -99,13 +99,13 @@ func TextChanges(wasPath, nowPath string) ([]report.PanelChange, error) {
 }
 
 // Describe words the changes, a line each: net: "rtt 60 ms" became "rtt 210 ms".
-func Describe(changes []report.PanelChange) []string {
+func Describe(changes []result.PanelChange) []string {
 	const perPanel = 5
 	var lines []string
 	for _, p := range changes {
-		name := report.OneLine(p.Name)
+		name := result.OneLine(p.Name)
 		if len(p.Text) == 0 {
-			lines = append(lines, fmt.Sprintf("%s: %s changed, and none of its text", name, report.Count(p.Pixels, "pixel")))
+			lines = append(lines, fmt.Sprintf("%s: %s changed, and none of its text", name, result.Count(p.Pixels, "pixel")))
 		}
 		for _, c := range p.Text[:min(len(p.Text), perPanel)] {
 			switch {
@@ -120,7 +120,7 @@ func Describe(changes []report.PanelChange) []string {
 			}
 		}
 		if more := len(p.Text) - perPanel; more > 0 {
-			lines = append(lines, fmt.Sprintf("%s: and %s", name, report.Count(more, "more change")))
+			lines = append(lines, fmt.Sprintf("%s: and %s", name, result.Count(more, "more change")))
 		}
 	}
 	return lines

@@ -11,23 +11,23 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // FailClashes fails every test that uses a golden which another test uses too.
 // All of them fail, so that the result does not depend on which ran first. Call
 // it when the results are in, before Summarize.
-func FailClashes(tests []report.Test) {
+func FailClashes(tests []result.Test) {
 	type claim struct {
-		test *report.Test
+		test *result.Test
 		path string
 	}
 	claims := map[string][]claim{}
 	for i := range tests {
 		for _, use := range tests[i].Goldens {
 			key := fold(use.Path)
-			if use.State == report.GoldenSkipped || slices.ContainsFunc(claims[key], func(c claim) bool { return c.test == &tests[i] }) {
+			if use.State == result.GoldenSkipped || slices.ContainsFunc(claims[key], func(c claim) bool { return c.test == &tests[i] }) {
 				continue
 			}
 			claims[key] = append(claims[key], claim{&tests[i], use.Path})
@@ -47,8 +47,8 @@ func FailClashes(tests []report.Test) {
 const clashCause = "golden name clash"
 
 // failClash replaces any other error, since a shared golden may be its cause.
-func failClash(t *report.Test, path string, other *report.Test, otherPath string) {
-	t.Status, t.Accept, t.Excerpt, t.Traceback, t.Cause = report.Failed, "", nil, "", clashCause
+func failClash(t *result.Test, path string, other *result.Test, otherPath string) {
+	t.Status, t.Accept, t.Excerpt, t.Traceback, t.Cause = result.Failed, "", nil, "", clashCause
 	t.Error = fmt.Sprintf("%s:%d: name clash: this test's golden %s would be shared with the test %q (%s:%d), which uses %s; give each a name of its own, whatever the letter case",
 		t.File, t.Line, path, other.Name, other.File, other.Line, otherPath)
 }
@@ -65,33 +65,35 @@ type Scope struct {
 	Prune bool
 	// Search lists every Lua file of the project, with forward slashes.
 	Search func() []string
+	// LibDir is the name of a folder that holds modules.
+	LibDir string
 }
 
 // Kept is a folder of goldens that was left alone for a script that did not run.
 type Kept struct{ Folder, Script string }
 
-// CanFindUnused reports whether r is a whole, passing run under the goldens' seed.
-func CanFindUnused(r *report.Report) bool {
-	for _, t := range r.Tests {
-		skipsGoldens := slices.ContainsFunc(t.Goldens, func(use report.GoldenUse) bool { return use.State == report.GoldenSkipped })
-		if t.Status == report.Failed || t.Seed != Seed || skipsGoldens {
+// CanFindUnused reports whether these are the tests of a whole, passing run under the goldens' seed.
+func CanFindUnused(run result.Run, tests []result.Test) bool {
+	for _, t := range tests {
+		skipsGoldens := slices.ContainsFunc(t.Goldens, func(use result.GoldenUse) bool { return use.State == result.GoldenSkipped })
+		if t.Status == result.Failed || t.Seed != Seed || skipsGoldens {
 			return false
 		}
 	}
-	return len(r.Tests) > 0 && len(r.Tests) == r.Len() && !r.Run.Interrupted && r.Run.NotRun == 0 && r.Run.Shard.Count <= 1
+	return len(tests) > 0 && !run.Interrupted && run.NotRun == 0 && run.Shard.Count <= 1
 }
 
-// FindUnused fills in r.Run.UnusedGoldens and PrunedGoldens. The caller vouches
+// FindUnused fills in run.UnusedGoldens and PrunedGoldens. The caller vouches
 // that CanFindUnused holds and that no filter left a test out. The goldens of a
 // script with a skipped test may be that test's: they are never removed, and
 // are listed only to say what pruning left.
-func FindUnused(r *report.Report, s Scope) (kept []Kept, err error) {
+func FindUnused(run *result.Run, tests []result.Test, s Scope) (kept []Kept, err error) {
 	entries, err := os.ReadDir(s.Dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, wholefile.Explain(s.Dir, err)
 	}
 	s.Search = sync.OnceValue(s.Search)
-	used, hasSkips := usedBy(r)
+	used, hasSkips := usedBy(tests)
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
@@ -105,12 +107,12 @@ func FindUnused(r *report.Report, s Scope) (kept []Kept, err error) {
 			kept = append(kept, Kept{filepath.ToSlash(folder), owner})
 		case hasSkips[fold(entry.Name())]:
 			if s.Prune {
-				r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, unused...)
+				run.UnusedGoldens = append(run.UnusedGoldens, unused...)
 			}
 		case !s.Prune:
-			r.Run.UnusedGoldens = append(r.Run.UnusedGoldens, unused...)
+			run.UnusedGoldens = append(run.UnusedGoldens, unused...)
 		case len(unused) > 0:
-			if err := prune(r, folder, unused); err != nil {
+			if err := prune(run, folder, unused); err != nil {
 				return kept, err
 			}
 		}
@@ -134,12 +136,12 @@ func (s Scope) unusedIn(folder string, used map[string]bool) (unused []string, o
 	return unused, owner, err
 }
 
-func prune(r *report.Report, folder string, unused []string) error {
+func prune(run *result.Run, folder string, unused []string) error {
 	for _, path := range unused {
 		if err := os.Remove(path); err != nil {
 			return wholefile.Explain(path, err)
 		}
-		r.Run.PrunedGoldens = append(r.Run.PrunedGoldens, path)
+		run.PrunedGoldens = append(run.PrunedGoldens, path)
 	}
 	if left, _ := os.ReadDir(folder); len(left) == 1 && left[0].Name() == ownersFile {
 		_ = os.Remove(filepath.Join(folder, ownersFile))
@@ -149,10 +151,10 @@ func prune(r *report.Report, folder string, unused []string) error {
 }
 
 // usedBy gives the files that a run used, and the folders of scripts with a skipped test.
-func usedBy(r *report.Report) (used, hasSkips map[string]bool) {
+func usedBy(tests []result.Test) (used, hasSkips map[string]bool) {
 	used, hasSkips = map[string]bool{}, map[string]bool{}
-	for _, t := range r.Tests {
-		if t.Status == report.Skipped {
+	for _, t := range tests {
+		if t.Status == result.Skipped {
 			hasSkips[fold(folderOf(t.File))] = true
 		}
 		for _, use := range t.Goldens {

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
-func using(name, path string) report.Test {
-	return report.Test{Name: name, File: "a.lua", Seed: Seed, Status: report.Passed, Goldens: []report.GoldenUse{{Path: path, State: report.GoldenMatched}}}
+func using(name, path string) result.Test {
+	return result.Test{Name: name, File: "a.lua", Seed: Seed, Status: result.Passed, Goldens: []result.GoldenUse{{Path: path, State: result.GoldenMatched}}}
 }
 
 func TestNamesThatWouldShareAFileClash(t *testing.T) {
@@ -32,9 +32,9 @@ func TestNamesThatWouldShareAFileClash(t *testing.T) {
 		t.Error(rivals)
 	}
 
-	tests := []report.Test{using("one", "g/a/é.png"), using("two", "g/a/é.hashes"), using("three", "g/a/E\u0301.png")}
+	tests := []result.Test{using("one", "g/a/é.png"), using("two", "g/a/é.hashes"), using("three", "g/a/E\u0301.png")}
 	FailClashes(tests)
-	if tests[1].Status != report.Passed || tests[0].Status != report.Failed || !strings.Contains(tests[0].Error, `"three"`) || !strings.Contains(tests[2].Error, `"one"`) {
+	if tests[1].Status != result.Passed || tests[0].Status != result.Failed || !strings.Contains(tests[0].Error, `"three"`) || !strings.Contains(tests[2].Error, `"one"`) {
 		t.Errorf("%+v", tests)
 	}
 }
@@ -60,28 +60,28 @@ func TestUnusedAndPrune(t *testing.T) {
 	ofScript := []string{"g/a/old.png", "g/a/old.txt", "g/a/used.png123456"}
 	ofSuite := append(slices.Clone(ofScript), "g/gone/x.hashes")
 	for name, c := range map[string]struct {
-		change         func(*report.Report, *Scope)
+		change         func(*run, *Scope)
 		unused, pruned []string
 	}{
-		"listed":         {func(_ *report.Report, s *Scope) { s.Prune = false }, ofSuite, nil},
-		"pruned":         {func(*report.Report, *Scope) {}, nil, ofSuite},
-		"one script":     {func(_ *report.Report, s *Scope) { s.Suite = false }, nil, ofScript},
-		"a pending test": {func(r *report.Report, _ *Scope) { r.Tests[0].Status = report.Skipped }, ofScript, ofSuite[3:]},
-		"one, unpruned":  {func(r *report.Report, s *Scope) { r.Tests[0].Status, s.Prune = report.Skipped, false }, ofSuite[3:], nil},
-		"a failure":      {func(r *report.Report, _ *Scope) { r.Tests[0].Status = report.Failed }, nil, nil},
-		"another seed":   {func(r *report.Report, _ *Scope) { r.Tests[0].Seed = 2 }, nil, nil},
-		"a shard":        {func(r *report.Report, _ *Scope) { r.Run.Shard = report.Shard{Index: 1, Count: 2} }, nil, nil},
-		"an interrupt":   {func(r *report.Report, _ *Scope) { r.Run.Interrupted = true }, nil, nil},
+		"listed":         {func(_ *run, s *Scope) { s.Prune = false }, ofSuite, nil},
+		"pruned":         {func(*run, *Scope) {}, nil, ofSuite},
+		"one script":     {func(_ *run, s *Scope) { s.Suite = false }, nil, ofScript},
+		"a pending test": {func(r *run, _ *Scope) { r.Tests[0].Status = result.Skipped }, ofScript, ofSuite[3:]},
+		"one, unpruned":  {func(r *run, s *Scope) { r.Tests[0].Status, s.Prune = result.Skipped, false }, ofSuite[3:], nil},
+		"a failure":      {func(r *run, _ *Scope) { r.Tests[0].Status = result.Failed }, nil, nil},
+		"another seed":   {func(r *run, _ *Scope) { r.Tests[0].Seed = 2 }, nil, nil},
+		"a shard":        {func(r *run, _ *Scope) { r.Run.Shard = result.Shard{Index: 1, Count: 2} }, nil, nil},
+		"an interrupt":   {func(r *run, _ *Scope) { r.Run.Interrupted = true }, nil, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			for path, data := range files {
 				must(t, wholefile.Write(path, []byte(data)))
 			}
-			r, scope := &report.Report{Tests: []report.Test{using("t", "g/a/used.png")}}, Scope{Dir: "g", Scripts: []string{"a.lua"}, Suite: true, Prune: true, Search: func() []string { return nil }}
+			r, scope := &run{Tests: []result.Test{using("t", "g/a/used.png")}}, Scope{Dir: "g", Scripts: []string{"a.lua"}, Suite: true, Prune: true, Search: func() []string { return nil }}
 			c.change(r, &scope)
-			if CanFindUnused(r) {
-				_, err := FindUnused(r, scope)
+			if CanFindUnused(r.Run, r.Tests) {
+				_, err := FindUnused(&r.Run, r.Tests, scope)
 				must(t, err)
 			}
 			left, err := fs.Glob(os.DirFS("."), "g/*/*")
@@ -91,4 +91,9 @@ func TestUnusedAndPrune(t *testing.T) {
 			}
 		})
 	}
+}
+
+type run struct {
+	Run   result.Run
+	Tests []result.Test
 }

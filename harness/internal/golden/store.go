@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Seed is the one seed that goldens belong to.
@@ -79,7 +79,7 @@ func (s Store) Path(name, ext string) (string, error) {
 	case name == "":
 		return "", errors.New("a golden needs a name")
 	case len(name) > maxNameBytes:
-		return "", fmt.Errorf("the golden's name %q is longer than %d bytes", report.Clip(name, 40), maxNameBytes)
+		return "", fmt.Errorf("the golden's name %q is longer than %d bytes", result.Clip(name, 40), maxNameBytes)
 	case !utf8.ValidString(name) || unportable.MatchString(name):
 		return "", fmt.Errorf("%q cannot name a golden, because it is not a file name on every system; use letters, digits, - and _", name)
 	case s.Rival != "":
@@ -111,7 +111,7 @@ func (s Store) locate(name, ext string) (string, error) {
 
 // mismatch is why a golden does not hold what a test has.
 type mismatch struct {
-	state report.GoldenState
+	state result.GoldenState
 	// what is a line about the difference; further lines may follow it.
 	what string
 	// change is the same for goldens that differ in the same way.
@@ -120,19 +120,19 @@ type mismatch struct {
 
 func unreadable(err error) *mismatch {
 	if errors.Is(err, fs.ErrNotExist) {
-		return &mismatch{state: report.GoldenMissing, change: "no golden yet"}
+		return &mismatch{state: result.GoldenMissing, change: "no golden yet"}
 	}
-	return &mismatch{report.GoldenDiffers, "the golden cannot be read: " + err.Error(), "the golden cannot be read"}
+	return &mismatch{result.GoldenDiffers, "the golden cannot be read: " + err.Error(), "the golden cannot be read"}
 }
 
 // settle turns a comparison into its outcome: a match, an update or a failure.
-func (s Store) settle(subject, path string, m *mismatch, write func() error) (report.GoldenUse, error) {
+func (s Store) settle(subject, path string, m *mismatch, write func() error) (result.GoldenUse, error) {
 	if m == nil {
-		return report.GoldenUse{Path: path, State: report.GoldenMatched}, nil
+		return result.GoldenUse{Path: path, State: result.GoldenMatched}, nil
 	}
-	use := report.GoldenUse{Path: path, State: m.state, Change: report.Clip(report.OneLine(m.change), maxChangeBytes)}
+	use := result.GoldenUse{Path: path, State: m.state, Change: result.Clip(result.OneLine(m.change), maxChangeBytes)}
 	switch {
-	case !s.Update && m.state == report.GoldenMissing:
+	case !s.Update && m.state == result.GoldenMissing:
 		return use, Mismatch{fmt.Errorf("the golden of %s is missing: %s; run with --update to write it", subject, path)}
 	case !s.Update:
 		return use, Mismatch{fmt.Errorf("%s does not match %s: %s", subject, path, m.what)}
@@ -140,8 +140,8 @@ func (s Store) settle(subject, path string, m *mismatch, write func() error) (re
 	if err := write(); err != nil {
 		return use, fmt.Errorf("cannot update the golden of %s: %w", subject, err)
 	}
-	if use.State, use.Note = report.GoldenUpdated, m.what; m.state == report.GoldenMissing {
-		use.State = report.GoldenCreated
+	if use.State, use.Note = result.GoldenUpdated, m.what; m.state == result.GoldenMissing {
+		use.State = result.GoldenCreated
 	}
 	return use, nil
 }

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func must(t *testing.T, err error) {
@@ -55,16 +55,16 @@ func stores(t *testing.T) (check, update Store) {
 	return Store{Dir: dir, Script: "lua/a.lua"}, Store{Dir: dir, Script: "lua/a.lua", Update: true}
 }
 
-func expectState(t *testing.T, s Store, f Frame, o FrameOptions, want report.GoldenState) (*FrameCheck, error) {
+func expectState(t *testing.T, s Store, f Frame, o FrameOptions, want result.GoldenState) (*FrameCheck, error) {
 	t.Helper()
 	c, err := s.CheckFrame("f", f, o)
-	if c == nil || c.Use.State != want || (err != nil) != (want == report.GoldenDiffers || want == report.GoldenMissing) {
+	if c == nil || c.Use.State != want || (err != nil) != (want == result.GoldenDiffers || want == result.GoldenMissing) {
 		t.Fatalf("got %+v, %v; want %s", c, err, want)
 	}
 	return c, err
 }
 
-func expect(t *testing.T, s Store, f Frame, o FrameOptions, want report.GoldenState, says ...string) {
+func expect(t *testing.T, s Store, f Frame, o FrameOptions, want result.GoldenState, says ...string) {
 	t.Helper()
 	_, err := expectState(t, s, f, o, want)
 	wantError(t, err, says...)
@@ -75,16 +75,16 @@ var exactly FrameOptions
 func TestAFrameFromMissingToUpdated(t *testing.T) {
 	check, update := stores(t)
 	for range 2 {
-		expect(t, check, frame(60, 1), exactly, report.GoldenMissing, "a/f.png", "--update")
+		expect(t, check, frame(60, 1), exactly, result.GoldenMissing, "a/f.png", "--update")
 	}
-	expect(t, update, frame(60, 1), exactly, report.GoldenCreated)
-	expect(t, check, frame(60, 1), exactly, report.GoldenMatched)
-	expect(t, check, frame(210, 1), exactly, report.GoldenDiffers, "1 pixel differs", "in net\n", `net: "rtt 60 ms" became "rtt 210 ms"`)
-	expect(t, check, frame(60, 2), exactly, report.GoldenDiffers, "map: 2 pixels changed, and none of its text")
-	if c, _ := expectState(t, update, frame(210, 1), exactly, report.GoldenUpdated); !strings.Contains(c.Use.Note, "became") {
+	expect(t, update, frame(60, 1), exactly, result.GoldenCreated)
+	expect(t, check, frame(60, 1), exactly, result.GoldenMatched)
+	expect(t, check, frame(210, 1), exactly, result.GoldenDiffers, "1 pixel differs", "in net\n", `net: "rtt 60 ms" became "rtt 210 ms"`)
+	expect(t, check, frame(60, 2), exactly, result.GoldenDiffers, "map: 2 pixels changed, and none of its text")
+	if c, _ := expectState(t, update, frame(210, 1), exactly, result.GoldenUpdated); !strings.Contains(c.Use.Note, "became") {
 		t.Errorf("the update says %q", c.Use.Note)
 	}
-	expect(t, check, frame(210, 1), exactly, report.GoldenMatched)
+	expect(t, check, frame(210, 1), exactly, result.GoldenMatched)
 }
 
 func TestUpdateRewritesOnlyWhatChanged(t *testing.T) {
@@ -131,10 +131,10 @@ func TestPanelsMasksAndTolerances(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			check, update := stores(t)
-			expect(t, update, frame(60, 1), o, report.GoldenCreated)
-			expect(t, check, frame(61, 1), o, report.GoldenMatched)
-			expect(t, update, frame(61, 1), o, report.GoldenMatched)
-			expect(t, check, frame(60, 9), o, report.GoldenDiffers, "2 pixels differ")
+			expect(t, update, frame(60, 1), o, result.GoldenCreated)
+			expect(t, check, frame(61, 1), o, result.GoldenMatched)
+			expect(t, update, frame(61, 1), o, result.GoldenMatched)
+			expect(t, check, frame(60, 9), o, result.GoldenDiffers, "2 pixels differ")
 			if kept, want := strings.Contains(read(t, check.Dir+"/a/f.txt"), "rtt"), o.Threshold > 0 || o.MaxPixels > 0; kept != want {
 				t.Errorf("the golden has the net panel's text: %v", kept)
 			}
@@ -169,13 +169,13 @@ func TestAWrongCallWritesNothing(t *testing.T) {
 
 func TestADamagedGoldenFailsUntilUpdated(t *testing.T) {
 	check, update := stores(t)
-	expect(t, update, frame(60, 1), exactly, report.GoldenCreated)
+	expect(t, update, frame(60, 1), exactly, result.GoldenCreated)
 	must(t, os.Remove(check.Dir+"/a/f.txt"))
-	expect(t, check, frame(60, 1), exactly, report.GoldenDiffers, "its text is missing")
+	expect(t, check, frame(60, 1), exactly, result.GoldenDiffers, "its text is missing")
 	must(t, os.Truncate(check.Dir+"/a/f.png", 50))
-	expect(t, check, frame(60, 1), exactly, report.GoldenDiffers, "f.png: the PNG is cut off")
-	expect(t, update, frame(60, 1), exactly, report.GoldenUpdated)
-	expect(t, check, frame(60, 1), exactly, report.GoldenMatched)
+	expect(t, check, frame(60, 1), exactly, result.GoldenDiffers, "f.png: the PNG is cut off")
+	expect(t, update, frame(60, 1), exactly, result.GoldenUpdated)
+	expect(t, check, frame(60, 1), exactly, result.GoldenMatched)
 }
 
 func TestUpdateSparesAGoldenOfANewerVersion(t *testing.T) {

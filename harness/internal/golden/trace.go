@@ -10,13 +10,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // Checkpoint is the world's hash at one tick, and the hashes of its sections.
 type Checkpoint struct {
-	Tick     report.Tick
+	Tick     result.Tick
 	Hash     uint64
 	Sections []SectionHash
 	// Defaults and Fields are set on a trace's first checkpoint alone. Either may be nil.
@@ -97,19 +97,19 @@ func parseCheckpoint(words []string) (c Checkpoint, err error) {
 	}
 	tick, err := strconv.ParseUint(words[0], 10, 63)
 	if err != nil {
-		return c, fmt.Errorf("%q is not a tick", report.Clip(words[0], 40))
+		return c, fmt.Errorf("%q is not a tick", result.Clip(words[0], 40))
 	}
-	c.Tick = report.Tick(tick)
+	c.Tick = result.Tick(tick)
 	if c.Hash, err = parseHash(words[1]); err != nil {
 		return c, err
 	}
 	for _, word := range words[2:] {
 		name, hex, ok := strings.Cut(word, "=")
 		if !ok || name == "" {
-			return c, fmt.Errorf("%q is not SECTION=HASH", report.Clip(word, 40))
+			return c, fmt.Errorf("%q is not SECTION=HASH", result.Clip(word, 40))
 		}
 		if _, twice := c.section(name); twice {
-			return c, fmt.Errorf("the section %q is there twice", report.Clip(name, 40))
+			return c, fmt.Errorf("the section %q is there twice", result.Clip(name, 40))
 		}
 		hash, err := parseHash(hex)
 		if err != nil {
@@ -123,7 +123,7 @@ func parseCheckpoint(words []string) (c Checkpoint, err error) {
 func parseHash(hex string) (uint64, error) {
 	hash, err := strconv.ParseUint(hex, 16, 64)
 	if err != nil || len(hex) != 16 {
-		return 0, fmt.Errorf("%q is not a hash of 16 hex digits", report.Clip(hex, 40))
+		return 0, fmt.Errorf("%q is not a hash of 16 hex digits", result.Clip(hex, 40))
 	}
 	return hash, nil
 }
@@ -154,7 +154,7 @@ func differingSections(a, b Checkpoint) []string {
 
 // Divergence is the first checkpoint at which two traces part.
 type Divergence struct {
-	Tick     report.Tick
+	Tick     result.Tick
 	Sections []string
 	Message  string
 	// change is the same for traces that differ in the same way.
@@ -188,7 +188,7 @@ func firstDifference(was, now Trace) *Divergence {
 		}
 		where := "the world's hash alone"
 		if len(sections) > 0 {
-			where = report.OneLine(strings.Join(sections, ", "))
+			where = result.OneLine(strings.Join(sections, ", "))
 		}
 		return &Divergence{Tick: a.Tick, Sections: sections, Message: fmt.Sprintf("the first checkpoint that differs is at tick %d (%d of %d), in %s", a.Tick, i+1, len(now), where)}
 	}
@@ -201,28 +201,28 @@ func firstDifference(was, now Trace) *Divergence {
 	}
 	tick := longer[shared].Tick
 	return &Divergence{Tick: tick, Message: fmt.Sprintf("%s became %d: those from tick %d on are %s, and the rest agree",
-		report.Count(len(was), "checkpoint"), len(now), tick, fate)}
+		result.Count(len(was), "checkpoint"), len(now), tick, fate)}
 }
 
 // CheckTrace holds a trace against its golden. The use has no path when
 // nothing could be compared.
-func (s Store) CheckTrace(name string, t Trace) (report.GoldenUse, error) {
+func (s Store) CheckTrace(name string, t Trace) (result.GoldenUse, error) {
 	path, err := s.locate(name, TraceExt)
 	if err != nil {
-		return report.GoldenUse{}, err
+		return result.GoldenUse{}, err
 	}
 	if len(t) == 0 {
-		return report.GoldenUse{}, errors.New("there is no checkpoint to compare yet; let the match run for longer first")
+		return result.GoldenUse{}, errors.New("there is no checkpoint to compare yet; let the match run for longer first")
 	}
 	var m *mismatch
 	if want, err := ReadTrace(s.source(path)); errors.Is(err, errNewer) {
-		return report.GoldenUse{}, err
+		return result.GoldenUse{}, err
 	} else if err != nil {
 		m = unreadable(err)
 	} else if d := Diverge(want, t); d != nil {
-		m = &mismatch{report.GoldenDiffers, d.Message, d.change}
+		m = &mismatch{result.GoldenDiffers, d.Message, d.change}
 	} else if s.Update && t.fields() != nil && t.fields().comments() != want.fields().comments() {
-		m = &mismatch{state: report.GoldenDiffers, what: "its checkpoints are the same, and it now has the hashes of today's fields"}
+		m = &mismatch{state: result.GoldenDiffers, what: "its checkpoints are the same, and it now has the hashes of today's fields"}
 	}
 	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(s.staged(path), t.Text()) })
 }
@@ -284,5 +284,5 @@ func describeDefaults(was, now []ChangedDefault) string {
 	case len(changes) > defaultsShown:
 		changes = append(changes[:defaultsShown], fmt.Sprintf("and %d more", len(changes)-defaultsShown))
 	}
-	return "; the defaults changed: " + report.OneLine(strings.Join(changes, ", "))
+	return "; the defaults changed: " + result.OneLine(strings.Join(changes, ", "))
 }

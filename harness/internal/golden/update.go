@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -57,7 +57,7 @@ func OnlyMismatches(err error) bool {
 }
 
 // Taint keeps what a test saw out of its goldens, because it failed for another reason than theirs.
-func Taint(t *report.Test) {
+func Taint(t *result.Test) {
 	for i := range t.Goldens {
 		use := &t.Goldens[i]
 		if use.Written() {
@@ -68,25 +68,25 @@ func Taint(t *report.Test) {
 }
 
 // unstage gives a staged golden the state that a plain run would have given it.
-func unstage(t *report.Test, use *report.GoldenUse, why string) {
+func unstage(t *result.Test, use *result.GoldenUse, why string) {
 	switch {
-	case use.State == report.GoldenCreated:
-		use.State = report.GoldenMissing
+	case use.State == result.GoldenCreated:
+		use.State = result.GoldenMissing
 		t.Error += fmt.Sprintf("\n--update did not write %s, %s", use.Path, why)
 	case use.Change == "": // it lacked only the hashes of its fields
-		use.State, use.Note = report.GoldenMatched, ""
+		use.State, use.Note = result.GoldenMatched, ""
 	default:
-		use.State = report.GoldenDiffers
+		use.State = result.GoldenDiffers
 		t.Error += fmt.Sprintf("\n--update left %s as it was, %s", use.Path, why)
 	}
 }
 
 // Commit writes the goldens that the tests have staged, and clears the stages.
 // It fails a test whose goldens cannot be written. Call it after FailClashes.
-func Commit(tests []report.Test, reportDir string) error {
+func Commit(tests []result.Test, reportDir string) error {
 	for i := range tests {
 		t := &tests[i]
-		if t.Status == report.Failed && slices.ContainsFunc(t.Goldens, report.GoldenUse.Written) {
+		if t.Status == result.Failed && slices.ContainsFunc(t.Goldens, result.GoldenUse.Written) {
 			Taint(t)
 		}
 		for j := range t.Goldens {
@@ -95,8 +95,8 @@ func Commit(tests []report.Test, reportDir string) error {
 				continue
 			}
 			if err := (Store{Stage: StageOf(reportDir, t.Index)}).commit(use.Path); err != nil {
-				if t.Status != report.Failed {
-					t.Status, t.SkipReason, t.Error = report.Failed, "", fmt.Sprintf("%s:%d: cannot update a golden", t.File, t.Line)
+				if t.Status != result.Failed {
+					t.Status, t.SkipReason, t.Error = result.Failed, "", fmt.Sprintf("%s:%d: cannot update a golden", t.File, t.Line)
 				}
 				unstage(t, use, "because of this: "+err.Error())
 			}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Options are the flags of a run.
@@ -174,9 +175,9 @@ func (r *Run) Await(pattern string) {
 // An Outcome is the report of a run that has ended.
 type Outcome struct {
 	*Run
-	Summary report.Summary
+	Summary result.Summary
 	Sweep   *report.Sweep
-	Tests   []report.Test
+	Tests   []result.Test
 }
 
 // Wait waits for its end, and reads its report.
@@ -186,9 +187,9 @@ func (r *Run) Wait() *Outcome {
 		r.T.Fatalf("%v\n%s", err, r.Console())
 	}
 	var read struct {
-		Summary report.Summary
+		Summary result.Summary
 		Sweep   *report.Sweep
-		Tests   []report.Test
+		Tests   []result.Test
 	}
 	r.must(json.Unmarshal([]byte(r.Text(r.report+"/report.json")), &read))
 	return &Outcome{r, read.Summary, read.Sweep, read.Tests}
@@ -213,7 +214,7 @@ func (o *Outcome) Passes() *Outcome {
 func (o *Outcome) FailsAsNamed() *Outcome {
 	o.T.Helper()
 	for _, t := range o.Tests {
-		if t.Status != report.Failed || !regexp.MustCompile(t.Name).MatchString(t.Error) {
+		if t.Status != result.Failed || !regexp.MustCompile(t.Name).MatchString(t.Error) {
 			o.T.Errorf("want %s\ngot %s: %s", t.Name, t.Status, t.Error)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
@@ -31,15 +31,15 @@ func (p *player) Ended(code int, cause error) {
 		trace = crash.GoTrace(string(p.output.tail))
 	}
 	origin, _ := crash.GoOrigin(trace)
-	f := report.Finding{Kind: rig.Panic}
+	f := result.Finding{Kind: rig.Panic}
 	switch {
 	case errors.Is(cause, driver.ErrHung):
-		f = report.Finding{Kind: hang, Cause: strings.TrimSuffix("hang in "+origin.Function, " in ")}
+		f = result.Finding{Kind: hang, Cause: strings.TrimSuffix("hang in "+origin.Function, " in ")}
 		f.Message = fmt.Sprintf("%v, so the lab ended it%s", cause, cmp.Or(trace, p.output.lastLines()))
 	case cause != nil:
-		f = report.Finding{Kind: limit, Cause: "limit: " + cause.Error(), Message: fmt.Sprintf("%v, so the lab ended it%s", cause, p.output.lastLines())}
+		f = result.Finding{Kind: limit, Cause: "limit: " + cause.Error(), Message: fmt.Sprintf("%v, so the lab ended it%s", cause, p.output.lastLines())}
 	case p.can.Memory > 0 && (strings.Contains(trace, "out of memory") || strings.Contains(trace, "cannot allocate memory")):
-		f = report.Finding{Kind: limit, Cause: "limit: memory", Message: fmt.Sprintf("it has asked for more memory than the limit of %d GiB%s", p.can.Memory>>30, trace)}
+		f = result.Finding{Kind: limit, Cause: "limit: memory", Message: fmt.Sprintf("it has asked for more memory than the limit of %d GiB%s", p.can.Memory>>30, trace)}
 	case trace != "":
 		f.Message = "it crashed" + trace
 	case crash.Fault(code) != "":
@@ -92,7 +92,7 @@ var (
 
 // gist gives the words of a line, without what varies from seed to seed.
 func (p *player) gist(line string) []string {
-	words := strings.Fields(report.MaskFigures(quoted.ReplaceAllString(logPrefix.ReplaceAllString(report.Clip(line, 300), ""), `"…"`)))
+	words := strings.Fields(result.MaskFigures(quoted.ReplaceAllString(logPrefix.ReplaceAllString(result.Clip(line, 300), ""), `"…"`)))
 	for i, word := range words {
 		if p.session.playerNamed(strings.Trim(word, ":,.()[]")) != nil && word != p.program.Name {
 			words[i] = "PEER"
@@ -112,7 +112,7 @@ func (p *player) lookForCrash(line []byte) {
 	// What follows a carriage return is at the start of the line too, as after a progress bar.
 	if o.crashLine == nil && p.program.Crash != nil && slices.ContainsFunc(bytes.Split(line, []byte("\r")), p.program.Crash.Match) {
 		o.crashLine = &crashLine{placeWithin: 4}
-		p.Failed(report.Finding{
+		p.Failed(result.Finding{
 			Kind: rig.Panic, Message: "it has printed a line that its crash pattern matches:" + crash.Quote(string(line)),
 			Cause: "panic: " + strings.Join(p.gist(string(line)), " "),
 		})
@@ -152,11 +152,11 @@ func (o *output) lastLines() (text string) {
 // meanwhile tells what may have kept others from reaching a peer.
 func (p *player) meanwhile() (text string) {
 	if n := p.Stats().Down.Dropped.NoListener; n > 0 {
-		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", report.Count(int(n), "datagram"), p)
+		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", result.Count(int(n), "datagram"), p)
 	}
 	for _, other := range p.session.players {
 		if lines := other.output.last(1); other != p && len(lines) > 0 {
-			text += fmt.Sprintf("\n  %s last printed: %s", other, report.Clip(strings.TrimSpace(lines[0]), 200))
+			text += fmt.Sprintf("\n  %s last printed: %s", other, result.Clip(strings.TrimSpace(lines[0]), 200))
 		}
 		if other != p && other.output.warning != "" {
 			text += fmt.Sprintf("\n  %s: %s", other, other.output.warning)

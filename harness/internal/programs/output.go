@@ -12,7 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
@@ -101,7 +101,7 @@ func (p *player) takeLine(whole bool) error {
 		p.lookForCrash(text)
 	}
 	if level >= min(p.LogLevel, slog.LevelInfo) {
-		p.Log(level, report.Clip(string(text), 2000))
+		p.Log(level, result.Clip(string(text), 2000))
 	}
 	return keepErr
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
@@ -19,9 +19,9 @@ import (
 
 // The kinds of finding that only programs have.
 const (
-	hang     report.FindingKind = "hang"
-	limit    report.FindingKind = "limit"
-	badState report.FindingKind = "bad_state"
+	hang     result.FindingKind = "hang"
+	limit    result.FindingKind = "limit"
+	badState result.FindingKind = "bad_state"
 )
 
 // Plugin adds lab:peer's option `program`, and the calls of such a peer.
@@ -35,7 +35,7 @@ func Plugin(drivers ...driver.Driver) calls.Plugin {
 
 var plugin = calls.Plugin{
 	Marker:   "program",
-	Findings: []report.FindingKind{hang, limit, badState},
+	Findings: []result.FindingKind{hang, limit, badState},
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),
@@ -88,7 +88,7 @@ var inputCalls = playerCalls{{
 			return nil, err
 		}
 		p.Remember("write " + text)
-		p.Mark(report.InputMark, "write "+report.Clip(strings.TrimSpace(text), 200))
+		p.Mark(result.InputMark, "write "+result.Clip(strings.TrimSpace(text), 200))
 		return nil, p.process.Write(text)
 	},
 }}

@@ -16,7 +16,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 )
@@ -32,7 +32,7 @@ type session struct {
 	states statelines.Comparer
 	// statesErr is the first from comparing them.
 	statesErr error
-	tick      report.Tick
+	tick      result.Tick
 	differed  bool
 	trace     []golden.Checkpoint
 	traceAt   time.Duration
@@ -53,7 +53,7 @@ func (s *session) Observe() {
 
 func (*session) Map() image.Image    { return nil }
 func (*session) Check(time.Duration) {}
-func (s *session) Tick() report.Tick { return s.tick }
+func (s *session) Tick() result.Tick { return s.tick }
 
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
@@ -68,13 +68,13 @@ func (s *session) AppendDigest(data []byte) []byte {
 	return data
 }
 
-func (s *session) find(kind report.FindingKind, p *player, message string) {
-	s.lab.Findings.Add(report.Finding{Kind: kind, Peer: p.Name, Tick: s.tick, Message: message})
+func (s *session) find(kind result.FindingKind, p *player, message string) {
+	s.lab.Findings.Add(result.Finding{Kind: kind, Peer: p.Name, Tick: s.tick, Message: message})
 }
 
 func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset) {
 	s.tick = l.Tick
-	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: report.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
+	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: result.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
 		_, err = p.output.Scan(at, func(line []byte) bool {
 			text = line
 			return false
@@ -83,7 +83,7 @@ func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset)
 	}})
 	if s.statesErr = cmp.Or(s.statesErr, err); d != nil && !s.differed {
 		s.differed = true
-		s.lab.Findings.Add(report.Finding{Kind: rig.Desync, Peer: p.Name, Tick: d.Tick, Message: d.String(), Sections: d.Sections, Fields: d.Fields})
+		s.lab.Findings.Add(result.Finding{Kind: rig.Desync, Peer: p.Name, Tick: d.Tick, Message: d.String(), Sections: d.Sections, Fields: d.Fields})
 	}
 	if s.lab.Now() >= s.traceAt {
 		s.trace, s.traceAt = append(s.trace, checkpointOf(l)), s.lab.Now().Truncate(time.Second)+time.Second
@@ -101,10 +101,10 @@ func (s *session) Finish(failed bool) (err error) {
 		}
 	}
 	if miss := s.states.Missed(); miss != nil {
-		s.lab.Findings.Add(report.Finding{Kind: badState, Peer: miss.Peer, Message: miss.Message, Cause: fmt.Sprintf("%s: %s is never compared", badState, miss.Section)})
+		s.lab.Findings.Add(result.Finding{Kind: badState, Peer: miss.Peer, Message: miss.Message, Cause: fmt.Sprintf("%s: %s is never compared", badState, miss.Section)})
 	}
 	if c := s.states.Counts; c.Lines > 0 {
-		text := fmt.Sprintf("Of %s, %d were compared with another peer's.", report.Count(c.Lines, "state line"), c.Compared)
+		text := fmt.Sprintf("Of %s, %d were compared with another peer's.", result.Count(c.Lines, "state line"), c.Compared)
 		if c.Compared == 0 {
 			text += " No two peers printed the same section for the same tick, so no desync could be found."
 		}
@@ -112,7 +112,7 @@ func (s *session) Finish(failed bool) (err error) {
 			text += fmt.Sprintf(" %d came after their tick had been forgotten.", c.Late)
 		}
 		s.lab.Recorder.Note(text)
-		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", report.Metric{Value: float64(c.Compared)}))
+		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", result.Metric{Value: float64(c.Compared)}))
 	}
 	for _, p := range s.players {
 		err = errors.Join(err, p.output.Close())

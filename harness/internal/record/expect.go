@@ -9,9 +9,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/pictures"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Capture adds a copy of the frame to the story, as NAME.png.
@@ -29,9 +29,9 @@ func (r *Recorder) Film(name string, film *pictures.Film) error {
 	if err != nil {
 		return err
 	}
-	name = report.Clip(name, maxNameBytes)
+	name = result.Clip(name, maxNameBytes)
 	r.files.pictures++
-	r.tell(report.Entry{Kind: report.FrameEntry, Text: name, Path: r.Keep(name+".gif", "film", data), Width: film.Size.X, Height: film.Size.Y})
+	r.tell(result.Entry{Kind: result.FrameEntry, Text: name, Path: r.Keep(name+".gif", "film", data), Width: film.Size.X, Height: film.Size.Y})
 	return nil
 }
 
@@ -51,9 +51,9 @@ func (r *Recorder) show(name string, p *imagediff.Picture, encoded []byte) {
 		r.omit("story", 1)
 		return
 	}
-	name = report.Clip(name, maxNameBytes)
+	name = result.Clip(name, maxNameBytes)
 	path := r.files.addPicture(name, "frame", p, encoded)
-	r.tell(report.Entry{Kind: report.FrameEntry, Text: name, Path: path, Width: p.Rect.Dx(), Height: p.Rect.Dy()})
+	r.tell(result.Entry{Kind: result.FrameEntry, Text: name, Path: path, Width: p.Rect.Dx(), Height: p.Rect.Dy()})
 }
 
 // ExpectFrame holds the frame against its golden. A frame that passes joins the story.
@@ -98,7 +98,7 @@ func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
 		r.omit("frame_diffs", 1)
 		return
 	}
-	d := report.FrameDiff{
+	d := result.FrameDiff{
 		Name: name, At: r.now(), Golden: c.Use.Path, Message: cause.Error(), Panels: c.Panels,
 		Width: c.Actual.Rect.Dx(), Height: c.Actual.Rect.Dy(),
 		Actual: c.Use.Actual,
@@ -134,7 +134,7 @@ func (r *Recorder) WantsFields() bool { return r.options.Fields && r.skipGoldens
 
 // TraceFailed reports whether a golden trace was missing or differed.
 func (r *Recorder) TraceFailed() bool {
-	return slices.ContainsFunc(r.result.Goldens, func(g report.GoldenUse) bool { return g.Failed() && strings.HasSuffix(g.Path, golden.TraceExt) })
+	return slices.ContainsFunc(r.result.Goldens, func(g result.GoldenUse) bool { return g.Failed() && strings.HasSuffix(g.Path, golden.TraceExt) })
 }
 
 // store returns nil when the golden is skipped, or its name is wrong.
@@ -144,7 +144,7 @@ func (r *Recorder) store(name, ext string) (*golden.Store, error) {
 		return nil, err
 	}
 	if why := r.skipGoldens(); why != "" {
-		return nil, r.use(report.GoldenUse{Path: path, State: report.GoldenSkipped, Note: why}, nil, nil)
+		return nil, r.use(result.GoldenUse{Path: path, State: result.GoldenSkipped, Note: why}, nil, nil)
 	}
 	return r.storeAt(path), nil
 }
@@ -159,11 +159,11 @@ func (r *Recorder) storeAt(path string) *golden.Store {
 }
 
 func (r *Recorder) used(path string) int {
-	return slices.IndexFunc(r.result.Goldens, func(g report.GoldenUse) bool { return g.Path == path })
+	return slices.IndexFunc(r.result.Goldens, func(g result.GoldenUse) bool { return g.Path == path })
 }
 
 // use records the first use of each golden, and returns the check's error. actual is what failed, if anything did.
-func (r *Recorder) use(u report.GoldenUse, err error, actual []byte) error {
+func (r *Recorder) use(u result.GoldenUse, err error, actual []byte) error {
 	first := r.used(u.Path) < 0
 	if first {
 		r.result.Goldens = append(r.result.Goldens, u)

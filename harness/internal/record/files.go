@@ -10,8 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -40,12 +40,12 @@ type files struct {
 	held              []heldFile
 	heldBytes         int
 	pictures          int
-	written           []report.Artifact
+	written           []result.Artifact
 	err               error // the first failure to write
 }
 
 type heldFile struct {
-	report.Artifact
+	result.Artifact
 	build func() ([]byte, error)
 }
 
@@ -60,7 +60,7 @@ func newFiles(o Options) files {
 	if o.Sweep {
 		folder += fmt.Sprintf("-seed-%d", o.Seed)
 	}
-	return files{reportDir: o.ReportDir, folder: path.Join(report.ArtifactsDir, folder), taken: map[string]bool{}}
+	return files{reportDir: o.ReportDir, folder: path.Join(result.ArtifactsDir, folder), taken: map[string]bool{}}
 }
 
 func (f *files) onDisk(path string) string {
@@ -70,8 +70,8 @@ func (f *files) onDisk(path string) string {
 // fileName makes of name one that every system takes and this result has not used.
 func (f *files) fileName(name string) string {
 	ext := notInFile.ReplaceAllString("x"+path.Ext(name), "_")[1:]
-	stem := cmp.Or(notInFile.ReplaceAllString(report.Clip(strings.TrimSuffix(name, path.Ext(name)), 120), "_"), "_")
-	stem = report.DeviceName.ReplaceAllString(stem, "_$0")
+	stem := cmp.Or(notInFile.ReplaceAllString(result.Clip(strings.TrimSuffix(name, path.Ext(name)), 120), "_"), "_")
+	stem = result.DeviceName.ReplaceAllString(stem, "_$0")
 	name = stem + ext
 	for n := 2; f.taken[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s-%d%s", stem, n, ext)
@@ -83,7 +83,7 @@ func (f *files) fileName(name string) string {
 // add returns the file's path from the report folder.
 func (f *files) add(name, kind string, size int, build func() ([]byte, error)) string {
 	name = f.fileName(name)
-	a := report.Artifact{Name: name, Kind: kind, Path: path.Join(f.folder, name)}
+	a := result.Artifact{Name: name, Kind: kind, Path: path.Join(f.folder, name)}
 	f.held = append(f.held, heldFile{a, build})
 	if f.heldBytes += size; f.heldBytes > maxHeldBytes {
 		f.flush()

@@ -7,8 +7,7 @@ import (
 	"image/png"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const maxHeatmaps = 20
@@ -16,7 +15,7 @@ const maxHeatmaps = 20
 type heatmap struct {
 	name   string
 	offMap bool
-	grid   stats.Grid
+	grid   result.Grid
 }
 
 // Point adds a point to a heatmap. One that is offMap takes the game's map from under it.
@@ -52,6 +51,6 @@ func (r *Recorder) SetMap(img image.Image) error {
 
 func (r *Recorder) finishHeatmaps() {
 	for _, h := range r.heatmaps {
-		r.result.Heatmaps = append(r.result.Heatmaps, report.Heatmap{Name: h.name, OffMap: h.offMap, Cells: h.grid.Cells()})
+		r.result.Heatmaps = append(r.result.Heatmaps, result.Heatmap{Name: h.name, OffMap: h.offMap, Cells: h.grid.Cells()})
 	}
 }

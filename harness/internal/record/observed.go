@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // The bounds on one result. What they cut is counted in its Omitted.
@@ -52,9 +52,9 @@ func ends[T any](r *Recorder, name string, list []T, limit int) []T {
 
 // SetFindings records the findings, in the order found. The first ones of each
 // kind are kept, so that a flood of allowed ones hides none that failed.
-func (r *Recorder) SetFindings(findings []report.Finding) {
+func (r *Recorder) SetFindings(findings []result.Finding) {
 	type class struct {
-		kind    report.FindingKind
+		kind    result.FindingKind
 		allowed bool
 	}
 	seen := map[class]int{}
@@ -66,34 +66,34 @@ func (r *Recorder) SetFindings(findings []report.Finding) {
 		}
 		r.omit("fields", len(f.Fields)-maxFields)
 		f.Fields = slices.Clone(f.Fields[:min(len(f.Fields), maxFields)])
-		f.Message = report.Clip(f.Message, maxTextBytes)
+		f.Message = result.Clip(f.Message, maxTextBytes)
 		r.result.Findings = append(r.result.Findings, f)
 	}
 }
 
 // SetLanes records the timeline.
-func (r *Recorder) SetLanes(lanes []report.Lane) {
+func (r *Recorder) SetLanes(lanes []result.Lane) {
 	r.result.Lanes = nil
 	for _, lane := range lanes {
-		byKind := map[report.MarkKind][]report.Mark{}
+		byKind := map[result.MarkKind][]result.Mark{}
 		for _, m := range lane.Marks {
-			m.Text = report.Clip(m.Text, maxLineBytes)
+			m.Text = result.Clip(m.Text, maxLineBytes)
 			byKind[m.Kind] = append(byKind[m.Kind], m)
 		}
-		kept := report.Lane{Peer: lane.Peer, Spans: ends(r, "timeline", lane.Spans, maxSpans)}
+		kept := result.Lane{Peer: lane.Peer, Spans: ends(r, "timeline", lane.Spans, maxSpans)}
 		for _, marks := range byKind {
 			kept.Marks = append(kept.Marks, ends(r, "timeline", marks, maxMarks)...)
 		}
-		slices.SortStableFunc(kept.Marks, func(a, b report.Mark) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Kind, b.Kind)) })
+		slices.SortStableFunc(kept.Marks, func(a, b result.Mark) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Kind, b.Kind)) })
 		r.result.Lanes = append(r.result.Lanes, kept)
 	}
 }
 
 // SetSeries records the lines of the plots, each in order of time.
-func (r *Recorder) SetSeries(series []report.Series) {
+func (r *Recorder) SetSeries(series []result.Series) {
 	r.result.Series = nil
 	for _, s := range series {
-		points := slices.DeleteFunc(slices.Clone(s.Points), func(p report.Point) bool { return !usable(p[0]) || !usable(p[1]) })
+		points := slices.DeleteFunc(slices.Clone(s.Points), func(p result.Point) bool { return !usable(p[0]) || !usable(p[1]) })
 		r.omit("points", len(s.Points)-len(points))
 		if s.Points = thin(points); len(s.Points) > 0 {
 			r.result.Series = append(r.result.Series, s)
@@ -102,18 +102,18 @@ func (r *Recorder) SetSeries(series []report.Series) {
 }
 
 // thin keeps the lowest and highest point of each stretch, so a spike survives.
-func thin(points []report.Point) []report.Point {
-	byValue := func(a, b report.Point) int { return cmp.Compare(a[1], b[1]) }
+func thin(points []result.Point) []result.Point {
+	byValue := func(a, b result.Point) int { return cmp.Compare(a[1], b[1]) }
 	if len(points) > maxPoints {
-		var kept []report.Point
+		var kept []result.Point
 		for stretch := range slices.Chunk(points, 2*len(points)/maxPoints+1) {
 			kept = append(kept, slices.MinFunc(stretch, byValue), slices.MaxFunc(stretch, byValue))
 		}
-		slices.SortStableFunc(kept, func(a, b report.Point) int { return cmp.Compare(a[0], b[0]) })
+		slices.SortStableFunc(kept, func(a, b result.Point) int { return cmp.Compare(a[0], b[0]) })
 		points = slices.Compact(kept)
 	}
 	for i, p := range points {
-		points[i] = report.Point{math.Round(p[0]*1000) / 1000, math.Round(p[1]*1000) / 1000}
+		points[i] = result.Point{math.Round(p[0]*1000) / 1000, math.Round(p[1]*1000) / 1000}
 	}
 	return points
 }
@@ -122,30 +122,30 @@ func thin(points []report.Point) []report.Point {
 func (r *Recorder) SetElection(data json.RawMessage) { r.result.Election = data }
 
 // AddTable adds a table to the result.
-func (r *Recorder) AddTable(t report.Table) { r.result.Tables = append(r.result.Tables, t) }
+func (r *Recorder) AddTable(t result.Table) { r.result.Tables = append(r.result.Tables, t) }
 
 // SetSteps records the step view.
-func (r *Recorder) SetSteps(steps *report.Steps) { r.result.Steps = steps }
+func (r *Recorder) SetSteps(steps *result.Steps) { r.result.Steps = steps }
 
 // SetLogs records the logs of all peers, in any order, and takes the slice.
-func (r *Recorder) SetLogs(lines []report.LogLine) { r.logs = lines }
+func (r *Recorder) SetLogs(lines []result.LogLine) { r.logs = lines }
 
-func (r *Recorder) finishLogs(status report.Status) {
+func (r *Recorder) finishLogs(status result.Status) {
 	if len(r.logs) == 0 {
 		return
 	}
-	slices.SortStableFunc(r.logs, func(a, b report.LogLine) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(r.logs, func(a, b result.LogLine) int { return cmp.Compare(a.At, b.At) })
 	var file bytes.Buffer
 	for i, l := range r.logs {
-		fmt.Fprintf(&file, "%10.3f %-5s %s: %s\n", float64(l.At), l.Level, report.OneLine(l.Peer), report.OneLine(l.Text))
-		r.logs[i].Text = report.Clip(l.Text, maxLineBytes)
+		fmt.Fprintf(&file, "%10.3f %-5s %s: %s\n", float64(l.At), l.Level, result.OneLine(l.Peer), result.OneLine(l.Text))
+		r.logs[i].Text = result.Clip(l.Text, maxLineBytes)
 	}
 	r.Attach("peers.log", "log", file.Bytes())
 	limit := maxPassedLogs
-	if status == report.Failed {
+	if status == result.Failed {
 		limit = maxFailedLogs
 	}
-	var around []report.Seconds
+	var around []result.Seconds
 	for _, allowed := range []bool{false, true} {
 		for _, f := range r.result.Findings {
 			if f.Allowed == allowed {
@@ -153,7 +153,7 @@ func (r *Recorder) finishLogs(status report.Status) {
 			}
 		}
 	}
-	r.result.Logs = report.ThinLog(r.logs, limit, around)
+	r.result.Logs = result.ThinLog(r.logs, limit, around)
 	for _, line := range r.result.Logs {
 		r.omit("logs", line.Gap)
 	}

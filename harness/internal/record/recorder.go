@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Options describe one run of one test.
@@ -40,9 +40,9 @@ type Options struct {
 type Recorder struct {
 	options Options
 	clock   func() time.Duration
-	result  report.Test
+	result  result.Test
 	output  strings.Builder
-	logs    []report.LogLine
+	logs    []result.LogLine
 	files   files
 	// mismatches has, by its golden's path, a hash of what failed at the first use.
 	mismatches map[string]uint64
@@ -75,7 +75,7 @@ func (r *Recorder) SetDigest(digest string) { r.result.Digest = digest }
 // SetRealTime says that the test ran on the wall clock.
 func (r *Recorder) SetRealTime() { r.result.RealTime = true }
 
-func (r *Recorder) now() report.Seconds { return report.SecondsOf(r.clock()) }
+func (r *Recorder) now() result.Seconds { return result.SecondsOf(r.clock()) }
 
 // Print records a line that the script printed.
 func (r *Recorder) Print(line string) {
@@ -83,15 +83,15 @@ func (r *Recorder) Print(line string) {
 		r.omit("output", 1)
 		return
 	}
-	r.output.WriteString(report.Clip(line, maxTextBytes) + "\n")
+	r.output.WriteString(result.Clip(line, maxTextBytes) + "\n")
 }
 
 // Note adds a paragraph to the test's story.
 func (r *Recorder) Note(text string) {
-	r.tell(report.Entry{Kind: report.NoteEntry, Text: report.Clip(text, maxTextBytes)})
+	r.tell(result.Entry{Kind: result.NoteEntry, Text: result.Clip(text, maxTextBytes)})
 }
 
-func (r *Recorder) tell(e report.Entry) {
+func (r *Recorder) tell(e result.Entry) {
 	if len(r.result.Story) >= maxStory {
 		r.omit("story", 1)
 		return
@@ -105,15 +105,15 @@ type OutOfBounds struct{ error }
 
 // Metric records a figure, and returns an error if it is out of its bounds. Of
 // several with one name the story shows all, and the result keeps the last.
-func (r *Recorder) Metric(name string, m report.Metric) error {
+func (r *Recorder) Metric(name string, m result.Metric) error {
 	if err := r.checkMetric(name, m); err != nil {
 		return err
 	}
 	if r.result.Metrics == nil {
-		r.result.Metrics = map[string]report.Metric{}
+		r.result.Metrics = map[string]result.Metric{}
 	}
 	r.result.Metrics[name] = m
-	r.tell(report.Entry{Kind: report.MetricEntry, Text: name, Metric: &m})
+	r.tell(result.Entry{Kind: result.MetricEntry, Text: name, Metric: &m})
 	show := func(v float64) string { return strings.TrimSpace(strconv.FormatFloat(v, 'f', -1, 64) + " " + m.Unit) }
 	switch {
 	case m.Min != nil && m.Value < *m.Min:
@@ -124,7 +124,7 @@ func (r *Recorder) Metric(name string, m report.Metric) error {
 	return nil
 }
 
-func (r *Recorder) checkMetric(name string, m report.Metric) error {
+func (r *Recorder) checkMetric(name string, m result.Metric) error {
 	_, known := r.result.Metrics[name]
 	switch {
 	case name == "":
@@ -136,7 +136,7 @@ func (r *Recorder) checkMetric(name string, m report.Metric) error {
 	}
 	for _, v := range []*float64{&m.Value, m.Min, m.Max} {
 		if v != nil && !usable(*v) {
-			return fmt.Errorf("the metric %q needs finite numbers within ±%g, not %v", name, report.MaxMetric, *v)
+			return fmt.Errorf("the metric %q needs finite numbers within ±%g, not %v", name, result.MaxMetric, *v)
 		}
 	}
 	if m.Min != nil && m.Max != nil && *m.Min > *m.Max {
@@ -146,12 +146,12 @@ func (r *Recorder) checkMetric(name string, m report.Metric) error {
 }
 
 // usable is false for NaN too, which JSON cannot hold.
-func usable(v float64) bool { return math.Abs(v) <= report.MaxMetric }
+func usable(v float64) bool { return math.Abs(v) <= result.MaxMetric }
 
 // Finish adds the recording to t, whose Status must be set, and writes the
 // artifacts. If they cannot be written it returns why, and t has the rest.
-func (r *Recorder) Finish(t *report.Test) error {
-	keep := !r.options.Sweep || t.Status == report.Failed
+func (r *Recorder) Finish(t *result.Test) error {
+	keep := !r.options.Sweep || t.Status == result.Failed
 	if keep {
 		r.finishLogs(t.Status)
 	}
@@ -164,7 +164,7 @@ func (r *Recorder) Finish(t *report.Test) error {
 	if t.Data = r.result.Data; len(r.options.Params) > 0 {
 		t.ParamsRead = r.paramsRead
 	}
-	t.Error = report.Clip(t.Error, maxOutputBytes)
+	t.Error = result.Clip(t.Error, maxOutputBytes)
 	if !keep {
 		t.Slim()
 		return errors.Join(r.spoolErr, r.files.discard())

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/imagediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func options(t *testing.T) Options {
@@ -36,19 +36,19 @@ func wantError(t *testing.T, err error, part string) {
 }
 
 // finish also checks that the files on disk are exactly those that the result lists.
-func finish(t *testing.T, r *Recorder, status report.Status) (result report.Test, names []string) {
+func finish(t *testing.T, r *Recorder, status result.Status) (got result.Test, names []string) {
 	t.Helper()
-	result.Status = status
-	wantError(t, r.Finish(&result), "")
+	got.Status = status
+	wantError(t, r.Finish(&got), "")
 	var listed []string
-	for _, a := range result.Artifacts {
+	for _, a := range got.Artifacts {
 		listed, names = append(listed, a.Path), append(names, a.Name)
 	}
 	slices.Sort(listed)
 	if onDisk, _ := fs.Glob(os.DirFS(r.options.ReportDir), "*/*/*"); !slices.Equal(onDisk, listed) {
 		t.Errorf("on disk: %q; listed: %q", onDisk, listed)
 	}
-	return result, names
+	return got, names
 }
 
 func TestAFailedFrameKeepsThreePictures(t *testing.T) {
@@ -61,17 +61,17 @@ func TestAFailedFrameKeepsThreePictures(t *testing.T) {
 	r := New(o)
 	wantError(t, r.ExpectFrame("f", dot(1), golden.FrameOptions{}), "2 pixels differ")
 	wantError(t, r.ExpectHashes("h", []golden.Checkpoint{{Tick: 1}}), "is missing")
-	result, names := finish(t, r, report.Failed)
+	got, names := finish(t, r, result.Failed)
 	if want := []string{"f-actual.png", "f-actual.txt", "f-expected.png", "f-diff.png", "h-actual.hashes"}; !slices.Equal(names, want) {
 		t.Fatal(names)
 	}
-	d := result.FrameDiffs[0]
+	d := got.FrameDiffs[0]
 	for path, x := range map[string]int{d.Expected: 0, d.Actual: 1} {
 		if p, _, err := imagediff.Open(filepath.Join(o.ReportDir, path)); err != nil || p.NRGBAAt(x, 0).R != 255 {
 			t.Errorf("%s is not the frame with a dot at %d: %v", path, x, err)
 		}
 	}
-	if d.Pixels != 2 || !slices.Equal(d.Regions, []report.Region{{W: 2, H: 1, Pixels: 2}}) {
+	if d.Pixels != 2 || !slices.Equal(d.Regions, []result.Region{{W: 2, H: 1, Pixels: 2}}) {
 		t.Errorf("%+v", d)
 	}
 }
@@ -83,9 +83,9 @@ func TestAnotherSeedSkipsGoldensButChecksTheCall(t *testing.T) {
 	wantError(t, r.ExpectFrame("f", dot(0), golden.FrameOptions{}), "")
 	wantError(t, r.ExpectFrame("f", dot(0), golden.FrameOptions{Panel: "nte"}), "no panel")
 	wantError(t, r.ExpectHashes("a/b", nil), "cannot name a golden")
-	result, _ := finish(t, r, report.Passed)
-	if written, _ := os.ReadDir(o.Goldens.Dir); len(written) > 0 || result.Goldens[0].State != report.GoldenSkipped {
-		t.Error(written, result.Goldens)
+	got, _ := finish(t, r, result.Passed)
+	if written, _ := os.ReadDir(o.Goldens.Dir); len(written) > 0 || got.Goldens[0].State != result.GoldenSkipped {
+		t.Error(written, got.Goldens)
 	}
 }
 
@@ -95,34 +95,34 @@ func TestCapturesAreCopiesWithPortableNames(t *testing.T) {
 		wantError(t, r.Capture(name, f), "")
 	}
 	clear(f.Image.Pix)
-	result, names := finish(t, r, report.Passed)
+	got, names := finish(t, r, result.Passed)
 	if want := []string{"a.png", "A-2.png", "____b.png", "_con.png", "c_d.png", "танк.png"}; !slices.Equal(names, want) {
 		t.Errorf("got %q", names)
 	}
-	if p, _, err := imagediff.Open(filepath.Join(r.options.ReportDir, result.Story[0].Path)); err != nil || p.Pix[0] != 255 {
+	if p, _, err := imagediff.Open(filepath.Join(r.options.ReportDir, got.Story[0].Path)); err != nil || p.Pix[0] != 255 {
 		t.Error("the capture followed its frame: ", err)
 	}
 }
 
 func TestOnlyAFailingSeedOfASweepKeepsAnything(t *testing.T) {
-	for status, want := range map[report.Status]int{report.Passed: 0, report.Failed: 3} {
+	for status, want := range map[result.Status]int{result.Passed: 0, result.Failed: 3} {
 		o, built := options(t), false
 		o.Sweep = true
 		r := New(o)
 		r.Note("note")
 		r.Attach("too large to hold.pcap", "pcap", make([]byte, maxHeldBytes+1))
 		r.files.add("match.replay", "replay", 0, func() ([]byte, error) { built = true; return nil, nil })
-		r.SetLogs([]report.LogLine{{Text: "line"}})
-		wantError(t, r.Metric("m", report.Metric{Value: 1}), "")
-		result, names := finish(t, r, status)
-		if kept := want > 0; len(names) != want || built != kept || (result.Story != nil) != kept || len(result.Metrics) != 1 {
-			t.Errorf("%s: built %v, kept %q and %+v", status, built, names, result)
+		r.SetLogs([]result.LogLine{{Text: "line"}})
+		wantError(t, r.Metric("m", result.Metric{Value: 1}), "")
+		got, names := finish(t, r, status)
+		if kept := want > 0; len(names) != want || built != kept || (got.Story != nil) != kept || len(got.Metrics) != 1 {
+			t.Errorf("%s: built %v, kept %q and %+v", status, built, names, got)
 		}
 	}
 }
 
 func TestMetricBounds(t *testing.T) {
-	for want, m := range map[string]report.Metric{
+	for want, m := range map[string]result.Metric{
 		"":                              {Value: 5, Min: new(5.0), Max: new(5.0)},
 		"is 4 ms, below its min of 5 m": {Value: 4, Unit: "ms", Min: new(5.0)},
 		"is 6, above its max of 5":      {Value: 6, Max: new(5.0)},
@@ -137,29 +137,29 @@ func TestMetricBounds(t *testing.T) {
 func TestALongRunIsBoundedAndKeepsWhatMatters(t *testing.T) {
 	const n = 20_000
 	r := New(options(t))
-	var points []report.Point
-	var logs []report.LogLine
-	var findings []report.Finding
-	var marks []report.Mark
+	var points []result.Point
+	var logs []result.LogLine
+	var findings []result.Finding
+	var marks []result.Mark
 	for i := range n {
 		r.Print("a line of output")
 		r.Note("a note")
-		points = append(points, report.Point{float64(i), 60})
-		logs = append(logs, report.LogLine{At: report.Seconds(n - i), Text: fmt.Sprint("line ", n-i)})
-		findings = append(findings, report.Finding{Kind: "desync", Allowed: i < n-1})
-		marks = append(marks, report.Mark{Kind: report.InputMark, At: report.Seconds(i)})
+		points = append(points, result.Point{float64(i), 60})
+		logs = append(logs, result.LogLine{At: result.Seconds(n - i), Text: fmt.Sprint("line ", n-i)})
+		findings = append(findings, result.Finding{Kind: "desync", Allowed: i < n-1})
+		marks = append(marks, result.Mark{Kind: result.InputMark, At: result.Seconds(i)})
 	}
 	points[7777][1], points[9][1], marks[n/2].Kind = 900, math.NaN(), "death"
-	r.SetSeries([]report.Series{{Points: points}})
+	r.SetSeries([]result.Series{{Points: points}})
 	r.SetLogs(logs)
 	r.SetFindings(findings)
-	r.SetLanes([]report.Lane{{Marks: marks}})
-	result, _ := finish(t, r, report.Failed)
-	data, err := json.Marshal(result)
+	r.SetLanes([]result.Lane{{Marks: marks}})
+	got, _ := finish(t, r, result.Failed)
+	data, err := json.Marshal(got)
 	const gaps = 26 // room for one after the start, and one at each of 25 findings
-	lines := len(slices.DeleteFunc(result.Logs, func(l report.LogLine) bool { return l.Gap > 0 }))
-	if err != nil || len(data) > 400<<10 || lines != maxFailedLogs-gaps || result.Omitted["logs"] != n-lines {
-		t.Errorf("%d bytes, omitting %v: %v", len(data), result.Omitted, err)
+	lines := len(slices.DeleteFunc(got.Logs, func(l result.LogLine) bool { return l.Gap > 0 }))
+	if err != nil || len(data) > 400<<10 || lines != maxFailedLogs-gaps || got.Omitted["logs"] != n-lines {
+		t.Errorf("%d bytes, omitting %v: %v", len(data), got.Omitted, err)
 	}
 	for _, kept := range []string{"[7777,900]", `"death"`, `"line 1"`, `"line 20000"`, `"message":""}`} {
 		if !strings.Contains(string(data), kept) {
@@ -170,8 +170,8 @@ func TestALongRunIsBoundedAndKeepsWhatMatters(t *testing.T) {
 
 func TestAnArtifactThatCannotBeWrittenIsAnError(t *testing.T) {
 	o := options(t)
-	wantError(t, os.WriteFile(filepath.Join(o.ReportDir, report.ArtifactsDir), nil, 0o644), "")
+	wantError(t, os.WriteFile(filepath.Join(o.ReportDir, result.ArtifactsDir), nil, 0o644), "")
 	r := New(o)
 	r.Attach("a.pcap", "pcap", nil)
-	wantError(t, r.Finish(&report.Test{}), "cannot keep a.pcap")
+	wantError(t, r.Finish(&result.Test{}), "cannot keep a.pcap")
 }

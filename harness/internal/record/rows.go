@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -23,12 +23,12 @@ const (
 // A Field is one value of a row.
 type Field struct {
 	Column string
-	Cell   report.CSVCell
+	Cell   result.CSVCell
 }
 
 // A rowTable is the rows of one table on their way to a scratch file, which the run's process takes over.
 type rowTable struct {
-	report.RowSet
+	result.RowSet
 	waiting []byte
 	path    string
 }
@@ -39,7 +39,7 @@ func (r *Recorder) Row(name string, fields []Field) error {
 	if err != nil {
 		return err
 	}
-	columns, cells := t.Columns, make([]report.CSVCell, len(t.Columns))
+	columns, cells := t.Columns, make([]result.CSVCell, len(t.Columns))
 	for _, f := range fields {
 		i := slices.Index(columns, f.Column)
 		if i < 0 {
@@ -59,7 +59,7 @@ func (r *Recorder) Row(name string, fields []Field) error {
 		return fmt.Errorf("a test may add %d rows at most, of %d GiB together", maxRows, maxRowBytes>>30)
 	}
 	before := len(t.waiting)
-	t.Columns, t.Count, t.waiting = columns, t.Count+1, report.AppendRow(t.waiting, cells)
+	t.Columns, t.Count, t.waiting = columns, t.Count+1, result.AppendRow(t.waiting, cells)
 	r.rows, r.rowBytes = r.rows+1, r.rowBytes+len(t.waiting)-before
 	if len(t.waiting) >= spoolAfter {
 		r.spool(t)
@@ -68,16 +68,16 @@ func (r *Recorder) Row(name string, fields []Field) error {
 }
 
 func (r *Recorder) rowTable(name string) (*rowTable, error) {
-	switch i := slices.IndexFunc(r.tables, func(t *rowTable) bool { return report.SameTable(t.Name, name) }); {
+	switch i := slices.IndexFunc(r.tables, func(t *rowTable) bool { return result.SameTable(t.Name, name) }); {
 	case i >= 0:
 		return r.tables[i], nil
 	case len(r.tables) == maxTables:
 		return nil, fmt.Errorf("a test may add rows to %d tables at most", maxTables)
 	}
-	if err := report.CheckTableName(name); err != nil {
+	if err := result.CheckTableName(name); err != nil {
 		return nil, err
 	}
-	r.tables = append(r.tables, &rowTable{RowSet: report.RowSet{Name: name, Columns: []string{}}})
+	r.tables = append(r.tables, &rowTable{RowSet: result.RowSet{Name: name, Columns: []string{}}})
 	return r.tables[len(r.tables)-1], nil
 }
 
@@ -90,7 +90,7 @@ func (r *Recorder) spool(t *rowTable) {
 	var f *os.File
 	var err error
 	if t.path == "" {
-		f, err = os.CreateTemp(r.options.ReportDir, report.SpoolPrefix)
+		f, err = os.CreateTemp(r.options.ReportDir, result.SpoolPrefix)
 	} else {
 		f, err = os.OpenFile(t.path, os.O_WRONLY|os.O_APPEND, 0)
 	}

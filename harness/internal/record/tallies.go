@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/suggest"
 )
 
@@ -19,13 +19,13 @@ const (
 // checkName refuses what JSON would change, since two names could then become one.
 func checkName(what, name string) error {
 	if name == "" || len(name) > maxNameBytes || !utf8.ValidString(name) {
-		return fmt.Errorf("%s must be 1 to %d bytes of UTF-8, not %q", what, maxNameBytes, report.Clip(name, 40))
+		return fmt.Errorf("%s must be 1 to %d bytes of UTF-8, not %q", what, maxNameBytes, result.Clip(name, 40))
 	}
 	return nil
 }
 
-func (r *Recorder) tally(name string) (*report.Tally, error) {
-	if i := slices.IndexFunc(r.result.Tallies, func(t report.Tally) bool { return t.Name == name }); i >= 0 {
+func (r *Recorder) tally(name string) (*result.Tally, error) {
+	if i := slices.IndexFunc(r.result.Tallies, func(t result.Tally) bool { return t.Name == name }); i >= 0 {
 		return &r.result.Tallies[i], nil
 	}
 	if len(r.result.Tallies) == maxTallies {
@@ -34,19 +34,19 @@ func (r *Recorder) tally(name string) (*report.Tally, error) {
 	if err := checkName("a tally's name", name); err != nil {
 		return nil, err
 	}
-	r.result.Tallies = append(r.result.Tallies, report.Tally{Name: name, Labels: []string{}, Counts: []int{}})
+	r.result.Tallies = append(r.result.Tallies, result.Tally{Name: name, Labels: []string{}, Counts: []int{}})
 	return &r.result.Tallies[len(r.result.Tallies)-1], nil
 }
 
 // placeOf finds a label, and adds it if the tally can take it.
-func placeOf(t *report.Tally, label string) (int, error) {
+func placeOf(t *result.Tally, label string) (int, error) {
 	switch i := slices.Index(t.Labels, label); {
 	case i >= 0:
 		return i, nil
 	case t.Declared:
 		return 0, undeclared(t, label)
-	case len(t.Labels) == report.MaxLabels:
-		return 0, fmt.Errorf("the tally %q may have %d labels at most; lab:metric or lab:row suits a figure", t.Name, report.MaxLabels)
+	case len(t.Labels) == result.MaxLabels:
+		return 0, fmt.Errorf("the tally %q may have %d labels at most; lab:metric or lab:row suits a figure", t.Name, result.MaxLabels)
 	}
 	if err := checkName("a label", label); err != nil {
 		return 0, err
@@ -55,12 +55,12 @@ func placeOf(t *report.Tally, label string) (int, error) {
 	return len(t.Labels) - 1, nil
 }
 
-func undeclared(t *report.Tally, label string) error {
+func undeclared(t *result.Tally, label string) error {
 	var quoted []string
 	for _, l := range t.Labels {
 		quoted = append(quoted, strconv.Quote(l))
 	}
-	label = strconv.Quote(report.Clip(label, maxNameBytes))
+	label = strconv.Quote(result.Clip(label, maxNameBytes))
 	return fmt.Errorf("%s is not among the labels of the tally %q%s", label, t.Name, suggest.Hint(label, quoted))
 }
 
@@ -90,7 +90,7 @@ func (r *Recorder) Labels(name string, labels []string) ([]string, error) {
 	case len(labels) < 2:
 		return nil, fmt.Errorf("the tally %q needs two labels at least", name)
 	}
-	declared := report.Tally{Name: name}
+	declared := result.Tally{Name: name}
 	for n, label := range labels {
 		if i, err := placeOf(&declared, label); err != nil {
 			return nil, err
@@ -111,8 +111,8 @@ func (r *Recorder) Labels(name string, labels []string) ([]string, error) {
 }
 
 // Bound states a bound on the sweep. It may be stated again, with the same limits.
-func (r *Recorder) Bound(b report.Bound) error {
-	if i := slices.IndexFunc(r.result.Bounds, func(other report.Bound) bool { return other.BoundKey == b.BoundKey }); i >= 0 {
+func (r *Recorder) Bound(b result.Bound) error {
+	if i := slices.IndexFunc(r.result.Bounds, func(other result.Bound) bool { return other.BoundKey == b.BoundKey }); i >= 0 {
 		if first := r.result.Bounds[i]; !first.SameLimits(b) {
 			return fmt.Errorf("line %d gave %v other limits", first.Line, b.BoundKey)
 		}
@@ -122,7 +122,7 @@ func (r *Recorder) Bound(b report.Bound) error {
 		return fmt.Errorf("a test may have %d bounds on a sweep at most", maxBounds)
 	}
 	err := cmp.Or(checkName("a name", b.Name), b.Check())
-	if err == nil && b.Kind == report.ShareBound {
+	if err == nil && b.Kind == result.ShareBound {
 		err = r.checkLabel(b.Name, b.Label)
 	}
 	if err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func BenchmarkWrite5000(b *testing.B) {
@@ -36,12 +37,12 @@ func detailedRun(t testing.TB, n int) *sample {
 	model := s.report.Tests[0]
 	model.Logs, s.report.Tests = model.Logs[:30], nil
 	for i := range n {
-		result := model
-		result.Name, result.Index = fmt.Sprint("test ", i), i
+		test := model
+		test.Name, test.Index = fmt.Sprint("test ", i), i
 		if i%50 > 0 {
-			result.Status, result.Error, result.Excerpt = report.Passed, "", nil
+			test.Status, test.Error, test.Excerpt = result.Passed, "", nil
 		}
-		s.report.Tests = append(s.report.Tests, result)
+		s.report.Tests = append(s.report.Tests, test)
 	}
 	return s
 }

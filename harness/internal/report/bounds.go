@@ -8,85 +8,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/suggest"
 )
-
-// BoundKind says what a bound is on.
-type BoundKind string
-
-// The kinds of bound. The first two are on a metric, and the others on a tally.
-const (
-	MeanBound  BoundKind = "mean"
-	P95Bound   BoundKind = "p95"
-	ShareBound BoundKind = "share"
-	// EvenBound has the least p that passes as its Min.
-	EvenBound BoundKind = "even"
-)
-
-// BoundKey is what a bound is on.
-type BoundKey struct {
-	Kind  BoundKind `json:"kind"`
-	Name  string    `json:"name"`
-	Label string    `json:"label,omitempty"`
-}
-
-// A Bound is something that must hold over all the seeds of a sweep.
-type Bound struct {
-	BoundKey
-	Min *float64 `json:"min,omitempty"`
-	Max *float64 `json:"max,omitempty"`
-	// Line is where the script states it.
-	Line int `json:"line"`
-}
-
-func (k BoundKey) String() string {
-	switch k.Kind {
-	case ShareBound:
-		return fmt.Sprintf("the share of %q in %q", k.Label, k.Name)
-	case EvenBound:
-		return fmt.Sprintf("the evenness of %q", k.Name)
-	}
-	return fmt.Sprintf("the %s of %q", k.Kind, k.Name)
-}
-
-// Check says what is wrong with a bound that could not be judged.
-func (b Bound) Check() error {
-	low, high := b.limits()
-	switch {
-	case !slices.Contains([]BoundKind{MeanBound, P95Bound, ShareBound, EvenBound}, b.Kind):
-		return fmt.Errorf("there is no bound of the kind %q", b.Kind)
-	case b.Min == nil && b.Max == nil:
-		return fmt.Errorf("the bound on %v needs a min or a max", b.BoundKey)
-	case low > high:
-		return fmt.Errorf("the bound on %v has its min above its max", b.BoundKey)
-	}
-	return nil
-}
-
-func (b Bound) limits() (low, high float64) {
-	low, high = math.Inf(-1), math.Inf(1)
-	if b.Min != nil {
-		low = *b.Min
-	}
-	if b.Max != nil {
-		high = *b.Max
-	}
-	return low, high
-}
-
-// SameLimits reports whether two bounds allow the same values.
-func (b Bound) SameLimits(other Bound) bool {
-	low, high := b.limits()
-	otherLow, otherHigh := other.limits()
-	return low == otherLow && high == otherHigh
-}
 
 // A Verdict is a bound that has been judged.
 type Verdict struct {
 	Case
-	Bound
-	Status Status `json:"status"`
+	result.Bound
+	Status result.Status `json:"status"`
 	// Claim is the bound in words, and Found is what the sweep showed.
 	Claim string `json:"claim"`
 	Found string `json:"found"`
@@ -95,20 +26,20 @@ type Verdict struct {
 
 // statedBound is a bound as the first seed that had it stated it.
 type statedBound struct {
-	Bound
+	result.Bound
 	repro string
 	// varies says that another seed gave it other limits.
 	varies bool
 }
 
-func (h *history) addBounds(t *Test) {
+func (h *history) addBounds(t *result.Test) {
 	for _, b := range t.Bounds {
 		i := slices.IndexFunc(h.bounds, func(s statedBound) bool { return s.BoundKey == b.BoundKey })
 		if i < 0 {
 			repro := t.ReproSweep
 			for _, name := range slices.Sorted(maps.Keys(h.params)) {
 				if _, read := t.Params[name]; !read {
-					repro += " " + Command("--param", name+"="+h.params[name])
+					repro += " " + result.Command("--param", name+"="+h.params[name])
 				}
 			}
 			h.bounds = append(h.bounds, statedBound{Bound: b, repro: repro})
@@ -124,7 +55,7 @@ func (r *Report) judge(all *histories) {
 	switch {
 	case !r.Run.Selection.Sweep:
 		why = "they need --seeds"
-	case r.Run.cutShort() != "":
+	case r.Run.CutShort() != "":
 		why = "the run is not whole"
 	case r.Run.Shard.Count > 1:
 		why = "`treadlab report merge` judges them over all the shards"
@@ -136,7 +67,7 @@ func (r *Report) judge(all *histories) {
 		}
 		for _, b := range h.bounds {
 			v := h.judge(b)
-			if v.Status == Failed {
+			if v.Status == result.Failed {
 				r.Summary.FailedBounds++
 			}
 			r.Experiment.Bounds = append(r.Experiment.Bounds, v)
@@ -148,19 +79,19 @@ func (r *Report) judge(all *histories) {
 }
 
 func (h *history) judge(b statedBound) Verdict {
-	v := Verdict{Case: h.asCase(), Bound: b.Bound, Status: Failed, Claim: b.claim(), Repro: b.repro}
+	v := Verdict{Case: h.asCase(), Bound: b.Bound, Status: result.Failed, Claim: claimOf(b.Bound), Repro: b.repro}
 	measure := h.measureTally
-	if b.Kind == MeanBound || b.Kind == P95Bound {
+	if b.Kind == result.MeanBound || b.Kind == result.P95Bound {
 		measure = h.measureMetric
 	}
 	value, found := measure(b.Bound)
 	v.Found = found
-	if low, high := b.limits(); b.varies {
+	if low, high := b.Limits(); b.varies {
 		v.Found = "the seeds give this bound different limits, and they must all give the same"
 	} else if h.runs() == 0 {
 		v.Found = "every seed was skipped, so there is nothing to judge"
 	} else if value >= low-slack(low) && value <= high+slack(high) {
-		v.Status = Passed
+		v.Status = result.Passed
 	}
 	return v
 }
@@ -169,23 +100,23 @@ func (h *history) judge(b statedBound) Verdict {
 func slack(limit float64) float64 { return 1e-12 * math.Abs(limit) }
 
 // measureMetric and measureTally give NaN if there is nothing to judge, which is within no limits.
-func (h *history) measureMetric(b Bound) (value float64, found string) {
+func (h *history) measureMetric(b result.Bound) (value float64, found string) {
 	if len(h.values[b.Name]) == 0 {
 		return math.NaN(), cmp.Or(h.mixedUnits(b.Name), "no seed gave this metric a value, so there is nothing to judge")
 	}
 	s := statsOf(h.values[b.Name])
 	value = s.Mean
-	if b.Kind == P95Bound {
+	if b.Kind == result.P95Bound {
 		value = s.P95
 	}
-	found = fmt.Sprintf("it is %s over %s", withUnit(Metric{Value: value, Min: b.Min, Max: b.Max}.figure(value), h.units[b.Name]), Count(s.Count, "seed"))
-	if b.Kind == MeanBound {
+	found = fmt.Sprintf("it is %s over %s", withUnit(metricFigure(result.Metric{Value: value, Min: b.Min, Max: b.Max}, value), h.units[b.Name]), result.Count(s.Count, "seed"))
+	if b.Kind == result.MeanBound {
 		found += intervalRemark(s.sample.Estimate(), figure)
 	}
 	return value, found
 }
 
-func (h *history) measureTally(b Bound) (value float64, found string) {
+func (h *history) measureTally(b result.Bound) (value float64, found string) {
 	var s TallyStats
 	if t := h.tally(b.Name); t != nil {
 		s = t.stats(h)
@@ -194,10 +125,10 @@ func (h *history) measureTally(b Bound) (value float64, found string) {
 	switch {
 	case s.Outcomes == 0:
 		return math.NaN(), "no seed gave this tally an outcome, so there is nothing to judge"
-	case b.Kind == EvenBound && s.P == nil:
+	case b.Kind == result.EvenBound && s.P == nil:
 		return math.NaN(), fmt.Sprintf("%s of %s are too few to judge: it takes %d seeds, and as many outcomes as labels",
-			Count(s.Outcomes, "outcome"), Count(s.Seeds, "seed"), stats.EvenSeeds)
-	case b.Kind == EvenBound:
+			result.Count(s.Outcomes, "outcome"), result.Count(s.Seeds, "seed"), stats.EvenSeeds)
+	case b.Kind == result.EvenBound:
 		byCount := func(a, b LabelShare) int { return a.Count - b.Count }
 		least, most := slices.MinFunc(s.Labels, byCount), slices.MaxFunc(s.Labels, byCount)
 		return *s.P, fmt.Sprintf("%s, with shares from %s for %q to %s for %q", pValue(*s.P), shareText(least.Share.Value), least.Label, shareText(most.Share.Value), most.Label)
@@ -208,7 +139,7 @@ func (h *history) measureTally(b Bound) (value float64, found string) {
 		}
 		return math.NaN(), "that label never occurred, and counts as 0% only if the option `labels` lists it" + suggest.Hint(strconv.Quote(b.Label), seen)
 	}
-	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", shareText(label.Share.Value), label.Count, Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, shareText)
+	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", shareText(label.Share.Value), label.Count, result.Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, shareText)
 }
 
 func intervalRemark(e stats.Estimate, format func(float64) string) string {
@@ -218,13 +149,13 @@ func intervalRemark(e stats.Estimate, format func(float64) string) string {
 	return " (95% interval " + intervalText(e, format) + ")"
 }
 
-func (b Bound) claim() string {
-	low, high := b.limits()
+func claimOf(b result.Bound) string {
+	low, high := b.Limits()
 	show := func(v float64) string { return strconv.FormatFloat(v, 'g', 12, 64) }
-	if b.Kind == EvenBound {
+	if b.Kind == result.EvenBound {
 		return fmt.Sprintf("the shares of %q are even enough to give a p of %s or more", b.Name, show(low))
 	}
-	if b.Kind == ShareBound {
+	if b.Kind == result.ShareBound {
 		show = func(v float64) string { return strconv.FormatFloat(100*v, 'g', 12, 64) + "%" }
 	}
 	switch {
@@ -237,17 +168,17 @@ func (b Bound) claim() string {
 }
 
 // asTest lets a verdict be shown wherever a result can be.
-func (v Verdict) asTest() *Test {
-	t := &Test{Name: v.title() + ": " + v.Claim, File: v.File, Line: v.Line, Status: v.Status, Repro: v.Repro}
-	if v.Status == Failed {
+func (v Verdict) asTest() *result.Test {
+	t := &result.Test{Name: v.title() + ": " + v.Claim, File: v.File, Line: v.Line, Status: v.Status, Repro: v.Repro}
+	if v.Status == result.Failed {
 		t.Error = fmt.Sprintf("%s:%d: the bound on %v failed: %s", v.File, v.Line, v.BoundKey, v.Found)
 	}
 	return t
 }
 
-func (e *Experiment) failedBounds() (failed []*Test) {
+func (e *Experiment) failedBounds() (failed []*result.Test) {
 	for _, v := range e.Bounds {
-		if v.Status == Failed {
+		if v.Status == result.Failed {
 			failed = append(failed, v.asTest())
 		}
 	}
@@ -257,7 +188,7 @@ func (e *Experiment) failedBounds() (failed []*Test) {
 func boundTable(verdicts []Verdict) *table {
 	t := &table{title: "Bounds on the sweep", head: []string{"test", "result", "bound", "found"}}
 	for _, v := range verdicts {
-		t.add(v.title(), map[Status]string{Passed: "ok", Failed: "FAIL"}[v.Status], v.Claim, v.Found)
+		t.add(v.title(), map[result.Status]string{result.Passed: "ok", result.Failed: "FAIL"}[v.Status], v.Claim, v.Found)
 	}
 	return t
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"maps"
 	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A result has only the parameters that it read, and stands for every value of the others. Seeds
@@ -10,16 +12,16 @@ import (
 // stands for, or the cases would lack the very seeds that went wrong.
 
 // completions gives p with each combination of values for those of all that it lacks.
-func (p Params) completions(all []Param) []Params {
-	list := []Params{p}
+func completions(p result.Params, all []result.Param) []result.Params {
+	list := []result.Params{p}
 	for _, param := range all {
 		if _, has := p[param.Name]; has {
 			continue
 		}
-		var longer []Params
+		var longer []result.Params
 		for _, start := range list {
 			for _, value := range param.Values {
-				next := Params{param.Name: value}
+				next := result.Params{param.Name: value}
 				maps.Copy(next, start)
 				longer = append(longer, next)
 			}
@@ -31,19 +33,19 @@ func (p Params) completions(all []Param) []Params {
 
 // casesOf takes the distinct Params of one test's results. For each that is not a case by
 // itself, it gives the cases that it counts in. A case has what any seed read under its values.
-func casesOf(read map[string]Params, all []Param) map[string][]Params {
-	whole, covers := map[string]Params{}, map[string][]string{}
+func casesOf(read map[string]result.Params, all []result.Param) map[string][]result.Params {
+	whole, covers := map[string]result.Params{}, map[string][]string{}
 	for id, p := range read {
-		for _, full := range p.completions(all) {
+		for _, full := range completions(p, all) {
 			combination := full.String()
 			if whole[combination] == nil {
-				whole[combination] = Params{}
+				whole[combination] = result.Params{}
 			}
 			maps.Copy(whole[combination], p)
 			covers[id] = append(covers[id], combination)
 		}
 	}
-	cases := map[string][]Params{}
+	cases := map[string][]result.Params{}
 	for id, combinations := range covers {
 		seen := map[string]bool{}
 		for _, combination := range combinations {
@@ -63,18 +65,18 @@ func (r *Report) assignCases() {
 	if len(r.Run.Selection.Params) == 0 {
 		return
 	}
-	read := map[testKey]map[string]Params{}
+	read := map[testKey]map[string]result.Params{}
 	for t := range r.results() {
-		if r.Run.Interrupted && t.Status == Skipped {
+		if r.Run.Interrupted && t.Status == result.Skipped {
 			continue // it may have been stopped before it could tell what it read
 		}
-		key := t.key()
+		key := keyOf(t)
 		if read[key.test()] == nil {
-			read[key.test()] = map[string]Params{}
+			read[key.test()] = map[string]result.Params{}
 		}
 		read[key.test()][key.params] = t.Params
 	}
-	cases := map[testKey][]Params{}
+	cases := map[testKey][]result.Params{}
 	for test, distinct := range read {
 		for params, in := range casesOf(distinct, r.Run.Selection.Params) {
 			cases[testKey{test.file, test.name, params}] = in
@@ -84,7 +86,7 @@ func (r *Report) assignCases() {
 		return
 	}
 	for t := range r.results() {
-		if in := cases[t.key()]; !slices.EqualFunc(in, t.CountsIn, maps.Equal) {
+		if in := cases[keyOf(t)]; !slices.EqualFunc(in, t.CountsIn, maps.Equal) {
 			t.CountsIn = in
 			r.reshelve(t)
 		}
@@ -92,7 +94,7 @@ func (r *Report) assignCases() {
 }
 
 // reshelve keeps a change to a result, if it is a shelved one's copy.
-func (r *Report) reshelve(t *Test) {
+func (r *Report) reshelve(t *result.Test) {
 	s := &r.shelf
 	i, shelved := slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return s.index - index })
 	if !shelved {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // pairedSeeds is the fewest that are compared seed by seed. Fewer often differ alike by chance.
@@ -99,7 +100,7 @@ func (c *Comparison) compareShares(before, after *history, sameSeeds bool) {
 			}
 		}
 		if unknown > 0 {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the tally %q has over %d labels, so it left %s uncompared", after.asCase().title(), now.name, MaxLabels, Count(unknown, "label")))
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the tally %q has over %d labels, so it left %s uncompared", after.asCase().title(), now.name, result.MaxLabels, result.Count(unknown, "label")))
 		}
 	}
 }
@@ -124,7 +125,7 @@ func (h *history) figures() (names []string) {
 func (c *Comparison) warnOfGone(before, after *history) {
 	now := after.figures()
 	if gone := slices.DeleteFunc(before.figures(), func(name string) bool { return slices.Contains(now, name) }); len(gone) > 0 {
-		c.Warnings = append(c.Warnings, after.asCase().title()+": only the baseline has "+Clip(strings.Join(gone, ", "), maxBriefText))
+		c.Warnings = append(c.Warnings, after.asCase().title()+": only the baseline has "+result.Clip(strings.Join(gone, ", "), result.MaxBrief))
 	}
 }
 

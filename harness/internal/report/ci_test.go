@@ -11,7 +11,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func TestJenkinsGetsAClassForEachScript(t *testing.T) {
@@ -21,7 +21,7 @@ func TestJenkinsGetsAClassForEachScript(t *testing.T) {
 		"/tmp/A.LUA":            "tmp.A",
 	} {
 		s := newSample(t)
-		s.report.Add(report.Test{File: file, Status: report.Passed})
+		s.report.Add(result.Test{File: file, Status: result.Passed})
 		if c := s.write().junit().Cases[0]; c.Class != want || c.File != file {
 			t.Errorf("%s has the class %q and the file %q", file, c.Class, c.File)
 		}
@@ -51,7 +51,7 @@ func TestAnnotationsFitGitHubsLimits(t *testing.T) {
 	t.Setenv("GITHUB_ACTIONS", "true")
 	s := newSample(t)
 	for i := range 13 {
-		s.report.Add(report.Test{Name: fmt.Sprint(i), Index: i, Status: report.Failed, Error: strings.Repeat("100% танк ", 900), Repro: "treadlab run --seed 7"})
+		s.report.Add(result.Test{Name: fmt.Sprint(i), Index: i, Status: result.Failed, Error: strings.Repeat("100% танк ", 900), Repro: "treadlab run --seed 7"})
 	}
 	console := s.write().console()
 	annotations := regexp.MustCompile(`(?m)^::error .*?::(.*)$`).FindAllStringSubmatch(console, -1)

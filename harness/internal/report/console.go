@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -35,7 +37,7 @@ type Console struct {
 
 	total   int
 	sweep   bool
-	counts  Summary
+	counts  result.Summary
 	started time.Time
 	drawn   time.Time
 	showing bool // the cursor stands after a progress line
@@ -56,17 +58,17 @@ func NewConsole(out io.Writer, total int, sweep bool) *Console {
 }
 
 // Result reports one finished test.
-func (c *Console) Result(t *Test) {
+func (c *Console) Result(t *result.Test) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.counts.count(t)
+	c.counts.Add(t)
 	switch {
 	case !c.sweep:
 		c.print(c.resultLine(t))
 		if t.Output != "" {
-			c.print(indent(Visible(t.Output), "      | "))
+			c.print(indent(result.Visible(t.Output), "      | "))
 		}
-	case t.Status != Failed:
+	case t.Status != result.Failed:
 	case c.counts.Failed <= maxSweepLines:
 		c.print(c.resultLine(t))
 	case c.counts.Failed == maxSweepLines+1:
@@ -82,18 +84,18 @@ func (c *Console) Spare(results int) {
 	c.total -= results
 }
 
-func (c *Console) resultLine(t *Test) string {
-	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", t.length(), t.WallSeconds)
+func (c *Console) resultLine(t *result.Test) string {
+	label, remark := c.colors.paint(green, "ok  "), fmt.Sprintf("%s in %s", lengthOf(t), t.WallSeconds)
 	switch t.Status {
-	case Failed:
-		label, remark = c.colors.paint(red, "FAIL"), t.place()
-	case Skipped:
-		label, remark = c.colors.paint(yellow, "skip"), OneLine(t.SkipReason)
+	case result.Failed:
+		label, remark = c.colors.paint(red, "FAIL"), placeOf(t)
+	case result.Skipped:
+		label, remark = c.colors.paint(yellow, "skip"), result.OneLine(t.SkipReason)
 	}
 	if remark != "" {
 		remark = "  " + c.colors.paint(faint, "("+remark+")")
 	}
-	return label + "  " + t.title(c.sweep) + remark + "\n"
+	return label + "  " + titleOf(t, c.sweep) + remark + "\n"
 }
 
 // Tick refreshes the progress line. Call it about once a second while tests run.
@@ -115,7 +117,7 @@ func (c *Console) Hold(use func()) {
 func (c *Console) Printf(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.print(Visible(fmt.Sprintf(format, args...)))
+	c.print(result.Visible(fmt.Sprintf(format, args...)))
 }
 
 func (c *Console) progress() {
@@ -188,21 +190,21 @@ func (c *Console) Finish(r *Report, dir string) {
 	if r.Baseline != nil {
 		c.print(r.Baseline.headline() + "\n")
 	}
-	if why := r.Run.cutShort(); why != "" {
+	if why := r.Run.CutShort(); why != "" {
 		c.print(c.colors.paint(yellow, why) + "\n")
 	}
 	if r.Summary.Error != "" {
 		c.print(c.colors.paint(red, "FAIL") + "  " + r.Summary.Error + "\n")
 	}
 	if dir != "" {
-		c.print("report: " + OneLine(filepath.Join(dir, PageFile)) + "\n")
+		c.print("report: " + result.OneLine(filepath.Join(dir, PageFile)) + "\n")
 	}
-	c.print(r.Summary.times() + "\n" + r.Summary.String() + "\n")
+	c.print(timesOf(r.Summary) + "\n" + r.Summary.String() + "\n")
 }
 
-func (c *Console) explain(t *Test, sweep bool, dir string) {
-	heading := c.colors.paint(red, "--- ") + c.colors.paint(bold, t.title(sweep))
-	c.print("\n" + heading + "\n" + strings.ReplaceAll(indent(t.explanation(dir, c.colors), "    "), "\n    \n", "\n\n"))
+func (c *Console) explain(t *result.Test, sweep bool, dir string) {
+	heading := c.colors.paint(red, "--- ") + c.colors.paint(bold, titleOf(t, sweep))
+	c.print("\n" + heading + "\n" + strings.ReplaceAll(indent(explanation(t, dir, c.colors), "    "), "\n    \n", "\n\n"))
 }
 
 // text names each test once, above its rows, since names are long.
@@ -241,7 +243,7 @@ var (
 
 // annotations pins the first failures to their lines, and counts the others in a
 // warning, which does not count against the limit on errors.
-func (r *Report) annotations(failures, bounds []*Test) string {
+func (r *Report) annotations(failures, bounds []*result.Test) string {
 	var out strings.Builder
 	failures = failures[:min(len(failures), maxAnnotations)]
 	for _, t := range failures {
@@ -252,29 +254,29 @@ func (r *Report) annotations(failures, bounds []*Test) string {
 		fmt.Fprintln(&out, annotation(t, false))
 	}
 	if t := r.runFailure(); t != nil {
-		fmt.Fprintf(&out, "::error::%s\n", messageEscaper.Replace(Clip(Visible(t.Error), maxAnnotationText-len("…"))))
+		fmt.Fprintf(&out, "::error::%s\n", messageEscaper.Replace(result.Clip(result.Visible(t.Error), maxAnnotationText-len("…"))))
 	}
 	all := r.Summary.Failed + r.Summary.FailedBounds
 	if more := all - len(failures) - len(bounds); more > 0 {
-		fmt.Fprintf(&out, "::warning title=%s::The report lists all %d.\n", Count(more, "more failure"), all)
+		fmt.Fprintf(&out, "::warning title=%s::The report lists all %d.\n", result.Count(more, "more failure"), all)
 	}
 	return out.String()
 }
 
 // annotation is the workflow command that pins a failure to its line on GitHub.
-func annotation(t *Test, sweep bool) string {
+func annotation(t *result.Test, sweep bool) string {
 	file, line := t.File, t.Line
 	if t.Excerpt != nil {
 		file, line = t.Excerpt.File, t.Excerpt.Line
 	}
 	// The repeat command follows the error's first line, so that no cut loses it.
-	first, rest, _ := strings.Cut(Visible(t.Error), "\n")
-	if len(first) > maxBriefText {
-		first, rest = Clip(first, maxBriefText), Visible(t.Error)
+	first, rest, _ := strings.Cut(result.Visible(t.Error), "\n")
+	if len(first) > result.MaxBrief {
+		first, rest = result.Clip(first, result.MaxBrief), result.Visible(t.Error)
 	}
-	text := Clip(paragraphs(first, OneLine(t.Repro), rest, t.findingsText()), maxAnnotationText-len("…"))
+	text := result.Clip(paragraphs(first, result.OneLine(t.Repro), rest, findingsText(t)), maxAnnotationText-len("…"))
 	return fmt.Sprintf("::error file=%s,line=%d,title=%s::%s",
-		propertyEscaper.Replace(OneLine(filepath.ToSlash(file))), max(line, 1), propertyEscaper.Replace(t.title(sweep)),
+		propertyEscaper.Replace(result.OneLine(filepath.ToSlash(file))), max(line, 1), propertyEscaper.Replace(titleOf(t, sweep)),
 		messageEscaper.Replace(text))
 }
 

@@ -14,23 +14,24 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
-func sampleSteps(t testing.TB, rec *record.Recorder) *report.Steps {
-	steps := &report.Steps{Calls: []report.Step{
+func sampleSteps(t testing.TB, rec *record.Recorder) *result.Steps {
+	steps := &result.Steps{Calls: []result.Step{
 		{Line: 4, To: 2.5, Call: "lab:start()"},
-		{Line: 5, From: 3, To: 3, Call: "alice:click_tile(12, 8)", Moment: 1, Pointer: &report.Pointer{Peer: "alice", X: 0.25, Y: 0.5}},
+		{Line: 5, From: 3, To: 3, Call: "alice:click_tile(12, 8)", Moment: 1, Pointer: &result.Pointer{Peer: "alice", X: 0.25, Y: 0.5}},
 		{Line: 6, From: 3, To: 14, Call: `lab:wait("11s")`, Moment: 3},
 		{Line: 6, From: 14, To: 14, Result: "desync finding", Failed: true, Failure: true, Moment: 3},
 		{Line: 7, From: 20, To: 20, Call: "alice:seat()", Result: "1", Moment: 3, Stale: true, Gap: 12},
 	}}
-	for i, at := range []report.Seconds{2.5, 3, 9, 14} {
-		moment := report.Moment{At: at, Tick: report.Tick(20 * at)}
+	for i, at := range []result.Seconds{2.5, 3, 9, 14} {
+		moment := result.Moment{At: at, Tick: result.Tick(20 * at)}
 		for _, peer := range []string{"host", "alice", "bob"} {
 			data, err := new(pictures.Resizer).JPEG(sampleFrame(60, 100*i).Image, 800)
 			must(t, err)
 			path := rec.Keep(fmt.Sprintf("step-%d-%s.jpg", i, peer), "step", data)
-			moment.Peers = append(moment.Peers, report.PeerView{Peer: peer, Label: "playing", State: fmt.Sprint("armor ", 100-i), Path: path, Width: 800, Height: 480})
+			moment.Peers = append(moment.Peers, result.PeerView{Peer: peer, Label: "playing", State: fmt.Sprint("armor ", 100-i), Path: path, Width: 800, Height: 480})
 		}
 		steps.Moments = append(steps.Moments, moment)
 	}
@@ -42,16 +43,16 @@ func steppedRun(t testing.TB) *sample {
 	s := newSample(t)
 	s.run("a desync #net", 1, func(rec *record.Recorder) error {
 		observe(rec, "snapshot applied")
-		var logs []report.LogLine
+		var logs []result.LogLine
 		for n := range 20_000 {
-			logs = append(logs, report.LogLine{At: report.Seconds(n) / 1000, Peer: "bob", Level: "info", Text: fmt.Sprint("line ", n)})
+			logs = append(logs, result.LogLine{At: result.Seconds(n) / 1000, Peer: "bob", Level: "info", Text: fmt.Sprint("line ", n)})
 		}
 		found := desync
 		found.At = 14
 		rec.SetLogs(logs)
-		rec.SetFindings([]report.Finding{found})
+		rec.SetFindings([]result.Finding{found})
 		rec.SetSteps(sampleSteps(t, rec))
-		return rec.Metric("load", report.Metric{Value: 1000.4, Max: new(1000.0)})
+		return rec.Metric("load", result.Metric{Value: 1000.4, Max: new(1000.0)})
 	})
 	wide := sampleFrame(60, 300)
 	draw.Draw(wide.Image, image.Rect(20, 20, 280, 30), image.White, image.Point{}, draw.Src)
@@ -176,7 +177,7 @@ func review(p tab) {
 }
 
 func served(t *testing.T, b *browser, dir string) {
-	r, err := report.Scan(dir, func(*report.Test) {})
+	r, err := report.LoadBaseline(dir)
 	must(t, err)
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	defer server.Close()

@@ -9,29 +9,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
 	// experimentDir holds the files that are made from all results together.
-	experimentDir  = ArtifactsDir + "/0000-experiment"
+	experimentDir  = result.ArtifactsDir + "/0000-experiment"
 	maxRunPictures = 300
 )
 
-// Data is what a result adds to the run's experiment. Every seed of a sweep keeps it.
-type Data struct {
-	Tallies []Tally `json:"tallies,omitempty"`
-	Bounds  []Bound `json:"bounds,omitempty"`
-	// ReproSweep is the command that judges the Bounds again.
-	ReproSweep string    `json:"repro_sweep,omitempty"`
-	Rows       []RowSet  `json:"rows,omitempty"`
-	Heatmaps   []Heatmap `json:"heatmaps,omitempty"`
-	// Map is a PNG file to draw the Heatmaps over, with one pixel to a unit.
-	Map []byte `json:"map,omitempty"`
-	// ParamsRead names the parameters that the script asked for, in a run that has any.
-	ParamsRead []string `json:"params_read,omitempty"`
-}
-
-func (d *Data) validate() error {
+func validateData(d *result.Data) error {
 	for _, t := range d.Tallies {
 		if len(t.Counts) != len(t.Labels) || slices.ContainsFunc(t.Counts, func(n int) bool { return n < 0 }) {
 			return fmt.Errorf("its tally %q does not have a count for each label", t.Name)
@@ -43,7 +31,7 @@ func (d *Data) validate() error {
 		}
 	}
 	for _, set := range d.Rows {
-		if err := CheckTableName(set.Name); err != nil {
+		if err := result.CheckTableName(set.Name); err != nil {
 			return err
 		}
 	}
@@ -76,24 +64,24 @@ type Experiment struct {
 // validate checks what is read back from an Experiment: the files to clear away, and the tables to merge.
 func (e *Experiment) validate() error {
 	for _, t := range e.Tables {
-		if CheckTableName(t.Name) != nil || t.File != t.Name+".csv" || len(t.Head) <= len(t.Columns) {
+		if result.CheckTableName(t.Name) != nil || t.File != t.Name+".csv" || len(t.Head) <= len(t.Columns) {
 			return fmt.Errorf("its table %q is not as a run writes one", t.Name)
 		}
 	}
 	if i := slices.IndexFunc(e.Files, func(path string) bool { return !isArtifactPath(path) }); i >= 0 {
-		return fmt.Errorf("it has the file %q, which is not under %s/", e.Files[i], ArtifactsDir)
+		return fmt.Errorf("it has the file %q, which is not under %s/", e.Files[i], result.ArtifactsDir)
 	}
 	return nil
 }
 
 // A Case is a test under one set of parameters, over all its seeds.
 type Case struct {
-	Test   string `json:"test"`
-	File   string `json:"file"`
-	Params Params `json:"params,omitempty"`
+	Test   string        `json:"test"`
+	File   string        `json:"file"`
+	Params result.Params `json:"params,omitempty"`
 }
 
-func (c Case) title() string { return c.Params.titled(c.Test) }
+func (c Case) title() string { return c.Params.Titled(c.Test) }
 
 func (h *history) asCase() Case { return Case{Test: h.name, File: h.file, Params: h.params} }
 
@@ -185,7 +173,7 @@ func (r *Report) remarks() (lines []string) {
 		warnings = slices.Concat(warnings, r.Baseline.Warnings)
 	}
 	for _, w := range warnings {
-		lines = append(lines, "warning: "+OneLine(w))
+		lines = append(lines, "warning: "+result.OneLine(w))
 	}
 	if e.Unjudged != "" {
 		lines = append(lines, e.Unjudged)

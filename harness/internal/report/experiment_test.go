@@ -10,23 +10,23 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // study is a sweep with eleven metrics of several shapes and a tally of eight labels. shift moves the first metric.
 func study(r *rand.Rand, first, seeds int, shift float64) *report.Report {
-	s := &report.Report{Run: report.Run{Selection: report.Selection{Sweep: true}}}
+	s := &report.Report{Run: result.Run{Selection: result.Selection{Sweep: true}}}
 	for seed := first; seed < first+seeds; seed++ {
 		kills, winners := distuv.Poisson{Lambda: 12, Src: r}.Rand(), make([]int, 8)
 		winners[r.IntN(8)]++
-		t := report.Test{Name: "study", Index: seed - first, Seed: uint64(seed), Status: report.Passed, Metrics: map[string]report.Metric{}}
+		t := result.Test{Name: "study", Index: seed - first, Seed: uint64(seed), Status: result.Passed, Metrics: map[string]result.Metric{}}
 		for i, v := range []float64{
 			r.NormFloat64() + shift, r.NormFloat64(), kills, kills + float64(r.IntN(3)), r.ExpFloat64(), math.Exp(r.NormFloat64()), r.Float64(),
 			float64(r.IntN(2)), float64(r.IntN(20) / 19), distuv.Poisson{Lambda: 0.5, Src: r}.Rand(), float64(r.IntN(100)),
 		} {
-			t.Metrics[fmt.Sprint("metric ", string(rune('z'-i)))] = report.Metric{Value: v}
+			t.Metrics[fmt.Sprint("metric ", string(rune('z'-i)))] = result.Metric{Value: v}
 		}
-		t.Tallies = []report.Tally{{Name: "winner", Labels: []string{"0", "1", "2", "3", "4", "5", "6", "7"}, Counts: winners, Declared: true}}
+		t.Tallies = []result.Tally{{Name: "winner", Labels: []string{"0", "1", "2", "3", "4", "5", "6", "7"}, Counts: winners, Declared: true}}
 		s.Tests = append(s.Tests, t)
 	}
 	return s
@@ -94,9 +94,9 @@ func TestAShareThatMovedIsFound(t *testing.T) {
 
 func TestOneRunInRealTimeShowsNoChange(t *testing.T) {
 	for realTime, moved := range map[bool]int{false: 1, true: 0} {
-		now := report.Report{Tests: withMetric("t", report.Passed, 61)}
+		now := report.Report{Tests: withMetric("t", result.Passed, 61)}
 		now.Tests[0].RealTime = realTime
-		if now.Compare(&report.Report{Tests: withMetric("t", report.Passed, 60)}, "old.json"); now.Baseline.Moved != moved {
+		if now.Compare(&report.Report{Tests: withMetric("t", result.Passed, 60)}, "old.json"); now.Baseline.Moved != moved {
 			t.Errorf("real time %v: %d moved", realTime, now.Baseline.Moved)
 		}
 	}
@@ -106,16 +106,16 @@ func TestOneRunInRealTimeShowsNoChange(t *testing.T) {
 func experimentRun(t *testing.T, shift float64) *sample {
 	s, random := newSample(t), rand.New(rand.NewPCG(uint64(shift), 2))
 	delays := []string{"10ms", "50ms", "<b>&"}
-	s.report.Run.Selection = report.Selection{Sweep: true, Params: []report.Param{{Name: "delay", Values: delays}}}
+	s.report.Run.Selection = result.Selection{Sweep: true, Params: []result.Param{{Name: "delay", Values: delays}}}
 	s.report.Tests = slices.Concat(study(random, 1, 40, shift).Tests, study(random, 1, 40, 0).Tests, study(random, 1, 40, 0).Tests)
 	for i := range s.report.Tests {
-		var points stats.Grid
+		var points result.Grid
 		points.Add(200+40*random.NormFloat64()+20*shift, 100+30*random.NormFloat64())
 		test := &s.report.Tests[i]
-		test.Index, test.Params, test.ParamsRead, test.Output = i, report.Params{"delay": delays[i/40]}, []string{"delay"}, "</pre>hello\n"
-		test.Metrics = map[string]report.Metric{"lag": test.Metrics["metric z"], "kills": test.Metrics["metric x"]}
-		test.Heatmaps = []report.Heatmap{{Name: "hits", Cells: points.Cells()}}
-		test.Bounds = []report.Bound{{BoundKey: report.BoundKey{Kind: report.MeanBound, Name: "lag"}, Max: new(1.0), Line: 3}}
+		test.Index, test.Params, test.ParamsRead, test.Output = i, result.Params{"delay": delays[i/40]}, []string{"delay"}, "</pre>hello\n"
+		test.Metrics = map[string]result.Metric{"lag": test.Metrics["metric z"], "kills": test.Metrics["metric x"]}
+		test.Heatmaps = []result.Heatmap{{Name: "hits", Cells: points.Cells()}}
+		test.Bounds = []result.Bound{{BoundKey: result.BoundKey{Kind: result.MeanBound, Name: "lag"}, Max: new(1.0), Line: 3}}
 	}
 	s.report.Summarize(1)
 	return s

@@ -13,14 +13,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
+// DefaultDir is the report folder unless a command is given another.
+const DefaultDir = "reports/latest"
+
 // The names in a report folder.
 const (
-	JSONFile     = "report.json"
-	PageFile     = "index.html"
-	ArtifactsDir = "artifacts"
+	JSONFile = "report.json"
+	PageFile = "index.html"
 )
 
 // output is one of the files of a report.
@@ -98,7 +101,7 @@ func (f *lockedFolder) clearEarlier() error {
 	dir, root := f.dir, f.root
 	var own []string
 	// A report that cannot be read lists nothing, and its artifacts stay.
-	if earlier, err := scanFile(filepath.Join(dir, JSONFile), func(t *Test) { own = append(own, t.artifactPaths()...) }); err != nil {
+	if earlier, err := scanFile(filepath.Join(dir, JSONFile), func(t *result.Test) { own = append(own, artifactPaths(t)...) }); err != nil {
 		own = nil
 	} else {
 		own = append(own, earlier.Experiment.Files...)
@@ -127,7 +130,7 @@ func isFolder(root *os.Root, name string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (t *Test) artifactPaths() []string {
+func artifactPaths(t *result.Test) []string {
 	var paths []string
 	for _, a := range t.Artifacts {
 		paths = append(paths, a.Path)
@@ -137,7 +140,7 @@ func (t *Test) artifactPaths() []string {
 
 // isArtifactPath reports whether p stays within a report's artifacts.
 func isArtifactPath(p string) bool {
-	return fs.ValidPath(p) && strings.HasPrefix(p, ArtifactsDir+"/") && !strings.ContainsAny(p, "\\:\x00")
+	return fs.ValidPath(p) && strings.HasPrefix(p, result.ArtifactsDir+"/") && !strings.ContainsAny(p, "\\:\x00")
 }
 
 // Write writes the files of a summarized report into dir.

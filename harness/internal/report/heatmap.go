@@ -7,20 +7,12 @@ import (
 	"image/png"
 	"path/filepath"
 
-	"github.com/treadlab/treadlab/harness/internal/chart"
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // maxMapSide bounds a game's map, in pixels.
 const maxMapSide = 512
-
-// Heatmap is one result's points, counted in cells.
-type Heatmap struct {
-	Name string `json:"name"`
-	// OffMap says that the points are not places on the game's map.
-	OffMap bool `json:"off_map,omitempty"`
-	stats.Cells
-}
 
 // HeatmapStats is one heatmap of one test over all its seeds.
 type HeatmapStats struct {
@@ -38,14 +30,14 @@ type HeatmapStats struct {
 type heatmapHistory struct {
 	name   string
 	offMap bool
-	grid   stats.Grid
+	grid   result.Grid
 }
 
 func (h *history) heatmap(name string) *heatmapHistory {
 	return find(h.heatmaps, func(m *heatmapHistory) bool { return m.name == name })
 }
 
-func (h *history) addHeatmaps(t *Test) {
+func (h *history) addHeatmaps(t *result.Test) {
 	for _, seed := range t.Heatmaps {
 		all := h.heatmap(seed.Name)
 		if all == nil {
@@ -117,8 +109,8 @@ func (r *Report) addHeatmaps(cases []*history) {
 	for _, h := range cases {
 		for _, m := range h.heatmaps {
 			s := &HeatmapStats{Case: h.asCase(), Name: m.name, Points: m.grid.Cells().Points(), Seeds: h.runs(), now: h}
-			s.Picture = r.addPicture(h.params.titled("heatmap "+m.name), func() image.Image {
-				return chart.Heatmap{Heading: chart.Heading{Title: OneLine(s.Name), Subtitle: OneLine(s.title())}, Panels: s.panels(), Scale: scale(s.Name)}.Draw()
+			s.Picture = r.addPicture(h.params.Titled("heatmap "+m.name), func() image.Image {
+				return chart.Heatmap{Heading: chart.Heading{Title: result.OneLine(s.Name), Subtitle: result.OneLine(s.title())}, Panels: s.panels(), Scale: scale(s.Name)}.Draw()
 			})
 			r.Experiment.Heatmaps, kin[m.name] = append(r.Experiment.Heatmaps, s), append(kin[m.name], s)
 		}
@@ -135,7 +127,7 @@ func (s *HeatmapStats) panels() []chart.Panel {
 func (h *history) panel(name, caption string) chart.Panel {
 	m := h.heatmap(name)
 	p := chart.Panel{Cells: m.grid.Cells(), Seeds: h.runs()}
-	p.Caption = caption + Count(int(p.Cells.Points()), "point") + " of " + Count(p.Seeds, "seed")
+	p.Caption = caption + result.Count(int(p.Cells.Points()), "point") + " of " + result.Count(p.Seeds, "seed")
 	if !m.offMap {
 		if p.Map = h.terrain.image(); h.terrain.count > 1 {
 			p.Caption += ", over their maps blended"

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/chart"
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
 )
 
 const histogramBins = 12

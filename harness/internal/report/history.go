@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // testKey names a test under one set of parameters, whatever its seed.
 type testKey struct{ file, name, params string }
 
-// key mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
-func (t *Test) key() testKey {
+// keyOf mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
+func keyOf(t *result.Test) testKey {
 	return testKey{string([]rune(t.File)), string([]rune(t.Name)), t.Params.String()}
 }
 
@@ -22,7 +24,7 @@ func (k testKey) test() testKey { return testKey{file: k.file, name: k.name} }
 type history struct {
 	key        testKey
 	name, file string
-	params     Params
+	params     result.Params
 	paramsRead []string
 	// index is that of its first run.
 	index int
@@ -70,7 +72,7 @@ func (r *Report) histories() *histories {
 	return all
 }
 
-func (all *histories) add(t *Test) {
+func (all *histories) add(t *result.Test) {
 	if len(t.CountsIn) == 0 {
 		all.addTo(t.Params, t)
 	}
@@ -79,8 +81,8 @@ func (all *histories) add(t *Test) {
 	}
 }
 
-func (all *histories) addTo(params Params, t *Test) {
-	key := t.key()
+func (all *histories) addTo(params result.Params, t *result.Test) {
+	key := keyOf(t)
 	key.params = params.String()
 	h := all.byKey[key]
 	if h == nil {
@@ -88,14 +90,14 @@ func (all *histories) addTo(params Params, t *Test) {
 		all.byKey[key], all.withSkipped = h, append(all.withSkipped, h)
 	}
 	h.addBounds(t)
-	if t.Status == Skipped {
+	if t.Status == result.Skipped {
 		h.skipReason = cmp.Or(h.skipReason, t.SkipReason)
 		return
 	}
 	if h.runs() == 0 {
 		h.index, all.list = t.Index, append(all.list, h)
 	}
-	if h.ran = append(h.ran, t.Seed); t.Status == Failed {
+	if h.ran = append(h.ran, t.Seed); t.Status == result.Failed {
 		h.failed = append(h.failed, failedRun{t.Seed, t.Index})
 		h.causes.add(t.Cause, t)
 	} else {
@@ -121,7 +123,7 @@ func (all *histories) addTo(params Params, t *Test) {
 	}
 }
 
-func (h *history) addMetric(name string, m Metric) {
+func (h *history) addMetric(name string, m result.Metric) {
 	unit, known := h.units[name]
 	switch _, mixed := h.mixed[name]; {
 	case mixed:
@@ -185,7 +187,7 @@ type groups struct {
 	place map[string]int
 }
 
-func (gs *groups) add(cause string, t *Test) {
+func (gs *groups) add(cause string, t *result.Test) {
 	if gs.place == nil {
 		gs.place = map[string]int{}
 	}
@@ -195,7 +197,7 @@ func (gs *groups) add(cause string, t *Test) {
 	}
 	g := &gs.list[gs.place[cause]]
 	g.Count++
-	if t.Status == Failed {
+	if t.Status == result.Failed {
 		g.Failed++
 	}
 	if len(g.Seeds) < exampleSeeds {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // document is a report on its way into dir. The writers take one result at a
@@ -15,12 +17,12 @@ type document struct {
 }
 
 // encodeTest writes empty lists as such, so that no reader meets a null.
-func encodeTest(t Test) ([]byte, error) {
+func encodeTest(t result.Test) ([]byte, error) {
 	t.Findings, t.Artifacts = orEmpty(t.Findings), orEmpty(t.Artifacts)
 	if t.Metrics == nil {
-		t.Metrics = map[string]Metric{}
+		t.Metrics = map[string]result.Metric{}
 	}
-	if !t.needsAccept() {
+	if !needsAccept(&t) {
 		t.Accept = ""
 	}
 	data, err := json.Marshal(&t)

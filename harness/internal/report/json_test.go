@@ -10,6 +10,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func version1(t testing.TB) string {
@@ -21,8 +23,8 @@ func version1(t testing.TB) string {
 }
 
 func parse(data []byte) (*Report, error) {
-	var tests []Test
-	r, err := scan("f", bytes.NewReader(data), func(t *Test) { tests = append(tests, *t) })
+	var tests []result.Test
+	r, err := scan("f", bytes.NewReader(data), func(t *result.Test) { tests = append(tests, *t) })
 	if err == nil {
 		r.Tests = tests
 	}

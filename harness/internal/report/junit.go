@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // maxJUnitDetail bounds the bytes of the cases, of each status, that are written
@@ -43,7 +45,7 @@ type junitSuite struct {
 // junitCases builds each case only as it is written, from the next count results.
 type junitCases struct {
 	*document
-	next  func() (*Test, bool)
+	next  func() (*result.Test, bool)
 	count int
 	used  usedBytes
 }
@@ -57,7 +59,7 @@ func (c junitCases) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
 			return err
 		}
 		if !c.used.take(t.Status, len(data), maxJUnitDetail) {
-			shown = c.junitCase(new(t.brief()))
+			shown = c.junitCase(new(briefOf(t)))
 			shown.Output = "Shortened; see " + JSONFile
 		}
 		if err := e.EncodeElement(shown, start); err != nil {
@@ -89,17 +91,17 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-type junitTime Seconds
+type junitTime result.Seconds
 
 func (t junitTime) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%.3f", float64(t)), nil }
 
-func (c *junitCounts) count(t *Test) {
+func (c *junitCounts) count(t *result.Test) {
 	c.Tests++
 	c.Time += junitTime(t.WallSeconds)
 	switch t.Status {
-	case Failed:
+	case result.Failed:
 		c.Failures++
-	case Skipped:
+	case result.Skipped:
 		c.Skipped++
 	}
 }
@@ -113,10 +115,10 @@ func writeJUnit(out *bufio.Writer, d *document) error {
 	used := usedBytes{}
 	for t := range d.results() {
 		// A run takes its scripts one after another.
-		if suite == nil || suite.File != OneLine(t.File) {
+		if suite == nil || suite.File != result.OneLine(t.File) {
 			cases = &junitCases{document: d, next: next, used: used}
-			suite = run.addSuite(d, OneLine(t.File))
-			suite.File, suite.Cases = OneLine(t.File), cases
+			suite = run.addSuite(d, result.OneLine(t.File))
+			suite.File, suite.Cases = result.OneLine(t.File), cases
 		}
 		run.count(t)
 		suite.count(t)
@@ -154,7 +156,7 @@ func (run *junitRun) addBounds(d *document) {
 		run.count(t)
 		suite.count(t)
 		c := d.junitCase(t)
-		c.Name, c.Properties, c.Output = t.title(false), nil, attachmentDefuser.Replace(OneLine(v.Found))
+		c.Name, c.Properties, c.Output = titleOf(t, false), nil, attachmentDefuser.Replace(result.OneLine(v.Found))
 		cases = append(cases, c)
 	}
 	suite.Cases = cases
@@ -166,35 +168,35 @@ func (run *junitRun) addFailure(d *document) {
 		suite := run.addSuite(d, "the run")
 		run.count(t)
 		suite.count(t)
-		suite.Cases = []junitCase{{Name: t.Name, Class: generator, Failure: &junitOutcome{Message: d.Summary.Error, Text: Visible(t.Error)}}}
+		suite.Cases = []junitCase{{Name: t.Name, Class: generator, Failure: &junitOutcome{Message: d.Summary.Error, Text: result.Visible(t.Error)}}}
 	}
 }
 
 // attachmentDefuser keeps a line that a script printed from attaching a file.
 var attachmentDefuser = strings.NewReplacer("[[ATTACHMENT|", `[[ATTACHMENT\|`)
 
-func (d *document) junitCase(t *Test) junitCase {
+func (d *document) junitCase(t *result.Test) junitCase {
 	c := junitCase{
-		Name: t.title(d.Run.Selection.Sweep), Class: junitClass(t.File), File: OneLine(t.File), Line: t.Line,
-		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(Visible(t.Output)),
-		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", OneLine(t.Digest)}},
+		Name: titleOf(t, d.Run.Selection.Sweep), Class: junitClass(t.File), File: result.OneLine(t.File), Line: t.Line,
+		Time: junitTime(t.WallSeconds), Output: attachmentDefuser.Replace(result.Visible(t.Output)),
+		Properties: []junitProperty{{"seed", strconv.FormatUint(t.Seed, 10)}, {"digest", result.OneLine(t.Digest)}},
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Params)) {
-		c.Properties = append(c.Properties, junitProperty{"param." + OneLine(name), OneLine(t.Params[name])})
+		c.Properties = append(c.Properties, junitProperty{"param." + result.OneLine(name), result.OneLine(t.Params[name])})
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Metrics)) {
-		c.Properties = append(c.Properties, junitProperty{"metric." + OneLine(name), fmt.Sprint(t.Metrics[name].Value)})
+		c.Properties = append(c.Properties, junitProperty{"metric." + result.OneLine(name), fmt.Sprint(t.Metrics[name].Value)})
 	}
 	// Jenkins and GitLab read this form, with a path from where the job ran.
-	for _, path := range t.attachments() {
-		c.Output += "\n[[ATTACHMENT|" + OneLine(filepath.ToSlash(filepath.Join(d.dir, path))) + "]]\n"
+	for _, path := range attachments(t) {
+		c.Output += "\n[[ATTACHMENT|" + result.OneLine(filepath.ToSlash(filepath.Join(d.dir, path))) + "]]\n"
 	}
 	switch t.Status {
-	case Failed:
+	case result.Failed:
 		first, _, _ := strings.Cut(t.Error, "\n")
-		c.Failure = &junitOutcome{Message: Visible(Clip(first, maxBriefText)), Text: t.explanation(d.dir, plain)}
-	case Skipped:
-		c.Skipped = &junitOutcome{Message: Visible(t.SkipReason)}
+		c.Failure = &junitOutcome{Message: result.Visible(result.Clip(first, result.MaxBrief)), Text: explanation(t, d.dir, plain)}
+	case result.Skipped:
+		c.Skipped = &junitOutcome{Message: result.Visible(t.SkipReason)}
 	}
 	return c
 }
@@ -208,16 +210,16 @@ func junitClass(file string) string {
 			parts = append(parts, strings.ReplaceAll(part, ".", "_"))
 		}
 	}
-	return OneLine(strings.Join(parts, "."))
+	return result.OneLine(strings.Join(parts, "."))
 }
 
 // attachments lists the test's files. GitLab shows only the first, so that is
 // the picture nearest the failure: of the last frame that differed from its
 // golden, or else the last frame taken.
-func (t *Test) attachments() []string {
+func attachments(t *result.Test) []string {
 	var picture string
 	for _, a := range t.Artifacts {
-		if a.Kind == "frame" && t.Status == Failed {
+		if a.Kind == "frame" && t.Status == result.Failed {
 			picture = a.Path
 		}
 	}
@@ -228,7 +230,7 @@ func (t *Test) attachments() []string {
 	for _, a := range t.Artifacts {
 		if a.Path == picture {
 			first = append(first, a.Path)
-		} else if !a.auxiliary() {
+		} else if !auxiliary(a) {
 			rest = append(rest, a.Path)
 		}
 	}

@@ -1,6 +1,10 @@
 package report
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
+)
 
 // A script decides how much a result holds, and how many results there are.
 // report.json keeps all of it. The other files have room for so much, and past
@@ -8,16 +12,14 @@ import "encoding/json"
 const (
 	// maxTitle bounds a test's name, which joins the names of all its blocks.
 	maxTitle = 2000
-	// maxBriefText bounds an error, a cause or a reason where it is only listed.
-	maxBriefText = 400
 )
 
 // usedBytes counts what a file has spent on the results of each status, so
 // that passing tests cannot use up the room for failures.
-type usedBytes map[Status]int
+type usedBytes map[result.Status]int
 
 // take counts size bytes, and reports true, if they keep the status within limit.
-func (u usedBytes) take(status Status, size, limit int) bool {
+func (u usedBytes) take(status result.Status, size, limit int) bool {
 	if u[status]+size > limit {
 		return false
 	}
@@ -25,12 +27,12 @@ func (u usedBytes) take(status Status, size, limit int) bool {
 	return true
 }
 
-// brief is the result with nothing in it that a script can make large.
-func (t *Test) brief() Test {
-	b := Test{
-		Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: t.Seed, Index: t.Index, Params: t.Params, Status: t.Status,
+// briefOf is the result with nothing in it that a script can make large.
+func briefOf(t *result.Test) result.Test {
+	b := result.Test{
+		Name: result.Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: t.Seed, Index: t.Index, Params: t.Params, Status: t.Status,
 		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest, RealTime: t.RealTime,
-		Error: Clip(t.Error, maxBriefText), SkipReason: Clip(t.SkipReason, maxBriefText),
+		Error: result.Clip(t.Error, result.MaxBrief), SkipReason: result.Clip(t.SkipReason, result.MaxBrief),
 	}
 	// Part of a command would be of no use.
 	if len(t.Repro) <= maxTitle {

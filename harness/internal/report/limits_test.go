@@ -5,28 +5,28 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Each case makes one part of a result large, in enough results to overfill the page.
 func TestNoPartOfAResultEscapesTheSizeLimits(t *testing.T) {
 	large := strings.Repeat("`x", 2<<20)
-	for name, fill := range map[string]func(*report.Test){
-		"notes":    func(r *report.Test) { r.Story = []report.Entry{{Kind: report.NoteEntry, Text: large}} },
-		"output":   func(r *report.Test) { r.Output = large },
-		"error":    func(r *report.Test) { r.Error += large },
-		"findings": func(r *report.Test) { r.Findings = []report.Finding{{Kind: "desync", Message: large}} },
-		"name":     func(r *report.Test) { r.Name += large },
-		"skip":     func(r *report.Test) { r.Status, r.SkipReason = report.Skipped, large },
-		"metrics":  func(r *report.Test) { r.Metrics = map[string]report.Metric{r.Name + large: {}} },
-		"goldens":  func(r *report.Test) { r.Goldens = []report.GoldenUse{{Path: large, State: report.GoldenCreated}} },
+	for name, fill := range map[string]func(*result.Test){
+		"notes":    func(r *result.Test) { r.Story = []result.Entry{{Kind: result.NoteEntry, Text: large}} },
+		"output":   func(r *result.Test) { r.Output = large },
+		"error":    func(r *result.Test) { r.Error += large },
+		"findings": func(r *result.Test) { r.Findings = []result.Finding{{Kind: "desync", Message: large}} },
+		"name":     func(r *result.Test) { r.Name += large },
+		"skip":     func(r *result.Test) { r.Status, r.SkipReason = result.Skipped, large },
+		"metrics":  func(r *result.Test) { r.Metrics = map[string]result.Metric{r.Name + large: {}} },
+		"goldens":  func(r *result.Test) { r.Goldens = []result.GoldenUse{{Path: large, State: result.GoldenCreated}} },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSample(t)
 			s.report.Run.Selection.Sweep = true
 			const results = 7
 			for i := range results {
-				r := report.Test{Name: fmt.Sprint("test ", i), Index: i, Status: report.Failed, Error: "a.lua:1: wrong\n", Repro: fmt.Sprint("repeat-", i)}
+				r := result.Test{Name: fmt.Sprint("test ", i), Index: i, Status: result.Failed, Error: "a.lua:1: wrong\n", Repro: fmt.Sprint("repeat-", i)}
 				fill(&r)
 				s.report.Add(r)
 			}

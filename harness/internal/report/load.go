@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
@@ -30,13 +31,28 @@ func LoadBaseline(path string) (*Report, error) {
 	return r, err
 }
 
-// Scan gives take each result of the report in a folder, and returns the rest of the report.
-func Scan(dir string, take func(*Test)) (*Report, error) {
-	return scanFile(filepath.Join(dir, JSONFile), take)
+// WithFailedGoldens reads the results that have one from the report in dir, which must be that of run if one is given.
+func WithFailedGoldens(dir, run string) (tests []result.Test, err error) {
+	r, err := scanFile(filepath.Join(dir, JSONFile), func(t *result.Test) {
+		if slices.ContainsFunc(t.Goldens, result.GoldenUse.Failed) {
+			t.Data, t.Detail = result.Data{}, result.Detail{}
+			tests = append(tests, *t)
+		}
+	})
+	switch {
+	case run != "" && errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%w; name the report folder of the run %s with --report", err, result.OneLine(run))
+	case err != nil:
+		return nil, err
+	case run != "" && !strings.EqualFold(run, r.Run.ID):
+		return nil, fmt.Errorf("nothing was written, since the report in %s is of another run than %s. Name the folder of that run with --report, or, if a later run has replaced it, review %s",
+			dir, result.OneLine(run), filepath.Join(dir, PageFile))
+	}
+	return tests, nil
 }
 
 // scanFile gives take one result at a time, and returns the rest of the report.
-func scanFile(path string, take func(*Test)) (*Report, error) {
+func scanFile(path string, take func(*result.Test)) (*Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, JSONFile)
 	}
@@ -55,7 +71,7 @@ func scanFile(path string, take func(*Test)) (*Report, error) {
 	return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxJSONBytes>>20)
 }
 
-func scan(path string, from io.Reader, take func(*Test)) (*Report, error) {
+func scan(path string, from io.Reader, take func(*result.Test)) (*Report, error) {
 	s := &scanner{from: usertext.NewReader(from), take: take, head: map[string]json.RawMessage{}}
 	s.decoder = json.NewDecoder(s)
 	syntaxErr := s.report()
@@ -73,7 +89,7 @@ func scan(path string, from io.Reader, take func(*Test)) (*Report, error) {
 	case err == nil && (r.Version < 1 || !s.hasTests):
 		err = errors.New(`it needs "version" and "tests"`)
 	case err == nil:
-		err = cmp.Or(r.Run.Shard.validate(), r.Experiment.validate())
+		err = cmp.Or(validateShard(r.Run.Shard), r.Experiment.validate())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: not a treadlab report: %w", path, err)
@@ -86,7 +102,7 @@ type scanner struct {
 	from     io.Reader
 	newlines int
 	decoder  *json.Decoder
-	take     func(*Test)
+	take     func(*result.Test)
 	head     map[string]json.RawMessage
 	hasTests bool
 	// unsound is the first result that is JSON, but no result.
@@ -146,14 +162,14 @@ func (s *scanner) tests() error {
 	var run struct{ ID string }
 	_ = json.Unmarshal(s.head["run"], &run) // scan tells of what is wrong with the head
 	for s.hasTests = true; s.decoder.More(); {
-		t := new(Test)
+		t := new(result.Test)
 		err := s.decoder.Decode(t)
 		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
 			return err
 		}
-		if err = cmp.Or(err, t.validate()); err == nil {
+		if err = cmp.Or(err, validateTest(t)); err == nil {
 			if run.ID == "" {
-				t.inferTaint()
+				inferTaint(t)
 			}
 			s.take(t)
 		} else if s.unsound == nil {
@@ -170,24 +186,24 @@ func (s *scanner) lineOfLast() int {
 	return 1 + s.newlines - bytes.Count(ahead, []byte("\n"))
 }
 
-func (s Shard) validate() error {
+func validateShard(s result.Shard) error {
 	const maxShards = 100_000
-	if s != (Shard{}) && (s.Index < 1 || s.Index > s.Count || s.Count > maxShards) {
+	if s != (result.Shard{}) && (s.Index < 1 || s.Index > s.Count || s.Count > maxShards) {
 		return fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
 	}
 	return nil
 }
 
-func (t *Test) validate() error {
-	if !slices.Contains([]Status{Passed, Failed, Skipped}, t.Status) {
+func validateTest(t *result.Test) error {
+	if !slices.Contains([]result.Status{result.Passed, result.Failed, result.Skipped}, t.Status) {
 		return fmt.Errorf("it has the status %q", t.Status)
 	}
 	for name, m := range t.Metrics {
-		if math.Abs(m.Value) > MaxMetric {
-			return fmt.Errorf("it has a metric %q beyond ±%g", name, MaxMetric)
+		if math.Abs(m.Value) > result.MaxMetric {
+			return fmt.Errorf("it has a metric %q beyond ±%g", name, result.MaxMetric)
 		}
 	}
-	if err := t.Data.validate(); err != nil {
+	if err := validateData(&t.Data); err != nil {
 		return err
 	}
 	var paths []string
@@ -200,15 +216,15 @@ func (t *Test) validate() error {
 	for _, g := range t.Goldens {
 		paths = append(paths, g.Actual, g.ActualText)
 	}
-	for _, m := range cmp.Or(t.Steps, new(Steps)).Moments {
+	for _, m := range cmp.Or(t.Steps, new(result.Steps)).Moments {
 		for _, p := range m.Peers {
 			paths = append(paths, p.Path)
 		}
 	}
 	paths = slices.DeleteFunc(paths, func(p string) bool { return p == "" })
-	for _, p := range append(paths, t.artifactPaths()...) {
+	for _, p := range append(paths, artifactPaths(t)...) {
 		if !isArtifactPath(p) {
-			return fmt.Errorf("it has the file %q, which is not under %s/", p, ArtifactsDir)
+			return fmt.Errorf("it has the file %q, which is not under %s/", p, result.ArtifactsDir)
 		}
 	}
 	return nil

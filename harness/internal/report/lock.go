@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -28,7 +29,7 @@ const (
 var (
 	scratchName    = regexp.MustCompile(`^\.treadlab-(probe-|sweep-|rows-|unfinished)\d+$`)
 	temporaryName  = regexp.MustCompile(`^(report\.json|junit\.xml|report\.md|index\.html|[^/]+\.csv)\d+$`)
-	testFolderName = regexp.MustCompile(`^` + ArtifactsDir + `/\d{4,}(-|/|$)`)
+	testFolderName = regexp.MustCompile(`^` + result.ArtifactsDir + `/\d{4,}(-|/|$)`)
 )
 
 // lockedFolder is a report folder that this process alone may write. The system
@@ -76,7 +77,7 @@ func (f *lockedFolder) runFiles() (names []string, err error) {
 			return wholefile.Explain(filepath.Join(f.dir, name), err)
 		case scratchName.MatchString(name), temporaryName.MatchString(name), testFolderName.MatchString(name):
 			names = append(names, name)
-		case entry.IsDir() && name != "." && name != ArtifactsDir:
+		case entry.IsDir() && name != "." && name != result.ArtifactsDir:
 			return fs.SkipDir
 		}
 		return nil

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -30,8 +32,8 @@ type markdown struct {
 
 func writeMarkdown(out *bufio.Writer, d *document) error {
 	m := markdown{new(bytes.Buffer), d}
-	m.printf("<!-- treadlab report -->\n# %s\n\n%s.\n", d.Summary, d.Summary.times())
-	if why := d.Run.cutShort(); why != "" {
+	m.printf("<!-- treadlab report -->\n# %s\n\n%s.\n", d.Summary, timesOf(d.Summary))
+	if why := d.Run.CutShort(); why != "" {
 		m.printf("\n**The run was %s.**\n", why)
 	}
 	if d.Summary.Error != "" {
@@ -51,9 +53,9 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 	m.section("Failures", d.failuresToShow(), m.failure)
 	if d.Sweep == nil {
 		m.table(m.resultTable())
-		var told []*Test
+		var told []*result.Test
 		for i := range d.Tests {
-			if t := &d.Tests[i]; t.Status != Failed && len(t.Story) > 0 {
+			if t := &d.Tests[i]; t.Status != result.Failed && len(t.Story) > 0 {
 				told = append(told, t)
 			}
 		}
@@ -65,17 +67,17 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 
 func (m markdown) printf(format string, args ...any) { fmt.Fprintf(m, format, args...) }
 
-func (m markdown) section(title string, tests []*Test, body func(*Test)) {
+func (m markdown) section(title string, tests []*result.Test, body func(*result.Test)) {
 	if len(tests) > 0 {
 		m.printf("\n## %s\n", title)
 	}
 	for i, t := range tests {
 		start := m.Len()
-		m.printf("\n### %s\n\n%s, seed %d\n", inline(t.title(m.Sweep != nil)), inline(t.place()), t.Seed)
+		m.printf("\n### %s\n\n%s, seed %d\n", inline(titleOf(t, m.Sweep != nil)), inline(placeOf(t)), t.Seed)
 		body(new(m.inFull(t)))
 		if m.Len() > maxMarkdownBytes {
 			m.Truncate(start)
-			m.printf("\n%s can be read in %s.\n", Count(len(tests)-i, "more test"), PageFile)
+			m.printf("\n%s can be read in %s.\n", result.Count(len(tests)-i, "more test"), PageFile)
 			return
 		}
 	}
@@ -88,7 +90,7 @@ func (m markdown) failedBounds() {
 		m.printf("\n## Bounds that failed\n")
 	}
 	for _, t := range broken[:min(len(broken), maxSweepCauses)] {
-		m.printf("\n### %s\n", inline(t.title(false)))
+		m.printf("\n### %s\n", inline(titleOf(t, false)))
 		m.failure(t)
 	}
 }
@@ -122,37 +124,37 @@ func (m markdown) table(t *table) {
 			continue
 		}
 		if t.head == nil {
-			m.printf("- %s\n", prose(Clip(row[0], maxBriefText)))
+			m.printf("- %s\n", prose(result.Clip(row[0], result.MaxBrief)))
 			continue
 		}
 		for _, cell := range row {
-			m.printf("| %s ", inline(Clip(cell, maxBriefText)))
+			m.printf("| %s ", inline(result.Clip(cell, result.MaxBrief)))
 		}
 		m.printf("|\n")
 	}
 	if more := len(t.rows) - shown; more > 0 {
-		m.printf("\n%s can be read in %s.\n", Count(more, "more row"), PageFile)
+		m.printf("\n%s can be read in %s.\n", result.Count(more, "more row"), PageFile)
 	}
 }
 
 func (m markdown) resultTable() *table {
 	t := &table{title: "Tests", head: []string{"result", "test", "script", "length", "wall"}}
-	for _, status := range []Status{Failed, Skipped, Passed} {
+	for _, status := range []result.Status{result.Failed, result.Skipped, result.Passed} {
 		for i := range m.Tests {
 			if r := &m.Tests[i]; r.Status == status {
-				result := string(status)
+				outcome := string(status)
 				if r.SkipReason != "" {
-					result += ": " + r.SkipReason
+					outcome += ": " + r.SkipReason
 				}
-				t.add(result, r.Params.titled(r.Name), r.place(), r.length(), r.WallSeconds.String())
+				t.add(outcome, r.Params.Titled(r.Name), placeOf(r), lengthOf(r), r.WallSeconds.String())
 			}
 		}
 	}
 	return t
 }
 
-func (m markdown) failure(t *Test) {
-	m.fenced("text", Clip(t.diagnosis(plain), maxMarkdownError))
+func (m markdown) failure(t *result.Test) {
+	m.fenced("text", result.Clip(diagnosis(t, plain), maxMarkdownError))
 	for _, d := range t.FrameDiffs {
 		if d.Expected == "" {
 			m.printf("\n%s\n", picture(d.Name, d.Actual))
@@ -163,16 +165,16 @@ func (m markdown) failure(t *Test) {
 	}
 	if t.Repro != "" {
 		m.printf("\nRepeat it:\n")
-		m.fenced("sh", OneLine(t.Repro))
+		m.fenced("sh", result.OneLine(t.Repro))
 	}
-	if t.needsAccept() {
+	if needsAccept(t) {
 		m.printf("\nAccept its goldens:\n")
-		m.fenced("sh", OneLine(t.Accept))
+		m.fenced("sh", result.OneLine(t.Accept))
 	}
 	m.story(t)
 }
 
-func (m markdown) story(t *Test) {
+func (m markdown) story(t *result.Test) {
 	start := m.Len()
 	for i, e := range t.Story {
 		if m.Len()-start > maxMarkdownTest {
@@ -180,21 +182,21 @@ func (m markdown) story(t *Test) {
 			return
 		}
 		switch {
-		case e.Kind == NoteEntry:
+		case e.Kind == result.NoteEntry:
 			m.printf("\n%s\n", prose(e.Text))
-		case e.Kind == FrameEntry:
+		case e.Kind == result.FrameEntry:
 			m.printf("\n%s\n\n*%s, at %s*\n", picture(e.Text, e.Path), strings.TrimSpace(inline(e.Text)), e.At)
 		case e.Metric != nil:
-			if i == 0 || t.Story[i-1].Kind != MetricEntry {
+			if i == 0 || t.Story[i-1].Kind != result.MetricEntry {
 				m.printf("\n| metric | value | bounds |\n|---|--:|---|\n")
 			}
-			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(e.Metric.figure(e.Metric.Value), e.Metric.Unit)), e.Metric.bounds())
+			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(metricFigure(*e.Metric, e.Metric.Value), e.Metric.Unit)), metricBounds(*e.Metric))
 		}
 	}
 }
 
-// figure gives all the digits if rounding would make the value look like a bound that it is not.
-func (m Metric) figure(v float64) string {
+// metricFigure gives all the digits if rounding would make the value look like a bound that it is not.
+func metricFigure(m result.Metric, v float64) string {
 	for _, bound := range []*float64{m.Min, m.Max} {
 		if bound != nil && *bound != m.Value && figure(*bound) == figure(m.Value) {
 			return strconv.FormatFloat(v, 'f', -1, 64)
@@ -203,14 +205,14 @@ func (m Metric) figure(v float64) string {
 	return figure(v)
 }
 
-func (m Metric) bounds() string {
+func metricBounds(m result.Metric) string {
 	switch {
 	case m.Min != nil && m.Max != nil:
-		return m.figure(*m.Min) + " to " + m.figure(*m.Max)
+		return metricFigure(m, *m.Min) + " to " + metricFigure(m, *m.Max)
 	case m.Min != nil:
-		return "at least " + m.figure(*m.Min)
+		return "at least " + metricFigure(m, *m.Min)
 	case m.Max != nil:
-		return "at most " + m.figure(*m.Max)
+		return "at most " + metricFigure(m, *m.Max)
 	}
 	return ""
 }
@@ -239,11 +241,11 @@ var (
 	blockStart = regexp.MustCompile(`^(\d*)([-+=:.)])`)
 )
 
-func inline(s string) string { return inlineEscaper.Replace(OneLine(s)) }
+func inline(s string) string { return inlineEscaper.Replace(result.OneLine(s)) }
 
 // prose keeps a note's lines, and lets none of them start a list or a heading.
 func prose(s string) string {
-	lines := strings.Split(strings.TrimSpace(Visible(s)), "\n")
+	lines := strings.Split(strings.TrimSpace(result.Visible(s)), "\n")
 	for i, line := range lines {
 		lines[i] = blockStart.ReplaceAllString(inline(strings.TrimSpace(line)), `$1\$2`)
 	}

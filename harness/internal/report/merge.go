@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -24,15 +25,13 @@ type shard struct {
 	*Report
 }
 
-func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
-
 // LoadShards reads the reports at paths, and checks that they are all the
 // shards of one run, each once.
 func LoadShards(paths []string) (Shards, error) {
 	var shards Shards
 	for _, path := range paths {
 		var indexes []int
-		r, err := scanFile(path, func(t *Test) { indexes = append(indexes, t.Index) })
+		r, err := scanFile(path, func(t *result.Test) { indexes = append(indexes, t.Index) })
 		if err != nil {
 			return nil, err
 		}
@@ -40,8 +39,8 @@ func LoadShards(paths []string) (Shards, error) {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			dir = filepath.Dir(path)
 		}
-		if r.Run.Shard == (Shard{}) {
-			r.Run.Shard = Shard{1, 1}
+		if r.Run.Shard == (result.Shard{}) {
+			r.Run.Shard = result.Shard{Index: 1, Count: 1}
 		}
 		shards = append(shards, shard{path, dir, indexes, r})
 	}
@@ -54,12 +53,14 @@ func LoadShards(paths []string) (Shards, error) {
 	return shards, cmp.Or(shards.checkComplete(), shards.checkEachOnce())
 }
 
-func (s shard) String() string { return fmt.Sprintf("shard %s in %s", s.Run.Shard, OneLine(s.dir)) }
+func (s shard) String() string {
+	return fmt.Sprintf("shard %s in %s", s.Run.Shard, result.OneLine(s.dir))
+}
 
 // identity is what the shards of one run share, in words.
 func (s shard) identity() string {
 	sel := s.Run.Selection
-	return fmt.Sprintf("%s over %s, selection %s, treadlab %s", Count(sel.Results, "result"), Count(s.Run.Shard.Count, "shard"), sel.Digest, s.Run.ToolVersion)
+	return fmt.Sprintf("%s over %s, selection %s, treadlab %s", result.Count(sel.Results, "result"), result.Count(s.Run.Shard.Count, "shard"), sel.Digest, s.Run.ToolVersion)
 }
 
 // checkOneRun takes the commonest identity for the run's, to blame the odd one out.
@@ -79,7 +80,7 @@ func (shards Shards) checkOneRun() error {
 }
 
 func (s shard) selection() string {
-	return OneLine(strings.TrimSuffix(s.identity()+" ("+s.Run.Selection.Flags+")", " ()"))
+	return result.OneLine(strings.TrimSuffix(s.identity()+" ("+s.Run.Selection.Flags+")", " ()"))
 }
 
 func (shards Shards) checkComplete() error {
@@ -87,9 +88,9 @@ func (shards Shards) checkComplete() error {
 	seen, results := map[int]shard{}, 0
 	for _, s := range shards {
 		if first, twice := seen[s.Run.Shard.Index]; twice {
-			problems = append(problems, fmt.Errorf("shard %s is repeated: it is in both %s and %s", s.Run.Shard, OneLine(first.dir), OneLine(s.dir)))
+			problems = append(problems, fmt.Errorf("shard %s is repeated: it is in both %s and %s", s.Run.Shard, result.OneLine(first.dir), result.OneLine(s.dir)))
 		} else if s.Run.Interrupted {
-			problems = append(problems, fmt.Errorf("%s was %s; run it again", s, s.Run.cutShort()))
+			problems = append(problems, fmt.Errorf("%s was %s; run it again", s, s.Run.CutShort()))
 		}
 		seen[s.Run.Shard.Index] = s
 		results += len(s.indexes) + s.Run.NotRun + s.Run.Spared
@@ -97,11 +98,11 @@ func (shards Shards) checkComplete() error {
 	run := shards[0].Run
 	for i := 1; i <= run.Shard.Count && len(problems) < 20; i++ {
 		if _, ok := seen[i]; !ok {
-			problems = append(problems, fmt.Errorf("shard %s is missing", Shard{i, run.Shard.Count}))
+			problems = append(problems, fmt.Errorf("shard %s is missing", result.Shard{Index: i, Count: run.Shard.Count}))
 		}
 	}
 	if len(problems) == 0 && results != run.Selection.Results {
-		return fmt.Errorf("the shards hold %s, but their run selected %d", Count(results, "result"), run.Selection.Results)
+		return fmt.Errorf("the shards hold %s, but their run selected %d", result.Count(results, "result"), run.Selection.Results)
 	}
 	return errors.Join(problems...)
 }
@@ -124,12 +125,12 @@ func (shards Shards) checkEachOnce() error {
 // Merge joins the shards into one summarized report, and makes dir ready for it
 // with a copy of their artifacts. Its wall time is the slowest shard's. The caller closes it.
 // upgrade may bring each result up to date.
-func (shards Shards) Merge(dir string, upgrade func(*Test)) (*Report, error) {
+func (shards Shards) Merge(dir string, upgrade func(*result.Test)) (*Report, error) {
 	if err := shards.checkApart(dir); err != nil {
 		return nil, err
 	}
 	first := shards[0].Run
-	r := &Report{Run: Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection, Scripts: first.Scripts}}
+	r := &Report{Run: result.Run{ToolVersion: first.ToolVersion, Started: first.Started, Selection: first.Selection, Scripts: first.Scripts}}
 	if err := r.Prepare(dir); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func (shards Shards) Merge(dir string, upgrade func(*Test)) (*Report, error) {
 			return nil, err
 		}
 	}
-	var wall Seconds
+	var wall result.Seconds
 	for _, s := range shards {
 		if err := s.addTo(r, dir, upgrade); err != nil {
 			r.Close()
@@ -165,13 +166,13 @@ func (shards Shards) checkApart(dir string) error {
 	return nil
 }
 
-func (s shard) addTo(r *Report, dir string, upgrade func(*Test)) error {
+func (s shard) addTo(r *Report, dir string, upgrade func(*result.Test)) error {
 	var artifacts []string
 	var rowsErr error
 	before, rows := r.Len(), &shardRows{shard: s, readers: map[string]*csv.Reader{}}
 	defer rows.close()
-	_, err := scanFile(s.path, func(t *Test) {
-		artifacts = append(artifacts, t.artifactPaths()...)
+	_, err := scanFile(s.path, func(t *result.Test) {
+		artifacts = append(artifacts, artifactPaths(t)...)
 		if rowsErr == nil {
 			rowsErr = rows.copyTo(r, dir, t)
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -27,9 +28,9 @@ func (s *shardRows) close() {
 }
 
 // copyTo gives r the rows of the shard's next result.
-func (s *shardRows) copyTo(r *Report, dir string, t *Test) error {
+func (s *shardRows) copyTo(r *Report, dir string, t *result.Test) error {
 	for _, set := range t.Rows {
-		at := slices.IndexFunc(s.shard.Experiment.Tables, func(table RowTable) bool { return SameTable(table.Name, set.Name) })
+		at := slices.IndexFunc(s.shard.Experiment.Tables, func(table RowTable) bool { return result.SameTable(table.Name, set.Name) })
 		if at < 0 {
 			return fmt.Errorf("it lacks the table %q", set.Name)
 		}
@@ -40,7 +41,7 @@ func (s *shardRows) copyTo(r *Report, dir string, t *Test) error {
 		}
 		digest, err := r.rows.put(dir, t.Index, func(out io.Writer) error { return copyRows(out, in, table, set) })
 		if _, malformed := errors.AsType[*csv.ParseError](err); malformed || errors.Is(err, io.EOF) || err == nil && digest != set.Digest {
-			return fmt.Errorf("%s no longer has the rows that the shard wrote for %s", table.File, t.title(true))
+			return fmt.Errorf("%s no longer has the rows that the shard wrote for %s", table.File, titleOf(t, true))
 		} else if err != nil {
 			return err
 		}
@@ -73,16 +74,16 @@ func (k *returnKeeper) Read(p []byte) (int, error) {
 	n, err := k.from.Read(p)
 	for i, b := range p[:n] {
 		if k.quoted = k.quoted != (b == '"'); k.quoted && b == '\r' {
-			p[i] = cellSeparator[0]
+			p[i] = result.CellSeparator[0]
 		}
 	}
 	return n, err
 }
 
-func withReturns(cell string) string { return strings.ReplaceAll(cell, cellSeparator, "\r") }
+func withReturns(cell string) string { return strings.ReplaceAll(cell, result.CellSeparator, "\r") }
 
-func copyRows(out io.Writer, in *csv.Reader, table RowTable, set RowSet) error {
-	places, cells := placesOf(set.Columns, table.Columns), make([]CSVCell, len(set.Columns))
+func copyRows(out io.Writer, in *csv.Reader, table RowTable, set result.RowSet) error {
+	places, cells := placesOf(set.Columns, table.Columns), make([]result.CSVCell, len(set.Columns))
 	var row []byte
 	for range set.Count {
 		record, err := in.Read()
@@ -91,10 +92,10 @@ func copyRows(out io.Writer, in *csv.Reader, table RowTable, set RowSet) error {
 		}
 		for i, place := range places {
 			if place >= 0 {
-				cells[i] = CSVCell(withReturns(record[len(table.Head)-len(table.Columns)+place]))
+				cells[i] = result.CSVCell(withReturns(record[len(table.Head)-len(table.Columns)+place]))
 			}
 		}
-		row = AppendRow(row[:0], cells)
+		row = result.AppendRow(row[:0], cells)
 		if _, err := out.Write(row); err != nil {
 			return err
 		}

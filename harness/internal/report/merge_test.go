@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // dealt splits a run into two shards, as --shard does.
@@ -15,8 +16,8 @@ func dealt(t *testing.T, whole *sample) (shards [2]*sample) {
 	for i := range shards {
 		s := newSample(t)
 		must(t, os.CopyFS(s.dir, os.DirFS(whole.dir)))
-		s.report.Run.Selection = report.Selection{Digest: "d", Results: len(whole.report.Tests), Sweep: whole.report.Sweep != nil}
-		s.report.Run.Shard = report.Shard{Index: i + 1, Count: 2}
+		s.report.Run.Selection = result.Selection{Digest: "d", Results: len(whole.report.Tests), Sweep: whole.report.Sweep != nil}
+		s.report.Run.Shard = result.Shard{Index: i + 1, Count: 2}
 		for n := i; n < len(whole.report.Tests); n += 2 {
 			s.report.Tests = append(s.report.Tests, whole.report.Tests[n])
 		}
@@ -30,7 +31,7 @@ func merge(shards [2]*sample, out string) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loaded.Merge(out, func(*report.Test) {})
+	return loaded.Merge(out, func(*result.Test) {})
 }
 
 func TestAMergeHasTheWholeRunsFiguresAndFiles(t *testing.T) {
@@ -59,7 +60,7 @@ func TestAnUnsoundShardFailsTheMergeByName(t *testing.T) {
 		"was interrupted":                      func(s *sample) { s.report.Run.Interrupted = true },
 		"treadlab 0.2.0":                       func(s *sample) { s.report.Run.ToolVersion = "0.2.0" },
 		"hold 3 results, but their run select": func(s *sample) { s.report.Tests = s.report.Tests[:1] },
-		"merge whole report folders":           func(s *sample) { must(t, os.RemoveAll(filepath.Join(s.dir, report.ArtifactsDir))) },
+		"merge whole report folders":           func(s *sample) { must(t, os.RemoveAll(filepath.Join(s.dir, result.ArtifactsDir))) },
 	} {
 		shards := dealt(t, whole)
 		spoil(shards[1])

@@ -18,6 +18,7 @@ import (
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // spelled is how the start of hostile reads in every output.
@@ -181,7 +182,7 @@ func TestAReadOnlyFolderIsRefusedBeforeTheRun(t *testing.T) {
 func TestMarkdownFitsAJobSummary(t *testing.T) {
 	s := newSample(t)
 	for range 300 {
-		s.report.Tests = append(s.report.Tests, report.Test{Name: strings.Repeat("<", 400), Status: report.Failed, Error: strings.Repeat("long ", 2000)})
+		s.report.Tests = append(s.report.Tests, result.Test{Name: strings.Repeat("<", 400), Status: result.Failed, Error: strings.Repeat("long ", 2000)})
 	}
 	text := read(t, s.write().dir, "report.md")
 	if len(text) > 1<<20 || !strings.Contains(text, "more tests can be read in index.html") {
@@ -191,6 +192,6 @@ func TestMarkdownFitsAJobSummary(t *testing.T) {
 
 func TestAHalfIsRoundedAsOnThePage(t *testing.T) {
 	s := newSample(t)
-	s.report.Run.Selection.Sweep, s.report.Tests = true, withMetric("t", report.Passed, 12.125)
+	s.report.Run.Selection.Sweep, s.report.Tests = true, withMetric("t", result.Passed, 12.125)
 	contains(t, s.write().console(), "12.13")
 }

@@ -16,6 +16,8 @@ import (
 	"text/template"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 //go:embed page
@@ -41,28 +43,28 @@ const (
 type row struct {
 	Index int `json:"index"`
 	// ID names the test in a link. It stays the same when other tests come and go.
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Params Params `json:"params,omitempty"`
+	ID     string        `json:"id"`
+	Name   string        `json:"name"`
+	File   string        `json:"file"`
+	Line   int           `json:"line"`
+	Params result.Params `json:"params,omitempty"`
 	// Seed is text, because JavaScript's numbers end at 53 bits.
-	Seed    string   `json:"seed"`
-	Status  Status   `json:"status"`
-	Virtual Seconds  `json:"virtual"`
-	Wall    Seconds  `json:"wall"`
-	Real    bool     `json:"real,omitempty"`
-	Error   string   `json:"error,omitempty"`
-	Cause   string   `json:"cause,omitempty"`
-	Kinds   []string `json:"kinds,omitempty"`
+	Seed    string         `json:"seed"`
+	Status  result.Status  `json:"status"`
+	Virtual result.Seconds `json:"virtual"`
+	Wall    result.Seconds `json:"wall"`
+	Real    bool           `json:"real,omitempty"`
+	Error   string         `json:"error,omitempty"`
+	Cause   string         `json:"cause,omitempty"`
+	Kinds   []string       `json:"kinds,omitempty"`
 }
 
-func rowOf(t *Test) row {
+func rowOf(t *result.Test) row {
 	r := row{
 		ID:    fmt.Sprintf("t%012x", xxhash.Sum64(fmt.Appendf(nil, "%q %q %d%s", t.File, t.Name, t.Seed, t.Params))>>16),
-		Index: t.Index, Params: t.Params, Name: Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
+		Index: t.Index, Params: t.Params, Name: result.Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
 		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Real: t.RealTime, Cause: t.Cause,
-		Error: Clip(strings.TrimPrefix(t.Error, location.FindString(t.Error)), maxBriefText),
+		Error: result.Clip(result.WithoutPlace(t.Error), result.MaxBrief),
 	}
 	for _, f := range t.Findings {
 		if !slices.Contains(r.Kinds, string(f.Kind)) {
@@ -81,7 +83,7 @@ func writePage(out *bufio.Writer, d *document) error {
 	script := joinFiles("dom.js", "clock.js", "plots.js", "logs.js", "frames.js", "steps.js", "review.js", "result.js", "experiment.js", "summary.js", "app.js") + "start();\n"
 	hash := sha256.Sum256([]byte(script))
 	var lineErr error
-	lines := func(encode func(*Test) ([]byte, error)) iter.Seq[string] {
+	lines := func(encode func(*result.Test) ([]byte, error)) iter.Seq[string] {
 		return func(yield func(string) bool) {
 			for t := range d.results() {
 				line, err := encode(t)
@@ -96,7 +98,7 @@ func writePage(out *bufio.Writer, d *document) error {
 		Rows, Results                          iter.Seq[string]
 	}{
 		d.Summary.String(), style, script, base64.StdEncoding.EncodeToString(hash[:]), string(head),
-		lines(func(t *Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(d.boundedEncoder()),
+		lines(func(t *result.Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(d.boundedEncoder()),
 	})
 	return cmp.Or(err, lineErr)
 }
@@ -140,21 +142,21 @@ func (d *document) pageHead() ([]byte, error) {
 }
 
 // boundedEncoder gives each result in the fullest form for which there is room.
-func (d *document) boundedEncoder() func(*Test) ([]byte, error) {
+func (d *document) boundedEncoder() func(*result.Test) ([]byte, error) {
 	used := usedBytes{}
-	return func(t *Test) ([]byte, error) {
+	return func(t *result.Test) ([]byte, error) {
 		shown := d.inFull(t)
-		shown.Data = Data{} // the summary shows it
+		shown.Data = result.Data{} // the summary shows it
 		line, err := encodeTest(shown)
 		if err != nil || used.take(t.Status, len(line), maxPageDetail) {
 			return line, err
 		}
-		shown.Detail = Detail{FrameDiffs: shown.FrameDiffs, Omitted: map[string]int{"page": 1}}
+		shown.Detail = result.Detail{FrameDiffs: shown.FrameDiffs, Omitted: map[string]int{"page": 1}}
 		line, err = encodeTest(shown)
 		if err != nil || used.take(t.Status, len(line), maxPageResults) {
 			return line, err
 		}
-		brief := t.brief()
+		brief := briefOf(t)
 		brief.Omitted = shown.Omitted
 		return encodeTest(brief)
 	}

@@ -2,28 +2,20 @@ package report
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
-
-// A ScriptID is the same for every path to one file on one machine, and does not tell the path.
-type ScriptID string
-
-// IDOf takes a script's absolute path, with its links resolved.
-func IDOf(realPath string) ScriptID {
-	sum := sha256.Sum256([]byte(realPath))
-	return ScriptID(fmt.Sprintf("%x", sum[:8]))
-}
 
 // A script is one file of a run, with its histories by test.
 type script struct {
 	file  string
-	id    ScriptID
+	id    result.ScriptID
 	tests map[string][]*history
 	// parts are those of its path, in any system's spelling.
 	parts []string

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
-	// maxPassedOutput is how much of what it printed a passing seed of a sweep keeps.
-	maxPassedOutput = 8 << 10
-	printedPreview  = 10
+	printedPreview = 10
 )
 
 // Printed sums up what the seeds of a sweep printed.
@@ -22,27 +22,12 @@ type Printed struct {
 	Preview []string `json:"preview"`
 }
 
-// slimOutput keeps the whole lines that fit, or the start of a first line that does not.
-func (d *Detail) slimOutput() Detail {
-	kept, omitted := d.Output, d.Omitted["output"]
-	if len(kept) > maxPassedOutput {
-		if kept = kept[:strings.LastIndexByte(kept[:maxPassedOutput], '\n')+1]; kept == "" {
-			kept = Clip(d.Output, maxPassedOutput-len("…\n")) + "\n"
-		}
-		omitted += strings.Count(d.Output, "\n") - strings.Count(kept, "\n")
-	}
-	if omitted == 0 {
-		return Detail{Output: kept}
-	}
-	return Detail{Output: kept, Omitted: map[string]int{"output": omitted}}
-}
-
 // eachPrinted gives take each line, with the result that printed it, and counts those that were not kept.
 func (r *Report) eachPrinted(take func(line string)) (omitted int) {
 	for t := range r.printing() {
 		full := r.inFull(t)
 		for line := range strings.Lines(full.Output) {
-			take(t.title(true) + ": " + OneLine(strings.TrimSuffix(line, "\n")))
+			take(titleOf(t, true) + ": " + result.OneLine(strings.TrimSuffix(line, "\n")))
 		}
 		omitted += full.Omitted["output"]
 	}
@@ -53,7 +38,7 @@ func (r *Report) addPrinted() {
 	p := &Printed{File: experimentDir + "/printed.txt"}
 	p.Omitted = r.eachPrinted(func(line string) {
 		if p.Lines++; p.Lines <= printedPreview {
-			p.Preview = append(p.Preview, Clip(line, maxBriefText))
+			p.Preview = append(p.Preview, result.Clip(line, result.MaxBrief))
 		}
 	})
 	if p.Lines == 0 {
@@ -78,7 +63,7 @@ func (p *Printed) table(dir string) *table {
 		t.add(fmt.Sprintf("%s has %d lines", filepath.Join(dir, p.File), p.Lines))
 	}
 	if p.Omitted > 0 {
-		t.add(fmt.Sprintf("not kept: %s past a seed's limit; a passing seed keeps %d KiB", Count(p.Omitted, "line"), maxPassedOutput>>10))
+		t.add(fmt.Sprintf("not kept: %s past a seed's limit; a passing seed keeps %d KiB", result.Count(p.Omitted, "line"), result.MaxPassedOutput>>10))
 	}
 	return t
 }

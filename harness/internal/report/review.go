@@ -10,12 +10,9 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-)
 
-// The folders that commands use unless they are given others.
-const (
-	DefaultDir    = "reports/latest"
-	DefaultGolden = "golden"
+	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A goldenGroup is the goldens that failed in one way.
@@ -37,14 +34,11 @@ type failedGolden struct {
 	Tainted    bool   `json:"tainted,omitempty"`
 }
 
-// Dir is the golden folder of the run.
-func (g GoldenUse) Dir() string { return path.Dir(path.Dir(g.Path)) }
-
 // mismatchFirst matches the error of a test in which nothing went wrong before its goldens.
 var mismatchFirst = regexp.MustCompile(`^.*?:\d+: the (golden of the )?(frame|hash trace) ".*" (does not match|is missing)`)
 
 // inferTaint is for a result from a report that has no ID, and so no marks on its goldens.
-func (t *Test) inferTaint() {
+func inferTaint(t *result.Test) {
 	for i, use := range t.Goldens {
 		t.Goldens[i].Tainted = use.Failed() && !mismatchFirst.MatchString(t.Error)
 	}
@@ -81,7 +75,7 @@ func (r *Report) goldenGroups() (groups []goldenGroup) {
 		} else if !has(".png") {
 			noun = "trace"
 		}
-		groups[i].Title = Count(len(g.Goldens), noun) + ", " + g.Change
+		groups[i].Title = result.Count(len(g.Goldens), noun) + ", " + g.Change
 	}
 	slices.SortStableFunc(groups, func(a, b goldenGroup) int { return cmp.Compare(len(b.Goldens), len(a.Goldens)) })
 	return groups
@@ -117,7 +111,7 @@ func (r *Report) reviewTable(dir string) *table {
 func (r *Report) identify() string {
 	text := fmt.Appendln(nil, r.Run.Started.UnixNano(), r.Run.Selection.Digest, r.Run.Shard)
 	for i := range r.Tests {
-		if t := &r.Tests[i]; slices.ContainsFunc(t.Goldens, GoldenUse.Failed) {
+		if t := &r.Tests[i]; slices.ContainsFunc(t.Goldens, result.GoldenUse.Failed) {
 			text = fmt.Appendln(text, t.Index, t.Digest, float64(t.WallSeconds))
 		}
 	}
@@ -130,22 +124,22 @@ func (r *Report) acceptCommand(dir, goldenDir string, choice ...string) string {
 	if filepath.ToSlash(filepath.Clean(dir)) != DefaultDir {
 		args = append(args, "--report", dir)
 	}
-	if goldenDir != DefaultGolden {
+	if goldenDir != golden.DefaultDir {
 		args = append(args, "--golden", goldenDir)
 	}
-	return Command(append(args, choice...)...)
+	return result.Command(append(args, choice...)...)
 }
 
 // offerAccept settles each test's Accept for a report in dir. It stays a run with --update if the report lacks the files.
 func (r *Report) offerAccept(dir string) {
 	for i := range r.Tests {
 		t := &r.Tests[i]
-		failed := slices.DeleteFunc(slices.Clone(t.Goldens), func(use GoldenUse) bool { return !use.Failed() })
+		failed := slices.DeleteFunc(slices.Clone(t.Goldens), func(use result.GoldenUse) bool { return !use.Failed() })
 		switch {
 		case t.Accept == "" || len(failed) == 0:
 		case failed[0].Tainted:
 			t.Accept = ""
-		case !slices.ContainsFunc(failed, func(use GoldenUse) bool { return use.Actual == "" }):
+		case !slices.ContainsFunc(failed, func(use result.GoldenUse) bool { return use.Actual == "" }):
 			var names []string
 			if strings.HasPrefix(failed[0].Name(), "-") {
 				names = []string{"--"}

@@ -15,25 +15,15 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 const (
-	// SpoolPrefix starts the name of a scratch file of rows.
-	SpoolPrefix = ".treadlab-rows-"
 	// maxRunTables and maxRunColumns are over all results, which may each bring their own.
 	maxRunTables, maxRunColumns = 200, 1000
 	previewRows                 = 10
 )
-
-// A RowSet describes the rows that one result added to a table. The rows are in the table's file alone.
-type RowSet struct {
-	Name    string   `json:"name"`
-	Columns []string `json:"columns"`
-	Count   int      `json:"count"`
-	// Digest lets a merge see that a shard's file still has these rows.
-	Digest string `json:"digest"`
-}
 
 // A RowTable is one CSV file of the report.
 type RowTable struct {
@@ -70,7 +60,7 @@ type rowStore struct {
 // put appends what fill writes, as the next of a result's Rows.
 func (s *rowStore) put(dir string, index int, fill func(io.Writer) error) (digest string, err error) {
 	if s.file == nil {
-		if s.scratch, err = newScratch(dir, SpoolPrefix); err != nil {
+		if s.scratch, err = newScratch(dir, result.SpoolPrefix); err != nil {
 			return "", err
 		}
 		s.extents = map[int][]extent{}
@@ -89,8 +79,8 @@ func (s *rowStore) put(dir string, index int, fill func(io.Writer) error) (diges
 }
 
 // TakeRows moves the rows of a result that is about to be added, from the scratch files in dir that hold them.
-func (r *Report) TakeRows(t *Test, dir string, spools []string) {
-	if t.Status == Skipped {
+func (r *Report) TakeRows(t *result.Test, dir string, spools []string) {
+	if t.Status == result.Skipped {
 		t.Rows = nil
 	}
 	for i := range t.Rows {
@@ -118,12 +108,12 @@ type rowTables struct {
 	last    *Case
 }
 
-func (all *rowTables) add(t *Test, extents []extent) {
+func (all *rowTables) add(t *result.Test, extents []extent) {
 	if all.last == nil || all.last.Test != t.Name || !maps.Equal(all.last.Params, t.Params) {
 		all.last = &Case{Test: t.Name, Params: t.Params}
 	}
 	for i, set := range t.Rows[:min(len(t.Rows), len(extents))] {
-		at := slices.IndexFunc(all.list, func(table RowTable) bool { return SameTable(table.Name, set.Name) })
+		at := slices.IndexFunc(all.list, func(table RowTable) bool { return result.SameTable(table.Name, set.Name) })
 		if at < 0 && len(all.list) == maxRunTables {
 			all.tooMany = fmt.Errorf("a run may have %d tables at most, so %q was not written", maxRunTables, set.Name)
 			continue
@@ -152,8 +142,8 @@ var errEnough = errors.New("enough rows")
 // complete gives a table its head and its preview.
 func (r *Report) complete(table *RowTable) {
 	table.Head = []string{"test", "seed"}
-	for _, name := range slices.Concat(r.Run.Selection.paramNames(), table.Columns) {
-		cell := string(TextCell(name))
+	for _, name := range slices.Concat(r.Run.Selection.ParamNames(), table.Columns) {
+		cell := string(result.TextCell(name))
 		for slices.Contains(table.Head, cell) {
 			cell += "_"
 		}
@@ -165,7 +155,7 @@ func (r *Report) complete(table *RowTable) {
 		}
 		var row []string
 		for _, cell := range record {
-			row = append(row, strings.Clone(Clip(cell, 100)))
+			row = append(row, strings.Clone(result.Clip(cell, 100)))
 		}
 		table.Preview = append(table.Preview, row)
 		return nil
@@ -180,20 +170,20 @@ func (r *Report) eachRow(table *RowTable, take func([]string) error) error {
 	record, in := make([]string, len(table.Head)), bufio.NewReader(nil)
 	own := record[len(table.Head)-len(table.Columns):]
 	for _, part := range table.parts {
-		record[0], record[1] = string(TextCell(part.of.Test)), strconv.FormatUint(part.seed, 10)
-		for i, name := range r.Run.Selection.paramNames() {
+		record[0], record[1] = string(result.TextCell(part.of.Test)), strconv.FormatUint(part.seed, 10)
+		for i, name := range r.Run.Selection.ParamNames() {
 			record[2+i] = string(paramCell(part.of.Params[name]))
 		}
 		places := placesOf(part.columns, table.Columns)
 		for in.Reset(io.NewSectionReader(r.rows.file, part.at.offset, part.at.length)); ; {
-			row, err := in.ReadString(rowEnd)
+			row, err := in.ReadString(result.RowEnd)
 			if errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return err
 			}
 			clear(own)
-			for i, cell := range strings.Split(row[:len(row)-1], cellSeparator) {
+			for i, cell := range strings.Split(row[:len(row)-1], result.CellSeparator) {
 				if i < len(places) && places[i] >= 0 {
 					own[places[i]] = cell
 				}
@@ -225,7 +215,7 @@ func (table *RowTable) output() output {
 func rowTablesTable(tables []RowTable, dir string) *table {
 	t := &table{title: "Tables"}
 	for _, rows := range tables {
-		t.add(fmt.Sprintf("%s: %s of %s", filepath.Join(dir, rows.File), Count(rows.Rows, "row"), Clip(strings.Join(rows.Head, ", "), 200)))
+		t.add(fmt.Sprintf("%s: %s of %s", filepath.Join(dir, rows.File), result.Count(rows.Rows, "row"), result.Clip(strings.Join(rows.Head, ", "), 200)))
 	}
 	return t
 }

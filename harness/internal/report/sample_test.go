@@ -19,6 +19,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // hostile holds what would break out of a page, XML, a table, a fence or a terminal.
@@ -76,30 +77,30 @@ func sampleFrame(rtt, tankX int) golden.Frame {
 func observe(rec *record.Recorder, text string) {
 	peers := []string{"host", "alice", "bob"}
 	random := rand.New(rand.NewPCG(1, 2))
-	var lanes []report.Lane
-	var series []report.Series
-	var logs []report.LogLine
+	var lanes []result.Lane
+	var series []result.Series
+	var logs []result.LogLine
 	for i, peer := range peers {
-		lanes = append(lanes, report.Lane{Peer: peer, Spans: []report.Span{{Phase: "lobby", To: 2}, {Phase: "joining", From: 2, To: 2.5}, {Phase: "playing", From: 2.5, To: 20}}})
-		for _, plot := range []report.Series{{Name: "rtt", Unit: "ms"}, {Name: "loss", Unit: "%"}, {Name: "bandwidth in", Unit: "kB/s"}, {Name: "bandwidth out", Unit: "kB/s"}} {
+		lanes = append(lanes, result.Lane{Peer: peer, Spans: []result.Span{{Phase: "lobby", To: 2}, {Phase: "joining", From: 2, To: 2.5}, {Phase: "playing", From: 2.5, To: 20}}})
+		for _, plot := range []result.Series{{Name: "rtt", Unit: "ms"}, {Name: "loss", Unit: "%"}, {Name: "bandwidth in", Unit: "kB/s"}, {Name: "bandwidth out", Unit: "kB/s"}} {
 			for at := 2.5; at <= 20; at += 0.5 {
-				plot.Peer, plot.Points = peer, append(plot.Points, report.Point{at, float64(30*i) + 8*random.Float64()})
+				plot.Peer, plot.Points = peer, append(plot.Points, result.Point{at, float64(30*i) + 8*random.Float64()})
 			}
 			series = append(series, plot)
 		}
 		for n := range 100 {
 			level := []string{"info", "debug", "warn"}[min(n%25/12, 2)]
-			logs = append(logs, report.LogLine{At: report.Seconds(n) / 5, Peer: peer, Level: level, Text: fmt.Sprintf("%s n=%d", text, n)})
+			logs = append(logs, result.LogLine{At: result.Seconds(n) / 5, Peer: peer, Level: level, Text: fmt.Sprintf("%s n=%d", text, n)})
 		}
 	}
 	lanes[0].Spans[2].Phase = "hosting"
-	lanes[1].Marks = []report.Mark{{Kind: report.InputMark, At: 3, Text: text}, {Kind: "death", At: 9, Text: "destroyed by bob"}}
-	lanes[2].Marks = []report.Mark{{Kind: report.FaultMark, At: 6, Text: "killed"}, {Kind: report.FindingMark, At: 14, Text: "desync"}}
-	lanes[2].Spans = append(lanes[2].Spans, report.Span{Phase: "down", From: 6, To: 8})
+	lanes[1].Marks = []result.Mark{{Kind: result.InputMark, At: 3, Text: text}, {Kind: "death", At: 9, Text: "destroyed by bob"}}
+	lanes[2].Marks = []result.Mark{{Kind: result.FaultMark, At: 6, Text: "killed"}, {Kind: result.FindingMark, At: 14, Text: "desync"}}
+	lanes[2].Spans = append(lanes[2].Spans, result.Span{Phase: "down", From: 6, To: 8})
 	rec.SetLanes(lanes)
 	rec.SetSeries(series)
 	rec.SetLogs(logs)
-	rec.AddTable(report.Table{Title: "Election", Caption: text, Head: peers[:2], Rows: [][]report.Cell{
+	rec.AddTable(result.Table{Title: "Election", Caption: text, Head: peers[:2], Rows: [][]result.Cell{
 		{{Text: "host", Badge: "host"}, {Text: "60 ms", Heat: new(60.0), Note: "4% lost"}}, {{Text: text}, {Text: "no answer", Bad: true}},
 	}})
 	rec.SetDigest("9f2c41d07be3a655")
@@ -116,23 +117,23 @@ type sample struct {
 
 func newSample(t testing.TB) *sample {
 	s := &sample{t: t, dir: t.TempDir(), store: golden.Store{Dir: t.TempDir(), Script: "scripts/lua/three_peers.lua"}}
-	s.report.Run = report.Run{Command: "treadlab run", ToolVersion: "0.1.0", Started: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
+	s.report.Run = result.Run{Command: "treadlab run", ToolVersion: "0.1.0", Started: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)}
 	return s
 }
 
 func (s *sample) run(name string, seed uint64, body func(*record.Recorder) error) {
-	result := report.Test{
-		Name: name, File: s.store.Script, Line: 2, Seed: seed, Index: s.report.Len(), Status: report.Passed, WallSeconds: 0.04,
-		Repro: report.Command("treadlab", "run", s.store.Script, "--grep", name, "--seed", fmt.Sprint(seed)),
+	test := result.Test{
+		Name: name, File: s.store.Script, Line: 2, Seed: seed, Index: s.report.Len(), Status: result.Passed, WallSeconds: 0.04,
+		Repro: result.Command("treadlab", "run", s.store.Script, "--grep", name, "--seed", fmt.Sprint(seed)),
 	}
-	result.Accept = result.Repro + " --update"
-	rec := record.New(record.Options{Name: name, Seed: seed, Index: result.Index, ReportDir: s.dir, Goldens: s.store, Sweep: s.report.Run.Selection.Sweep})
+	test.Accept = test.Repro + " --update"
+	rec := record.New(record.Options{Name: name, Seed: seed, Index: test.Index, ReportDir: s.dir, Goldens: s.store, Sweep: s.report.Run.Selection.Sweep})
 	if err := body(rec); err != nil {
-		result.Status, result.Error = report.Failed, result.File+":7: "+err.Error()
-		result.Excerpt = report.ExcerptOf(result.File, sampleScript, 7)
+		test.Status, test.Error = result.Failed, test.File+":7: "+err.Error()
+		test.Excerpt = result.ExcerptOf(test.File, sampleScript, 7)
 	}
-	must(s.t, rec.Finish(&result))
-	s.report.Add(result)
+	must(s.t, rec.Finish(&test))
+	s.report.Add(test)
 }
 
 func (s *sample) write() *sample {
@@ -141,9 +142,9 @@ func (s *sample) write() *sample {
 	return s
 }
 
-var desync = report.Finding{
+var desync = result.Finding{
 	Kind: "desync", Peer: "bob", Tick: 412, Message: "bob's world differs from the host's", Sections: []string{"tanks"},
-	Fields: []report.Field{{Path: "tanks[0].armor", Host: "40", Peer: "35"}, {Path: "tanks[0].alive", Host: "true", Peer: "false"}},
+	Fields: []result.Field{{Path: "tanks[0].armor", Host: "40", Peer: "35"}, {Path: "tanks[0].alive", Host: "true", Peer: "false"}},
 }
 
 // redRun has a pass, a failed frame, a desync and a skip.
@@ -153,8 +154,8 @@ func redRun(t testing.TB) *sample {
 	must(t, err)
 	s.run("a lone tank drives to the click #smoke", 1, func(rec *record.Recorder) error {
 		rec.Note("Alice has a 30 ms link each way, so her round trip to the host should read 60 ms.")
-		must(t, rec.Metric("rtt", report.Metric{Value: 60.4, Unit: "ms", Min: new(55.0), Max: new(65.0)}))
-		must(t, rec.Metric("orders", report.Metric{Value: 3}))
+		must(t, rec.Metric("rtt", result.Metric{Value: 60.4, Unit: "ms", Min: new(55.0), Max: new(65.0)}))
+		must(t, rec.Metric("orders", result.Metric{Value: 3}))
 		observe(rec, "snapshot applied")
 		return rec.Capture("arrived", sampleFrame(60, 420))
 	})
@@ -165,11 +166,11 @@ func redRun(t testing.TB) *sample {
 	s.run("a witness keeps in step with the host", 1, func(rec *record.Recorder) error {
 		observe(rec, "snapshot applied")
 		rec.Print("bob is a witness")
-		rec.SetFindings([]report.Finding{{Kind: "mispredict", Peer: "alice", Tick: 90, Message: "off by 2", Allowed: true}, desync})
+		rec.SetFindings([]result.Finding{{Kind: "mispredict", Peer: "alice", Tick: 90, Message: "off by 2", Allowed: true}, desync})
 		rec.Attach("desync.bundle", "bundle", []byte("bundle"))
 		return fmt.Errorf("desync: %s", desync.Message)
 	})
-	s.report.Tests = append(s.report.Tests, report.Test{Name: "boats float", File: "scripts/lua/boats.lua", Line: 9, Seed: 1, Index: 3, Status: report.Skipped, SkipReason: "pending"})
+	s.report.Tests = append(s.report.Tests, result.Test{Name: "boats float", File: "scripts/lua/boats.lua", Line: 9, Seed: 1, Index: 3, Status: result.Skipped, SkipReason: "pending"})
 	return s.write()
 }
 
@@ -180,12 +181,12 @@ func hostileRun(t testing.TB) *sample {
 		observe(rec, hostile)
 		rec.Note(hostile)
 		rec.Print(hostile)
-		must(t, rec.Metric(hostile, report.Metric{Unit: hostile}))
+		must(t, rec.Metric(hostile, result.Metric{Unit: hostile}))
 		must(t, rec.Capture("../"+hostile, golden.Frame{Image: image.NewRGBA(image.Rect(0, 0, 2, 2))}))
-		rec.SetFindings([]report.Finding{{Kind: hostile, Peer: hostile, Message: hostile, Fields: []report.Field{{Path: hostile, Host: hostile}}}})
+		rec.SetFindings([]result.Finding{{Kind: hostile, Peer: hostile, Message: hostile, Fields: []result.Field{{Path: hostile, Host: hostile}}}})
 		return fmt.Errorf("%s", hostile)
 	})
-	s.report.Tests = append(s.report.Tests, report.Test{Name: hostile, File: hostile, Index: 1, Status: report.Skipped, SkipReason: hostile})
+	s.report.Tests = append(s.report.Tests, result.Test{Name: hostile, File: hostile, Index: 1, Status: result.Skipped, SkipReason: hostile})
 	s.report.Compare(&report.Report{}, hostile)
 	return s.write()
 }
@@ -209,9 +210,9 @@ func (s *sample) sweep(seeds int, mean float64) *sample {
 	for seed := 1; seed <= seeds; seed++ {
 		s.run("five peers survive chaos", uint64(seed), func(rec *record.Recorder) error {
 			rec.SetVirtualTime(2 * time.Minute)
-			must(t, rec.Metric("match length", report.Metric{Value: mean + 10*random.NormFloat64(), Unit: "s"}))
-			must(t, rec.Metric("deaths", report.Metric{Value: float64(seed % 7)}))
-			findings := []report.Finding{{Kind: "stale_view", Allowed: true}}
+			must(t, rec.Metric("match length", result.Metric{Value: mean + 10*random.NormFloat64(), Unit: "s"}))
+			must(t, rec.Metric("deaths", result.Metric{Value: float64(seed % 7)}))
+			findings := []result.Finding{{Kind: "stale_view", Allowed: true}}
 			rec.SetFindings(findings)
 			switch {
 			case seed%50 == 0:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -67,8 +68,8 @@ func (s *scratch) close() {
 
 // Add takes a result. One that used a golden stays in Tests, because a name
 // clash may yet fail it. So does one that a full disk has no room for.
-func (r *Report) Add(t Test) {
-	usedGolden := slices.ContainsFunc(t.Goldens, func(g GoldenUse) bool { return g.State != GoldenSkipped })
+func (r *Report) Add(t result.Test) {
+	usedGolden := slices.ContainsFunc(t.Goldens, func(g result.GoldenUse) bool { return g.State != result.GoldenSkipped })
 	if r.shelf.file == nil || usedGolden || r.shelf.put(t) != nil {
 		r.Tests = append(r.Tests, t)
 	}
@@ -77,11 +78,11 @@ func (r *Report) Add(t Test) {
 // Len counts the results, shelved or not.
 func (r *Report) Len() int { return len(r.Tests) + len(r.shelf.slots) }
 
-func (s *shelf) put(t Test) error {
-	t.deriveCause()
+func (s *shelf) put(t result.Test) error {
+	t.DeriveCause()
 	detail, detailErr := json.Marshal(&t.Detail)
 	printed := t.Output != ""
-	t.Detail = Detail{}
+	t.Detail = result.Detail{}
 	brief, err := json.Marshal(&t)
 	if err := errors.Join(err, detailErr); err != nil {
 		return err
@@ -90,9 +91,9 @@ func (s *shelf) put(t Test) error {
 	if err != nil {
 		return err
 	}
-	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail)), t.Status == Failed, printed})
+	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail)), t.Status == result.Failed, printed})
 	for _, g := range t.Goldens {
-		s.goldensSkipped[g.skipReason()]++
+		s.goldensSkipped[skipReason(g)]++
 	}
 	s.size += int64(n)
 	return nil
@@ -112,18 +113,18 @@ func (s *shelf) get(offset int64, length uint32, into any) {
 
 // results gives every result of a summarized report in order. A shelved one is
 // a copy, and lacks its Detail until it has been through inFull.
-func (r *Report) results() iter.Seq[*Test] { return r.resultsWith(r.shelf.slots) }
+func (r *Report) results() iter.Seq[*result.Test] { return r.resultsWith(r.shelf.slots) }
 
 // resultsWith is results, with only these of the shelved ones.
-func (r *Report) resultsWith(slots []slot) iter.Seq[*Test] {
-	return func(yield func(*Test) bool) {
+func (r *Report) resultsWith(slots []slot) iter.Seq[*result.Test] {
+	return func(yield func(*result.Test) bool) {
 		held, slots := r.Tests, slots
 		for len(held)+len(slots) > 0 {
-			var t *Test
+			var t *result.Test
 			if len(slots) == 0 || len(held) > 0 && held[0].Index <= slots[0].index {
 				t, held = &held[0], held[1:]
 			} else {
-				t = new(Test)
+				t = new(result.Test)
 				r.shelf.get(slots[0].offset, slots[0].brief, t)
 				slots = slots[1:]
 			}
@@ -135,7 +136,7 @@ func (r *Report) resultsWith(slots []slot) iter.Seq[*Test] {
 }
 
 // inFull returns a copy of t, so that whoever keeps t does not keep its Detail.
-func (r *Report) inFull(t *Test) Test {
+func (r *Report) inFull(t *result.Test) result.Test {
 	full := *t
 	if i, shelved := slices.BinarySearchFunc(r.shelf.slots, t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) }); shelved {
 		at := r.shelf.slots[i]
@@ -145,6 +146,6 @@ func (r *Report) inFull(t *Test) Test {
 }
 
 // printing gives those of the results that may have printed something.
-func (r *Report) printing() iter.Seq[*Test] {
+func (r *Report) printing() iter.Seq[*result.Test] {
 	return r.resultsWith(slices.DeleteFunc(slices.Clone(r.shelf.slots), func(s slot) bool { return !s.printed }))
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // judgeSkips fails a run that tested nothing, and names the tests of a sweep that never ran,
 // since a bound that no seed reached is unknown. A shard cannot tell, so its merge does.
 func (r *Report) judgeSkips(all *histories) {
-	if r.Run.Shard.Count > 1 || r.Run.cutShort() != "" {
+	if r.Run.Shard.Count > 1 || r.Run.CutShort() != "" {
 		return
 	}
 	if s := &r.Summary; s.Skipped > 0 && s.Passed+s.Failed == 0 {
@@ -33,16 +35,16 @@ func (r *Report) judgeSkips(all *histories) {
 	}
 	var warnings []string
 	for _, reason := range reasons {
-		warnings = append(warnings, fmt.Sprintf("%s %s (%s): %s", Count(len(titles[reason]), "test"), how,
-			Clip(reason, maxBriefText), Clip(strings.Join(titles[reason], ", "), maxBriefText)))
+		warnings = append(warnings, fmt.Sprintf("%s %s (%s): %s", result.Count(len(titles[reason]), "test"), how,
+			result.Clip(reason, result.MaxBrief), result.Clip(strings.Join(titles[reason], ", "), result.MaxBrief)))
 	}
 	r.Experiment.Warnings = append(r.Experiment.Warnings, firstWarnings(warnings)...)
 }
 
 // runFailure lets the Error of the summary be shown wherever a result can be. It is nil if there is none.
-func (r *Report) runFailure() *Test {
+func (r *Report) runFailure() *result.Test {
 	if r.Summary.Error == "" {
 		return nil
 	}
-	return &Test{Name: "some test runs", Status: Failed, Error: strings.Join(append([]string{r.Summary.Error}, r.Experiment.Warnings...), "\n")}
+	return &result.Test{Name: "some test runs", Status: result.Failed, Error: strings.Join(append([]string{r.Summary.Error}, r.Experiment.Warnings...), "\n")}
 }

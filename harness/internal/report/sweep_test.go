@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func TestASweepGroupsFailuresByCause(t *testing.T) {
@@ -24,9 +25,9 @@ func TestASweepGroupsFailuresByCause(t *testing.T) {
 	}
 }
 
-func withMetric(name string, status report.Status, values ...float64) (tests []report.Test) {
+func withMetric(name string, status result.Status, values ...float64) (tests []result.Test) {
 	for i, v := range values {
-		tests = append(tests, report.Test{Name: name, Seed: uint64(i), Status: status, Metrics: map[string]report.Metric{"m": {Value: v}}})
+		tests = append(tests, result.Test{Name: name, Seed: uint64(i), Status: status, Metrics: map[string]result.Metric{"m": {Value: v}}})
 	}
 	return tests
 }
@@ -41,7 +42,7 @@ func TestMetricStatistics(t *testing.T) {
 		"4 2 1.41 1 4 4 [2 1 0 1]": {1, 4, 1, 2},
 		"3 0.1 0 0.1 0.1 0.1 [3]":  {0.1, 0.1, 0.1},
 	} {
-		r := report.Report{Run: report.Run{Selection: report.Selection{Sweep: true}}, Tests: withMetric("t", report.Passed, values...)}
+		r := report.Report{Run: result.Run{Selection: result.Selection{Sweep: true}}, Tests: withMetric("t", result.Passed, values...)}
 		r.Summarize(0)
 		m := r.Sweep.Metrics[0]
 		if got := fmt.Sprint(m.Count, m.Mean, math.Round(100*m.StdDev)/100, m.Min, m.P95, m.Max, m.Histogram); got != want {
@@ -51,7 +52,7 @@ func TestMetricStatistics(t *testing.T) {
 }
 
 func TestABaselineTellsWhatChanged(t *testing.T) {
-	const pass, fail = report.Passed, report.Failed
+	const pass, fail = result.Passed, result.Failed
 	before, now := newSample(t), newSample(t)
 	before.report.Tests = slices.Concat(withMetric("broke \xff", pass, 1), withMetric("mended", fail, 1), withMetric("red", fail, 1),
 		withMetric("gone", pass, 1), withMetric("slower", pass, 60), withMetric("noisy", pass, 1, 5, 9))
@@ -68,19 +69,19 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 
 // Three values leave one degree of freedom, where Student's t is tan(0.475π), or 12.706.
 func TestTheMarginAtOneDegreeOfFreedom(t *testing.T) {
-	now := report.Report{Tests: withMetric("t", report.Passed, 5)}
-	now.Compare(&report.Report{Tests: withMetric("t", report.Passed, 1, 3)}, "old.json")
+	now := report.Report{Tests: withMetric("t", result.Passed, 5)}
+	now.Compare(&report.Report{Tests: withMetric("t", result.Passed, 1, 3)}, "old.json")
 	if got, want := now.Baseline.Metrics[0].Margin, math.Tan(0.475*math.Pi)*math.Sqrt(3); math.Abs(got-want) > 1e-6 {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {
-	few := withMetric("t", report.Passed, 193)
-	many := withMetric("t", report.Passed, 193, 190, 202, 196, 199, 188, 204, 196)
-	many[5].Status = report.Failed
+	few := withMetric("t", result.Passed, 193)
+	many := withMetric("t", result.Passed, 193, 190, 202, 196, 199, 188, 204, 196)
+	many[5].Status = result.Failed
 	for _, c := range []struct {
-		before, now []report.Test
+		before, now []result.Test
 		want        []string
 	}{
 		{many, few, []string{" 0 fixed", "failed under seeds that were not run again: t (1 of 8 failed, now 0 of 1)", "-3 ± 14 (-1.5%), within chance"}},

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // table is a part of the summary that the console and report.md both show. The
@@ -18,7 +20,7 @@ type table struct {
 
 func (t *table) add(cells ...string) {
 	for i := range cells {
-		cells[i] = OneLine(cells[i])
+		cells[i] = result.OneLine(cells[i])
 	}
 	t.rows = append(t.rows, cells)
 }
@@ -48,7 +50,7 @@ func failureTable(s *Sweep) *table {
 		if g.Count > len(g.Seeds) {
 			seeds += " …"
 		}
-		t.add(g.title(), g.share(), Clip(g.Cause, 100), seeds)
+		t.add(g.title(), g.share(), result.Clip(g.Cause, 100), seeds)
 	}
 	return t
 }
@@ -91,9 +93,9 @@ func sparkline(bins []int) string {
 
 func (c *Comparison) headline() string {
 	text := fmt.Sprintf("against the baseline %s: %d of %s moved beyond chance; %d newly failing, %d fixed, %d still failing",
-		OneLine(c.File), c.Moved, Count(c.Compared, "figure"), len(c.NewlyFailing), len(c.Fixed), len(c.StillFailing))
+		result.OneLine(c.File), c.Moved, result.Count(c.Compared, "figure"), len(c.NewlyFailing), len(c.Fixed), len(c.StillFailing))
 	if c.Added+c.Removed > 0 {
-		text += fmt.Sprintf("; %s only here, %d only there", Count(c.Added, "test"), c.Removed)
+		text += fmt.Sprintf("; %s only here, %d only there", result.Count(c.Added, "test"), c.Removed)
 	}
 	return text
 }
@@ -121,11 +123,11 @@ func statusTable(c *Comparison) *table {
 	return t
 }
 
-func (g GoldenUse) skipReason() string { return cmp.Or(g.Note, "no reason given") }
+func skipReason(g result.GoldenUse) string { return cmp.Or(g.Note, "no reason given") }
 
-func (g GoldenUse) describeWrite(by *Test) string {
+func describeWrite(g result.GoldenUse, by *result.Test) string {
 	text := string(g.State) + " " + g.Path
-	if by.Status == Failed {
+	if by.Status == result.Failed {
 		text += " from a test that failed"
 	}
 	if g.Note != "" {
@@ -141,15 +143,15 @@ func (r *Report) goldenTable() *table {
 	for i := range r.Tests {
 		for _, g := range r.Tests[i].Goldens {
 			switch {
-			case g.State == GoldenSkipped:
-				skipped[g.skipReason()]++
+			case g.State == result.GoldenSkipped:
+				skipped[skipReason(g)]++
 			case g.Written():
-				t.add(g.describeWrite(&r.Tests[i]))
+				t.add(describeWrite(g, &r.Tests[i]))
 			}
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(skipped)) {
-		t.add(fmt.Sprintf("%s skipped: %s", Count(skipped[reason], "golden"), reason))
+		t.add(fmt.Sprintf("%s skipped: %s", result.Count(skipped[reason], "golden"), reason))
 	}
 	for _, path := range r.Run.PrunedGoldens {
 		t.add("removed " + path + ", which no test used")

@@ -9,23 +9,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/treadlab/treadlab/harness/internal/chart"
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
-// MaxLabels bounds the labels of a tally. Any more that later seeds bring are counted together.
-const MaxLabels = 100
-
 const otherLabels = "(other labels)"
-
-// Tally is one result's count of each label.
-type Tally struct {
-	Name   string   `json:"name"`
-	Labels []string `json:"labels"`
-	Counts []int    `json:"counts"`
-	// Declared says that the script listed all the labels that can occur.
-	Declared bool `json:"declared,omitempty"`
-}
 
 // TallyStats is one tally of one test over all its seeds.
 type TallyStats struct {
@@ -76,7 +65,7 @@ func find[T any](list []T, matches func(T) bool) (found T) {
 	return found
 }
 
-func (h *history) addTallies(t *Test) {
+func (h *history) addTallies(t *result.Test) {
 	for _, tally := range t.Tallies {
 		all := h.tally(tally.Name)
 		if all == nil {
@@ -87,9 +76,9 @@ func (h *history) addTallies(t *Test) {
 	}
 }
 
-func (t *tallyHistory) add(seed Tally) {
+func (t *tallyHistory) add(seed result.Tally) {
 	t.declared = t.declared || seed.Declared
-	counts := make([]float64, MaxLabels+1)
+	counts := make([]float64, result.MaxLabels+1)
 	for i, label := range seed.Labels {
 		counts[t.place(label)] += float64(seed.Counts[i])
 	}
@@ -104,10 +93,10 @@ func (t *tallyHistory) place(label string) int {
 	if i := slices.Index(t.labels, label); i >= 0 {
 		return i
 	}
-	if len(t.labels) == MaxLabels {
+	if len(t.labels) == result.MaxLabels {
 		label = otherLabels
 	}
-	if len(t.labels) <= MaxLabels {
+	if len(t.labels) <= result.MaxLabels {
 		t.labels, t.counts = append(t.labels, label), append(t.counts, make([]float64, t.counts.Seeds()))
 	}
 	return len(t.labels) - 1
@@ -130,7 +119,7 @@ func (t *tallyHistory) stats(h *history) TallyStats {
 	case len(s.Labels) == 1:
 		s.Verdict = "only one label occurred"
 	case !canTell:
-		s.Verdict = fmt.Sprintf("%s of %s cannot tell whether the shares differ", Count(s.Outcomes, "outcome"), Count(s.Seeds, "seed"))
+		s.Verdict = fmt.Sprintf("%s of %s cannot tell whether the shares differ", result.Count(s.Outcomes, "outcome"), result.Count(s.Seeds, "seed"))
 	case p < stats.Chance:
 		s.P, s.Uneven, s.Verdict = &p, true, "the shares differ beyond chance ("+pValue(p)+")"
 	default:
@@ -143,7 +132,7 @@ func (r *Report) addTally(h *history, t *tallyHistory) {
 	s := new(t.stats(h))
 	if s.Outcomes > 0 {
 		s.Unseen = s.unseenText()
-		s.Picture = r.addPicture(h.params.titled("tally "+s.Name), s.draw)
+		s.Picture = r.addPicture(h.params.Titled("tally "+s.Name), s.draw)
 	}
 	r.Experiment.Tallies = append(r.Experiment.Tallies, s)
 }
@@ -161,7 +150,7 @@ func (t *tallyHistory) shares() func(label string) stats.Share {
 
 // knows reports whether the label's count is known. Past MaxLabels, it may be among the other labels.
 func (t *tallyHistory) knows(label string) bool {
-	return len(t.labels) <= MaxLabels || slices.Contains(t.labels[:MaxLabels], label)
+	return len(t.labels) <= result.MaxLabels || slices.Contains(t.labels[:result.MaxLabels], label)
 }
 
 func (s *TallyStats) addBaseline(before *history) {
@@ -201,11 +190,11 @@ func shareText(share float64) string {
 
 func (s *TallyStats) draw() image.Image {
 	c := chart.Bars{Show: shareText, Heading: chart.Heading{
-		Title:    OneLine(s.Name) + ": " + s.Verdict,
-		Subtitle: Count(s.Outcomes, "outcome") + " of " + Count(s.Seeds, "seed") + " · " + OneLine(s.title()),
+		Title:    result.OneLine(s.Name) + ": " + s.Verdict,
+		Subtitle: result.Count(s.Outcomes, "outcome") + " of " + result.Count(s.Seeds, "seed") + " · " + result.OneLine(s.title()),
 	}}
 	for _, l := range s.Labels {
-		c.Bars = append(c.Bars, chart.Bar{Label: OneLine(l.Label), Now: l.Share, Before: l.Before})
+		c.Bars = append(c.Bars, chart.Bar{Label: result.OneLine(l.Label), Now: l.Share, Before: l.Before})
 	}
 	return c.Draw()
 }

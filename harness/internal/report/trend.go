@@ -9,8 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/chart"
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A Trend is a test's pass rate, or one of its metrics, under each set of parameters.
@@ -26,8 +27,8 @@ type Trend struct {
 
 // A TrendPoint is the figure under one set of parameters.
 type TrendPoint struct {
-	Params Params `json:"params"`
-	Count  int    `json:"count"`
+	Params result.Params `json:"params"`
+	Count  int           `json:"count"`
 	stats.Estimate
 	P95    *float64        `json:"p95,omitempty"`
 	Before *stats.Estimate `json:"before,omitempty"`
@@ -53,7 +54,7 @@ func (t *Trend) point(h *history) (TrendPoint, bool) {
 
 // addTrends takes the histories of one test. It plots against the parameters that the test read.
 func (r *Report) addTrends(cases []*history) {
-	var swept []Param
+	var swept []result.Param
 	// A metric has a trend for each unit that it comes in.
 	figures := [][2]string{{}}
 	for _, p := range r.Run.Selection.Params {
@@ -96,13 +97,13 @@ type trendLine struct {
 	points map[string]*TrendPoint
 }
 
-func (t *Trend) lines(against Param, swept []Param) (lines []trendLine) {
+func (t *Trend) lines(against result.Param, swept []result.Param) (lines []trendLine) {
 	for i := range t.Points {
 		p := &t.Points[i]
-		for _, params := range p.Params.completions(swept) {
+		for _, params := range completions(p.Params, swept) {
 			others := maps.Clone(params)
 			maps.DeleteFunc(others, func(name, _ string) bool {
-				return name == against.Name || !slices.ContainsFunc(swept, func(p Param) bool { return p.Name == name })
+				return name == against.Name || !slices.ContainsFunc(swept, func(p result.Param) bool { return p.Name == name })
 			})
 			label := others.String()
 			at := slices.IndexFunc(lines, func(l trendLine) bool { return l.label == label })
@@ -116,11 +117,11 @@ func (t *Trend) lines(against Param, swept []Param) (lines []trendLine) {
 	return lines
 }
 
-func (t *Trend) plot(against Param, lines []trendLine) chart.Plot {
+func (t *Trend) plot(against result.Param, lines []trendLine) chart.Plot {
 	plot := chart.Plot{Parameter: against.Name, Ticks: ticksOf(against.Values), Rate: t.Metric == ""}
 	most := 0
 	for _, l := range lines {
-		line := chart.Line{Label: OneLine(l.label), Now: make([]*stats.Estimate, len(plot.Ticks)), Before: make([]*stats.Estimate, len(plot.Ticks))}
+		line := chart.Line{Label: result.OneLine(l.label), Now: make([]*stats.Estimate, len(plot.Ticks)), Before: make([]*stats.Estimate, len(plot.Ticks))}
 		for i, tick := range plot.Ticks {
 			if p := l.points[tick.Label]; p != nil {
 				line.Now[i], line.Before[i], most = &p.Estimate, p.Before, max(most, p.Count)
@@ -128,24 +129,24 @@ func (t *Trend) plot(against Param, lines []trendLine) chart.Plot {
 		}
 		plot.Lines = append(plot.Lines, line)
 	}
-	remark := Count(most, "seed")
+	remark := result.Count(most, "seed")
 	if most > 1 || plot.Rate {
 		remark += ", 95% intervals"
 	}
-	plot.Heading = chart.Heading{Title: OneLine(t.label() + " against " + against.Name), Subtitle: remark + " · " + OneLine(t.Test)}
+	plot.Heading = chart.Heading{Title: result.OneLine(t.label() + " against " + against.Name), Subtitle: remark + " · " + result.OneLine(t.Test)}
 	return plot
 }
 
 // ticksOf spaces values by their size if they are all numbers, all shares or all times, and otherwise evenly.
 func ticksOf(values []string) []chart.Tick {
 	for _, size := range []func(string) (float64, bool){
-		ParamNumber,
-		func(v string) (float64, bool) { return ParamNumber(strings.TrimSuffix(v, "%")) },
+		result.ParamNumber,
+		func(v string) (float64, bool) { return result.ParamNumber(strings.TrimSuffix(v, "%")) },
 		func(v string) (float64, bool) { d, err := time.ParseDuration(v); return d.Seconds(), err == nil },
 	} {
 		var ticks []chart.Tick
 		for _, v := range values {
-			if at, ok := size(v); ok && at >= -MaxMetric && at <= MaxMetric {
+			if at, ok := size(v); ok && at >= -result.MaxMetric && at <= result.MaxMetric {
 				ticks = append(ticks, chart.Tick{Label: v, At: at})
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/pictures"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -31,7 +31,7 @@ const (
 type album struct {
 	recorder *record.Recorder
 	off      bool
-	moments  []report.Moment
+	moments  []result.Moment
 	full     bool
 
 	resizer pictures.Resizer
@@ -52,15 +52,15 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 	if d == failure || d == closeUp && a.bytes < maxAlbumBytes/2 {
 		side = 1400
 	}
-	m := report.Moment{At: report.SecondsOf(l.Now()), Tick: l.Game.Tick()}
+	m := result.Moment{At: result.SecondsOf(l.Now()), Tick: l.Game.Tick()}
 	for _, p := range l.peers {
-		view := report.PeerView{Peer: p.Name, Label: p.Status().Label}
+		view := result.PeerView{Peer: p.Name, Label: p.Status().Label}
 		if !p.Down() && p.process.State != nil {
-			view.State = report.Clip(p.process.State(), maxStateBytes)
+			view.State = result.Clip(p.process.State(), maxStateBytes)
 		}
 		if screen, err := p.Screen(); err == nil {
 			if err := a.shoot(screen, side, &view); err != nil {
-				view.State = report.Clip(err.Error(), maxStateBytes)
+				view.State = result.Clip(err.Error(), maxStateBytes)
 			}
 		}
 		m.Peers = append(m.Peers, view)
@@ -69,7 +69,7 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 	return true
 }
 
-func (a *album) shoot(screen Screen, side int, view *report.PeerView) error {
+func (a *album) shoot(screen Screen, side int, view *result.PeerView) error {
 	frame, err := screen.Frame(true)
 	if err != nil {
 		return err

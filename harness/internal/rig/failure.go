@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -40,8 +40,8 @@ func isWarning(level slog.Level, text string) bool {
 }
 
 func (p *Peer) warn(text string) {
-	l, text := p.Lab, report.Clip(text, 300)
-	p.Mark(report.WarningMark, text)
+	l, text := p.Lab, result.Clip(text, 300)
+	p.Mark(result.WarningMark, text)
 	l.warnings = slices.DeleteFunc(l.warnings, func(w warning) bool { return w.peer == p.Name && w.text == text })
 	l.warnings = append(l.warnings[max(len(l.warnings)-warningsShown+1, 0):], warning{l.Now(), p.Name, text})
 }

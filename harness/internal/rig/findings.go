@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // The kinds of finding that any game can have.
 const (
-	Desync    report.FindingKind = "desync"
-	Panic     report.FindingKind = "panic"
-	Invariant report.FindingKind = "invariant"
+	Desync    result.FindingKind = "desync"
+	Panic     result.FindingKind = "panic"
+	Invariant result.FindingKind = "invariant"
 )
 
 // maxFindings bounds those of one kind and peer, since a broken game can have one on every tick.
@@ -23,14 +23,14 @@ const maxFindings = 1000
 
 // A class is the findings of one kind about one peer. With no peer, it is all of that kind.
 type class struct {
-	kind report.FindingKind
+	kind result.FindingKind
 	peer string
 }
 
 // Findings has what a test's checks have found, and which of it may pass.
 type Findings struct {
 	lab     *Lab
-	list    []report.Finding
+	list    []result.Finding
 	counts  map[class]int
 	allowed []class
 	firsts  []firstFinding
@@ -53,8 +53,8 @@ func (fs *Findings) culprit() *mishap {
 }
 
 // Add files a finding, with the present time and place in the script.
-func (fs *Findings) Add(f report.Finding) {
-	f.At = report.Seconds(fs.lab.Now().Seconds())
+func (fs *Findings) Add(f result.Finding) {
+	f.At = result.Seconds(fs.lab.Now().Seconds())
 	if fs.lab.Where.File != "" {
 		f.Where = fs.lab.Where.String()
 	}
@@ -64,7 +64,7 @@ func (fs *Findings) Add(f report.Finding) {
 		}
 	}
 	if p := fs.lab.peerNamed(f.Peer); p != nil {
-		p.Mark(report.FindingMark, string(f.Kind)+": "+f.Message)
+		p.Mark(result.FindingMark, string(f.Kind)+": "+f.Message)
 	}
 	c := class{f.Kind, f.Peer}
 	if fs.counts[c]++; fs.counts[c] == 1 {
@@ -76,7 +76,7 @@ func (fs *Findings) Add(f report.Finding) {
 }
 
 // SetCause mends that of a peer's latest finding of a kind.
-func (fs *Findings) SetCause(peer string, kind report.FindingKind, cause string) {
+func (fs *Findings) SetCause(peer string, kind result.FindingKind, cause string) {
 	for i, f := range slices.Backward(fs.list) {
 		if f.Peer == peer && f.Kind == kind {
 			fs.list[i].Cause = cause
@@ -86,12 +86,12 @@ func (fs *Findings) SetCause(peer string, kind report.FindingKind, cause string)
 }
 
 // Has reports whether any finding so far is of some sort.
-func (fs *Findings) Has(sort func(report.Finding) bool) bool {
+func (fs *Findings) Has(sort func(result.Finding) bool) bool {
 	return slices.ContainsFunc(fs.list, sort)
 }
 
 // List gives the findings so far, in the order found.
-func (fs *Findings) List() []report.Finding {
+func (fs *Findings) List() []result.Finding {
 	list := slices.Clone(fs.list)
 	for i, f := range list {
 		list[i].Allowed = fs.Allows(f.Kind, f.Peer)
@@ -100,13 +100,13 @@ func (fs *Findings) List() []report.Finding {
 }
 
 // Allows reports whether that kind may pass, about that peer.
-func (fs *Findings) Allows(kind report.FindingKind, peer string) bool {
+func (fs *Findings) Allows(kind result.FindingKind, peer string) bool {
 	return slices.Contains(fs.allowed, class{kind, ""}) || slices.Contains(fs.allowed, class{kind, peer})
 }
 
 // Verdict is the error of the findings that are not allowed, or nil.
 func (fs *Findings) Verdict() error {
-	var failed []report.Finding
+	var failed []result.Finding
 	for _, f := range fs.list {
 		if !fs.Allows(f.Kind, f.Peer) {
 			failed = append(failed, f)
@@ -119,7 +119,7 @@ func (fs *Findings) Verdict() error {
 }
 
 // Found is the error of findings that are not allowed. There is one at least.
-type Found struct{ Findings []report.Finding }
+type Found struct{ Findings []result.Finding }
 
 func (e *Found) Error() string {
 	first := e.Findings[0]
@@ -136,7 +136,7 @@ func (e *Found) Error() string {
 	if first.Where != "" {
 		text = first.Where + ": " + text
 	}
-	counts := map[report.FindingKind]int{}
+	counts := map[result.FindingKind]int{}
 	for _, f := range e.Findings[1:] {
 		counts[f.Kind]++
 	}
@@ -152,7 +152,7 @@ func (e *Found) Error() string {
 
 // Allow lets a kind of finding pass: about one peer or, with none, about any.
 type Allow struct {
-	Kind report.FindingKind
+	Kind result.FindingKind
 	Peer *Peer
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A Key is a key or a mouse button, by its name.
@@ -50,7 +50,7 @@ func (p *Peer) Controls() (Controls, error) {
 func (p *Peer) Give(text string, inputs ...Input) error {
 	if text != "" && !p.Down() {
 		p.Remember(text)
-		p.Mark(report.InputMark, text)
+		p.Mark(result.InputMark, text)
 	}
 	for i, in := range inputs {
 		if i > 0 && p.left { // the first have made it quit

@@ -12,7 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Config describes a test's lab.
@@ -139,9 +139,9 @@ func (l *Lab) Finish(failed bool) error {
 	}
 	ended := errors.Join(l.Game.Finish(failed), l.Network.close())
 
-	var lanes []report.Lane
-	var series []report.Series
-	var logs []report.LogLine
+	var lanes []result.Lane
+	var series []result.Series
+	var logs []result.LogLine
 	for _, p := range l.peers {
 		lanes, series, logs = append(lanes, p.track.lane), append(series, p.track.series()...), append(logs, p.log.lines...)
 	}

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // maxLogLines bounds one peer's log. Past it the start, the end and the lines around findings are kept.
@@ -15,23 +15,23 @@ const maxLogLines = 10_000
 
 // A peerLog has the lines of all a peer's processes.
 type peerLog struct {
-	lines []report.LogLine
+	lines []result.LogLine
 }
 
 // Log adds a line to the peer's log, with the lab's time.
 func (p *Peer) Log(level slog.Level, text string) {
 	g := &p.log
 	if len(g.lines) == maxLogLines {
-		var around []report.Seconds
+		var around []result.Seconds
 		for _, f := range p.Lab.Findings.firsts {
-			around = append(around, report.SecondsOf(f.at))
+			around = append(around, result.SecondsOf(f.at))
 		}
-		g.lines = report.ThinLog(g.lines, maxLogLines*3/4, around)
+		g.lines = result.ThinLog(g.lines, maxLogLines*3/4, around)
 	}
 	if isWarning(level, text) {
 		p.warn(text)
 	}
-	g.lines = append(g.lines, report.LogLine{At: report.SecondsOf(p.Lab.Now()), Peer: p.Name, Level: strings.ToLower(level.String()), Text: text})
+	g.lines = append(g.lines, result.LogLine{At: result.SecondsOf(p.Lab.Now()), Peer: p.Name, Level: strings.ToLower(level.String()), Text: text})
 }
 
 // LogText gives the log of all its processes.

@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -40,7 +40,7 @@ type Peer struct {
 	hasRun   bool
 	left     bool
 	// failure is the kind of finding with which its latest process has ended or broken down, if it has.
-	failure report.FindingKind
+	failure result.FindingKind
 	log     peerLog
 	track   track
 }
@@ -55,7 +55,7 @@ func (l *Lab) AddPeer(c PeerConfig, player Player) (_ *Peer, err error) {
 	case l.peerNamed(c.Name) != nil:
 		return nil, fmt.Errorf("there is a peer named %q already", c.Name)
 	}
-	p := &Peer{PeerConfig: c, Lab: l, Index: len(l.peers), player: player, track: track{lane: report.Lane{Peer: c.Name}}}
+	p := &Peer{PeerConfig: c, Lab: l, Index: len(l.peers), player: player, track: track{lane: result.Lane{Peer: c.Name}}}
 	l.Network.Do(func() {
 		if p.Host, err = l.Network.sim.AddHost(c.HostConfig); err == nil {
 			l.peers = append(l.peers, p)
@@ -102,13 +102,13 @@ func (p *Peer) StartOver() error {
 func (p *Peer) Exited() { p.process, p.left = nil, true }
 
 // Crashed says that the process has ended, and should not have.
-func (p *Peer) Crashed(message string) { p.Died(report.Finding{Kind: Panic, Message: message}) }
+func (p *Peer) Crashed(message string) { p.Died(result.Finding{Kind: Panic, Message: message}) }
 
 // Panicked says that the game within a process has broken down, which may yet run on.
-func (p *Peer) Panicked(why error) { p.Failed(report.Finding{Kind: Panic, Message: why.Error()}) }
+func (p *Peer) Panicked(why error) { p.Failed(result.Finding{Kind: Panic, Message: why.Error()}) }
 
 // Died is Crashed for any kind of finding.
-func (p *Peer) Died(f report.Finding) {
+func (p *Peer) Died(f result.Finding) {
 	p.process = nil
 	if !p.Lab.over {
 		p.Failed(f)
@@ -116,7 +116,7 @@ func (p *Peer) Died(f report.Finding) {
 }
 
 // Failed files a finding after which the process is of no more use, so that nothing waits for it.
-func (p *Peer) Failed(f report.Finding) {
+func (p *Peer) Failed(f result.Finding) {
 	f.Peer, f.Tick, p.failure = p.Name, p.Lab.Game.Tick(), f.Kind
 	p.Lab.Findings.Add(f)
 }
@@ -160,7 +160,7 @@ func (p *Peer) Fault(text string) {
 
 func (p *Peer) announce(text string) {
 	p.Lab.FaultAt = p.Lab.Now()
-	p.Mark(report.FaultMark, text)
+	p.Mark(result.FaultMark, text)
 	p.Log(slog.LevelInfo, "[lab] "+text)
 }
 

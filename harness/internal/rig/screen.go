@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Screen gives that of the peer's process, if it runs and has one.
@@ -58,7 +58,7 @@ func (p *Peer) Look(picture bool) (f Frame, err error) {
 
 func (p *Peer) judge(f Frame, err error) (golden.Frame, error) {
 	for _, fault := range f.Faults {
-		if !p.Lab.Findings.Has(func(f report.Finding) bool {
+		if !p.Lab.Findings.Has(func(f result.Finding) bool {
 			return f.Kind == fault.Kind && f.Peer == fault.Peer && f.Message == fault.Message
 		}) {
 			p.Lab.Findings.Add(fault)

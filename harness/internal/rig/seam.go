@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -68,7 +68,7 @@ var ErrNoWindow = errors.New("has no window open")
 // A Frame is a screen at one moment, and what its game sees wrong with it.
 type Frame struct {
 	golden.Frame
-	Faults []report.Finding
+	Faults []result.Finding
 }
 
 // A Machine is what a driver keeps on a peer's host from one process to the next.
@@ -86,7 +86,7 @@ type Game interface {
 	// Check looks for findings. It is called once a Step.
 	Check(now time.Duration)
 	// Tick is how far the game has got. It dates findings.
-	Tick() report.Tick
+	Tick() result.Tick
 	// AppendDigest adds what the network's digest does not show.
 	AppendDigest([]byte) []byte
 	// Finish comes after the test's end, while the processes still run. It is told whether the script failed. Its error fails the test.
@@ -98,6 +98,6 @@ type NoGame struct{}
 
 func (NoGame) Observe()                        {}
 func (NoGame) Check(time.Duration)             {}
-func (NoGame) Tick() report.Tick               { return 0 }
+func (NoGame) Tick() result.Tick               { return 0 }
 func (NoGame) AppendDigest(data []byte) []byte { return data }
 func (NoGame) Finish(bool) error               { return nil }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // The step view lists a test's first and last calls, so many of each.
@@ -55,7 +55,7 @@ func (l *Lab) Step(where Place, do func() error, describe func() (call, result s
 		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, off: !l.KeepScreens}, every: time.Second}
 	}
 	if l.steps != nil {
-		step := report.Step{Line: where.Line, From: report.SecondsOf(before.at), Failed: err != nil}
+		step := result.Step{Line: where.Line, From: result.SecondsOf(before.at), Failed: err != nil}
 		if step.Call, step.Result = describe(); step.Failed {
 			step.Result = err.Error()
 		}
@@ -81,7 +81,7 @@ func (l *Lab) DrawSteps(rerun func(follow func(*Lab))) {
 	if s == nil || s.lab == nil {
 		return
 	}
-	steps := &report.Steps{Calls: s.list, Moments: s.moments, Digest: s.lab.calls.digest, Note: note}
+	steps := &result.Steps{Calls: s.list, Moments: s.moments, Digest: s.lab.calls.digest, Note: note}
 	if steps.Digest != l.calls.digest {
 		steps.Note = fmt.Sprintf("These steps are from a second run, which went differently: its digest is %s, and the test's %s. They may not show what happened.", steps.Digest, l.calls.digest)
 	} else if s.full {
@@ -95,12 +95,12 @@ type stepper struct {
 	album
 	lab   *Lab
 	first *Lab // the run that lab repeats, or nil in real time
-	list  []report.Step
+	list  []result.Step
 
 	every, due time.Duration // of the moments that are kept as time passes
 	kept       version       // that of the latest moment
-	pointer    *report.Pointer
-	failure    *report.Step // once it has come
+	pointer    *result.Pointer
+	failure    *result.Step // once it has come
 	listed     bool         // the failure is in the list
 }
 
@@ -142,12 +142,12 @@ func (s *stepper) timePassed() {
 func (p *Peer) Pointed(x, y float64) {
 	if s, w := p.Lab.steps, p.Window; s != nil && p.Lab.calls.depth == 1 && w.Width > 0 && s.chosen(p.Lab.calls.changes+1) {
 		if s.take(p.Lab, closeUp) {
-			s.pointer = &report.Pointer{Peer: p.Name, X: x / float64(w.Width), Y: y / float64(w.Height)}
+			s.pointer = &result.Pointer{Peer: p.Name, X: x / float64(w.Width), Y: y / float64(w.Height)}
 		}
 	}
 }
 
-func (s *stepper) called(step report.Step, changed bool) {
+func (s *stepper) called(step result.Step, changed bool) {
 	if s.pointer != nil {
 		s.kept = s.lab.version()
 	} else if changed && s.kept != s.lab.version() && s.chosen(s.lab.calls.changes) {
@@ -160,19 +160,19 @@ func (s *stepper) called(step report.Step, changed bool) {
 }
 
 // dated ends a step now.
-func (s *stepper) dated(step report.Step) report.Step {
+func (s *stepper) dated(step result.Step) result.Step {
 	const most = 400
-	step.Call, step.Result = report.Clip(step.Call, most), report.Clip(step.Result, most)
-	step.To, step.Moment, step.Stale = report.SecondsOf(s.lab.Now()), len(s.moments)-1, s.kept != s.lab.version()
+	step.Call, step.Result = result.Clip(step.Call, most), result.Clip(step.Result, most)
+	step.To, step.Moment, step.Stale = result.SecondsOf(s.lab.Now()), len(s.moments)-1, s.kept != s.lab.version()
 	return step
 }
 
 // add makes room by leaving out a call after the first ones or, once those are the last before the failure, after that.
-func (s *stepper) add(step report.Step) {
+func (s *stepper) add(step result.Step) {
 	if s.list = append(s.list, step); len(s.list) <= firstCalls+lastCalls {
 		return
 	}
-	cut := max(firstCalls, slices.IndexFunc(s.list[:len(s.list)-lastCalls/8], func(step report.Step) bool { return step.Failure })+1)
+	cut := max(firstCalls, slices.IndexFunc(s.list[:len(s.list)-lastCalls/8], func(step result.Step) bool { return step.Failure })+1)
 	s.list[cut+1].Gap += s.list[cut].Gap + 1
 	s.list = slices.Delete(s.list, cut, cut+1)
 }
@@ -184,7 +184,7 @@ func (s *stepper) lookForFailure(atEnd bool) {
 		return
 	}
 	s.keep(failure)
-	s.failure = new(s.dated(report.Step{Line: m.line, From: report.SecondsOf(s.lab.Now()), Result: m.message, Failed: true, Failure: true}))
+	s.failure = new(s.dated(result.Step{Line: m.line, From: result.SecondsOf(s.lab.Now()), Result: m.message, Failed: true, Failure: true}))
 }
 
 func (s *stepper) listFailure() {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -16,7 +16,7 @@ const (
 
 // A track is a peer's lane of the report's timeline, and its lines on the plots.
 type track struct {
-	lane report.Lane
+	lane result.Lane
 
 	samples          []sample
 	sampleAt, spread time.Duration
@@ -30,22 +30,22 @@ type sample struct {
 }
 
 // Mark puts a moment on the peer's lane.
-func (p *Peer) Mark(kind report.MarkKind, text string) {
+func (p *Peer) Mark(kind result.MarkKind, text string) {
 	marks := &p.track.lane.Marks
 	if len(*marks) == maxMarks {
 		*marks = slices.Delete(*marks, maxMarks/4, maxMarks/2)
 	}
-	*marks = append(*marks, report.Mark{Kind: kind, At: report.SecondsOf(p.Lab.Now()), Text: text})
+	*marks = append(*marks, result.Mark{Kind: kind, At: result.SecondsOf(p.Lab.Now()), Text: text})
 }
 
 // follow extends the lane to now.
 func (t *track) follow(now time.Duration, phase string) {
-	at, last := report.SecondsOf(now), len(t.lane.Spans)-1
+	at, last := result.SecondsOf(now), len(t.lane.Spans)-1
 	if last >= 0 {
 		t.lane.Spans[last].To = at
 	}
 	if last < 0 || t.lane.Spans[last].Phase != phase {
-		t.lane.Spans = append(t.lane.Spans, report.Span{Phase: phase, From: at, To: at})
+		t.lane.Spans = append(t.lane.Spans, result.Span{Phase: phase, From: at, To: at})
 	}
 }
 
@@ -72,24 +72,24 @@ func (p *Peer) sample(now time.Duration) {
 	t.samples = append(t.samples, s)
 }
 
-func (t *track) series() []report.Series {
+func (t *track) series() []result.Series {
 	if n := len(t.samples); n == 0 || t.samples[n-1].carried+t.samples[n-1].lostOnIt == 0 {
 		return nil
 	}
-	var rtt, loss, in, out []report.Point
+	var rtt, loss, in, out []result.Point
 	for i := 1; i < len(t.samples); i++ {
 		was, s := t.samples[i-1], t.samples[i]
 		at, seconds := s.at.Seconds(), (s.at - was.at).Seconds()
 		if s.rtt > 0 {
-			rtt = append(rtt, report.Point{at, s.rtt.Seconds() * 1000})
+			rtt = append(rtt, result.Point{at, s.rtt.Seconds() * 1000})
 		}
 		if lost, carried := s.lostOnIt-was.lostOnIt, s.carried-was.carried; lost+carried > 0 {
-			loss = append(loss, report.Point{at, 100 * float64(lost) / float64(lost+carried)})
+			loss = append(loss, result.Point{at, 100 * float64(lost) / float64(lost+carried)})
 		}
-		in = append(in, report.Point{at, float64(s.in-was.in) / 1000 / seconds})
-		out = append(out, report.Point{at, float64(s.out-was.out) / 1000 / seconds})
+		in = append(in, result.Point{at, float64(s.in-was.in) / 1000 / seconds})
+		out = append(out, result.Point{at, float64(s.out-was.out) / 1000 / seconds})
 	}
-	return []report.Series{
+	return []result.Series{
 		{Peer: t.lane.Peer, Name: "rtt", Unit: "ms", Points: rtt},
 		{Peer: t.lane.Peer, Name: "loss", Unit: "%", Points: loss},
 		{Peer: t.lane.Peer, Name: "bandwidth in", Unit: "KB/s", Points: in},

@@ -12,7 +12,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
@@ -57,7 +57,7 @@ func (w *worker) do(ctx context.Context, j job) reply {
 	} else {
 		r = a.conclude(ctx, stopped)
 	}
-	r.Result.WallSeconds = report.SecondsOf(time.Since(began))
+	r.Result.WallSeconds = result.SecondsOf(time.Since(began))
 	return r
 }
 
@@ -169,7 +169,7 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		stopped, hung := a.drawSteps(ctx, stepper)
 		r.Spent = hung || errors.Is(stopped, errMemory)
 		if hung {
-			r.Result.Status = report.Failed
+			r.Result.Status = result.Failed
 			r.Result.Error += "\nthe run that draws the steps hung and was abandoned, with this test's artifacts: " + stopped.Error()
 			return r
 		}
@@ -185,9 +185,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if err := safely(func() error { return a.recorder.Finish(&r.Result) }); err != nil {
 		a.fail(err)
 		failed := replyOf(a.failure)
-		r.Result.Status, r.Result.Error, r.Line = report.Failed, failed.Result.Error, failed.Line
+		r.Result.Status, r.Result.Error, r.Line = result.Failed, failed.Result.Error, failed.Line
 	}
-	if r.Result.Status == report.Failed && !a.onlyGoldens {
+	if r.Result.Status == result.Failed && !a.onlyGoldens {
 		golden.Taint(&r.Result)
 	}
 	r.Spools = a.recorder.Spools()
@@ -219,6 +219,6 @@ func (a *attempt) rerun(ctx context.Context, start StartFunc) *script.Failure {
 	options.Name, options.Sweep, options.Rerun, options.SkipGoldens = "rerun "+options.Name, true, true, "a rerun"
 	again := &attempt{worker: a.worker, job: a.job, recorder: record.New(options), start: start}
 	again.run(ctx)
-	again.fail(again.recorder.Finish(&report.Test{Status: report.Passed}))
+	again.fail(again.recorder.Finish(&result.Test{Status: result.Passed}))
 	return again.failure
 }

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // built is what became of a target.
@@ -37,7 +37,7 @@ func (p *pool) build(ctx context.Context, target Target) {
 		}
 		path, err := p.plan.builder.Build(ctx, target, Building{
 			Scratch: p.plan.options.Scratch,
-			Say:     func(line string) { p.console.Printf("%s\n", report.OneLine(line)) },
+			Say:     func(line string) { p.console.Printf("%s\n", result.OneLine(line)) },
 			Depends: func(path string) {
 				if p.plan.Watch {
 					p.plan.watched.add(path, stampOf(path))

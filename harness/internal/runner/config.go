@@ -10,12 +10,13 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // What a run uses where its Config says nothing.
 const (
 	DefaultScripts = golden.DefaultScripts
-	DefaultGolden  = report.DefaultGolden
+	DefaultGolden  = golden.DefaultDir
 	DefaultReport  = report.DefaultDir
 	DefaultTimeout = 2 * time.Minute
 )
@@ -53,8 +54,8 @@ type plan struct {
 	Config
 	filter  filter
 	seeds   seedRange
-	shard   report.Shard
-	params  []report.Param
+	shard   result.Shard
+	params  []result.Param
 	options Options
 	builder Builder // or nil
 	// watched is set under --watch, anew for each run.
@@ -138,7 +139,7 @@ func (p *plan) readShard() error {
 	if indexErr != nil || countErr != nil || index < 1 || index > count || count > maxShards {
 		return fmt.Errorf("--shard %q: give I/N, such as 1/4, where I counts from 1 to N and N is at most %d", p.Shard, maxShards)
 	}
-	p.shard = report.Shard{Index: index, Count: count}
+	p.shard = result.Shard{Index: index, Count: count}
 	return nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
 const usesGolden = "it('t', function() lab:golden('g') end)"
@@ -127,7 +128,7 @@ func TestAFailedTestChangesNoGolden(t *testing.T) {
 			if r, _ := mustRun(t, c); r.Tests[0].Accept != "" {
 				t.Errorf("the report offers %s", r.Tests[0].Accept)
 			}
-			if err := golden.Accept(io.Discard, golden.Acceptance{}); err == nil && name != "a dead worker" {
+			if err := accept(); err == nil && name != "a dead worker" {
 				t.Error("accept did not complain")
 			}
 			expectTree(t, "golden", "a/g.hashes", "a/unused.hashes")
@@ -170,7 +171,7 @@ func TestPruneSparesWhatWasAcceptedForAScriptOutside(t *testing.T) {
 	project(t, "project/scripts/lua/a.lua", "it('own', print)", "outside/b.lua", usesGolden)
 	t.Chdir("project")
 	mustRun(t, Config{Paths: []string{"../outside/b.lua"}})
-	if err := golden.Accept(io.Discard, golden.Acceptance{}); err != nil {
+	if err := accept(); err != nil {
 		t.Fatal(err)
 	}
 	mustRun(t, pruneSuite)
@@ -269,4 +270,12 @@ exec unshare -rm sh inside "$0" parent "$1"`, pretend))
 	markedPID(t, "a")
 	signalAndWait(t, parent, os.Interrupt)
 	expectResults(t, load(t, DefaultReport), "skipped a: interrupted")
+}
+
+func accept() error {
+	tests, err := report.WithFailedGoldens(report.DefaultDir, "")
+	if err != nil {
+		return err
+	}
+	return golden.Accept(io.Discard, golden.Acceptance{Report: report.DefaultDir}, tests)
 }

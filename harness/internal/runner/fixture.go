@@ -9,7 +9,7 @@ import (
 	"context"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -40,7 +40,7 @@ type Env struct {
 	Script   string // the path, with forward slashes
 	Test     string // the full name
 	Seed     uint64
-	Params   report.Params
+	Params   result.Params
 	Recorder *record.Recorder
 	Options
 	// Built gives the path of what the [Builder] has made for a target. The first time that

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -21,7 +21,7 @@ var paramName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,99}$`)
 // CheckParamName refuses a name that --param could not give.
 func CheckParamName(name string) error {
 	if !paramName.MatchString(name) {
-		return fmt.Errorf("a parameter's name is a letter or _, and then up to 99 letters, digits, dots, _ or -, and not %q", report.Clip(name, 100))
+		return fmt.Errorf("a parameter's name is a letter or _, and then up to 99 letters, digits, dots, _ or -, and not %q", result.Clip(name, 100))
 	}
 	return nil
 }
@@ -29,14 +29,14 @@ func CheckParamName(name string) error {
 func (p *plan) readParams() error {
 	for _, flag := range p.Params {
 		param, err := parseParam(flag)
-		if err == nil && slices.ContainsFunc(p.params, func(other report.Param) bool { return other.Name == param.Name }) {
+		if err == nil && slices.ContainsFunc(p.params, func(other result.Param) bool { return other.Name == param.Name }) {
 			err = fmt.Errorf("%s is given twice; list all its values in one flag", param.Name)
 		}
 		if p.params = append(p.params, param); err == nil && p.combinations() > maxCombinations {
 			err = errTooManyCombinations
 		}
 		if err != nil {
-			return fmt.Errorf("--param %q: %w", report.Clip(flag, 100), err)
+			return fmt.Errorf("--param %q: %w", result.Clip(flag, 100), err)
 		}
 	}
 	return nil
@@ -44,14 +44,14 @@ func (p *plan) readParams() error {
 
 var errTooManyCombinations = fmt.Errorf("a run may have up to %d combinations of values", maxCombinations)
 
-func parseParam(flag string) (report.Param, error) {
+func parseParam(flag string) (result.Param, error) {
 	name, list, _ := strings.Cut(flag, "=")
-	p := report.Param{Name: strings.TrimSpace(name)}
+	p := result.Param{Name: strings.TrimSpace(name)}
 	for value := range strings.SplitSeq(list, ",") {
 		switch value = strings.TrimSpace(value); {
 		case value == "":
 			return p, errors.New("give NAME=VALUE or NAME=A,B,C, with no empty value")
-		case len(value) > maxValueBytes || report.OneLine(value) != value:
+		case len(value) > maxValueBytes || result.OneLine(value) != value:
 			return p, fmt.Errorf("a value is up to %d bytes of UTF-8, with no control characters", maxValueBytes)
 		case len(p.Values) == maxCombinations:
 			return p, errTooManyCombinations
@@ -64,8 +64,8 @@ func parseParam(flag string) (report.Param, error) {
 }
 
 func sameValue(a, b string) bool {
-	x, aIsNumber := report.ParamNumber(a)
-	y, bIsNumber := report.ParamNumber(b)
+	x, aIsNumber := result.ParamNumber(a)
+	y, bIsNumber := result.ParamNumber(b)
 	return a == b || aIsNumber && bIsNumber && x == y
 }
 
@@ -102,11 +102,11 @@ func (j job) paramFlags() (flags []string) {
 	return flags
 }
 
-func (j job) params() report.Params {
+func (j job) params() result.Params {
 	if len(j.Params) == 0 {
 		return nil
 	}
-	params := report.Params{}
+	params := result.Params{}
 	for _, param := range j.Params {
 		params[param.Name] = param.Value
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // pool is a run's workers. Each starts when it is first needed, and serves until
@@ -87,7 +88,7 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 	c.Built = p.builds.finished()
 	c.StepsSpent = p.stepViews.Load() >= maxStepViews
 	r := w.do(ctx, c.job, &p.prompt)
-	if r.Result.Steps != nil && r.Result.Status == report.Failed {
+	if r.Result.Steps != nil && r.Result.Status == result.Failed {
 		p.stepViews.Add(1)
 	}
 	p.relay(w)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
@@ -54,7 +55,7 @@ func (p *prompt) converse(ctx context.Context, w *process, r reply) (_ reply, er
 		answers := make(chan script.Answer, 1)
 		var answer script.Answer
 		p.console.Hold(func() {
-			fmt.Fprint(p.out, report.Visible(r.Question.Say))
+			fmt.Fprint(p.out, result.Visible(r.Question.Say))
 			if !p.greeted {
 				p.greeted = true
 				fmt.Fprintln(p.out, "Type Lua. Tab completes, `continue` or Ctrl-D goes on, and `quit` or Ctrl-C ends the run.")
@@ -97,7 +98,7 @@ func (p *prompt) read(w *process, more, terminal bool) script.Answer {
 		}
 		if line, err = p.piped.ReadString('\n'); line != "" {
 			line, err = strings.TrimRight(line, "\r\n"), nil
-			fmt.Fprintln(p.out, sign+report.OneLine(line))
+			fmt.Fprintln(p.out, sign+result.OneLine(line))
 		}
 	}
 	word := strings.TrimSpace(line)

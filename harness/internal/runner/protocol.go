@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
@@ -56,7 +56,7 @@ type reply struct {
 	Wants Target `json:",omitempty"`
 
 	Tests  []script.Test `json:",omitempty"`
-	Result report.Test
+	Result result.Test
 	// Spools are the scratch files that hold the result's rows.
 	Spools []string `json:",omitempty"`
 	// Line is the one that a failure names.
@@ -77,12 +77,12 @@ func (j job) failureAt(line int, cause error) *script.Failure {
 func replyOf(f *script.Failure) reply {
 	switch {
 	case f == nil:
-		return reply{Result: report.Test{Status: report.Passed}}
+		return reply{Result: result.Test{Status: result.Passed}}
 	case f.Skipped:
-		return reply{Result: report.Test{Status: report.Skipped, SkipReason: f.Message}}
+		return reply{Result: result.Test{Status: result.Skipped, SkipReason: f.Message}}
 	}
 	return reply{
-		Result:      report.Test{Status: report.Failed, Error: report.Clip(f.Message, maxMessage), Traceback: f.Traceback},
+		Result:      result.Test{Status: result.Failed, Error: result.Clip(f.Message, maxMessage), Traceback: f.Traceback},
 		Line:        f.Line,
 		Interrupted: wasInterrupted(f),
 	}

@@ -3,7 +3,7 @@ package runner
 import (
 	"sync"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 type outcome struct {
@@ -43,7 +43,7 @@ func (q *queue) close() {
 func (q *queue) handIn(place int, o outcome) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.failFast && o.reply.Result.Status == report.Failed {
+	if q.failFast && o.reply.Result.Status == result.Failed {
 		q.closed = true
 	}
 	q.early[place] = o

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Only a run shows which parameters a test reads, and it would go alike under any value of the
@@ -50,7 +50,7 @@ func (r *run) spare(j job, answer reply) (trimmed job, more int) {
 }
 
 // take adds a result to the report.
-func (r *run) take(j job, answer reply, interrupted bool) report.Status {
+func (r *run) take(j job, answer reply, interrupted bool) result.Status {
 	j, spared := r.spare(j, answer)
 	result := r.resultOf(j, answer, interrupted)
 	r.report.TakeRows(&result, r.Report, answer.Spools)

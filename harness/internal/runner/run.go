@@ -9,6 +9,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 )
@@ -62,7 +63,7 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
 	for _, link := range found.brokenLinks {
-		r.pool.console.Printf("warning: %s is a broken link, so no scripts behind it can run\n", report.OneLine(link))
+		r.pool.console.Printf("warning: %s is a broken link, so no scripts behind it can run\n", result.OneLine(link))
 	}
 	if r.selection, err = r.pool.selectFrom(ctx, found.scripts); err != nil {
 		return false, err
@@ -85,8 +86,8 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		r.pool.console.Printf("warning: --update under --rule writes goldens that a plain run may fail on\n")
 	}
 	runErr := r.execute(ctx)
-	r.report.Run = report.Run{
-		Command: report.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
+	r.report.Run = result.Run{
+		Command: result.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
 		Selection: r.describe(), Shard: p.shard, Scripts: r.scriptIDs(), Spared: len(r.spared),
 		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len() - len(r.spared),
 	}
@@ -120,9 +121,9 @@ func (s *selection) list(out io.Writer) bool {
 		switch {
 		case c.Name == "":
 			loaded = false
-			fmt.Fprintln(out, report.OneLine(c.settled.Result.Error))
+			fmt.Fprintln(out, result.OneLine(c.settled.Result.Error))
 		case c.File != last.File || c.Name != last.Name:
-			fmt.Fprintf(out, "%s:%d: %s\n", report.OneLine(c.File), c.Line, report.OneLine(c.Name))
+			fmt.Fprintf(out, "%s:%d: %s\n", result.OneLine(c.File), c.Line, result.OneLine(c.Name))
 		}
 		last = c.job
 	}
@@ -145,7 +146,7 @@ func (r *run) execute(ctx context.Context) error {
 	defer r.pool.close()
 	for round, failed := 0, false; round <= len(r.params) && (!failed || !r.FailFast); round++ {
 		if err := r.pool.each(ctx, r.due(round), r.FailFast, func(j job, answer reply) {
-			failed = r.take(j, answer, ctx.Err() != nil) == report.Failed || failed
+			failed = r.take(j, answer, ctx.Err() != nil) == result.Failed || failed
 		}); err != nil {
 			return err
 		}
@@ -154,7 +155,7 @@ func (r *run) execute(ctx context.Context) error {
 }
 
 // resultOf completes a reply with what the parent knows.
-func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
+func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 	t := r.Result
 	t.Name, t.File, t.Line, t.Seed, t.Index, t.Repro = j.Name, j.File, j.Line, j.Seed, j.Index, p.repro(j)
 	if t.Params = j.params(); j.Name == "" {
@@ -162,20 +163,20 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
 	}
 	// A worker that was stopped by someone else has failed its test.
 	if r.Interrupted && runInterrupted {
-		t.Status, t.SkipReason, t.Error, t.Traceback = report.Skipped, fmt.Sprintf("interrupted at %s:%d", j.File, r.Line), "", ""
+		t.Status, t.SkipReason, t.Error, t.Traceback = result.Skipped, fmt.Sprintf("interrupted at %s:%d", j.File, r.Line), "", ""
 	}
 	if len(t.Bounds) > 0 && p.sweep() {
 		t.ReproSweep = p.command(j, "--seeds", p.Seeds)
 	}
 	p.markUpdates(&t, r.Spent)
-	if t.Status != report.Failed {
+	if t.Status != result.Failed {
 		return t
 	}
 	if j.Seed == golden.Seed && len(p.options.Rules) == 0 { // goldens made under --rule would fail a plain run
 		t.Accept = t.Repro + " --update"
 	}
 	if source, err := sandbox.ReadSource(j.File); err == nil {
-		t.Excerpt = report.ExcerptOf(j.File, source, r.Line)
+		t.Excerpt = result.ExcerptOf(j.File, source, r.Line)
 	}
 	return t
 }
@@ -183,7 +184,7 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) report.Test {
 func (r *run) conclude(began time.Time, baseline *report.Report, brokenLinks []string) error {
 	golden.FailClashes(r.report.Tests)
 	reviewErr := r.reviewGoldens(brokenLinks)
-	r.report.Summarize(report.SecondsOf(time.Since(began)))
+	r.report.Summarize(result.SecondsOf(time.Since(began)))
 	if baseline != nil {
 		r.report.Compare(baseline, r.Baseline)
 	}

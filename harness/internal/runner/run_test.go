@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func TestABrokenScriptFailsAlone(t *testing.T) {
@@ -82,7 +83,7 @@ func TestListAndFilters(t *testing.T) {
 }
 
 // timeless is the results less what differs between two equal runs.
-func timeless(r *report.Report) []report.Test {
+func timeless(r *report.Report) []result.Test {
 	for i := range r.Tests {
 		r.Tests[i].WallSeconds = 0
 	}
@@ -134,7 +135,7 @@ func TestShardsMergeToOneRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		merged, err := shards.Merge("merged", func(*report.Test) {})
+		merged, err := shards.Merge("merged", func(*result.Test) {})
 		if err != nil {
 			t.Fatal(err)
 		}

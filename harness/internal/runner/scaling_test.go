@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // serveTests has one worker run a new file of that many tests.
@@ -16,7 +16,7 @@ func serveTests(t testing.TB, count int) {
 	w := &worker{fixture: &toy{}}
 	for i := range count {
 		r := w.do(t.Context(), job{File: "a.lua", Name: fmt.Sprint("test ", i+1), Seed: 1, Index: i})
-		if r.Result.Status != report.Passed {
+		if r.Result.Status != result.Passed {
 			t.Fatal(r.Result.Error)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // chosen is a test of the selection, or a script that does not load.
@@ -33,7 +33,7 @@ type selection struct {
 func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 	s, rivals, listed := &selection{plan: p, scripts: scripts}, rivalsOf(scripts), 0
 	for i, file := range scripts {
-		if listing := &listings[i]; listing.Result.Status == report.Failed {
+		if listing := &listings[i]; listing.Result.Status == result.Failed {
 			s.tests = append(s.tests, chosen{job{File: file, Line: listing.Line}, listing})
 		}
 		for _, test := range listings[i].Tests {
@@ -46,14 +46,14 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 			}
 			c := chosen{job: job{File: file, Name: test.Name, Line: test.Line, Rival: rivals[file]}}
 			if test.Pending {
-				c.settled = &reply{Result: report.Test{Status: report.Skipped, SkipReason: "pending"}}
+				c.settled = &reply{Result: result.Test{Status: result.Skipped, SkipReason: "pending"}}
 			}
 			s.tests = append(s.tests, c)
 		}
 	}
 	if len(s.tests) == 0 {
-		return nil, fmt.Errorf("no test matched %s: it looked at %s in %s", report.Command(p.choosingFlags()...),
-			report.Count(listed, "test"), report.Count(len(scripts), "script"))
+		return nil, fmt.Errorf("no test matched %s: it looked at %s in %s", result.Command(p.choosingFlags()...),
+			result.Count(listed, "test"), result.Count(len(scripts), "script"))
 	}
 	return s, nil
 }
@@ -135,15 +135,15 @@ func (s *selection) own(round int) iter.Seq[chosen] {
 }
 
 // scriptIDs lets a later run find these scripts in its baseline, by whatever paths it has.
-func (s *selection) scriptIDs() map[string]report.ScriptID {
-	ids := map[string]report.ScriptID{}
+func (s *selection) scriptIDs() map[string]result.ScriptID {
+	ids := map[string]result.ScriptID{}
 	for _, file := range s.scripts {
-		ids[file] = report.IDOf(realPath(file))
+		ids[file] = result.IDOf(realPath(file))
 	}
 	return ids
 }
 
-func (s *selection) describe() report.Selection {
+func (s *selection) describe() result.Selection {
 	digest := sha256.New()
 	fmt.Fprintf(digest, "%d %q\n", s.seeds, append(s.outcomeFlags(), s.paramFlags()...))
 	for _, c := range s.tests {
@@ -155,8 +155,8 @@ func (s *selection) describe() report.Selection {
 	} else {
 		flags = append(flags, seedFlag(s.seeds.first)...)
 	}
-	return report.Selection{
-		Flags:   report.Command(slices.Concat(flags, s.paramFlags(), s.outcomeFlags())...),
+	return result.Selection{
+		Flags:   result.Command(slices.Concat(flags, s.paramFlags(), s.outcomeFlags())...),
 		Digest:  fmt.Sprintf("%x", digest.Sum(nil)[:8]),
 		Results: s.results(),
 		Sweep:   s.sweep(),
@@ -214,5 +214,5 @@ func (p *plan) command(j job, seedFlags ...string) string {
 	if p.PCAP {
 		args = append(args, "--pcap")
 	}
-	return report.Command(args...)
+	return result.Command(args...)
 }

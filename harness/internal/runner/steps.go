@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 // drawSteps gives the test its step view, or a note on why it has none.
 func (a *attempt) drawSteps(ctx context.Context, stepper Stepper) (stopped error, hung bool) {
 	without := func(why string) {
-		a.recorder.SetSteps(&report.Steps{Note: why + ". Repeat it alone with --steps to see them."})
+		a.recorder.SetSteps(&result.Steps{Note: why + ". Repeat it alone with --steps to see them."})
 	}
 	switch {
 	case a.job.StepsSpent && (!a.Steps || a.Sweep):

@@ -16,6 +16,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
@@ -115,7 +116,7 @@ var toyAPI = script.NewAPI(script.Methods(script.ClassOf[*toyLab]("Lab", ""), []
 		return script.Table{"seed", l.Seed, "faults", l.faults, "shown", l.shown, "options", fmt.Sprint(l.Options)}, nil
 	}),
 	toyCall("metric", func(l *toyLab, _ *script.Call, arg script.Value) (any, error) {
-		return nil, l.Recorder.Metric("m", report.Metric{Value: arg.Float(), Min: new(0.0)})
+		return nil, l.Recorder.Metric("m", result.Metric{Value: arg.Float(), Min: new(0.0)})
 	}),
 	toyCall("golden", func(l *toyLab, _ *script.Call, arg script.Value) (any, error) {
 		trace := []golden.Checkpoint{{Tick: 1, Hash: 2, Sections: []golden.SectionHash{{Name: "all", Hash: 3}}}}

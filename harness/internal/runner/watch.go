@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // watchInterval is how often --watch looks at its files. It polls because
@@ -79,7 +79,7 @@ func (p *plan) watch(ctx context.Context, out io.Writer) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		fmt.Fprintf(out, "\n%s changed\n", report.OneLine(changed))
+		fmt.Fprintf(out, "\n%s changed\n", result.OneLine(changed))
 	}
 }
 
@@ -104,7 +104,7 @@ func (p *plan) runInBackground(ctx context.Context, out io.Writer) (stop func())
 // watchedScripts leaves out those that --shrink writes, or a run would set itself off.
 func (p *plan) watchedScripts() []string {
 	found, _ := discover(p.Paths) // the run reports a path that is missing or unreadable
-	artifacts := realPath(filepath.Join(p.Report, report.ArtifactsDir))
+	artifacts := realPath(filepath.Join(p.Report, result.ArtifactsDir))
 	return slices.DeleteFunc(found.scripts, func(script string) bool { return within(artifacts, scriptID(script)) })
 }
 

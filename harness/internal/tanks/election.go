@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // An election is what the peers measured of each other, and whom they chose, as report.json has it.
@@ -54,27 +54,27 @@ func (m *match) reportElection() error {
 }
 
 // AddElectionTable draws the election of a result from before reports had tables.
-func AddElectionTable(t *report.Test) {
+func AddElectionTable(t *result.Test) {
 	var e election
 	if t.Tables == nil && json.Unmarshal(t.Election, &e) == nil {
-		t.Tables = []report.Table{e.table()}
+		t.Tables = []result.Table{e.table()}
 	}
 }
 
-func (e election) table() report.Table {
-	t := report.Table{Title: "Election", Caption: e.Winner + " was elected host.", Head: slices.Concat([]string{"from ↓ to →"}, e.Peers, []string{"result"})}
+func (e election) table() result.Table {
+	t := result.Table{Title: "Election", Caption: e.Winner + " was elected host.", Head: slices.Concat([]string{"from ↓ to →"}, e.Peers, []string{"result"})}
 	for i, row := range e.Matrix[:min(len(e.Matrix), len(e.Peers))] {
-		cells := []report.Cell{{Text: e.Peers[i]}}
+		cells := []result.Cell{{Text: e.Peers[i]}}
 		if e.Peers[i] == e.Winner {
 			cells[0].Badge = "host"
 		}
 		for j, p := range row {
-			cell := report.Cell{Text: "no answer", Bad: true}
+			cell := result.Cell{Text: "no answer", Bad: true}
 			switch {
 			case i == j:
-				cell = report.Cell{Text: "·", Heat: new(0.0)}
+				cell = result.Cell{Text: "·", Heat: new(0.0)}
 			case p != nil:
-				cell = report.Cell{Text: fmt.Sprint(p.RTTMillis, " ms"), Heat: &p.RTTMillis}
+				cell = result.Cell{Text: fmt.Sprint(p.RTTMillis, " ms"), Heat: &p.RTTMillis}
 				if p.LossPercent > 0 {
 					cell.Note = fmt.Sprint(p.LossPercent, "% lost")
 				}
@@ -82,7 +82,7 @@ func (e election) table() report.Table {
 			cells = append(cells, cell)
 		}
 		if i < len(e.Scores) {
-			cells = append(cells, report.Cell{Text: e.Scores[i]})
+			cells = append(cells, result.Cell{Text: e.Scores[i]})
 		}
 		t.Rows = append(t.Rows, cells)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/filediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -74,10 +74,10 @@ func readBundle(path string) (game.Bundle, error) {
 func differenceOf(d game.Difference) filediff.Result {
 	r := filediff.Result{Equal: d.Equal, Message: d.Message, Sections: d.Sections}
 	if d.Tick >= 0 {
-		r.Tick = new(report.Tick(d.Tick))
+		r.Tick = new(result.Tick(d.Tick))
 	}
 	for _, f := range d.Fields {
-		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: report.ValueOfJSON(f.Host), B: report.ValueOfJSON(f.Peer)})
+		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: result.ValueOfJSON(f.Host), B: result.ValueOfJSON(f.Peer)})
 	}
 	return r
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
@@ -128,7 +128,7 @@ func (m *match) needHost() (*player, error) {
 }
 
 // Tick is the host's. While nobody hosts, it is the last that a host had.
-func (m *match) Tick() report.Tick { return report.Tick(m.tick) }
+func (m *match) Tick() result.Tick { return result.Tick(m.tick) }
 
 // AppendDigest adds every checkpoint, and the last world, which a solo game that
 // ends between two checkpoints shows nowhere else.

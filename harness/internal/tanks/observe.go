@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 	"github.com/treadlab/treadlab/netsim"
@@ -17,7 +17,7 @@ const (
 	checkEvery = 5 * game.TickTime
 	// maxBundles bounds the files of a game that desyncs again and again.
 	maxBundles                 = 20
-	deathMark  report.MarkKind = "death"
+	deathMark  result.MarkKind = "death"
 )
 
 // Observe takes a new sight of each peer, and finds the host.
@@ -139,12 +139,12 @@ func (m *match) callbacks(p *player) game.Watch {
 	}
 }
 
-func (m *match) report(kind report.FindingKind, peer game.ID, message string) {
+func (m *match) report(kind result.FindingKind, peer game.ID, message string) {
 	m.found(game.Finding{Kind: string(kind), Peer: peer, Tick: m.tick, Message: message})
 }
 
 func (m *match) found(g game.Finding) {
-	f := report.Finding{Kind: report.FindingKind(g.Kind), Peer: g.Peer.String(), Tick: report.Tick(g.Tick), Message: g.Message, Sections: g.Sections}
+	f := result.Finding{Kind: result.FindingKind(g.Kind), Peer: g.Peer.String(), Tick: result.Tick(g.Tick), Message: g.Message, Sections: g.Sections}
 	if m.lab.Over() && (f.Kind != rig.Desync || g.Tick > m.lastTick) {
 		return
 	}
@@ -155,15 +155,15 @@ func (m *match) found(g game.Finding) {
 		f.Peer = p.Name
 	}
 	for _, c := range g.Fields {
-		f.Fields = append(f.Fields, report.Field{Path: c.Path, Host: report.ValueOfJSON(c.Host), Peer: report.ValueOfJSON(c.Peer)})
+		f.Fields = append(f.Fields, result.Field{Path: c.Path, Host: result.ValueOfJSON(c.Host), Peer: result.ValueOfJSON(c.Peer)})
 	}
 	m.lab.Findings.Add(f)
 }
 
 // unreported says that a witness knows of a desync, and no host has named it yet.
 func (m *match) unreported(s *checks.Sight) bool {
-	return s.LastDiverged != 0 && !m.lab.Findings.Has(func(f report.Finding) bool {
-		return f.Kind == rig.Desync && f.Peer == s.Name && f.Tick == report.Tick(s.LastDiverged)
+	return s.LastDiverged != 0 && !m.lab.Findings.Has(func(f result.Finding) bool {
+		return f.Kind == rig.Desync && f.Peer == s.Name && f.Tick == result.Tick(s.LastDiverged)
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
@@ -61,7 +61,7 @@ func (p *player) frameFrom(f game.Frame) (frame rig.Frame) {
 	frame.Image, frame.Panels = f.Image, script.Each(f.Panels, func(p game.Panel) golden.Panel { return golden.Panel(p) })
 	frame.Labels = script.Each(f.Labels, func(l game.Label) golden.Label { return golden.Label(l) })
 	for _, fault := range f.Faults {
-		frame.Faults = append(frame.Faults, report.Finding{Kind: checks.HUD, Peer: p.Name, Tick: p.match.Tick(), Message: fault})
+		frame.Faults = append(frame.Faults, result.Finding{Kind: checks.HUD, Peer: p.Name, Tick: p.match.Tick(), Message: fault})
 	}
 	return frame
 }
@@ -102,7 +102,7 @@ var hudCalls = playerCalls{
 					after = ""
 				}
 			}
-			return nil, fmt.Errorf("%s has no label %q there; its screen has: %s", p, text, report.Clip(strings.Join(seen, " | "), 600))
+			return nil, fmt.Errorf("%s has no label %q there; its screen has: %s", p, text, result.Clip(strings.Join(seen, " | "), 600))
 		},
 	},
 }

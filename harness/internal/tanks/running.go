@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
@@ -66,7 +66,7 @@ func (r running) State() string {
 	}
 	s := r.p.sight()
 	return fmt.Sprintf("seat %d at %.1f, %.1f: %s, %d shells, fuel %d\nsees tick %d, round trip %v, %s unanswered",
-		s.Seat, t.X, t.Y, life, t.Shells, t.Fuel, s.Tick, r.RTT().Round(time.Millisecond), report.Count(s.InFlight, "order"))
+		s.Seat, t.X, t.Y, life, t.Shells, t.Fuel, s.Tick, r.RTT().Round(time.Millisecond), result.Count(s.InFlight, "order"))
 }
 
 func (running) ParseKey(name string) (rig.Key, error) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // checkpoint takes a host's hashes, in the middle of its tick.
@@ -44,7 +44,7 @@ func (m *match) logField(path string, f game.Field) {
 func (m *match) Trace() (trace []golden.Checkpoint) {
 	names := game.SectionNames()
 	for _, c := range m.checkpoints {
-		line := golden.Checkpoint{Tick: report.Tick(c.Tick), Hash: c.Hash}
+		line := golden.Checkpoint{Tick: result.Tick(c.Tick), Hash: c.Hash}
 		for i, hash := range c.Sections {
 			line.Sections = append(line.Sections, golden.SectionHash{Name: names[i], Hash: hash})
 		}

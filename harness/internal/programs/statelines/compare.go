@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -35,7 +35,7 @@ type Comparer struct {
 	said       map[Moment]map[string]statement
 	order      []Moment
 	statements int
-	forgotten  map[string]report.Tick // by round, one past the newest
+	forgotten  map[string]result.Tick // by round, one past the newest
 	coverage
 }
 
@@ -51,21 +51,21 @@ type Difference struct {
 	First, Second string
 	Sections      []string
 	// Fields has the first peer's value as Host.
-	Fields []report.Field
+	Fields []result.Field
 }
 
 func (d *Difference) String() string {
 	f := d.Fields[0]
 	text := fmt.Sprintf("%s and %s differ at %v, in %s: %s is %s on %s and %s on %s", d.First, d.Second, d.Moment,
-		strings.Join(d.Sections, ", "), f.Path, report.Clip(string(f.Host), 80), d.First, report.Clip(string(f.Peer), 80), d.Second)
-	return report.OneLine(text)
+		strings.Join(d.Sections, ", "), f.Path, result.Clip(string(f.Host), 80), d.First, result.Clip(string(f.Peer), 80), d.Second)
+	return result.OneLine(text)
 }
 
 // A Printing is a line, and who printed it when.
 type Printing struct {
 	*Line
 	Peer   string
-	At     report.Seconds
+	At     result.Seconds
 	Source Source
 }
 
@@ -123,7 +123,7 @@ func (s statement) value() (any, error) {
 
 func (c *Comparer) remember(m Moment) map[string]statement {
 	if c.said == nil {
-		c.said, c.forgotten = map[Moment]map[string]statement{}, map[string]report.Tick{}
+		c.said, c.forgotten = map[Moment]map[string]statement{}, map[string]result.Tick{}
 	}
 	for c.Keep > 0 && (len(c.order) == c.Keep || c.statements > maxStatements) {
 		old := c.order[0]

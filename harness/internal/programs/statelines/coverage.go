@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // longestLead is how far one peer may run ahead of another, in seconds. Their ticks cannot meet in a shorter test.
@@ -15,8 +15,8 @@ const longestLead = 2
 type series struct {
 	seriesKey
 	compared    bool
-	least, most report.Tick
-	from, to    report.Seconds
+	least, most result.Tick
+	from, to    result.Seconds
 	seconds     []int32 // those in which it printed
 }
 
@@ -62,7 +62,7 @@ func (c *coverage) Missed() *Miss {
 	for _, s := range c.all {
 		for _, other := range alike[keyOf(s)] {
 			if why := c.whyApart(s, other); why != "" {
-				return &Miss{s.peer, s.name, report.OneLine(fmt.Sprintf("the section %q was never compared, so a desync in it would pass: %s", report.Clip(s.name, 80), why))}
+				return &Miss{s.peer, s.name, result.OneLine(fmt.Sprintf("the section %q was never compared, so a desync in it would pass: %s", result.Clip(s.name, 80), why))}
 			}
 		}
 	}
@@ -74,7 +74,7 @@ func (c *coverage) whyApart(a, b *series) string {
 	switch {
 	case a.peer == b.peer:
 	case a.name != b.name && !has(a, b) && !has(b, a) && a.overlaps(b):
-		return fmt.Sprintf("%s spells it so, and %s spells it %q. Give it one name", a.peer, b.peer, report.Clip(b.name, 80))
+		return fmt.Sprintf("%s spells it so, and %s spells it %q. Give it one name", a.peer, b.peer, result.Clip(b.name, 80))
 	case a.name == b.name && !a.compared && a.overlaps(b) && !a.isCatchingUp(b) && !b.isCatchingUp(a):
 		return fmt.Sprintf("%s printed it from tick %d to %d, and %s from tick %d to %d, and no tick met. "+
 			"Print the ticks that both share, or give the section a name for each peer if it is not meant to agree", a.peer, a.least, a.most, b.peer, b.least, b.most)

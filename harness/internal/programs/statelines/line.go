@@ -13,7 +13,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Marker is followed by a JSON object. Anything may stand before it, and after the object.
@@ -23,14 +23,14 @@ const Marker = "treadlab-state "
 type Moment struct {
 	// Round is JSON, or empty.
 	Round string
-	Tick  report.Tick
+	Tick  result.Tick
 }
 
 func (m Moment) String() string {
 	if m.Round == "" {
 		return fmt.Sprint("tick ", m.Tick)
 	}
-	return fmt.Sprintf("tick %d of round %s", m.Tick, report.Clip(m.Round, 40))
+	return fmt.Sprintf("tick %d of round %s", m.Tick, result.Clip(m.Round, 40))
 }
 
 // A Line is one peer's state at a moment.
@@ -75,7 +75,7 @@ func Parse(text []byte) (*Line, error) {
 	}
 	l := &Line{JSON: slices.Clone(rest[:decoder.InputOffset()])}
 	tick, err := strconv.ParseFloat(string(sections["tick"]), 64)
-	if l.Tick = report.Tick(tick); err != nil || tick < 0 || tick > 1<<53 || float64(l.Tick) != tick {
+	if l.Tick = result.Tick(tick); err != nil || tick < 0 || tick > 1<<53 || float64(l.Tick) != tick {
 		return nil, errors.New(`a state line needs a "tick" that is a whole number from 0`)
 	}
 	for _, name := range slices.Sorted(maps.Keys(sections)) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/filediff"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
@@ -41,7 +41,7 @@ func compareLogs(a, b string, _ filediff.Options) (filediff.Result, error) {
 	case c.Compared == 0:
 		return filediff.Result{}, fmt.Errorf("%s and %s have no section in common at any tick, so nothing was compared", a, b)
 	case first == nil:
-		return filediff.Result{Equal: true, Message: fmt.Sprintf("the same: %s compared, of %d in both logs", report.Count(c.Compared, "state line"), c.Lines)}, nil
+		return filediff.Result{Equal: true, Message: fmt.Sprintf("the same: %s compared, of %d in both logs", result.Count(c.Compared, "state line"), c.Lines)}, nil
 	}
 	r := filediff.Result{Message: "they first differ at " + first.Moment.String(), Tick: &first.Tick, Sections: first.Sections}
 	for _, f := range first.Fields {

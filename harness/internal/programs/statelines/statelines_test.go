@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/filediff"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func add(t *testing.T, c *Comparer, peer, state string) string {
@@ -24,7 +24,7 @@ func addAt(t *testing.T, c *Comparer, peer, state string, at float64) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := c.Add(Printing{l, peer, report.Seconds(at), func() ([]byte, error) { return text, nil }})
+	d, err := c.Add(Printing{l, peer, result.Seconds(at), func() ([]byte, error) { return text, nil }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // maxFields bounds those named in one section.
@@ -72,7 +72,7 @@ func Canonical(data json.RawMessage) []byte {
 	return text
 }
 
-func differences(fields []report.Field, path string, a, b any) []report.Field {
+func differences(fields []result.Field, path string, a, b any) []result.Field {
 	objectA, isObjectA := a.(map[string]any)
 	objectB, isObjectB := b.(map[string]any)
 	listA, isListA := a.([]any)
@@ -90,7 +90,7 @@ func differences(fields []report.Field, path string, a, b any) []report.Field {
 			fields = differences(fields, fmt.Sprintf("%s[%d]", path, i), item(listA, i), item(listB, i))
 		}
 	case a != b: // their types differ, or can be compared
-		fields = append(fields, report.Field{Path: report.Clip(path, 200), Host: valueOf(a), Peer: valueOf(b)})
+		fields = append(fields, result.Field{Path: result.Clip(path, 200), Host: valueOf(a), Peer: valueOf(b)})
 	}
 	return fields
 }
@@ -109,10 +109,10 @@ func item(list []any, i int) any {
 	return absent{}
 }
 
-func valueOf(v any) report.Value {
+func valueOf(v any) result.Value {
 	if v == (absent{}) {
 		return "(absent)"
 	}
 	text, _ := json.Marshal(v) // what was JSON can be again
-	return report.ValueOfJSON(report.Clip(string(text), 400))
+	return result.ValueOfJSON(result.Clip(string(text), 400))
 }

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
-	"github.com/treadlab/treadlab/harness/internal/stats"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 	fractionType   = script.Share(parseFraction)
 	shareRangeType = script.Record("ShareRange", "The least and the most that pass. Give one or both.", opt("min", fractionType, ""), opt("max", fractionType, ""))
 	scalarType     = script.OneOf(script.String, script.Number, script.Bool)
-	coordinateType = script.NumberIn(-stats.MaxCoordinate, stats.MaxCoordinate)
+	coordinateType = script.NumberIn(-result.MaxCoordinate, result.MaxCoordinate)
 	labelType      = script.OneOf(script.String, script.Integer, script.Bool)
 	tallyOptions   = script.Record("TallyOptions", "A tally's labels and bounds. The bounds apply only under `--seeds`, and fail the run.",
 		opt("labels", script.ListOf(labelType), "All that can occur, in the report's order. One that never occurs then counts as 0%, and any other is an error."),
@@ -78,11 +78,11 @@ var experimentCalls = labCalls{
 	},
 }
 
-func cellOf(v script.Value) report.CSVCell {
+func cellOf(v script.Value) result.CSVCell {
 	if n, ok := script.As[float64](v); ok {
-		return report.NumberCell(n)
+		return result.NumberCell(n)
 	}
-	return report.TextCell(v.String())
+	return result.TextCell(v.String())
 }
 
 // numberOf gives nil for a value that was left out.
@@ -94,16 +94,16 @@ func numberOf(v script.Value) *float64 {
 }
 
 // boundOf reads a Range or a ShareRange, in a call whose first argument is a name.
-func boundOf(c *script.Call, kind report.BoundKind, label string, limits script.Value) report.Bound {
-	return report.Bound{
-		BoundKey: report.BoundKey{Kind: kind, Name: c.Arg("name").String(), Label: label},
+func boundOf(c *script.Call, kind result.BoundKind, label string, limits script.Value) result.Bound {
+	return result.Bound{
+		BoundKey: result.BoundKey{Kind: kind, Name: c.Arg("name").String(), Label: label},
 		Min:      numberOf(limits.Get("min")), Max: numberOf(limits.Get("max")), Line: c.Where().Line,
 	}
 }
 
 // boundMetric states the bounds on a sweep that a call of lab:metric has, if it has any.
 func (l *Session) boundMetric(c *script.Call) (stated bool, err error) {
-	for _, kind := range []report.BoundKind{report.MeanBound, report.P95Bound} {
+	for _, kind := range []result.BoundKind{result.MeanBound, result.P95Bound} {
 		if limits := c.Arg("options").Get(string(kind)); !limits.IsNil() && err == nil {
 			stated, err = true, l.Recorder.Bound(boundOf(c, kind, "", limits))
 		}
@@ -124,18 +124,18 @@ func (l *Session) boundTally(c *script.Call) error {
 	if labels == nil && (o.Get("even").Bool() || o.Get("share").Bool()) {
 		return fmt.Errorf("the tally %q needs the option labels for even or share, so that a label which never occurs counts too", name)
 	}
-	var bounds []report.Bound
+	var bounds []result.Bound
 	named := maps.Collect(o.Get("shares").Entries())
 	for _, label := range slices.Sorted(maps.Keys(named)) {
-		bounds = append(bounds, boundOf(c, report.ShareBound, label, named[label]))
+		bounds = append(bounds, boundOf(c, result.ShareBound, label, named[label]))
 	}
 	for _, label := range labels {
 		if o.Get("share").Bool() && named[label].IsNil() {
-			bounds = append(bounds, boundOf(c, report.ShareBound, label, o.Get("share")))
+			bounds = append(bounds, boundOf(c, result.ShareBound, label, o.Get("share")))
 		}
 	}
 	if o.Get("even").Bool() {
-		even := boundOf(c, report.EvenBound, "", script.Value{})
+		even := boundOf(c, result.EvenBound, "", script.Value{})
 		if even.Min = cmp.Or(numberOf(o.Get("even")), new(stats.Chance)); *even.Min == 0 {
 			return errors.New(`even = "0%" could never fail; give a share such as "1%"`)
 		}

@@ -3,13 +3,13 @@ package calls
 import (
 	"fmt"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
-func findingCalls(kinds []report.FindingKind) labCalls {
-	kindType := script.Alias("FindingKind", "What the lab checks every test for.", script.Enum(script.Each(kinds, func(k report.FindingKind) string { return string(k) })...))
+func findingCalls(kinds []result.FindingKind) labCalls {
+	kindType := script.Alias("FindingKind", "What the lab checks every test for.", script.Enum(script.Each(kinds, func(k result.FindingKind) string { return string(k) })...))
 	findingType := script.Record("Finding", "Something wrong that the lab saw without being asked.",
 		req("kind", kindType, ""), req("peer", script.String, "Its name."),
 		req("tick", script.Integer, "For a desync, the first that differs."), req("message", script.String, ""),
@@ -23,17 +23,17 @@ func findingCalls(kinds []report.FindingKind) labCalls {
 		Name: "allow", Doc: "Lets a kind of finding pass in this test. Any other fails the test at its end.",
 		Params: params{req("kind", kindType, ""), opt("peer", PeerType, "Only those about this peer.")},
 		Do: applies(func(_ *Session, c *script.Call) rig.Action {
-			return rig.Allow{Kind: report.FindingKind(c.Arg("kind").String()), Peer: PeerOf(c.Arg("peer"))}
+			return rig.Allow{Kind: result.FindingKind(c.Arg("kind").String()), Peer: PeerOf(c.Arg("peer"))}
 		}),
 	}}), script.Method[*Session]{
 		Name: "findings", Doc: "The findings so far, allowed or not.",
 		Params: params{opt("kind", kindType, "Default: any.")}, Returns: returns(script.ListOf(findingType), ""),
 		Do: func(l *Session, c *script.Call) (any, error) {
-			list, kind := []script.Table{}, report.FindingKind(c.Arg("kind").String())
+			list, kind := []script.Table{}, result.FindingKind(c.Arg("kind").String())
 			for _, f := range l.Findings.List() {
 				if kind == "" || f.Kind == kind {
 					list = append(list, script.Table{"kind", f.Kind, "peer", f.Peer, "tick", f.Tick, "message", f.Message, "at", f.At,
-						"sections", f.Sections, "fields", script.Each(f.Fields, func(c report.Field) script.Table {
+						"sections", f.Sections, "fields", script.Each(f.Fields, func(c result.Field) script.Table {
 							return script.Table{"path", c.Path, "host", c.Host.Decoded(), "peer", c.Peer.Decoded()}
 						})})
 				}
@@ -58,7 +58,7 @@ var alwaysCall = script.Method[*Session]{
 				message += ": " + err.Error()
 			}
 			l.Where = rig.Place(c.Where())
-			l.Findings.Add(report.Finding{Kind: rig.Invariant, Tick: l.Game.Tick(), Message: message, Cause: fmt.Sprintf("invariant %q", c.Arg("name").String())})
+			l.Findings.Add(result.Finding{Kind: rig.Invariant, Tick: l.Game.Tick(), Message: message, Cause: fmt.Sprintf("invariant %q", c.Arg("name").String())})
 			return true
 		})
 	},

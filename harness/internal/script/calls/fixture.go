@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
@@ -17,7 +17,7 @@ import (
 type Plugin struct {
 	LabCalls  []script.Method[*Session]
 	PeerCalls []script.Method[*rig.Peer]
-	Findings  []report.FindingKind
+	Findings  []result.FindingKind
 	// Check refuses a run's options before any test starts.
 	Check func(runner.Options) error
 
@@ -44,7 +44,7 @@ type Fixture struct {
 
 // NewFixture joins the plugins' calls with the rig's own.
 func NewFixture(plugins ...Plugin) Fixture {
-	kinds := []report.FindingKind{rig.Desync, rig.Panic, rig.Invariant}
+	kinds := []result.FindingKind{rig.Desync, rig.Panic, rig.Invariant}
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
 	}

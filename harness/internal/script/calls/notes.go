@@ -6,7 +6,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
@@ -34,7 +34,7 @@ var reportCalls = labCalls{
 				return nil, errors.New("lab:metric: value is missing or nil; it must be a finite number")
 			}
 			err = l.Recorder.Metric(c.Arg("name").String(),
-				report.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: numberOf(o.Get("min")), Max: numberOf(o.Get("max"))})
+				result.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: numberOf(o.Get("min")), Max: numberOf(o.Get("max"))})
 			if l.breach == nil && errors.As(err, new(record.OutOfBounds)) {
 				l.breach = fmt.Errorf("%v: %w", c.Where(), err)
 				l.WillFail(err)

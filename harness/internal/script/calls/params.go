@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -35,7 +35,7 @@ var paramCalls = labCalls{
 		Params: params{req("name", script.String, ""), req("value", script.String, "As `--param` takes it.")},
 		Do: func(l *Session, c *script.Call) (any, error) {
 			l.Recorder.FixParam(c.Arg("name").String())
-			fixed := report.Params{}
+			fixed := result.Params{}
 			maps.Copy(fixed, l.Params)
 			fixed[c.Arg("name").String()], l.Params = c.Arg("value").String(), fixed
 			return nil, runner.CheckParamName(c.Arg("name").String())
@@ -46,7 +46,7 @@ var paramCalls = labCalls{
 // paramValue reads text as the type of its default. If it cannot, wanted names that type.
 func paramValue(text string, fallback script.Value) (value any, changed bool, wanted string) {
 	if usual, isNumber := script.As[float64](fallback); isNumber {
-		if n, ok := report.ParamNumber(text); ok {
+		if n, ok := result.ParamNumber(text); ok {
 			return n, n != usual, ""
 		}
 		return nil, true, "a number"

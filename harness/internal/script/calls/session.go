@@ -8,7 +8,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/hunt"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
@@ -20,7 +20,7 @@ type Session struct {
 	runner.Options
 	// These are as runner.Env has them.
 	Script  string
-	Params  report.Params
+	Params  result.Params
 	Built   func(runner.Target) (string, error)
 	Depends func(path string)
 

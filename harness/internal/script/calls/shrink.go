@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/hunt"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/internal/luatext"
@@ -41,7 +41,7 @@ func (l *Session) symptom() (symptom, time.Duration) {
 // unrecovered tells an error in the function recovered from its returning false.
 func unrecovered(stuck *rig.Stuck) string {
 	if why := stuck.Outstanding[0]; strings.HasPrefix(why, stillRaises) {
-		return ", while " + report.MaskFigures(why)
+		return ", while " + result.MaskFigures(why)
 	}
 	return ""
 }
@@ -71,7 +71,7 @@ func (r *reduction) run(ctx context.Context, plan hunt.Plan, prepare func(*Sessi
 	if got, after := trial.symptom(); got != "" {
 		return got, after
 	}
-	return symptom("the failure " + report.CauseOfError(failure.Message)), plan.Duration
+	return symptom("the failure " + result.CauseOfError(failure.Message)), plan.Duration
 }
 
 // fails reports whether a plan's faults bring the failure about. They do not if it comes without them too.

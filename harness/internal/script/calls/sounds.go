@@ -3,7 +3,7 @@ package calls
 import (
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -32,7 +32,7 @@ var soundsCall = script.Method[*rig.Peer]{
 	Do: func(p *rig.Peer, c *script.Call) (any, error) {
 		sounds, err := sessionOf(c).game.Sounds(p)
 		return script.Each(sounds, func(s Sound) script.Table {
-			return append(script.Table{"start", float64(report.SecondsOf(s.Start)), "length", float64(report.SecondsOf(s.Length)), "volume", s.Volume}, s.More...)
+			return append(script.Table{"start", float64(result.SecondsOf(s.Start)), "length", float64(result.SecondsOf(s.Length)), "volume", s.Volume}, s.More...)
 		}), err
 	},
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/hunt"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/runner"
 	"github.com/treadlab/treadlab/harness/internal/script"
@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 }
 
 var toyFixture = NewFixture(Plugin{
-	Findings: []report.FindingKind{"twice"},
+	Findings: []result.FindingKind{"twice"},
 	AddPeer: func(l *Session, c rig.PeerConfig, _ script.Value) (*rig.Peer, error) {
 		game, _ := GameOf(l, func(*Session) *tally { return new(tally) })
 		return l.AddPeer(c, game)
@@ -60,7 +60,7 @@ func (*tally) Start(p *rig.Peer) (_ rig.Process, err error) {
 	t, heard := new(teller), map[string]bool{}
 	t.socket, err = p.Host.Listen(7, func(_ netip.AddrPort, said []byte) {
 		if heard[string(said)] {
-			p.Lab.Findings.Add(report.Finding{Kind: "twice", Peer: p.Name, Message: "a datagram counted twice"})
+			p.Lab.Findings.Add(result.Finding{Kind: "twice", Peer: p.Name, Message: "a datagram counted twice"})
 		}
 		heard[string(said)] = true
 	})

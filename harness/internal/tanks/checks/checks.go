@@ -10,31 +10,31 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // The kinds of finding that only tanks have.
 const (
-	StaleView  report.FindingKind = "stale_view"
-	Mispredict report.FindingKind = "mispredict"
-	FogLeak    report.FindingKind = "fog_leak"
-	Ghost      report.FindingKind = "ghost"
-	Order      report.FindingKind = "order"
-	SplitBrain report.FindingKind = "split_brain"
-	HUD        report.FindingKind = "hud"
-	Rule       report.FindingKind = "rule"
-	Screen     report.FindingKind = "screen"
-	Motion     report.FindingKind = "motion"
-	Timing     report.FindingKind = "timing"
-	Stuck      report.FindingKind = "stuck"
-	Leak       report.FindingKind = "leak"
+	StaleView  result.FindingKind = "stale_view"
+	Mispredict result.FindingKind = "mispredict"
+	FogLeak    result.FindingKind = "fog_leak"
+	Ghost      result.FindingKind = "ghost"
+	Order      result.FindingKind = "order"
+	SplitBrain result.FindingKind = "split_brain"
+	HUD        result.FindingKind = "hud"
+	Rule       result.FindingKind = "rule"
+	Screen     result.FindingKind = "screen"
+	Motion     result.FindingKind = "motion"
+	Timing     result.FindingKind = "timing"
+	Stuck      result.FindingKind = "stuck"
+	Leak       result.FindingKind = "leak"
 )
 
 // Kinds lists them.
-var Kinds = []report.FindingKind{StaleView, Mispredict, Ghost, Order, FogLeak, SplitBrain, HUD, Rule, Screen, Motion, Timing, Stuck, Leak}
+var Kinds = []result.FindingKind{StaleView, Mispredict, Ghost, Order, FogLeak, SplitBrain, HUD, Rule, Screen, Motion, Timing, Stuck, Leak}
 
 // Report takes a finding about a peer.
-type Report func(kind report.FindingKind, peer game.ID, message string)
+type Report func(kind result.FindingKind, peer game.ID, message string)
 
 // A Sight is a peer at one moment. One that is not Awake is down, frozen or paused,
 // and nothing is expected of it.

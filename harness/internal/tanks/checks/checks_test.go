@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A scene looks at a host and a client once a second, and keeps what is reported.
@@ -24,7 +24,7 @@ func newScene() *scene {
 	return w
 }
 
-func (w *scene) report(kind report.FindingKind, peer game.ID, _ string) {
+func (w *scene) report(kind result.FindingKind, peer game.ID, _ string) {
 	w.found = append(w.found, fmt.Sprintf("%s of %d at %v", kind, uint64(peer), w.now))
 }
 

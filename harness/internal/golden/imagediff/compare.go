@@ -11,7 +11,7 @@ import (
 	"image/png"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // Options loosen a comparison. The zero value is exact.
@@ -142,7 +142,7 @@ func (r *Result) String() string {
 	if r.Pixels == 1 {
 		verb = "differs"
 	}
-	count := report.Count(r.Pixels, "pixel") + " " + verb
+	count := result.Count(r.Pixels, "pixel") + " " + verb
 	if a, b := r.a.Rect.Max, r.b.Rect.Max; a != b {
 		return fmt.Sprintf("the size %d x %d became %d x %d, and %s", a.X, a.Y, b.X, b.Y, count)
 	}

@@ -6,11 +6,11 @@ import (
 	"math"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func panel(seeds int, points ...[2]float64) Panel {
-	var g stats.Grid
+	var g result.Grid
 	for _, p := range points {
 		g.Add(p[0], p[1])
 	}

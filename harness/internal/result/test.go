@@ -1,6 +1,6 @@
-// Package report holds the one model of a run's results, and writes it as
-// report.json, junit.xml, index.html, report.md and lines on a console.
-package report
+// Package result is what a test produced, as plain data, with the few helpers
+// that put such data into words. It imports nothing of ours.
+package result
 
 import (
 	"encoding/json"
@@ -9,9 +9,6 @@ import (
 	"strings"
 	"time"
 )
-
-// Version is the format of report.json that this build writes.
-const Version = 1
 
 // Seconds is a virtual or wall-clock time.
 type Seconds float64
@@ -34,85 +31,6 @@ const (
 	Failed  Status = "failed"
 	Skipped Status = "skipped"
 )
-
-// Report is a whole run. A runner fills in Run, adds results and calls Summarize.
-type Report struct {
-	Generator string      `json:"generator"`
-	Version   int         `json:"version"`
-	Summary   Summary     `json:"summary"`
-	Run       Run         `json:"run"`
-	Sweep     *Sweep      `json:"sweep,omitempty"`
-	Baseline  *Comparison `json:"baseline,omitempty"`
-	// Experiment is there if the tests gave it anything.
-	Experiment Experiment `json:"experiment,omitzero"`
-	Tests      []Test     `json:"tests,omitzero"`
-
-	folder *lockedFolder
-	shelf  shelf
-	rows   rowStore
-	// extras are the files of the Experiment, and undrawn counts the pictures that it had no room for.
-	extras  []output
-	undrawn int
-	// condensed stands in for the results of a report read by LoadBaseline.
-	condensed *histories
-}
-
-// Summary counts a run's results.
-type Summary struct {
-	Passed         int     `json:"passed"`
-	Failed         int     `json:"failed"`
-	Skipped        int     `json:"skipped"`
-	VirtualSeconds Seconds `json:"virtual_seconds"`
-	// RealSeconds is the length of the tests in real time, which VirtualSeconds leaves out.
-	RealSeconds Seconds `json:"real_seconds,omitempty"`
-	WallSeconds Seconds `json:"wall_seconds"`
-	// FailedBounds counts the bounds on a sweep that did not hold.
-	FailedBounds int `json:"failed_bounds,omitempty"`
-	// Error says why the run fails as a whole.
-	Error string `json:"error,omitempty"`
-}
-
-// OK reports whether the run passes.
-func (s Summary) OK() bool { return s.Failed+s.FailedBounds == 0 && s.Error == "" }
-
-// Run says what was asked for, and what holds for the run as a whole.
-type Run struct {
-	// ID tells the report from all others, for `treadlab accept --run`. Write sets it.
-	ID          string    `json:"id,omitempty"`
-	Command     string    `json:"command,omitempty"`
-	ToolVersion string    `json:"tool_version,omitempty"`
-	Started     time.Time `json:"started,omitzero"`
-	Selection   Selection `json:"selection"`
-	Shard       Shard     `json:"shard,omitzero"`
-	Interrupted bool      `json:"interrupted,omitempty"`
-	// NotRun counts the results that an interrupt or --fail-fast left out.
-	NotRun        int      `json:"not_run,omitempty"`
-	UnusedGoldens []string `json:"unused_goldens,omitempty"`
-	PrunedGoldens []string `json:"pruned_goldens,omitempty"`
-	// Spared counts the runs that were not needed, since they differ from another only in parameters that it did not read.
-	Spared  int                 `json:"spared,omitempty"`
-	Scripts map[string]ScriptID `json:"scripts,omitempty"`
-}
-
-// Selection is what all the shards of one run have in common.
-type Selection struct {
-	// Flags shows a reader the paths and flags that chose the tests.
-	Flags string `json:"flags,omitempty"`
-	// Digest covers every selected test, the seeds, the parameters and the rules set.
-	Digest string `json:"digest"`
-	// Results counts tests times seeds times sets of parameters, over all shards, with any that were spared.
-	Results int `json:"results"`
-	// Sweep is set by --seeds.
-	Sweep bool `json:"sweep,omitempty"`
-	// Params are in the order given.
-	Params []Param `json:"params,omitempty"`
-}
-
-// Shard is part Index, from 1, of Count. The zero Shard is a whole run.
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-}
 
 // Test is the result of one test under one seed.
 type Test struct {
@@ -217,6 +135,9 @@ type Metric struct {
 	Max   *float64 `json:"max,omitempty"`
 }
 
+// ArtifactsDir is the folder of a report that holds the files of its results.
+const ArtifactsDir = "artifacts"
+
 // Artifact is a file that belongs to a result.
 type Artifact struct {
 	Name string `json:"name"`
@@ -227,9 +148,6 @@ type Artifact struct {
 	Path  string `json:"path"`
 	Bytes int    `json:"bytes"`
 }
-
-// auxiliary reports whether the file is there for the page or for `treadlab accept`, and not to be opened by itself.
-func (a Artifact) auxiliary() bool { return a.Kind == "step" || a.Kind == "text" }
 
 // GoldenState is what became of one comparison with a golden.
 type GoldenState string
@@ -270,3 +188,20 @@ func (g GoldenUse) Name() string {
 
 // Written reports whether --update wrote the golden.
 func (g GoldenUse) Written() bool { return g.State == GoldenCreated || g.State == GoldenUpdated }
+
+// Dir is the golden folder of the run.
+func (g GoldenUse) Dir() string { return path.Dir(path.Dir(g.Path)) }
+
+// ExcerptOf returns the lines of source around line, or nil if it has no such line.
+func ExcerptOf(file, source string, line int) *Excerpt {
+	const before, after, width = 4, 2, 240
+	lines := strings.Split(strings.TrimRight(source, "\r\n"), "\n")
+	if line < 1 || line > len(lines) {
+		return nil
+	}
+	e := &Excerpt{File: file, Line: line, First: max(line-before, 1)}
+	for _, text := range lines[e.First-1 : min(line+after, len(lines))] {
+		e.Lines = append(e.Lines, Clip(strings.TrimRight(text, " \t\r"), width))
+	}
+	return e
+}

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 // A Heatmap shows where points fell, with y running down as on a screen.
@@ -36,7 +36,7 @@ func ScaleOf(panels []Panel) Scale {
 // A Panel is the points of one run.
 type Panel struct {
 	Caption string
-	Cells   stats.Cells
+	Cells   result.Cells
 	Seeds   int
 	// Map goes under the points, one pixel to a unit from 0, 0. It may be nil.
 	Map image.Image
@@ -59,7 +59,7 @@ const (
 )
 
 func viewOf(panels []Panel) view {
-	var all stats.Grid
+	var all result.Grid
 	hasMap := false
 	for _, p := range panels {
 		if all.Merge(p.Cells); p.Map != nil {
@@ -90,7 +90,7 @@ func viewOf(panels []Panel) view {
 	return v
 }
 
-func (v *view) cover(c stats.Cells) {
+func (v *view) cover(c result.Cells) {
 	for axis := range v.scale {
 		low, high := int64(math.MaxInt64), int64(math.MinInt64)
 		for _, cell := range c.Counts {

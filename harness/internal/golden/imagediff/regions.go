@@ -5,7 +5,7 @@ import (
 	"image"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -24,7 +24,7 @@ func (p *patch) add(q patch) { p.box, p.pixels = p.box.Union(q.box), p.pixels+q.
 
 // Regions boxes the changed pixels, the largest change first. Each pixel counts
 // in one region; past the limit, the last region holds all the smallest.
-func (r *Result) Regions() []report.Region {
+func (r *Result) Regions() []result.Region {
 	patches := r.patches()
 	for _, extra := range r.outside() {
 		patches = append(patches, patch{extra, area(extra)})
@@ -33,9 +33,9 @@ func (r *Result) Regions() []report.Region {
 	for ; len(patches) > maxRegions; patches = patches[:len(patches)-1] {
 		patches[maxRegions-1].add(patches[len(patches)-1])
 	}
-	regions := make([]report.Region, len(patches))
+	regions := make([]result.Region, len(patches))
 	for i, p := range patches {
-		regions[i] = report.Region{X: p.box.Min.X, Y: p.box.Min.Y, W: p.box.Dx(), H: p.box.Dy(), Pixels: p.pixels}
+		regions[i] = result.Region{X: p.box.Min.X, Y: p.box.Min.Y, W: p.box.Dx(), H: p.box.Dy(), Pixels: p.pixels}
 	}
 	return regions
 }

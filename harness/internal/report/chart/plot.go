@@ -5,7 +5,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
 // MaxLines is how many colours a Plot has.

@@ -1,4 +1,4 @@
-package report
+package result
 
 import (
 	"cmp"
@@ -24,14 +24,14 @@ func (f Finding) Why() string {
 	if len(f.Sections) > 0 {
 		return string(f.Kind) + " in " + strings.Join(f.Sections, ", ")
 	}
-	return Clip(cmp.Or(f.Cause, string(f.Kind)), maxBriefText)
+	return Clip(cmp.Or(f.Cause, string(f.Kind)), MaxBrief)
 }
 
 // CauseOfError is the first line of a test's error, without what varies from seed to seed.
 func CauseOfError(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
 	where := location.FindString(first)
-	return Clip(where+strings.TrimRight(MaskFigures(actual.ReplaceAllString(first[len(where):], "")), ": "), maxBriefText)
+	return Clip(where+strings.TrimRight(MaskFigures(actual.ReplaceAllString(first[len(where):], "")), ": "), MaxBrief)
 }
 
 // causeOf goes by the first finding that failed the test, or else by its error.
@@ -43,3 +43,13 @@ func causeOf(t *Test) string {
 	}
 	return CauseOfError(t.Error)
 }
+
+// DeriveCause gives a failed test a Cause, unless it has one.
+func (t *Test) DeriveCause() {
+	if t.Status == Failed && t.Cause == "" {
+		t.Cause = causeOf(t)
+	}
+}
+
+// WithoutPlace takes the file and line off the start of an error.
+func WithoutPlace(message string) string { return message[len(location.FindString(message)):] }

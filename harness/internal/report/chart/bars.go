@@ -4,7 +4,7 @@ import (
 	"image"
 	"image/color"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
 // Bars shows the shares of some labels.

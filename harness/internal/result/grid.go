@@ -1,4 +1,4 @@
-package stats
+package result
 
 import (
 	"cmp"

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/treadlab/treadlab/harness/internal/stats"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
 var fewSeeds = []int{5, 10, 20}

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 func outsideData(t *testing.T, name string) string {
@@ -129,7 +129,7 @@ func TestRegionsAndTheDrawing(t *testing.T) {
 	b := flat(100, 51, white, image.Rect(2, 2, 4, 4), image.Rect(8, 2, 10, 4), image.Rect(70, 30, 75, 35))
 	b.SetNRGBA(50, 5, color.NRGBA{254, 255, 255, 255})
 	r := Compare(flat(100, 50, white), b, Options{Threshold: 0.1})
-	want := []report.Region{{Y: 50, W: 100, H: 1, Pixels: 100}, {X: 70, Y: 30, W: 5, H: 5, Pixels: 25}, {X: 2, Y: 2, W: 8, H: 2, Pixels: 8}}
+	want := []result.Region{{Y: 50, W: 100, H: 1, Pixels: 100}, {X: 70, Y: 30, W: 5, H: 5, Pixels: 25}, {X: 2, Y: 2, W: 8, H: 2, Pixels: 8}}
 	if got := r.Regions(); !slices.Equal(got, want) {
 		t.Errorf("regions %v, want %v", got, want)
 	}
