@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -28,7 +30,7 @@ var guest embed.FS
 
 // added says where each file of _guest goes.
 var added = map[string]string{
-	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "sockets.go": "syscall/sim_sockets_linux.go", "window.go": "encoding/gob/sim_window.go",
+	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "encoding/gob/sim_window.go",
 }
 
 // An edit replaces text that must occur exactly once. In the new text, $ stands for the old. New text that
@@ -78,18 +80,10 @@ var edits = []edit{
 	{"math/rand/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
 	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
 
-	// Sockets and names are the lab's.
+	// Some system calls do not reach Linux.
 	first("syscall/syscall_linux.go", "Syscall(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, 0, 0, 0) }"),
 	first("syscall/syscall_linux.go", "Syscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
 	first("syscall/syscall_linux.go", "RawSyscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
-	{"runtime/netpoll.go", ":= netpollopen(fd, pd)", ":= simPollOpen(fd, pd)"},
-	first("runtime/netpoll_epoll.go", "netpoll(", "if !simHasRealPoll { return gList{}, 0 }"),
-	instead("net/conf.go", "(c *conf) lookupOrder(", "return hostLookupFiles, &dnsConfig{}"),
-	instead("net/dnsclient_unix.go", "(r *Resolver) lookup(", `return dnsmessage.Parser{}, "", newDNSError(errNoSuchHost, name, "")`),
-	{"net/hosts.go", `"time"`, `$; "syscall"`},
-	instead("net/hosts.go", "lookupStaticHost(", "return syscall.SimLookup(host), absDomainName(host)"),
-	instead("net/hosts.go", "lookupStaticAddr(", "return nil"),
-	instead("net/sock_linux.go", "maxListenerBacklog(", "return 4096"),
 
 	// The machine does not show through.
 	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getpid(", "return simPID"),
@@ -119,11 +113,13 @@ func Write(dir, goroot, goVersion string) (string, error) {
 		return "", fmt.Errorf("this treadlab cannot put programs built with %s in virtual time. %s", goVersion, wayOut)
 	}
 	files := map[string]string{}
-	for name, place := range added {
-		data, _ := guest.ReadFile("_guest/" + name) // it is embedded
-		files[place] = string(data)
+	for _, places := range []map[string]string{added, socketFiles} {
+		for name, place := range places {
+			data, _ := guest.ReadFile("_guest/" + name) // it is embedded
+			files[place] = string(data)
+		}
 	}
-	for _, e := range edits {
+	for _, e := range slices.Concat(edits, socketEdits) {
 		if files[e.file] == "" {
 			data, err := os.ReadFile(filepath.Join(goroot, "src", e.file))
 			if err != nil {
@@ -135,6 +131,11 @@ func Write(dir, goroot, goVersion string) (string, error) {
 		if files[e.file], fits = e.apply(files[e.file]); !fits {
 			return "", fmt.Errorf("the patch for virtual time does not fit this %s: %s lacks the one %q. %s", goVersion, e.file, strings.TrimSpace(e.old), wayOut)
 		}
+	}
+	// Each patch has its own folder, since two versions of treadlab may build at once.
+	dir = filepath.Join(dir, fmt.Sprintf("%016x", xxhash.Sum64(fmt.Append(nil, files))))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
 	}
 	replace := map[string]string{}
 	for place, text := range files {

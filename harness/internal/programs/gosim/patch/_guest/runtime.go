@@ -7,11 +7,10 @@ package runtime
 
 import "unsafe"
 
-// The lab writes to one descriptor, and reads the other. SimFirstFD is the first virtual one.
+// The lab writes to one descriptor, and reads the other.
 const (
 	SimFromLab = 3
 	SimToLab   = 4
-	SimFirstFD = 1 << 20
 )
 
 // A SimHeader starts each message, in both directions. Size bytes follow it.
@@ -42,8 +41,6 @@ var (
 	simCollectAt       uint64 = 4 << 20
 
 	simSignalWaiter guintptr
-	simPollers      []*pollDesc // by virtual descriptor
-	simHasRealPoll  bool
 )
 
 // simStart runs before anything has drawn a random number.
@@ -180,31 +177,4 @@ func SimSignal(signal uint32) bool {
 		goready(gp, 0)
 	}
 	return true
-}
-
-func simPollOpen(fd uintptr, pd *pollDesc) uintptr {
-	if fd < SimFirstFD {
-		errno := netpollopen(fd, pd)
-		simHasRealPoll = simHasRealPoll || errno == 0
-		return errno
-	}
-	for uintptr(len(simPollers)) <= fd-SimFirstFD {
-		simPollers = append(simPollers, nil)
-	}
-	simPollers[fd-SimFirstFD] = pd
-	return 0
-}
-
-// SimWake has the goroutines that wait for a virtual socket try again.
-func SimWake(fd uintptr) {
-	if fd-SimFirstFD >= uintptr(len(simPollers)) {
-		return
-	}
-	if pd := simPollers[fd-SimFirstFD]; pd != nil && pd.fd == fd {
-		var ready gList
-		netpollAdjustWaiters(netpollready(&ready, pd, 'r'+'w'))
-		for !ready.empty() {
-			goready(ready.pop(), 0)
-		}
-	}
 }

@@ -1,8 +1,7 @@
 //go:build faketime
 
 // This file is added to package syscall in a program in virtual time. It takes the
-// system calls that must not reach the kernel. Reads and writes go through
-// queues, and the lab answers all the rest.
+// system calls on sockets. Reads and writes go through queues, and the lab answers all the rest.
 
 package syscall
 
@@ -12,16 +11,14 @@ import (
 )
 
 const (
-	simPID        = 1000
 	simAddrSize   = SizeofSockaddrInet4
 	simMaxPayload = 65507
-	simPidfdOpen  = 434
+	simSendmmsg   = 269 + 38*simOnAMD64
 )
 
-// simCalls has, by system call, when it is ours and which arguments are pointers.
-var simCalls = [512]uint8{
-	SYS_SOCKET: simAlways, SYS_SOCKETPAIR: simAlways, SYS_KILL: simAlways, SYS_TIMERFD_CREATE: simAlways, simPidfdOpen: simAlways,
-	SYS_FSYNC: simAlways, SYS_FDATASYNC: simAlways, simGetrandom: simAlways | 1<<0, SYS_PRLIMIT64: simAlways | 1<<3,
+// simSocketCalls is as simCalls.
+var simSocketCalls = [512]uint8{
+	SYS_SOCKET: simAlways, SYS_SOCKETPAIR: simAlways, SYS_TIMERFD_CREATE: simAlways,
 
 	SYS_CLOSE: simOnSocket, SYS_LISTEN: simOnSocket, SYS_SHUTDOWN: simOnSocket, SYS_FCNTL: simOnSocket, SYS_IOCTL: simOnSocket, SYS_SENDFILE: simOnSocket,
 	SYS_BIND: simOnSocket | 1<<1, SYS_CONNECT: simOnSocket | 1<<1, SYS_SETSOCKOPT: simOnSocket | 1<<3, SYS_GETSOCKOPT: simOnSocket | 1<<3 | 1<<4,
@@ -30,48 +27,12 @@ var simCalls = [512]uint8{
 	SYS_WRITE: simOnSocket | 1<<1, SYS_WRITEV: simOnSocket | 1<<1, SYS_SENDTO: simOnSocket | 1<<1 | 1<<4, SYS_SENDMSG: simOnSocket | 1<<1, simSendmmsg: simOnSocket | 1<<1,
 }
 
-const simAlways, simOnSocket = 1 << 7, 1 << 6
-
-// The table of package syscall lacks these two on amd64.
-const (
-	simOnAMD64   = SYS_GETPID / 39 & 1 // it is 172 on arm64
-	simGetrandom = 278 + 40*simOnAMD64
-	simSendmmsg  = 269 + 38*simOnAMD64
-)
+const simOnSocket = 1 << 6
 
 //go:nosplit
-func simOwns(trap, fd uintptr) bool {
-	switch when := simCalls[trap%512]; {
-	case when&simAlways != 0:
-		return true
-	case when&simOnSocket == 0:
-		return false
-	}
-	return int32(fd) >= runtime.SimFirstFD || trap == SYS_READ && fd == 0 || trap == SYS_WRITE && (fd == 1 || fd == 2)
-}
-
-// simCall must type its pointers as such before the stack can move.
-//
-//go:nosplit
-func simCall(trap, a1, a2, a3, a4, a5, a6 uintptr) (uintptr, uintptr, Errno) {
-	n, p := [6]uintptr{a1, a2, a3, a4, a5, a6}, [6]unsafe.Pointer{}
-	for i := range n {
-		if simCalls[trap%512]>>i&1 != 0 {
-			p[i] = unsafe.Pointer(n[i])
-		}
-	}
-	result, errno := simServe(trap, &n, &p)
-	if errno != 0 {
-		result = -1
-	}
-	return uintptr(result), 0, errno
-}
-
-func simBytes(p unsafe.Pointer, n uintptr) []byte {
-	if p == nil {
-		return nil
-	}
-	return unsafe.Slice((*byte)(p), n)
+func simIsSocketCall(trap, fd uintptr) bool {
+	when := simSocketCalls[trap%512]
+	return when&simAlways != 0 || when&simOnSocket != 0 && (int32(fd) >= runtime.SimFirstFD || trap == SYS_READ && fd == 0)
 }
 
 // simGive copies an answer to a buffer whose length is behind a pointer.
@@ -81,29 +42,8 @@ func simGive(answer []byte, to, length unsafe.Pointer) {
 	}
 }
 
-func simServe(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
+func simServeSocket(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
 	switch trap {
-	case simGetrandom:
-		for i := range n[1] {
-			simBytes(p[0], n[1])[i] = byte(runtime.SimSecret())
-		}
-		return int(n[1]), 0
-	case SYS_PRLIMIT64:
-		if p[3] != nil {
-			*(*Rlimit)(p[3]) = Rlimit{Cur: 1 << 20, Max: 1 << 20}
-		}
-		return 0, 0
-	case SYS_FSYNC, SYS_FDATASYNC: // a killed process loses nothing that it wrote
-		return 0, 0
-	case SYS_KILL:
-		if real, _ := rawSyscallNoError(SYS_GETPID, 0, 0, 0); n[0] != simPID && n[0] != real && n[0] != 0 {
-			return 0, ESRCH
-		} else if n[1] != 0 {
-			simSignal(Signal(n[1]))
-		}
-		return 0, 0
-	case simPidfdOpen:
-		return 0, ENOSYS
 	case SYS_SOCKETPAIR:
 		return 0, simRefuse("make a socket pair")
 	case SYS_TIMERFD_CREATE:
@@ -111,10 +51,6 @@ func simServe(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
 	case SYS_SOCKET:
 		fd, _, errno := simAsk(simHeader{Op: SYS_SOCKET, A: int64(n[0])<<32 | int64(n[2]), B: int32(n[1] & 0xf)}, nil)
 		return simOpen(fd, n[1]&0xf == SOCK_STREAM, n[1], errno)
-	case SYS_WRITE:
-		if n[0] < runtime.SimFirstFD {
-			return faketimeWrite(int(n[0]), simBytes(p[1], n[2])), 0
-		}
 	}
 	if slot := max(int(n[0])-runtime.SimFirstFD, 0); slot < len(simSockets) && simSockets[slot] != nil {
 		return simSockets[slot].serve(trap, n, p)
