@@ -52,7 +52,7 @@ func (s *session) copyAsFirstSeen(dir, name, home string) error {
 // A command cannot be copied aside, since it may look for things beside itself.
 func (p *player) checkUnchanged() error {
 	program := p.program
-	stamp := fmt.Sprintf("%q %q %q %v", program.Go, program.Command, program.Files, program.Crash)
+	stamp := fmt.Sprintf("%q %q %q %v", program.Go, program.Command, program.Files, program.Crash) + program.Date.String()
 	if info, err := os.Stat(p.machine.Binary); err == nil && program.Go == "" {
 		stamp += fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 )
 
 // maxPrograms keeps the first run short, since it builds them all.
@@ -117,6 +118,7 @@ func listPackages(ctx context.Context, root, pattern string) (packages []listed,
 
 func (all programs) fill(text []byte) ([]byte, error) {
 	var out bytes.Buffer
-	err := template.Must(template.New("").Parse(string(text))).Execute(&out, all)
+	tomorrow := func() string { return time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly) }
+	err := template.Must(template.New("").Funcs(template.FuncMap{"tomorrow": tomorrow}).Parse(string(text))).Execute(&out, all)
 	return out.Bytes(), err
 }

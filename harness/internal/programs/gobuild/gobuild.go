@@ -4,6 +4,7 @@ package gobuild
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -32,6 +34,7 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
+	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD string }
 	// flags go to list and build, and note ends the error of a build.
 	flags []string
 	note  string
@@ -70,7 +73,7 @@ func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, d
 
 func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScreen bool, err error) {
 	// Without its paths and its commit, a program is the same wherever it is built.
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w"}
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w " + cmp.Or(t.program.LDFlags, t.usersFlag("ldflags"))}
 	var tags []string
 	if clock == Virtual {
 		overlay, err := t.patchGo()
@@ -94,7 +97,7 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 	if err != nil {
 		return false, err
 	}
-	cache, err := cached("programs", "", t.dir, t.pkg, strings.Join(p.Tags, ","), string(clock))
+	cache, err := cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, string(clock))
 	if err != nil {
 		return false, err
 	}
@@ -129,11 +132,20 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 	if t.path, err = exec.LookPath("go"); err != nil {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
-	return t, nil
+	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD")
+	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
+}
+
+// usersFlag gives the value that GOFLAGS has for a flag, which the same one on a command line would replace.
+func (t *tool) usersFlag(name string) (value string) {
+	for _, m := range regexp.MustCompile(fmt.Sprintf(`'--?%[1]s=([^']*)'|"--?%[1]s=([^"]*)"|--?%[1]s=(\S*)`, name)).FindAllStringSubmatch(t.goEnv.GOFLAGS, -1) {
+		value = m[1] + m[2] + m[3]
+	}
+	return value
 }
 
 func (t *tool) tags(more ...string) string {
-	return "-tags=" + strings.Join(slices.Concat(t.program.Tags, more), ",")
+	return "-tags=" + strings.Join(slices.Concat([]string{t.usersFlag("tags")}, t.program.Tags, more), ",")
 }
 
 // run gives what go printed, or as an error what it complained of.
@@ -154,14 +166,7 @@ func (t *tool) run(args ...string) ([]byte, error) {
 
 // patchGo makes the overlay for the Go that the module asks for, and runs that Go from now on.
 func (t *tool) patchGo() (overlay string, err error) {
-	var env struct{ GOROOT, GOVERSION, GOFLAGS string }
-	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS")
-	if err == nil {
-		err = json.Unmarshal(out, &env)
-	}
-	if err != nil {
-		return "", err
-	}
+	env := t.goEnv
 	// Go refuses an overlay in its module cache, where it downloads toolchains. So it is reached by a link.
 	root, err := cached("go", "root", env.GOROOT, env.GOVERSION)
 	if err != nil {

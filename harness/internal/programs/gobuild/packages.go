@@ -19,8 +19,8 @@ type listed struct {
 }
 
 type module struct {
-	Version, GoMod string
-	Replace        *module
+	Path, Version, GoMod string
+	Replace              *module
 }
 
 // list gives the program's package last, after all that it imports.

@@ -50,6 +50,7 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	if m.tcp == nil {
 		m.tcp = tcp.New(lab.Network.Sim(), peer.Host)
 	}
+	l.Clock.Offset += m.program.Date.Sub(manifest.FirstDate)
 	c := Config{
 		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Host: peer.Host, TCP: m.tcp, Clock: Clock(l.Clock),
 		// A restart has a new seed, or it would draw its old ids again.

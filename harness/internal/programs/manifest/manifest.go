@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
@@ -31,8 +32,10 @@ const (
 
 // A Manifest is one treadlab.toml.
 type Manifest struct {
-	Path     string `toml:"-"`
-	Version  int
+	Path    string `toml:"-"`
+	Version int
+	// Date is when each test starts, on the clocks of programs in virtual time.
+	Date     any
 	Programs map[string]*Program
 }
 
@@ -42,9 +45,12 @@ type Program struct {
 	// Dir is the manifest's folder, as an absolute path, and Where the file and line that declare it.
 	Dir   string `toml:"-"`
 	Where string `toml:"-"`
+	// Date is the manifest's.
+	Date time.Time `toml:"-"`
 
 	Go      string
 	Tags    []string
+	LDFlags string
 	Command []string
 	Screen  *bool
 	Files   []string
@@ -53,12 +59,13 @@ type Program struct {
 }
 
 var (
-	topKeys     = []string{"programs", "version"}
-	programKeys = []string{"go", "tags", "command", "screen", "files", "crash"}
+	topKeys     = []string{"programs", "version", "date"}
+	programKeys = []string{"go", "tags", "ldflags", "command", "screen", "files", "crash"}
 	// wants says what a key takes, in place of the decoder's words about Go types.
 	wants = map[string]string{
 		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
+		"ldflags": `a string, such as "-X main.version=1.2"`, "date": "a day such as 2026-01-31, or a time such as 2026-01-31T18:00:00Z",
 		"crash": `a regular expression in a string, such as "^Error: "`,
 	}
 	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
@@ -106,17 +113,27 @@ func load(path string) (*Manifest, error) {
 	case err != nil:
 		return nil, m.explain(err, data)
 	}
+	date, err := dateOf(m.Date)
+	if err != nil {
+		return nil, fmt.Errorf("%s%s: %w", m.Path, lineOf(data, `(?mi)^\W*date\b`), err)
+	}
 	for _, name := range m.Names() {
 		p := m.Programs[name]
-		p.Name, p.Dir, p.Where = name, filepath.Dir(path), m.Path
-		if at := regexp.MustCompile(`(?mi)^[ \t]*(\[?[ \t]*programs\.)?["']?` + regexp.QuoteMeta(name) + `["']?[ \t]*[\].=]`).FindIndex(data); at != nil {
-			p.Where += fmt.Sprint(":", 1+bytes.Count(data[:at[0]], []byte("\n")))
-		}
+		p.Name, p.Dir, p.Where, p.Date = name, filepath.Dir(path), m.Path, date
+		p.Where += lineOf(data, `(?mi)^[ \t]*(\[?[ \t]*programs\.)?["']?`+regexp.QuoteMeta(name)+`["']?[ \t]*[\].=]`)
 		if err := p.validate(); err != nil {
 			return nil, fmt.Errorf("%s: the program %q %w", p.Where, name, err)
 		}
 	}
 	return m, nil
+}
+
+// lineOf gives a colon and the line in which the first match of a pattern ends, or "".
+func lineOf(data []byte, pattern string) string {
+	if at := regexp.MustCompile(pattern).FindIndex(data); at != nil {
+		return fmt.Sprint(":", 1+bytes.Count(data[:at[1]], []byte("\n")))
+	}
+	return ""
 }
 
 func (m *Manifest) explain(err error, data []byte) error {
@@ -127,6 +144,8 @@ func (m *Manifest) explain(err error, data []byte) error {
 			return fmt.Errorf("%s:%d: the key %q belongs under a line such as [programs.server]", m.Path, line, key[0])
 		case !strings.EqualFold(key[0], "programs"):
 			return fmt.Errorf("%s:%d: there is no key %q%s", m.Path, line, key[0], suggest.Hint(key[0], topKeys))
+		case slices.Contains(topKeys, key[len(key)-1]):
+			return fmt.Errorf("%s:%d: the key %q belongs at the top, before the first program", m.Path, line, key[len(key)-1])
 		case slices.Contains([]string{"args", "env"}, key[len(key)-1]):
 			return fmt.Errorf("%s:%d: a program has no key %q; a script gives that to lab:peer", m.Path, line, key[len(key)-1])
 		default:
@@ -156,8 +175,8 @@ func (p *Program) validate() error {
 		return errors.New(`needs one of go = "./a/main/package" and command = ["a-program"]`)
 	case strings.HasPrefix(p.Go, "-") || strings.Contains(p.Go, "..."):
 		return fmt.Errorf("needs one main package in go, and not %q", p.Go)
-	case p.Go == "" && p.Tags != nil:
-		return errors.New("has tags, which are for a go program")
+	case p.Go == "" && (p.Tags != nil || p.LDFlags != ""):
+		return errors.New("has tags or ldflags, which are for a go program")
 	case slices.ContainsFunc(p.Tags, func(tag string) bool { return !goodTag.MatchString(tag) }):
 		return errors.New(`has a tag that is not one word; write tags = ["one", "two"]`)
 	}

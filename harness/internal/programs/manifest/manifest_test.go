@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -45,11 +46,25 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"[programs.a]\ngo = '-toolexec=x'":          `needs one main package`,
 		"[programs.a]\ngo = '.'\nfiles = ['../x']":  `not within this file's folder`,
 		"[programs.'../a']\ngo = '.'":               `needs a name of`,
+		"\ndate = '1/2/2026'":                       `:2: "1/2/2026" is no date`,
+		"date = 1999-01-01":                         `is no date from the year 2020`,
+		"[programs.a]\ngo = '.'\ndate = 2027-01-01": `:3: the key "date" belongs at the top`,
 		"version = 2\nnew = 1":                      `version 2 is newer`,
 		strings.Repeat("#", maxBytes+1):             `limit`,
 	} {
 		if _, err := find(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), Name) {
 			t.Errorf("%.60q gives %v, and not %q", text, err, want)
+		}
+	}
+}
+
+func TestADateIsReadWithOrWithoutQuotes(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "2026-01-01T00:00:00Z", "date = 2027-03-04": "2027-03-04T00:00:00Z", "date = '2027-03-04'": "2027-03-04T00:00:00Z",
+		"date = 2027-03-04 05:06:07": "2027-03-04T05:06:07Z", "date = 2027-03-04T05:06:07+01:00": "2027-03-04T04:06:07Z",
+	} {
+		if m, err := find(t, text+"\nprograms.a.go = '.'"); err != nil || m.Programs["a"].Date.UTC().Format(time.RFC3339) != want {
+			t.Errorf("%q: %+v, %v", text, m, err)
 		}
 	}
 }
