@@ -88,7 +88,7 @@ study-pictures: studies ## copy the studies' pictures over those in docs/studies
 	done
 
 real: ## hold runs on real processes and sockets against virtual ones
-	go test ./cmd/treadlab -count 1 -v -run '^TestReal(FirstPlaytest|Screens|TCP|Older)' -real
+	go test $(addprefix ./harness/internal/,tanks/remote programs/realtime programs/gobuild) -p 1 -count 1 -v -run '^TestReal(FirstPlaytest|Screens|TCP|Older)' -real
 
 test-netns: build ## play real matches through two NAT routers (needs Linux, root, iproute2 and nftables)
 	scripts/netns/run $(TREADLAB)

@@ -6,12 +6,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -30,11 +32,12 @@ type Options = harness.RunOptions
 func Main(m *testing.M) {
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
+	passed := true
 	switch append(os.Args, "")[1] {
 	case "run":
 		var o Options
 		if err = json.Unmarshal([]byte(os.Args[2]), &o); err == nil {
-			_, err = harness.Run(ctx, os.Stdout, o)
+			passed, err = harness.Run(ctx, os.Stdout, o)
 		}
 	case "worker":
 		err = harness.Work(ctx)
@@ -42,12 +45,25 @@ func Main(m *testing.M) {
 		signal.Reset()
 		os.Exit(m.Run())
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, context.Canceled):
+		os.Exit(Interrupted)
+	case err != nil:
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(2)
+		os.Exit(Refused)
+	case !passed:
+		os.Exit(Failed)
 	}
-	os.Exit(0)
+	os.Exit(Passed)
 }
+
+// The exit codes of a run, which are those of `treadlab run`.
+const (
+	Passed      = 0
+	Failed      = 1
+	Refused     = 2
+	Interrupted = 130
+)
 
 // A Project is a folder with scripts.
 type Project struct {
@@ -71,6 +87,33 @@ func CopyOf(t testing.TB, folder string) *Project {
 	p := New(t)
 	p.must(os.CopyFS(p.Dir, os.DirFS(folder)))
 	return p
+}
+
+// Testdata makes a project from the scripts in a folder of harness/testdata.
+// Its programs stay where they are, so that all such projects share one build of each.
+func Testdata(t testing.TB, name string) *Project {
+	folder := InRepository("harness/testdata", name)
+	p := CopyOf(t, folder)
+	p.Put("treadlab.toml", strings.ReplaceAll(p.Text("treadlab.toml"), `"./`, `"`+filepath.ToSlash(folder)+"/"))
+	return p
+}
+
+// InRepository gives the whole path of one of the repository's files.
+func InRepository(path ...string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(file, "../../../..", filepath.Join(path...))
+}
+
+// OnlyOnPath leaves the PATH of its runs with nothing but these programs.
+func (p *Project) OnlyOnPath(programs ...string) {
+	p.T.Helper()
+	dir := p.T.TempDir()
+	for _, name := range programs {
+		path, err := exec.LookPath(name)
+		p.must(err)
+		p.must(os.Symlink(path, filepath.Join(dir, name)))
+	}
+	p.Env = append(p.Env, "PATH="+dir)
 }
 
 func (p *Project) must(err error) {
@@ -149,6 +192,21 @@ func (r *Run) Console() string {
 	return r.out.String()
 }
 
+// Exit waits for its end, and gives its exit code.
+func (r *Run) Exit() int {
+	_ = r.Cmd.Wait() // the code says as much
+	return r.Cmd.ProcessState.ExitCode()
+}
+
+// Refuses requires that it ends without running its tests, and says each of the parts.
+func (r *Run) Refuses(parts ...string) {
+	r.T.Helper()
+	if code := r.Exit(); code != Refused {
+		r.T.Errorf("exit %d, want a refusal:\n%s", code, r.Console())
+	}
+	Contains(r.T, r.Console(), parts...)
+}
+
 // Kill sends SIGKILL, unless it has ended.
 func (r *Run) Kill() {
 	_ = r.Cmd.Process.Kill()
@@ -183,8 +241,8 @@ type Outcome struct {
 // Wait waits for its end, and reads its report.
 func (r *Run) Wait() *Outcome {
 	r.T.Helper()
-	if err := r.Cmd.Wait(); err != nil {
-		r.T.Fatalf("%v\n%s", err, r.Console())
+	if code := r.Exit(); code != Passed && code != Failed {
+		r.T.Fatalf("exit %d:\n%s", code, r.Console())
 	}
 	var read struct {
 		Summary result.Summary
@@ -204,16 +262,26 @@ func (p *Project) Run(script string, o Options) *Outcome {
 // Passes requires that every test has passed.
 func (o *Outcome) Passes() *Outcome {
 	o.T.Helper()
-	if o.Summary.Passed == 0 || o.Summary.Passed != len(o.Tests) {
+	if o.Exit() != Passed || o.Summary.Passed == 0 || o.Summary.Passed != len(o.Tests) {
 		o.T.Fatalf("not every test passed:\n%s", o.Console())
 	}
+	return o
+}
+
+// Fails requires that the run has failed, and that the console has each of the parts.
+func (o *Outcome) Fails(parts ...string) *Outcome {
+	o.T.Helper()
+	if o.Exit() != Failed {
+		o.T.Fatalf("the run did not fail:\n%s", o.Console())
+	}
+	Contains(o.T, o.Console(), parts...)
 	return o
 }
 
 // FailsAsNamed requires that each test has failed, with an error of which its name is a pattern.
 func (o *Outcome) FailsAsNamed() *Outcome {
 	o.T.Helper()
-	for _, t := range o.Tests {
+	for _, t := range o.Fails().Tests {
 		if t.Status != result.Failed || !regexp.MustCompile(t.Name).MatchString(t.Error) {
 			o.T.Errorf("want %s\ngot %s: %s", t.Name, t.Status, t.Error)
 		}
@@ -224,13 +292,35 @@ func (o *Outcome) FailsAsNamed() *Outcome {
 // Artifact gives the path in the project of one of the first test's files.
 func (o *Outcome) Artifact(name string) string {
 	o.T.Helper()
-	for _, a := range o.Tests[0].Artifacts {
+	return o.ArtifactOf(o.Tests[0], name)
+}
+
+// ArtifactOf gives the path in the project of one of a test's files.
+func (o *Outcome) ArtifactOf(test result.Test, name string) string {
+	o.T.Helper()
+	for _, a := range test.Artifacts {
 		if a.Name == name {
 			return filepath.Join(o.report, a.Path)
 		}
 	}
 	o.T.Fatalf("there is no %s:\n%s", name, o.Console())
 	return ""
+}
+
+// FailsAtStep requires that the step which marks a test's failure is on the line, and has screens of its time.
+func (o *Outcome) FailsAtStep(test result.Test, line int) {
+	o.T.Helper()
+	steps := test.Steps
+	if steps == nil || steps.Digest != test.Digest || steps.Note != "" {
+		o.T.Fatalf("%q, with the digest %s, has the steps %+v", test.Name, test.Digest, steps)
+	}
+	for _, step := range steps.Calls {
+		if m := steps.Moments[max(step.Moment, 0)]; step.Failure && step.Line == line && m.At == step.To {
+			Contains(o.T, o.Text(filepath.Join(o.report, m.Peers[0].Path))[:2], "\xff\xd8")
+			return
+		}
+	}
+	o.T.Errorf("%q has no failure on line %d among %+v", test.Name, line, steps.Calls)
 }
 
 // Contains requires that a text has each of the parts.

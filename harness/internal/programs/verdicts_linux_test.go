@@ -29,12 +29,6 @@ func project(t *testing.T, script string) *labtest.Project {
 			`local function sh(name, text) return lab:peer(name, { program = "sh", args = { text } }) end `+script)
 }
 
-func needNamespaces(t *testing.T) {
-	if exec.Command("unshare", "--user", "--map-root-user", "--net", "true").Run() != nil {
-		t.Skip("this machine denies user namespaces")
-	}
-}
-
 func TestLongOutputPassesInLittleMemory(t *testing.T) {
 	p := project(t, `it("agrees", function()
   local ann = guest("ann", "states", "units", 0, 10000)
@@ -87,7 +81,7 @@ end)`).Run("a.lua", options{}).FailsAsNamed()
 }
 
 func TestWrongPassesInRealTimeFail(t *testing.T) {
-	needNamespaces(t)
+	labtest.NeedNamespaces(t)
 	project(t, `
 it("crash pattern matches:\\s+SCRIPT ERROR: boom$", function()
   sh("p", [[printf '\033[1;35mSCRIPT ERROR: \033[0mboom\n'; sleep 99]]):wait_output("^SCRIPT ERROR: boom$", "1m")
@@ -210,7 +204,7 @@ func TestASweepKeepsWhatItBuilt(t *testing.T) {
 }
 
 func TestACommandThatChangesDuringARunIsRefused(t *testing.T) {
-	needNamespaces(t)
+	labtest.NeedNamespaces(t)
 	t.Parallel()
 	p := labtest.New(t, "treadlab.toml", "[programs.p]\ncommand = ['./game']\n", "game", "#!/bin/sh\necho >>$0\necho up\n",
 		"a.lua", `it("t", function() lab:peer("p", { program = "p" }):wait_output("up", "1m") end)`)
@@ -237,7 +231,7 @@ func TestAKilledRunLeavesNoTemporaryFolder(t *testing.T) {
 }
 
 func TestARunInRealTimeSaysSoAndHasNoDigest(t *testing.T) {
-	needNamespaces(t)
+	labtest.NeedNamespaces(t)
 	p := project(t, `it("real", function() sh("p", "sleep 99") lab:wait("100ms") end)
 it("virtual", function() guest("p", "echo") lab:wait("7s") end)`)
 	o := p.Run("a.lua", options{}).Passes()
@@ -251,18 +245,6 @@ it("virtual", function() guest("p", "echo") lab:wait("7s") end)`)
 	}
 }
 
-// processesWith lists those whose command line has a word.
-func processesWith(word string) (pids []int) {
-	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline") // the pattern is sound
-	for _, path := range lines {
-		if args, _ := os.ReadFile(path); strings.Contains(string(args), word) {
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
 func TestAProgramThatGetsLittleCPUIsNoHang(t *testing.T) {
 	flag := filepath.Join(t.TempDir(), "busy")
 	p := project(t, fmt.Sprintf(`it("t", function() guest("ann", "work", %q):wait_output("done", "1s") end)`, flag))
@@ -270,11 +252,11 @@ func TestAProgramThatGetsLittleCPUIsNoHang(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := p.Start("a.lua", options{})
-	run.Until("it runs", func() bool { return processesWith(flag) != nil })
-	for pid, end := processesWith(flag)[0], time.Now().Add(13*time.Second); time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
-		_ = syscall.Kill(pid, syscall.SIGSTOP)
+	run.Until("it runs", func() bool { return labtest.ProcessesWith(flag) != nil })
+	for pid, end := labtest.ProcessesWith(flag)[0], time.Now().Add(13*time.Second); time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
+		_ = syscall.Kill(int(pid), syscall.SIGSTOP)
 		time.Sleep(100 * time.Millisecond)
-		_ = syscall.Kill(pid, syscall.SIGCONT)
+		_ = syscall.Kill(int(pid), syscall.SIGCONT)
 	}
 	_ = os.Remove(flag)
 	run.Wait().Passes()
