@@ -172,12 +172,6 @@ func TestASweepKeepsWhatItBuilt(t *testing.T) {
 	p := labtest.New(t, "go.mod", "module m\n\ngo 1.25\n", "treadlab.toml", "[programs.p]\ngo = '.'\nfiles = ['level']\n",
 		"main.go", fmt.Sprintf(source, "old"), "level", "old", "old.lua", fmt.Sprintf(script, "old"), "new.lua", fmt.Sprintf(script, "new"))
 	goCache, _ := exec.Command("go", "env", "GOCACHE").Output()
-	// The link keeps the patched Go where Go's own cache has seen it.
-	cache, _ := os.UserCacheDir()
-	p.Put("cache/treadlab/.keep", "")
-	if err := os.MkdirAll(cache+"/treadlab/go", 0o700); err != nil || os.Symlink(cache+"/treadlab/go", p.Path("cache/treadlab/go")) != nil {
-		t.Fatal(err)
-	}
 	p.Env = []string{"XDG_CACHE_HOME=" + p.Path("cache"), "GOCACHE=" + strings.TrimSpace(string(goCache)), "TMPDIR=" + t.TempDir()}
 	sweep := p.Start("old.lua", options{Seeds: "1..1000000", Jobs: 1, Report: "sweep"})
 	sweep.Until("a seed has copied its files", func() bool {
