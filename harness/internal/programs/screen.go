@@ -111,7 +111,7 @@ var deviceCalls = playerCalls{
 		Do: (*player).touch,
 	},
 	{
-		Name: "gamepad", Doc: "Plugs a gamepad into an Ebitengine game, and holds it so until the next call. `{}` lets go of everything.",
+		Name: "gamepad", Doc: "Plugs a gamepad into an Ebitengine game, and keeps it in this state until the next call. `{}` lets go of everything.",
 		Params: script.Fields{req("state", padState, "")},
 		Do:     (*player).gamepad,
 	},

@@ -82,8 +82,8 @@ func TestStubsAndReferenceComeFromTheTable(t *testing.T) {
 			`---@alias Link "4g"|"wifi"|LinkSettings`, "---@field seat? integer|false\n", "local peer = {}", "---@field is_not_nil fun(", "function describe(",
 		},
 		toyAPI.Reference(): {
-			"### `lab:wait(d)`\n\nLets time pass.\n", "- `d`: [Duration](#duration). how long\n", "### LinkSettings", `| in \| out |`, "Returns [Tank](#tank).",
-			"[peer](#labpeername-options)", "| `seat?` | integer (0 to 15) or false |", "- `...`: any number of arguments, each a list of [Peer](#peer).", "It is `{ w, h }`, in that order or by name.",
+			"### `lab:wait(d)`\n\nLets time pass.\n", "- `d`: [Duration](#duration). how long\n", "### LinkSettings", "in | out", "Returns [Tank](#tank).",
+			"[peer](#labpeername-options)", "- `seat?`: integer (0 to 15) or false.\n", "- `...`: any number of arguments, each a list of [Peer](#peer).", "It is `{ w, h }`, in that order or by name.",
 		},
 	} {
 		for _, part := range parts {

@@ -9,41 +9,68 @@ import (
 
 // Reference is the API in Markdown: an index, a second-level section for each
 // class, and one for the types. The caller puts the page's title above it.
-func (a *API) Reference() string {
-	types := a.declared()
-	slices.SortFunc(types, func(a, b *Type) int { return strings.Compare(a.name, b.name) })
-	r := reference{named: slices.Clone(types)}
-	for _, class := range a.classes {
-		r.named = append(r.named, class.Type)
+func (a *API) Reference() string { return a.ReferenceBeyond(&API{}, "") }
+
+// ReferenceBeyond is Reference without the calls, types and keys that base has
+// too. It links to those on base's own page.
+func (a *API) ReferenceBeyond(base *API, page string) string {
+	r := reference{pages: map[string]string{}}
+	known := map[string]*Type{}
+	for _, t := range base.declared() {
+		known[t.name], r.pages[t.name] = t, page
 	}
-	r.index(a.classes, types)
-	for _, class := range a.classes {
+	for _, t := range a.declared() {
+		own := *t
+		if old := known[t.name]; old != nil {
+			own.fields = t.fields.without(old.fields)
+			if len(own.fields) == 0 && t.alias == old.alias {
+				continue
+			}
+			own.doc += when(len(own.fields) > 0, " These add to "+link("its other keys", page, t.name)+".")
+		}
+		r.types, r.pages[t.name] = append(r.types, &own), ""
+	}
+	slices.SortFunc(r.types, func(a, b *Type) int { return strings.Compare(a.name, b.name) })
+
+	classes := Each(a.classes, func(class *Class) Class {
+		own, old := *class, base.byGoType[class.goType]
+		own.methods = slices.DeleteFunc(slices.Clone(class.methods), func(m Method[any]) bool { return old != nil && old.method(m.Name) != nil })
+		r.pages[class.name] = ""
+		r.index(class.name, Each(own.methods, func(m Method[any]) string { return link(m.Name, "", heading(class, m)) }))
+		return own
+	})
+	r.index("Types", Each(r.types, func(t *Type) string { return link(t.name, "", t.name) }))
+
+	for _, class := range classes {
 		fmt.Fprintf(&r.out, "## %s\n\n%s\n\n", class.name, class.doc)
 		for _, m := range class.methods {
-			r.method(class, m)
+			r.method(&class, m)
 		}
 	}
-	r.out.WriteString(when(len(types) > 0, "## Types\n\n"))
-	for _, t := range types {
-		fmt.Fprintf(&r.out, "### %s\n\n%s%s\n\n", t.name, t.doc, r.standsFor(t))
-		r.keys(t.fields)
+	r.out.WriteString(when(len(r.types) > 0, "## Types\n\n"))
+	for _, t := range r.types {
+		r.record(t)
 	}
 	return strings.TrimRight(r.out.String(), "\n") + "\n"
 }
 
 type reference struct {
 	out   strings.Builder
-	named []*Type // those that have a heading
+	types []*Type           // those that this page declares
+	pages map[string]string // where each named type has its heading; "" is here
 }
 
-func (r *reference) index(classes []*Class, types []*Type) {
-	line := func(section string, links []string) {
-		r.out.WriteString(when(len(links) > 0, "**"+link(section, section)+":** "+strings.Join(links, ", ")+"\n\n"))
-	}
-	for _, class := range classes {
-		line(class.name, Each(class.methods, func(m Method[any]) string { return link(m.Name, heading(class, m)) }))
-	}
-	line("Types", Each(types, func(t *Type) string { return link(t.name, t.name) }))
+func (r *reference) index(section string, links []string) {
+	r.out.WriteString(when(len(links) > 0, "**"+link(section, "", section)+":** "+strings.Join(links, ", ")+"\n\n"))
+}
+
+// without leaves out the fields that others has too.
+func (fs Fields) without(others Fields) Fields {
+	return slices.DeleteFunc(slices.Clone(fs), func(f Field) bool {
+		return slices.ContainsFunc(others, func(o Field) bool {
+			return o.Name == f.Name && o.Type.name == f.Type.name && o.Doc == f.Doc && o.optional == f.optional
+		})
+	})
 }
 
 func heading(class *Class, m Method[any]) string {
@@ -60,41 +87,39 @@ func (fs Fields) marked() []string {
 }
 
 func (r *reference) method(class *Class, m Method[any]) {
-	fmt.Fprintf(&r.out, "### %s\n\n%s\n\n", heading(class, m), m.Doc)
-	item := func(start string, f Field) {
-		fmt.Fprintf(&r.out, "- %s.%s\n", start, when(f.Doc != "", " "+oneLine(f.Doc)))
-	}
-	for i, name := range m.Params.names() {
-		f := m.Params[i]
-		item("`"+name+"`: "+when(f.repeated, "any number of arguments, each a ")+r.spelled(f.Type), f)
-	}
-	for i, f := range m.Returns {
-		item(when(i == 0, "Returns ")+when(i > 0, "Also returns ")+r.spelled(f.Type)+when(f.optional, " or nil"), f)
-	}
-	r.out.WriteString(when(len(m.Params)+len(m.Returns) > 0, "\n"))
+	results := Each(m.Returns, func(f Field) string { return r.spelled(f.Type) + when(f.optional, " or nil") })
+	docs := strings.Fields(strings.Join(Each(m.Returns, func(f Field) string { return f.Doc }), " "))
+	returns := when(len(results) > 0, " Returns "+strings.Join(results, ", ")+"."+when(len(docs) > 0, " "+strings.Join(docs, " ")))
+	fmt.Fprintf(&r.out, "### %s\n\n%s%s\n\n", heading(class, m), m.Doc, returns)
+	r.list(m.Params, m.Params.names())
 }
 
-// keys is a table of fields, which has no third column if it would be empty.
-func (r *reference) keys(fields Fields) {
-	if len(fields) == 0 {
-		return
-	}
-	explained := slices.ContainsFunc(fields, func(f Field) bool { return f.Doc != "" })
-	row := func(cells ...string) {
-		if !explained {
-			cells = cells[:2]
+// record declares a type. If it has all the many keys of a smaller one, it links to that.
+func (r *reference) record(t *Type) {
+	const many = 5
+	fields, shared := t.fields, ""
+	for _, other := range r.types {
+		if n := len(other.fields); n >= many && n < len(fields) && len(other.fields.without(fields)) == 0 {
+			fields, shared = fields.without(other.fields), shared+" It also has the keys of "+link(other.name, "", other.name)+"."
 		}
-		for _, cell := range cells {
-			r.out.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+	}
+	fmt.Fprintf(&r.out, "### %s\n\n%s%s%s\n\n", t.name, t.doc, r.standsFor(t), shared)
+	r.list(fields, fields.marked())
+}
+
+// list has an item for each field. Neighbours that differ only in name share one.
+func (r *reference) list(fields Fields, names []string) {
+	texts := Each(fields, func(f Field) string {
+		return when(f.repeated, "any number of arguments, each a ") + r.spelled(f.Type) + "." + when(f.Doc != "", " "+oneLine(f.Doc))
+	})
+	first := 0
+	for i, text := range texts {
+		if i+1 == len(texts) || texts[i+1] != text {
+			fmt.Fprintf(&r.out, "- `%s`: %s\n", strings.Join(names[first:i+1], "`, `"), text)
+			first = i + 1
 		}
-		r.out.WriteString("|\n")
 	}
-	row("key", "type", "meaning")
-	row("---", "---", "---")
-	for i, name := range fields.marked() {
-		row("`"+name+"`", r.spelled(fields[i].Type), oneLine(fields[i].Doc))
-	}
-	r.out.WriteString("\n")
+	r.out.WriteString(when(len(fields) > 0, "\n"))
 }
 
 // standsFor is a sentence on what an alias is short for.
@@ -119,9 +144,9 @@ func (r *reference) spelled(t *Type) string {
 	for _, part := range t.parts {
 		names, parts = append(names, part.name), append(parts, r.spelled(part))
 	}
-	switch {
-	case slices.ContainsFunc(r.named, func(named *Type) bool { return named.name == t.name }):
-		return link(t.name, t.name)
+	switch page, named := r.pages[t.name]; {
+	case named:
+		return link(t.name, page, t.name)
 	case t.name == strings.Join(names, "|"):
 		return strings.Join(parts, when(strings.Contains(t.name, "[]"), ",")+" or ")
 	case len(parts) == 1 && strings.HasSuffix(t.name, "[]"):
@@ -144,6 +169,6 @@ func (r *reference) spelled(t *Type) string {
 var notInAnchor = regexp.MustCompile(`[^\w -]`)
 
 // link leads to a heading, by the anchor that GitHub gives it.
-func link(text, heading string) string {
-	return "[" + text + "](#" + strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading), ""), " ", "-") + ")"
+func link(text, page, heading string) string {
+	return "[" + text + "](" + page + "#" + strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading), ""), " ", "-") + ")"
 }

@@ -642,7 +642,7 @@ assert = {}
 ---@class Lab
 lab = {}
 
---- Adds a peer, whose process starts at once. After `lab:start` it is a latecomer. A test may have 32.
+--- Adds a peer, and starts its process at once. A test may have 32 peers.
 ---@param name string
 ---@param options? PeerOptions
 ---@return Peer result
@@ -1064,6 +1064,6 @@ function peer:write(text) end
 ---@param finger? integer # Default: 0.
 function peer:touch(x, y, action, finger) end
 
---- Plugs a gamepad into an Ebitengine game, and holds it so until the next call. `{}` lets go of everything.
+--- Plugs a gamepad into an Ebitengine game, and keeps it in this state until the next call. `{}` lets go of everything.
 ---@param state Gamepad
 function peer:gamepad(state) end
