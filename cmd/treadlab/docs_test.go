@@ -17,7 +17,7 @@ import (
 	"github.com/treadlab/treadlab/harness"
 )
 
-// TestDocsExamplesRun gives each ```lua block of README.md, LAB.md and docs/
+// TestDocsExamplesRun gives each ```lua block of the manual, docs/tanks included,
 // to `treadlab run --update`, in a folder of its own. It must pass. A block with
 // no `it(` is wrapped in one, and the modules of scripts/lua/lib are at hand.
 // A failure's line numbers are those of the page.
@@ -45,7 +45,7 @@ func TestDocsExamplesRun(t *testing.T) {
 		}
 		for _, e := range examples {
 			count++
-			t.Run(fmt.Sprintf("%s:%d", filepath.Base(p.path), e.line), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%s:%d", strings.TrimPrefix(p.path, root), e.line), func(t *testing.T) {
 				t.Parallel()
 				if err := e.run(t); err != nil {
 					t.Error(err)
