@@ -47,7 +47,7 @@ var plugin = calls.Plugin{
 		opt("draw_every_tick", script.Bool, "Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower."),
 	},
 	LabCalls: []script.Method[*calls.Session]{{
-		Name: "real_time", Doc: "Runs this test's programs on the wall clock, as ordinary builds. It comes before the first peer.",
+		Name: "real_time", Doc: "Runs this test's programs on the wall clock, as ordinary builds. Call it before the first peer.",
 		Do: func(l *calls.Session, _ *script.Call) (any, error) {
 			if _, ok := calls.GameOf(l, newSession); !ok {
 				return nil, errors.New("real_time is for programs; tanks have --real")

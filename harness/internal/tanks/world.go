@@ -39,7 +39,7 @@ func onHost(do func(host *player, c *script.Call) (any, error)) func(*match, *sc
 
 var worldCalls = matchCalls{
 	{
-		Name: "host", Doc: "The peer that hosts. Of two, it is the one that more peers follow.", Returns: params{opt("result", calls.PeerType, "Nil while nobody does.")},
+		Name: "host", Doc: "The peer that hosts. If two do, it is the one that more peers follow.", Returns: params{opt("result", calls.PeerType, "Nil while nobody does.")},
 		Do: func(m *match, _ *script.Call) (any, error) {
 			if m.host == nil {
 				return nil, nil

@@ -648,8 +648,8 @@ lab = {}
 ---@return Peer result
 function lab:peer(name, options) end
 
---- Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.
----@param seed integer|string # A string of digits holds one that is too large for a number.
+--- Runs this test under the given seed, in place of the run's. Call it first. Scripts from `--shrink` begin with it.
+---@param seed integer|string # Give a very large seed as a string of digits.
 function lab:fix_seed(seed) end
 
 --- Lets time pass.
@@ -675,9 +675,9 @@ function lab:seed() end
 ---@return integer result
 function lab:tick() end
 
---- Asks a function every 50 ms from now on, as time passes. If it returns false or raises an error, that is an `invariant` finding, and it is not asked again. It may only look.
+--- Asks a function every 50 ms from now on, as time passes. If it returns false or raises an error, that is an `invariant` finding, and it is not asked again. It must not wait or give input.
 ---@param name string # What must hold, for the finding's message.
----@param fn function # Nil counts as true, so it may hold assertions alone.
+---@param fn function # Returning nil passes, so assertions alone are enough.
 function lab:always(name, fn) end
 
 --- Under `--debug`, stops at a Lua prompt that has the test's locals. Otherwise it does nothing.
@@ -709,7 +709,7 @@ function lab:findings(kind) end
 ---@param text string
 function lab:note(text) end
 
---- Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.
+--- Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. A later metric replaces one of the same name.
 ---@param name string
 ---@param value? number # It may be nil only with `mean` or `p95`, for a seed that has no such figure.
 ---@param options? MetricOptions
@@ -721,7 +721,7 @@ function lab:expect_hashes(name) end
 
 --- Counts an outcome. The report gives each label's share over all seeds, with its interval, and says whether the shares differ beyond chance.
 ---@param name string
----@param label? string|integer|boolean # It may be nil only with options, which then apply even if no outcome follows.
+---@param label? string|integer|boolean # Nil counts nothing, and only sets the options.
 ---@param options? TallyOptions # They need be given only once in a test.
 function lab:tally(name, label, options) end
 
@@ -743,7 +743,7 @@ function lab:heatmap(name, x, y, options) end
 ---@return any result # A string, number or boolean, as the default is.
 function lab:param(name, default) end
 
---- Gives a parameter one value, whatever the run's is. Scripts from `--shrink` begin with it.
+--- Sets a parameter for this test, in place of the run's value. Scripts from `--shrink` begin with it.
 ---@param name string
 ---@param value string # As `--param` takes it.
 function lab:fix_param(name, value) end
@@ -807,7 +807,7 @@ function lab:at_tick(tick) end
 --- Waits until all orders and staging so far are applied, and every peer in touch has seen the result. It does not wait for a peer that is frozen, or between hosts. It fails after 30 s.
 function lab:settle() end
 
---- The peer that hosts. Of two, it is the one that more peers follow.
+--- The peer that hosts. If two do, it is the one that more peers follow.
 ---@return Peer? result # Nil while nobody does.
 function lab:host() end
 
@@ -839,7 +839,7 @@ function lab:events(kind) end
 ---@param options? Shot
 function lab:capture(name, options) end
 
---- Runs this test's programs on the wall clock, as ordinary builds. It comes before the first peer.
+--- Runs this test's programs on the wall clock, as ordinary builds. Call it before the first peer.
 function lab:real_time() end
 
 --- A player and its machine, from `lab:peer`.
@@ -922,7 +922,7 @@ function peer:film(name, duration) end
 ---@return Sound[] result
 function peer:sounds() end
 
---- Gives it a new link in place of the old one. `{}` is a perfect one.
+--- Replaces its link. `{}` is a perfect link.
 ---@param link Preset|Link
 function peer:set_link(link) end
 

@@ -43,7 +43,7 @@ func parseFraction(text string) (float64, error) {
 var experimentCalls = labCalls{
 	{
 		Name: "tally", Doc: "Counts an outcome. The report gives each label's share over all seeds, with its interval, and says whether the shares differ beyond chance.",
-		Params: params{req("name", script.String, ""), opt("label", labelType, "It may be nil only with options, which then apply even if no outcome follows."), opt("options", tallyOptions, "They need be given only once in a test.")},
+		Params: params{req("name", script.String, ""), opt("label", labelType, "Nil counts nothing, and only sets the options."), opt("options", tallyOptions, "They need be given only once in a test.")},
 		Do: func(l *Session, c *script.Call) (any, error) {
 			label, options := c.Arg("label"), c.Arg("options")
 			switch {

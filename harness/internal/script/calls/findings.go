@@ -44,8 +44,8 @@ func findingCalls(kinds []result.FindingKind) labCalls {
 }
 
 var alwaysCall = script.Method[*Session]{
-	Name: "always", Doc: "Asks a function every 50 ms from now on, as time passes. If it returns false or raises an error, that is an `invariant` finding, and it is not asked again. It may only look.",
-	Params: params{req("name", script.String, "What must hold, for the finding's message."), req("fn", script.Function, "Nil counts as true, so it may hold assertions alone.")},
+	Name: "always", Doc: "Asks a function every 50 ms from now on, as time passes. If it returns false or raises an error, that is an `invariant` finding, and it is not asked again. It must not wait or give input.",
+	Params: params{req("name", script.String, "What must hold, for the finding's message."), req("fn", script.Function, "Returning nil passes, so assertions alone are enough.")},
 	Do: func(l *Session, c *script.Call) (any, error) {
 		l.NeedsScript = true
 		return nil, l.Always(func() bool {

@@ -19,7 +19,7 @@ var reportCalls = labCalls{
 		},
 	},
 	{
-		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. Of several with one name, the result keeps the last, and a sweep gives that one's spread.",
+		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. A later metric replaces one of the same name.",
 		Params: params{req("name", script.String, ""), opt("value", script.Number, "It may be nil only with `mean` or `p95`, for a seed that has no such figure."), opt("options", script.Record("MetricOptions", "A figure's unit and bounds.",
 			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
 			opt("mean", rangeType, "Bounds on its mean over all seeds. They apply only under `--seeds`, and fail the run."), opt("p95", rangeType, "Likewise for its 95th percentile."),

@@ -31,7 +31,7 @@ var paramCalls = labCalls{
 		},
 	},
 	{
-		Name: "fix_param", Doc: "Gives a parameter one value, whatever the run's is. Scripts from `--shrink` begin with it.",
+		Name: "fix_param", Doc: "Sets a parameter for this test, in place of the run's value. Scripts from `--shrink` begin with it.",
 		Params: params{req("name", script.String, ""), req("value", script.String, "As `--param` takes it.")},
 		Do: func(l *Session, c *script.Call) (any, error) {
 			l.Recorder.FixParam(c.Arg("name").String())

@@ -46,8 +46,8 @@ var waitCalls = labCalls{
 }
 
 var fixSeedCall = script.Method[*Session]{
-	Name: "fix_seed", Doc: "Runs this test under one seed, whatever the run's is. It comes first. Scripts from `--shrink` begin with it.",
-	Params: params{req("seed", script.OneOf(script.IntegerFrom(0), script.String), "A string of digits holds one that is too large for a number.")},
+	Name: "fix_seed", Doc: "Runs this test under the given seed, in place of the run's. Call it first. Scripts from `--shrink` begin with it.",
+	Params: params{req("seed", script.OneOf(script.IntegerFrom(0), script.String), "Give a very large seed as a string of digits.")},
 	Do: func(l *Session, c *script.Call) (any, error) {
 		seed, err := strconv.ParseUint(c.Arg("seed").Text(), 10, 64)
 		if err != nil {
