@@ -23,11 +23,9 @@ func Merge(w io.Writer, folders []string, o MergeOptions) (passed bool, err erro
 	if err != nil {
 		return false, err
 	}
-	var baseline *report.Report
-	if o.Baseline != "" {
-		if baseline, err = report.LoadBaseline(o.Baseline); err != nil {
-			return false, err
-		}
+	baseline, err := report.LoadBaseline(o.Baseline)
+	if err != nil {
+		return false, err
 	}
 	r, err := shards.Merge(o.Out, tanks.AddElectionTable)
 	if err != nil {
@@ -36,10 +34,7 @@ func Merge(w io.Writer, folders []string, o MergeOptions) (passed bool, err erro
 	defer r.Close()
 	// Two tests that share a golden may have run on different machines.
 	golden.FailClashes(r.Tests)
-	r.Summarize(r.Summary.WallSeconds)
-	if baseline != nil {
-		r.Compare(baseline, o.Baseline)
-	}
+	r.Summarize(r.Summary.WallSeconds, baseline)
 	if err := r.Write(o.Out); err != nil {
 		return false, err
 	}

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness"
-	"github.com/treadlab/treadlab/harness/internal/report"
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -234,7 +234,7 @@ func (r *Run) Await(pattern string) {
 type Outcome struct {
 	*Run
 	Summary result.Summary
-	Sweep   *report.Sweep
+	Sweep   *analysis.Sweep
 	Tests   []result.Test
 }
 
@@ -246,7 +246,7 @@ func (r *Run) Wait() *Outcome {
 	}
 	var read struct {
 		Summary result.Summary
-		Sweep   *report.Sweep
+		Sweep   *analysis.Sweep
 		Tests   []result.Test
 	}
 	r.must(json.Unmarshal([]byte(r.Text(r.report+"/report.json")), &read))

@@ -188,7 +188,7 @@ func (c *Console) Finish(r *Report, dir string) {
 		c.print(c.colors.paint(yellow, remark) + "\n")
 	}
 	if r.Baseline != nil {
-		c.print(r.Baseline.headline() + "\n")
+		c.print(headline(r.Baseline) + "\n")
 	}
 	if why := r.Run.CutShort(); why != "" {
 		c.print(c.colors.paint(yellow, why) + "\n")

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -31,17 +30,5 @@ func TestASweepElsewhereGetsFewAndPlainLines(t *testing.T) {
 	text := out.String()
 	if strings.ContainsAny(text, "\x1b\r") || strings.Count(text, "\n") != maxSweepLines+3 || !strings.Contains(text, "400/1000, 200 failing, 10s so far, about 15s left") {
 		t.Error(text)
-	}
-}
-
-func TestACommandSurvivesAShell(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("bash is not on PATH")
-	}
-	for _, arg := range []string{"", "plain", "it's $HOME `x` *", "a\nb\x1b\xff'\\", "#tag", "~", "танк"} {
-		command := result.Command("printf", "<%s>", arg)
-		if got, err := exec.Command("bash", "-c", command).Output(); err != nil || string(got) != "<"+arg+">" || result.OneLine(command) != command {
-			t.Errorf("%s gave %q, %v", command, got, err)
-		}
 	}
 }

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"image"
 	"image/draw"
@@ -177,8 +178,8 @@ func review(p tab) {
 }
 
 func served(t *testing.T, b *browser, dir string) {
-	r, err := report.LoadBaseline(dir)
-	must(t, err)
+	var r struct{ Run result.Run }
+	must(t, json.Unmarshal([]byte(read(t, dir, report.JSONFile)), &r))
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	defer server.Close()
 	p := openURL(t, b, server.URL+"/", 1440, 1300)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -153,14 +154,14 @@ func timesOf(s result.Summary) string {
 // failuresToShow is every failure, or in a sweep the first of each cause.
 func (r *Report) failuresToShow() []*result.Test {
 	type cause struct {
-		test testKey
+		test analysis.TestKey
 		text string
 	}
 	var out []*result.Test
 	seen := map[cause]bool{}
 	failed := slices.DeleteFunc(slices.Clone(r.shelf.slots), func(s slot) bool { return !s.failed })
 	for t := range r.resultsWith(failed) {
-		if c := (cause{keyOf(t), t.Cause}); t.Status == result.Failed && (r.Sweep == nil || !seen[c]) {
+		if c := (cause{analysis.KeyOf(t), t.Cause}); t.Status == result.Failed && (r.Sweep == nil || !seen[c]) {
 			seen[c], out = true, append(out, t)
 		}
 	}
@@ -169,3 +170,33 @@ func (r *Report) failuresToShow() []*result.Test {
 
 // auxiliary reports whether the file is there for the page or for `treadlab accept`, and not to be opened by itself.
 func auxiliary(a result.Artifact) bool { return a.Kind == "step" || a.Kind == "text" }
+
+func indent(text, prefix string) string {
+	return prefix + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n"+prefix) + "\n"
+}
+
+// boundAsTest lets a verdict be shown wherever a result can be.
+func boundAsTest(v analysis.Verdict) *result.Test {
+	t := &result.Test{Name: v.Title() + ": " + v.Claim, File: v.File, Line: v.Line, Status: v.Status, Repro: v.Repro}
+	if v.Status == result.Failed {
+		t.Error = fmt.Sprintf("%s:%d: the bound on %v failed: %s", v.File, v.Line, v.BoundKey, v.Found)
+	}
+	return t
+}
+
+func (e *Experiment) failedBounds() (failed []*result.Test) {
+	for _, v := range e.Bounds {
+		if v.Status == result.Failed {
+			failed = append(failed, boundAsTest(v))
+		}
+	}
+	return failed
+}
+
+// runFailure lets the Error of the summary be shown wherever a result can be. It is nil if there is none.
+func (r *Report) runFailure() *result.Test {
+	if r.Summary.Error == "" {
+		return nil
+	}
+	return &result.Test{Name: "some test runs", Status: result.Failed, Error: strings.Join(append([]string{r.Summary.Error}, r.Experiment.Warnings...), "\n")}
+}

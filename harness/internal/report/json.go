@@ -58,3 +58,10 @@ func writeJSON(out *bufio.Writer, d *document) error {
 	fmt.Fprint(out, "\n  ]\n}\n")
 	return nil
 }
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -88,8 +88,11 @@ func FuzzReport(f *testing.F) {
 			return
 		}
 		r := &Report{Run: loaded.Run, Tests: loaded.Tests}
-		r.Summarize(1)
-		r.Compare(loaded, "f")
+		base := &Baseline{File: "f"}
+		for i := range loaded.Tests {
+			base.histories.Add(&loaded.Tests[i])
+		}
+		r.Summarize(1, base)
 		NewConsole(io.Discard, 0, false).Finish(r, "")
 		render(t, r, writeMarkdown)
 		if n := bytes.Count(render(t, r, writePage), []byte("</script")); n != 4 {

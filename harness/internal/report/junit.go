@@ -152,7 +152,7 @@ func (run *junitRun) addBounds(d *document) {
 	suite := run.addSuite(d, "bounds on the sweep")
 	var cases []junitCase
 	for _, v := range d.Experiment.Bounds {
-		t := v.asTest()
+		t := boundAsTest(v)
 		run.count(t)
 		suite.count(t)
 		c := d.junitCase(t)

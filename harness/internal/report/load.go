@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
@@ -20,15 +21,24 @@ import (
 
 const maxJSONBytes = 1 << 30
 
-// LoadBaseline reads a report.json, given the file or its folder. It keeps of
-// the results only what Compare needs.
-func LoadBaseline(path string) (*Report, error) {
-	all := newHistories()
-	r, err := scanFile(path, all.add)
-	if err == nil {
-		r.condensed = all
+// A Baseline is what a comparison needs of an earlier report.
+type Baseline struct {
+	File      string
+	histories analysis.Histories
+}
+
+// LoadBaseline reads a report.json, given the file or its folder. For no path it gives nil.
+func LoadBaseline(path string) (*Baseline, error) {
+	if path == "" {
+		return nil, nil
 	}
-	return r, err
+	base := &Baseline{File: path}
+	r, err := scanFile(path, base.histories.Add)
+	if err != nil {
+		return nil, err
+	}
+	base.histories.Scripts = r.Run.Scripts
+	return base, nil
 }
 
 // WithFailedGoldens reads the results that have one from the report in dir, which must be that of run if one is given.
@@ -226,6 +236,46 @@ func validateTest(t *result.Test) error {
 		if !isArtifactPath(p) {
 			return fmt.Errorf("it has the file %q, which is not under %s/", p, result.ArtifactsDir)
 		}
+	}
+	return nil
+}
+
+func validateData(d *result.Data) error {
+	for _, t := range d.Tallies {
+		if len(t.Counts) != len(t.Labels) || slices.ContainsFunc(t.Counts, func(n int) bool { return n < 0 }) {
+			return fmt.Errorf("its tally %q does not have a count for each label", t.Name)
+		}
+	}
+	for _, b := range d.Bounds {
+		if err := b.Check(); err != nil {
+			return err
+		}
+	}
+	for _, set := range d.Rows {
+		if err := result.CheckTableName(set.Name); err != nil {
+			return err
+		}
+	}
+	for _, h := range d.Heatmaps {
+		if err := h.Check(); err != nil {
+			return fmt.Errorf("its heatmap %q: %w", h.Name, err)
+		}
+	}
+	if _, err := analysis.DecodeMap(d.Map); d.Map != nil && err != nil {
+		return fmt.Errorf("its map: %w", err)
+	}
+	return nil
+}
+
+// validate checks what is read back from an Experiment: the files to clear away, and the tables to merge.
+func (e *Experiment) validate() error {
+	for _, t := range e.Tables {
+		if result.CheckTableName(t.Name) != nil || t.File != t.Name+".csv" || len(t.Head) <= len(t.Columns) {
+			return fmt.Errorf("its table %q is not as a run writes one", t.Name)
+		}
+	}
+	if i := slices.IndexFunc(e.Files, func(path string) bool { return !isArtifactPath(path) }); i >= 0 {
+		return fmt.Errorf("it has the file %q, which is not under %s/", e.Files[i], result.ArtifactsDir)
 	}
 	return nil
 }

@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -40,7 +40,7 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 		m.printf("\n**The run failed: %s.**\n", d.Summary.Error)
 	}
 	if d.Baseline != nil {
-		m.printf("\nCompared %s.\n", inline(d.Baseline.headline()))
+		m.printf("\nCompared %s.\n", inline(headline(d.Baseline)))
 	}
 	for _, remark := range d.remarks() {
 		m.printf("\n**%s**\n", inline(remark))
@@ -190,29 +190,19 @@ func (m markdown) story(t *result.Test) {
 			if i == 0 || t.Story[i-1].Kind != result.MetricEntry {
 				m.printf("\n| metric | value | bounds |\n|---|--:|---|\n")
 			}
-			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(withUnit(metricFigure(*e.Metric, e.Metric.Value), e.Metric.Unit)), metricBounds(*e.Metric))
+			m.printf("| %s | %s | %s |\n", inline(e.Text), inline(analysis.WithUnit(analysis.MetricFigure(*e.Metric, e.Metric.Value), e.Metric.Unit)), metricBounds(*e.Metric))
 		}
 	}
-}
-
-// metricFigure gives all the digits if rounding would make the value look like a bound that it is not.
-func metricFigure(m result.Metric, v float64) string {
-	for _, bound := range []*float64{m.Min, m.Max} {
-		if bound != nil && *bound != m.Value && figure(*bound) == figure(m.Value) {
-			return strconv.FormatFloat(v, 'f', -1, 64)
-		}
-	}
-	return figure(v)
 }
 
 func metricBounds(m result.Metric) string {
 	switch {
 	case m.Min != nil && m.Max != nil:
-		return metricFigure(m, *m.Min) + " to " + metricFigure(m, *m.Max)
+		return analysis.MetricFigure(m, *m.Min) + " to " + analysis.MetricFigure(m, *m.Max)
 	case m.Min != nil:
-		return "at least " + metricFigure(m, *m.Min)
+		return "at least " + analysis.MetricFigure(m, *m.Min)
 	case m.Max != nil:
-		return "at most " + metricFigure(m, *m.Max)
+		return "at most " + analysis.MetricFigure(m, *m.Max)
 	}
 	return ""
 }

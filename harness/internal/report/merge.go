@@ -122,8 +122,8 @@ func (shards Shards) checkEachOnce() error {
 	return nil
 }
 
-// Merge joins the shards into one summarized report, and makes dir ready for it
-// with a copy of their artifacts. Its wall time is the slowest shard's. The caller closes it.
+// Merge joins the shards into one report, and makes dir ready for it
+// with a copy of their artifacts. Its wall time is the slowest shard's. The caller summarizes and closes it.
 // upgrade may bring each result up to date.
 func (shards Shards) Merge(dir string, upgrade func(*result.Test)) (*Report, error) {
 	if err := shards.checkApart(dir); err != nil {
@@ -140,7 +140,6 @@ func (shards Shards) Merge(dir string, upgrade func(*result.Test)) (*Report, err
 			return nil, err
 		}
 	}
-	var wall result.Seconds
 	for _, s := range shards {
 		if err := s.addTo(r, dir, upgrade); err != nil {
 			r.Close()
@@ -150,9 +149,8 @@ func (shards Shards) Merge(dir string, upgrade func(*result.Test)) (*Report, err
 		if s.Run.Started.Before(r.Run.Started) {
 			r.Run.Started = s.Run.Started
 		}
-		wall = max(wall, s.Summary.WallSeconds)
+		r.Summary.WallSeconds = max(r.Summary.WallSeconds, s.Summary.WallSeconds)
 	}
-	r.Summarize(wall)
 	return r, nil
 }
 

@@ -39,6 +39,7 @@ func TestAMergeHasTheWholeRunsFiguresAndFiles(t *testing.T) {
 		shards, out := dealt(t, whole), t.TempDir()
 		r, err := merge([2]*sample{shards[0].write(), shards[1].write()}, out)
 		must(t, err)
+		r.Summarize(r.Summary.WallSeconds, nil)
 		r.Close()
 		if r.Summary != whole.report.Summary || !reflect.DeepEqual(r.Sweep, whole.report.Sweep) {
 			t.Errorf("got %+v, %+v", r.Summary, r.Sweep)

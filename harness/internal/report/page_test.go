@@ -24,8 +24,9 @@ func testPage(t *testing.T, browser *browser) {
 	}
 	t.Run("served", func(t *testing.T) { served(t, browser, stepped) })
 	t.Run("phone", func(t *testing.T) { onAPhone(open(t, browser, stepped, 390, 1500)) })
-	t.Run("experiment", func(t *testing.T) { experimentPage(t, browser, 1440) })
-	t.Run("experiment on a phone", func(t *testing.T) { experimentPage(t, browser, 390) })
+	experiment := experimentRun(t, 2).against(experimentRun(t, 0)).write().dir
+	t.Run("experiment", func(t *testing.T) { experimentPage(open(t, browser, experiment, 1440, 3000), "experiment") })
+	t.Run("experiment on a phone", func(t *testing.T) { experimentPage(open(t, browser, experiment, 390, 3000), "experiment-narrow") })
 	t.Run("sweep of 5000", func(t *testing.T) { largeSweep(t, browser) })
 }
 
@@ -123,8 +124,7 @@ func hostileText(p tab) {
 }
 
 func largeSweep(t *testing.T, browser *browser) {
-	s := sweepRun(t, 5000, 96)
-	s.report.Compare(&sweepRun(t, 90, 80).report, "before/report.json")
+	s := sweepRun(t, 5000, 96).against(sweepRun(t, 90, 80))
 	p := open(t, browser, s.write().dir, 1440, 1400)
 	p.expectText("main", "desync in tanks")
 	p.expectText("main", "2% 100 of 5,000")

@@ -151,3 +151,8 @@ func (r *Report) offerAccept(dir string) {
 		}
 	}
 }
+
+// needsAccept reports whether --update would change one of the test's goldens.
+func needsAccept(t *result.Test) bool {
+	return t.Accept != "" && slices.ContainsFunc(t.Goldens, result.GoldenUse.Failed)
+}

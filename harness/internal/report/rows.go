@@ -15,6 +15,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
@@ -40,7 +41,7 @@ type RowTable struct {
 
 // A rowPart is one result's rows of one table. Parts share what they can, since there is one for each seed.
 type rowPart struct {
-	of      *Case
+	of      *analysis.Case
 	seed    uint64
 	columns []string
 	at      extent
@@ -105,12 +106,12 @@ type rowTables struct {
 	list []RowTable
 	// tooMany says which limit was passed, if one was.
 	tooMany error
-	last    *Case
+	last    *analysis.Case
 }
 
 func (all *rowTables) add(t *result.Test, extents []extent) {
 	if all.last == nil || all.last.Test != t.Name || !maps.Equal(all.last.Params, t.Params) {
-		all.last = &Case{Test: t.Name, Params: t.Params}
+		all.last = &analysis.Case{Test: t.Name, Params: t.Params}
 	}
 	for i, set := range t.Rows[:min(len(t.Rows), len(extents))] {
 		at := slices.IndexFunc(all.list, func(table RowTable) bool { return result.SameTable(table.Name, set.Name) })
@@ -218,4 +219,11 @@ func rowTablesTable(tables []RowTable, dir string) *table {
 		t.add(fmt.Sprintf("%s: %s of %s", filepath.Join(dir, rows.File), result.Count(rows.Rows, "row"), result.Clip(strings.Join(rows.Head, ", "), 200)))
 	}
 	return t
+}
+
+func paramCell(value string) result.CSVCell {
+	if _, ok := result.ParamNumber(value); ok {
+		return result.CSVCell(strings.TrimPrefix(value, "+"))
+	}
+	return result.TextCell(value)
 }

@@ -113,6 +113,7 @@ type sample struct {
 	dir    string
 	store  golden.Store
 	report report.Report
+	base   *report.Baseline
 }
 
 func newSample(t testing.TB) *sample {
@@ -136,8 +137,16 @@ func (s *sample) run(name string, seed uint64, body func(*record.Recorder) error
 	s.report.Add(test)
 }
 
+// against makes before the baseline.
+func (s *sample) against(before *sample) *sample {
+	var err error
+	s.base, err = report.LoadBaseline(before.write().dir)
+	must(s.t, err)
+	return s
+}
+
 func (s *sample) write() *sample {
-	s.report.Summarize(0.5)
+	s.report.Summarize(0.5, s.base)
 	must(s.t, s.report.Write(s.dir))
 	return s
 }
@@ -187,7 +196,7 @@ func hostileRun(t testing.TB) *sample {
 		return fmt.Errorf("%s", hostile)
 	})
 	s.report.Tests = append(s.report.Tests, result.Test{Name: hostile, File: hostile, Index: 1, Status: result.Skipped, SkipReason: hostile})
-	s.report.Compare(&report.Report{}, hostile)
+	s.against(newSample(t)).base.File = hostile
 	return s.write()
 }
 

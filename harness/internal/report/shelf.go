@@ -149,3 +149,18 @@ func (r *Report) inFull(t *result.Test) result.Test {
 func (r *Report) printing() iter.Seq[*result.Test] {
 	return r.resultsWith(slices.DeleteFunc(slices.Clone(r.shelf.slots), func(s slot) bool { return !s.printed }))
 }
+
+// reshelve keeps a change to a result, if it is a shelved one's copy.
+func (r *Report) reshelve(t *result.Test) {
+	s := &r.shelf
+	i, shelved := slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return s.index - index })
+	if !shelved {
+		return
+	}
+	spare := shelf{scratch: s.scratch, goldensSkipped: map[string]int{}}
+	if err := spare.put(r.inFull(t)); err != nil {
+		s.err = err
+		return
+	}
+	s.slots[i], s.size = spare.slots[0], spare.size
+}

@@ -44,7 +44,7 @@ func TestASweepAndItsBaselineHoldLittleForEachSeed(t *testing.T) {
 	if each := (liveHeap() - before) / seeds; each > most {
 		t.Errorf("%.0f bytes for each seed, want %d at most", each, most)
 	}
-	s.report.Compare(base, "itself")
+	s.report.Summarize(0, base)
 	if c := s.report.Baseline; c.Steady != 2 || len(c.StillFailing) != 1 {
 		t.Errorf("against itself: %+v", c)
 	}
@@ -56,7 +56,7 @@ func TestAShelfThatFailsLosesNothingSilently(t *testing.T) {
 	if s.sweep(1, 96); len(s.report.Tests) != 1 {
 		t.Error("a result that could not be shelved is not in memory")
 	}
-	s.report.Summarize(0)
+	s.report.Summarize(0, nil)
 	if err := s.report.Write(s.dir); err == nil || !strings.Contains(err.Error(), "cannot write the report") {
 		t.Errorf("a result that could not be read back gives %v", err)
 	}

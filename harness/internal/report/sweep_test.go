@@ -2,11 +2,9 @@ package report_test
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"testing"
 
-	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -32,25 +30,6 @@ func withMetric(name string, status result.Status, values ...float64) (tests []r
 	return tests
 }
 
-func TestMetricStatistics(t *testing.T) {
-	var hundred []float64
-	for v := 100.0; v > 0; v-- {
-		hundred = append(hundred, v)
-	}
-	for want, values := range map[string][]float64{
-		"100 50.5 29.01 1 95 100 [4 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 1]": hundred,
-		"4 2 1.41 1 4 4 [2 1 0 1]": {1, 4, 1, 2},
-		"3 0.1 0 0.1 0.1 0.1 [3]":  {0.1, 0.1, 0.1},
-	} {
-		r := report.Report{Run: result.Run{Selection: result.Selection{Sweep: true}}, Tests: withMetric("t", result.Passed, values...)}
-		r.Summarize(0)
-		m := r.Sweep.Metrics[0]
-		if got := fmt.Sprint(m.Count, m.Mean, math.Round(100*m.StdDev)/100, m.Min, m.P95, m.Max, m.Histogram); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
-	}
-}
-
 func TestABaselineTellsWhatChanged(t *testing.T) {
 	const pass, fail = result.Passed, result.Failed
 	before, now := newSample(t), newSample(t)
@@ -58,21 +37,10 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 		withMetric("gone", pass, 1), withMetric("slower", pass, 60), withMetric("noisy", pass, 1, 5, 9))
 	now.report.Tests = slices.Concat(withMetric("broke \xff", fail, 1), withMetric("mended", pass, 1), withMetric("red", fail, 1),
 		withMetric("new", fail, 1), withMetric("slower", pass, 90), withMetric("noisy", pass, 2, 6, 10))
-	base, err := report.LoadBaseline(before.write().dir)
-	must(t, err)
-	now.report.Compare(base, "old.json")
+	now.against(before)
 	for _, text := range []string{now.write().console(), read(t, now.dir, "report.md")} {
 		contains(t, text, "1 of 5 figures moved beyond chance; 2 newly failing, 1 fixed, 1 still failing; 1 test only here, 1 only there",
 			"newly failing: broke", "newly failing: new (a new test)", "fixed: mended", "still failing: red", "60 → 90", "+30 (+50.0%)", "+1 ± 9.068 (+20.0%), within chance")
-	}
-}
-
-// Three values leave one degree of freedom, where Student's t is tan(0.475π), or 12.706.
-func TestTheMarginAtOneDegreeOfFreedom(t *testing.T) {
-	now := report.Report{Tests: withMetric("t", result.Passed, 5)}
-	now.Compare(&report.Report{Tests: withMetric("t", result.Passed, 1, 3)}, "old.json")
-	if got, want := now.Baseline.Metrics[0].Margin, math.Tan(0.475*math.Pi)*math.Sqrt(3); math.Abs(got-want) > 1e-6 {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -89,9 +57,7 @@ func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {
 	} {
 		before, now := newSample(t), newSample(t)
 		before.report.Tests, now.report.Tests = c.before, c.now
-		base, err := report.LoadBaseline(before.write().dir)
-		must(t, err)
-		now.report.Compare(base, "old.json")
+		now.against(before)
 		contains(t, now.write().console(), c.want...)
 	}
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -27,11 +30,12 @@ func (t *table) add(cells ...string) {
 
 // tables gives those of a report that lies in dir, and leaves out any that would be empty.
 func (r *Report) tables(dir string) []*table {
-	all := []*table{r.Experiment.Printed.table(dir)}
+	e := &r.Experiment
+	all := []*table{e.Printed.table(dir)}
 	if s := r.Sweep; s != nil {
-		all = append(all, failureTable(s), allowedTable(s), metricTable(s, &r.Experiment))
+		all = append(all, failureTable(s), allowedTable(s), metricTable(s, e.Trends))
 	}
-	all = append(all, r.Experiment.tables(dir)...)
+	all = append(all, trendTable(e.Trends), tallyTable(e.Tallies), heatmapTable(e.Heatmaps, dir), rowTablesTable(e.Tables, dir), boundTable(e.Bounds))
 	if c := r.Baseline; c != nil {
 		all = append(all, changeTable(c, "Moved beyond chance", true), statusTable(c), changeTable(c, "Differences that chance can explain", false))
 	}
@@ -39,45 +43,38 @@ func (r *Report) tables(dir string) []*table {
 	return slices.DeleteFunc(all, func(t *table) bool { return len(t.rows) == 0 })
 }
 
-func (g Group) share() string {
-	return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, shareText(g.Rate))
+func shareOf(g analysis.Group) string {
+	return fmt.Sprintf("%d of %d (%s)", g.Count, g.Runs, analysis.ShareText(g.Rate))
 }
 
-func failureTable(s *Sweep) *table {
+func failureTable(s *analysis.Sweep) *table {
 	t := &table{title: "Failures by cause", head: []string{"test", "rate", "cause", "seeds"}}
 	for _, g := range s.Failures {
 		seeds := strings.Trim(fmt.Sprint(g.Seeds), "[]")
 		if g.Count > len(g.Seeds) {
 			seeds += " …"
 		}
-		t.add(g.title(), g.share(), result.Clip(g.Cause, 100), seeds)
+		t.add(g.Title(), shareOf(g), result.Clip(g.Cause, 100), seeds)
 	}
 	return t
 }
 
-func allowedTable(s *Sweep) *table {
+func allowedTable(s *analysis.Sweep) *table {
 	t := &table{title: "Allowed findings", head: []string{"test", "rate", "kind", "of those, failed"}}
 	for _, g := range s.Allowed {
-		t.add(g.title(), g.share(), g.Cause, fmt.Sprint(g.Failed))
+		t.add(g.Title(), shareOf(g), g.Cause, fmt.Sprint(g.Failed))
 	}
 	return t
-}
-
-func (m MetricStats) label() string {
-	if m.Unit == "" {
-		return m.Name
-	}
-	return m.Name + " (" + m.Unit + ")"
 }
 
 // metricTable leaves out those that are shown against the parameters.
-func metricTable(s *Sweep, e *Experiment) *table {
+func metricTable(s *analysis.Sweep, trends []*analysis.Trend) *table {
 	t := &table{title: "Metrics", head: []string{"test", "metric", "count", "mean", "least", "p95", "most", "histogram"}}
 	for _, m := range s.Metrics {
-		if e.plotted(m) {
+		if slices.ContainsFunc(trends, func(t *analysis.Trend) bool { return t.Metric == m.Name && t.Test == m.Test && t.File == m.File }) {
 			continue
 		}
-		t.add(m.title(), m.label(), fmt.Sprint(m.Count), figure(m.Mean), figure(m.Min), figure(m.P95), figure(m.Max), sparkline(m.Histogram))
+		t.add(m.Title(), m.Label(), fmt.Sprint(m.Count), analysis.Figure(m.Mean), analysis.Figure(m.Min), analysis.Figure(m.P95), analysis.Figure(m.Max), sparkline(m.Histogram))
 	}
 	return t
 }
@@ -91,7 +88,7 @@ func sparkline(bins []int) string {
 	return string(out)
 }
 
-func (c *Comparison) headline() string {
+func headline(c *analysis.Comparison) string {
 	text := fmt.Sprintf("against the baseline %s: %d of %s moved beyond chance; %d newly failing, %d fixed, %d still failing",
 		result.OneLine(c.File), c.Moved, result.Count(c.Compared, "figure"), len(c.NewlyFailing), len(c.Fixed), len(c.StillFailing))
 	if c.Added+c.Removed > 0 {
@@ -100,11 +97,11 @@ func (c *Comparison) headline() string {
 	return text
 }
 
-func statusTable(c *Comparison) *table {
+func statusTable(c *analysis.Comparison) *table {
 	t := &table{title: "Tests against the baseline"}
-	add := func(what string, changes []StatusChange) {
+	add := func(what string, changes []analysis.StatusChange) {
 		for _, s := range changes {
-			text := what + ": " + s.title()
+			text := what + ": " + s.Title()
 			if s.RunsBefore == 0 {
 				text += " (a new test)"
 			} else if s.Runs > 1 || s.RunsBefore > 1 {
@@ -163,4 +160,112 @@ func (r *Report) goldenTable() *table {
 		t.add("--update --prune removes unused goldens, but not those of a script with a skipped test")
 	}
 	return t
+}
+
+func boundTable(verdicts []analysis.Verdict) *table {
+	t := &table{title: "Bounds on the sweep", head: []string{"test", "result", "bound", "found"}}
+	for _, v := range verdicts {
+		t.add(v.Title(), map[result.Status]string{result.Passed: "ok", result.Failed: "FAIL"}[v.Status], v.Claim, v.Found)
+	}
+	return t
+}
+
+// shiftText shows the change in the figure's own form, and then the remark.
+func shiftText(s analysis.Shift, show func(float64) string, remark string) string {
+	text := show(s.Delta)
+	if s.Delta > 0 {
+		text = "+" + text
+	}
+	if s.Margin > 0 {
+		text += " ± " + show(s.Margin)
+	}
+	switch {
+	case s.BeyondChance:
+		return text + remark
+	case s.Margin > 0:
+		return text + remark + ", within chance"
+	}
+	return text + remark + ", too few seeds to tell"
+}
+
+// changeTable lists the figures that moved beyond chance, or else those that differ within it.
+func changeTable(c *analysis.Comparison, title string, beyond bool) *table {
+	t := &table{title: title, head: []string{"test", "figure", "mean", "change", "least", "p95", "most"}}
+	if !slices.ContainsFunc(c.Metrics, func(m analysis.MetricChange) bool {
+		return m.BeyondChance == beyond && m.Before.Count+m.After.Count > 2
+	}) {
+		t.head = []string{"test", "figure", "value", "change"}
+	}
+	add := func(s analysis.Shift, row ...string) {
+		if s.BeyondChance == beyond {
+			t.add(row[:len(t.head)]...)
+		}
+	}
+	arrow := func(was, now float64) string { return analysis.Figure(was) + " → " + analysis.Figure(now) }
+	for _, m := range c.Metrics {
+		was, now, relative := m.Before, m.After, ""
+		if was.Mean != 0 {
+			relative = fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(was.Mean)*(1+1e-12))
+		}
+		add(m.Shift, now.Title(), now.Label(), arrow(was.Mean, now.Mean), shiftText(m.Shift, analysis.Figure, relative), arrow(was.Min, now.Min), arrow(was.P95, now.P95), arrow(was.Max, now.Max))
+	}
+	for _, s := range c.Shares {
+		add(s.Shift, s.Title(), s.Name+": "+s.Label, analysis.ShareText(s.Before)+" → "+analysis.ShareText(s.After), shiftText(s.Shift, func(v float64) string { return strings.TrimSuffix(analysis.ShareText(v), "%") }, " points"), "", "", "")
+	}
+	return t
+}
+
+func heatmapTable(heatmaps []*analysis.HeatmapStats, dir string) *table {
+	t := &table{title: "Heatmaps", head: []string{"test", "heatmap", "points", "picture"}}
+	for _, s := range heatmaps {
+		picture := "not drawn"
+		if s.Picture != "" {
+			picture = filepath.Join(dir, s.Picture)
+		}
+		t.add(s.Title(), s.Name, fmt.Sprint(s.Points), picture)
+	}
+	return t
+}
+
+func tallyTable(tallies []*analysis.TallyStats) *table {
+	t := &table{title: "Tallies", head: []string{"test", "tally", "label", "count", "share", "95% interval"}}
+	for _, s := range tallies {
+		for _, l := range s.Labels {
+			t.add(s.Title(), s.Name, l.Label, fmt.Sprint(l.Count), analysis.ShareText(l.Share.Value), analysis.IntervalText(l.Share, analysis.ShareText))
+		}
+		t.add(s.Title(), s.Name, "(all)", fmt.Sprint(s.Outcomes), "", s.Verdict)
+		if s.Unseen != "" {
+			t.add(s.Title(), s.Name, "", "", "", s.Unseen)
+		}
+	}
+	return t
+}
+
+func trendTable(trends []*analysis.Trend) *table {
+	t := &table{title: "Against the parameters", head: []string{"test", "figure", "parameters", "count", "mean", "95% interval", "p95"}}
+	for _, trend := range trends {
+		for _, p := range trend.Points {
+			show, p95 := analysis.ShareText, ""
+			if p.P95 != nil {
+				show, p95 = analysis.Figure, analysis.Figure(*p.P95)
+			}
+			t.add(trend.Test, trend.Label(), p.Params.String(), fmt.Sprint(p.Count), show(p.Value), analysis.IntervalText(p.Estimate, show), p95)
+		}
+	}
+	return t
+}
+
+// remarks are the lines that a reader must not miss.
+func (r *Report) remarks() (lines []string) {
+	e, warnings := &r.Experiment, r.Experiment.Warnings
+	if r.Baseline != nil {
+		warnings = slices.Concat(warnings, r.Baseline.Warnings)
+	}
+	for _, w := range warnings {
+		lines = append(lines, "warning: "+result.OneLine(w))
+	}
+	if e.Unjudged != "" {
+		lines = append(lines, e.Unjudged)
+	}
+	return lines
 }

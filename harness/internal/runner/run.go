@@ -49,11 +49,9 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 	if err != nil {
 		return false, err
 	}
-	var baseline *report.Report
-	if p.Baseline != "" {
-		if baseline, err = report.LoadBaseline(p.Baseline); err != nil {
-			return false, err
-		}
+	baseline, err := report.LoadBaseline(p.Baseline)
+	if err != nil {
+		return false, err
 	}
 	var removeScratch func()
 	p.options.Scratch, removeScratch = scratch.Open()
@@ -181,13 +179,10 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 	return t
 }
 
-func (r *run) conclude(began time.Time, baseline *report.Report, brokenLinks []string) error {
+func (r *run) conclude(began time.Time, baseline *report.Baseline, brokenLinks []string) error {
 	golden.FailClashes(r.report.Tests)
 	reviewErr := r.reviewGoldens(brokenLinks)
-	r.report.Summarize(result.SecondsOf(time.Since(began)))
-	if baseline != nil {
-		r.report.Compare(baseline, r.Baseline)
-	}
+	r.report.Summarize(result.SecondsOf(time.Since(began)), baseline)
 	dir, writeErr := r.Report, r.report.Write(r.Report)
 	if writeErr != nil {
 		dir = "" // the results are still worth showing

@@ -139,6 +139,7 @@ func TestShardsMergeToOneRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		merged.Summarize(0, nil)
 		err = merged.Write("merged")
 		if merged.Close(); err != nil {
 			t.Fatal(err)

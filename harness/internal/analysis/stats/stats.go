@@ -81,3 +81,14 @@ func wilson(p, n, z float64) *[2]float64 {
 	}
 	return &[2]float64{lower(middle-margin, p), max(1-lower(1-middle-margin, 1-p), p)}
 }
+
+// RoundStep is the least of 1, 2, 5, 10 and so on, or of their tenths and so on, that is not below least.
+func RoundStep(least float64) float64 {
+	power := math.Pow(10, math.Floor(math.Log10(least)))
+	for _, times := range []float64{1, 2, 5} {
+		if times*power >= least {
+			return times * power
+		}
+	}
+	return 10 * power
+}

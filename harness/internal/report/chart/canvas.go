@@ -12,6 +12,8 @@ import (
 	"github.com/golang/freetype/truetype"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/gofont/goregular"
+
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
 const (
@@ -100,24 +102,13 @@ func (a axis) at(v float64) float64 { return a.first + (v-a.low)/(a.high-a.low)*
 
 // ticks gives about so many round values on the axis.
 func (a axis) ticks(about int) (values []float64) {
-	step := RoundStep((a.high - a.low) / float64(about))
+	step := stats.RoundStep((a.high - a.low) / float64(about))
 	for i := range about + 2 {
 		if v := (math.Ceil(a.low/step-1e-9) + float64(i)) * step; v <= a.high+step*1e-9 {
 			values = append(values, v)
 		}
 	}
 	return values
-}
-
-// RoundStep is the least of 1, 2, 5, 10 and so on, or of their tenths and so on, that is not below least.
-func RoundStep(least float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, times := range []float64{1, 2, 5} {
-		if times*power >= least {
-			return times * power
-		}
-	}
-	return 10 * power
 }
 
 func number(v float64) string {

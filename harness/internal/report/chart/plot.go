@@ -48,7 +48,7 @@ func extent(estimates []*stats.Estimate) (low, high float64) {
 	if high-low < 1e-300 {
 		return 0, 1
 	}
-	step := RoundStep((high - low) / 6)
+	step := stats.RoundStep((high - low) / 6)
 	return math.Floor(low/step) * step, math.Ceil(high/step-1e-9) * step
 }
 

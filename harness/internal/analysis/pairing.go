@@ -1,4 +1,4 @@
-package report
+package analysis
 
 import (
 	"cmp"
@@ -29,12 +29,12 @@ func partsOf(file string) []string {
 	return slices.DeleteFunc(parts, func(part string) bool { return part == ".." })
 }
 
-func (r *Report) scripts(all *histories) (list []*script) {
+func (all *Histories) scripts() (list []*script) {
 	byFile := map[string]*script{}
 	for _, h := range all.list {
 		s := byFile[h.key.file]
 		if s == nil {
-			s = &script{file: h.key.file, id: r.Run.Scripts[h.file], tests: map[string][]*history{}, parts: partsOf(h.key.file)}
+			s = &script{file: h.key.file, id: all.Scripts[h.file], tests: map[string][]*history{}, parts: partsOf(h.key.file)}
 			s.here, _ = os.Stat(h.file)
 			if abs, err := filepath.Abs(h.file); err == nil && s.here != nil {
 				resolved, _ := filepath.EvalSymlinks(abs)
@@ -81,7 +81,7 @@ func likenessOf(was, now *script) (l likeness, possible bool) {
 }
 
 // A pairing gives, for a test of this run, the baseline's histories of it.
-type pairing map[testKey][]*history
+type pairing map[TestKey][]*history
 
 // pairScripts finds each script in the baseline, which may come from another folder, checkout or system.
 func pairScripts(before, after []*script) (p pairing, warnings []string) {
@@ -112,7 +112,7 @@ func pairScripts(before, after []*script) (p pairing, warnings []string) {
 			warnings = append(warnings, fmt.Sprintf("the script %s was taken for the baseline's %s, by its name and its tests", l.now.file, l.was.file))
 		}
 		for name, cases := range l.was.tests {
-			p[testKey{file: l.now.file, name: name}] = cases
+			p[TestKey{file: l.now.file, name: name}] = cases
 		}
 	}
 	return p, warnings

@@ -1,9 +1,8 @@
-package report
+package analysis
 
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 		if !ok {
 			continue
 		} else if was.Unit != now.Unit {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the unit of %q was %q and is %q, so it was not compared", now.title(), now.Name, was.Unit, now.Unit))
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the unit of %q was %q and is %q, so it was not compared", now.Title(), now.Name, was.Unit, now.Unit))
 			continue
 		}
 		change := stats.MeanChange(was.sample, now.sample)
@@ -100,7 +99,7 @@ func (c *Comparison) compareShares(before, after *history, sameSeeds bool) {
 			}
 		}
 		if unknown > 0 {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the tally %q has over %d labels, so it left %s uncompared", after.asCase().title(), now.name, result.MaxLabels, result.Count(unknown, "label")))
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: the tally %q has over %d labels, so it left %s uncompared", after.asCase().Title(), now.name, result.MaxLabels, result.Count(unknown, "label")))
 		}
 	}
 }
@@ -125,7 +124,7 @@ func (h *history) figures() (names []string) {
 func (c *Comparison) warnOfGone(before, after *history) {
 	now := after.figures()
 	if gone := slices.DeleteFunc(before.figures(), func(name string) bool { return slices.Contains(now, name) }); len(gone) > 0 {
-		c.Warnings = append(c.Warnings, after.asCase().title()+": only the baseline has "+result.Clip(strings.Join(gone, ", "), result.MaxBrief))
+		c.Warnings = append(c.Warnings, after.asCase().Title()+": only the baseline has "+result.Clip(strings.Join(gone, ", "), result.MaxBrief))
 	}
 }
 
@@ -150,47 +149,4 @@ func (s Shift) rank() int {
 		return 0
 	}
 	return 1
-}
-
-// text shows the change in the figure's own form, and then the remark.
-func (s Shift) text(show func(float64) string, remark string) string {
-	text := show(s.Delta)
-	if s.Delta > 0 {
-		text = "+" + text
-	}
-	if s.Margin > 0 {
-		text += " ± " + show(s.Margin)
-	}
-	switch {
-	case s.BeyondChance:
-		return text + remark
-	case s.Margin > 0:
-		return text + remark + ", within chance"
-	}
-	return text + remark + ", too few seeds to tell"
-}
-
-// changeTable lists the figures that moved beyond chance, or else those that differ within it.
-func changeTable(c *Comparison, title string, beyond bool) *table {
-	t := &table{title: title, head: []string{"test", "figure", "mean", "change", "least", "p95", "most"}}
-	if !slices.ContainsFunc(c.Metrics, func(m MetricChange) bool { return m.BeyondChance == beyond && m.Before.Count+m.After.Count > 2 }) {
-		t.head = []string{"test", "figure", "value", "change"}
-	}
-	add := func(s Shift, row ...string) {
-		if s.BeyondChance == beyond {
-			t.add(row[:len(t.head)]...)
-		}
-	}
-	arrow := func(was, now float64) string { return figure(was) + " → " + figure(now) }
-	for _, m := range c.Metrics {
-		was, now, relative := m.Before, m.After, ""
-		if was.Mean != 0 {
-			relative = fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(was.Mean)*(1+1e-12))
-		}
-		add(m.Shift, now.title(), now.label(), arrow(was.Mean, now.Mean), m.text(figure, relative), arrow(was.Min, now.Min), arrow(was.P95, now.P95), arrow(was.Max, now.Max))
-	}
-	for _, s := range c.Shares {
-		add(s.Shift, s.title(), s.Name+": "+s.Label, shareText(s.Before)+" → "+shareText(s.After), s.text(func(v float64) string { return strings.TrimSuffix(shareText(v), "%") }, " points"), "", "", "")
-	}
-	return t
 }

@@ -1,6 +1,7 @@
-package report
+package analysis
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -60,50 +61,35 @@ func casesOf(read map[string]result.Params, all []result.Param) map[string][]res
 	return cases
 }
 
-// assignCases sets CountsIn wherever it is needed. The results are in order.
-func (r *Report) assignCases() {
-	if len(r.Run.Selection.Params) == 0 {
+// AssignCases sets CountsIn wherever it is needed, and tells changed of each such result.
+func AssignCases(run result.Run, results iter.Seq[*result.Test], changed func(*result.Test)) {
+	if len(run.Selection.Params) == 0 {
 		return
 	}
-	read := map[testKey]map[string]result.Params{}
-	for t := range r.results() {
-		if r.Run.Interrupted && t.Status == result.Skipped {
+	read := map[TestKey]map[string]result.Params{}
+	for t := range results {
+		if run.Interrupted && t.Status == result.Skipped {
 			continue // it may have been stopped before it could tell what it read
 		}
-		key := keyOf(t)
+		key := KeyOf(t)
 		if read[key.test()] == nil {
 			read[key.test()] = map[string]result.Params{}
 		}
 		read[key.test()][key.params] = t.Params
 	}
-	cases := map[testKey][]result.Params{}
+	cases := map[TestKey][]result.Params{}
 	for test, distinct := range read {
-		for params, in := range casesOf(distinct, r.Run.Selection.Params) {
-			cases[testKey{test.file, test.name, params}] = in
+		for params, in := range casesOf(distinct, run.Selection.Params) {
+			cases[TestKey{test.file, test.name, params}] = in
 		}
 	}
 	if len(cases) == 0 {
 		return
 	}
-	for t := range r.results() {
-		if in := cases[keyOf(t)]; !slices.EqualFunc(in, t.CountsIn, maps.Equal) {
+	for t := range results {
+		if in := cases[KeyOf(t)]; !slices.EqualFunc(in, t.CountsIn, maps.Equal) {
 			t.CountsIn = in
-			r.reshelve(t)
+			changed(t)
 		}
 	}
-}
-
-// reshelve keeps a change to a result, if it is a shelved one's copy.
-func (r *Report) reshelve(t *result.Test) {
-	s := &r.shelf
-	i, shelved := slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return s.index - index })
-	if !shelved {
-		return
-	}
-	spare := shelf{scratch: s.scratch, goldensSkipped: map[string]int{}}
-	if err := spare.put(r.inFull(t)); err != nil {
-		s.err = err
-		return
-	}
-	s.slots[i], s.size = spare.slots[0], spare.size
 }

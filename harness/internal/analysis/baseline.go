@@ -1,4 +1,4 @@
-package report
+package analysis
 
 import (
 	"cmp"
@@ -46,15 +46,15 @@ type StatusChange struct {
 	OtherSeeds bool `json:"other_seeds,omitempty"`
 }
 
-// Compare sets r.Baseline to how r differs from base, which was read from file.
+// Compare tells how a run differs from an earlier one, which was read from file, and puts the earlier figures into e.
 // Tests pair up by script, name and parameters, so the two runs may have other seeds.
-func (r *Report) Compare(base *Report, file string) {
+func Compare(earlier, current *Histories, file string, e *Experiment) *Comparison {
 	c := &Comparison{
 		File: file, Metrics: []MetricChange{},
 		NewlyFailing: []StatusChange{}, Fixed: []StatusChange{}, StillFailing: []StatusChange{}, NotRetried: []StatusChange{},
 	}
-	earlier, current, paired := base.histories(), r.histories(), map[*history]bool{}
-	pairs, doubts := pairScripts(base.scripts(earlier), r.scripts(current))
+	paired := map[*history]bool{}
+	pairs, doubts := pairScripts(earlier.scripts(), current.scripts())
 	for _, after := range current.list {
 		matches := pairs.matches(after)
 		for _, h := range matches {
@@ -76,8 +76,8 @@ func (r *Report) Compare(base *Report, file string) {
 	}
 	c.Warnings = firstWarnings(append(doubts, c.Warnings...))
 	c.judge()
-	r.Experiment.addBaseline(pairs)
-	r.Baseline = c
+	e.addBaseline(pairs)
+	return c
 }
 
 func firstWarnings(all []string) []string {

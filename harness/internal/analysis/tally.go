@@ -1,16 +1,13 @@
-package report
+package analysis
 
 import (
 	"cmp"
 	"fmt"
-	"image"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
-	"github.com/treadlab/treadlab/harness/internal/report/chart"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -125,16 +122,8 @@ func (t *tallyHistory) stats(h *history) TallyStats {
 	default:
 		s.P, s.Verdict = &p, "the shares do not differ beyond chance ("+pValue(p)+")"
 	}
+	s.Unseen = s.unseenText()
 	return s
-}
-
-func (r *Report) addTally(h *history, t *tallyHistory) {
-	s := new(t.stats(h))
-	if s.Outcomes > 0 {
-		s.Unseen = s.unseenText()
-		s.Picture = r.addPicture(h.params.Titled("tally "+s.Name), s.draw)
-	}
-	r.Experiment.Tallies = append(r.Experiment.Tallies, s)
 }
 
 // shares gives that of any label, even one which never occurred.
@@ -177,33 +166,7 @@ func (s *TallyStats) unseenText() string {
 	if s.Seeds < 2 || s.Outcomes == s.Seeds || len(s.Labels) > 1 && !slices.ContainsFunc(s.Labels, func(l LabelShare) bool { return l.Count == 0 }) {
 		return ""
 	}
-	return fmt.Sprintf("a label that none of these seeds had may still come in up to %s of seeds", shareText(stats.Rate(0, s.Seeds).Interval[1]))
-}
-
-// shareText rounds a share as the page does: a half goes up, and only all is 100%.
-func shareText(share float64) string {
-	if size := math.Abs(share); size > 0.999 && size < 1 {
-		return percent(math.Copysign(0.999, share))
-	}
-	return percent(share * (1 + 1e-12))
-}
-
-func (s *TallyStats) draw() image.Image {
-	c := chart.Bars{Show: shareText, Heading: chart.Heading{
-		Title:    result.OneLine(s.Name) + ": " + s.Verdict,
-		Subtitle: result.Count(s.Outcomes, "outcome") + " of " + result.Count(s.Seeds, "seed") + " · " + result.OneLine(s.title()),
-	}}
-	for _, l := range s.Labels {
-		c.Bars = append(c.Bars, chart.Bar{Label: result.OneLine(l.Label), Now: l.Share, Before: l.Before})
-	}
-	return c.Draw()
-}
-
-func pValue(p float64) string {
-	if p < 0.001 {
-		return "p < 0.001"
-	}
-	return fmt.Sprintf("p = %.2g", p)
+	return fmt.Sprintf("a label that none of these seeds had may still come in up to %s of seeds", ShareText(stats.Rate(0, s.Seeds).Interval[1]))
 }
 
 func (s *TallyStats) label(name string) *LabelShare {
@@ -211,26 +174,4 @@ func (s *TallyStats) label(name string) *LabelShare {
 		return &s.Labels[i]
 	}
 	return nil
-}
-
-// intervalText is "" for an estimate that has none.
-func intervalText(e stats.Estimate, format func(float64) string) string {
-	if e.Interval == nil {
-		return ""
-	}
-	return format(e.Interval[0]) + " to " + format(e.Interval[1])
-}
-
-func tallyTable(tallies []*TallyStats) *table {
-	t := &table{title: "Tallies", head: []string{"test", "tally", "label", "count", "share", "95% interval"}}
-	for _, s := range tallies {
-		for _, l := range s.Labels {
-			t.add(s.title(), s.Name, l.Label, fmt.Sprint(l.Count), shareText(l.Share.Value), intervalText(l.Share, shareText))
-		}
-		t.add(s.title(), s.Name, "(all)", fmt.Sprint(s.Outcomes), "", s.Verdict)
-		if s.Unseen != "" {
-			t.add(s.title(), s.Name, "", "", "", s.Unseen)
-		}
-	}
-	return t
 }

@@ -1,10 +1,10 @@
-package report
+package analysis
 
 import (
 	"math"
 	"slices"
 
-	"github.com/treadlab/treadlab/harness/internal/report/chart"
+	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
 const histogramBins = 12
@@ -24,7 +24,7 @@ type Bins struct {
 func binsFor(values []float64) Bins {
 	least, most := slices.Min(values), slices.Max(values)
 	if !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) || math.Abs(v) > 1e15 }) {
-		width := max(chart.RoundStep((most-least+1)/(2*histogramBins)), 1)
+		width := max(stats.RoundStep((most-least+1)/(2*histogramBins)), 1)
 		start := math.Floor(least/width) * width
 		return Bins{start, width, true, int((most-start)/width) + 1}
 	}

@@ -1,4 +1,4 @@
-package report
+package analysis
 
 import (
 	"cmp"
@@ -49,15 +49,15 @@ func (h *history) addBounds(t *result.Test) {
 	}
 }
 
-// judge gives the bounds their verdicts, if the report has a whole sweep.
-func (r *Report) judge(all *histories) {
+// judgeBounds gives the bounds their verdicts, if the run is a whole sweep.
+func (all *Histories) judgeBounds(run result.Run, e *Experiment) (failed int) {
 	var why string
 	switch {
-	case !r.Run.Selection.Sweep:
+	case !run.Selection.Sweep:
 		why = "they need --seeds"
-	case r.Run.CutShort() != "":
+	case run.CutShort() != "":
 		why = "the run is not whole"
-	case r.Run.Shard.Count > 1:
+	case run.Shard.Count > 1:
 		why = "`treadlab report merge` judges them over all the shards"
 	}
 	stated := 0
@@ -68,14 +68,15 @@ func (r *Report) judge(all *histories) {
 		for _, b := range h.bounds {
 			v := h.judge(b)
 			if v.Status == result.Failed {
-				r.Summary.FailedBounds++
+				failed++
 			}
-			r.Experiment.Bounds = append(r.Experiment.Bounds, v)
+			e.Bounds = append(e.Bounds, v)
 		}
 	}
 	if stated > 0 && why != "" {
-		r.Experiment.Unjudged = fmt.Sprintf("bounds on a sweep were not judged (%d): %s", stated, why)
+		e.Unjudged = fmt.Sprintf("bounds on a sweep were not judged (%d): %s", stated, why)
 	}
+	return failed
 }
 
 func (h *history) judge(b statedBound) Verdict {
@@ -109,9 +110,9 @@ func (h *history) measureMetric(b result.Bound) (value float64, found string) {
 	if b.Kind == result.P95Bound {
 		value = s.P95
 	}
-	found = fmt.Sprintf("it is %s over %s", withUnit(metricFigure(result.Metric{Value: value, Min: b.Min, Max: b.Max}, value), h.units[b.Name]), result.Count(s.Count, "seed"))
+	found = fmt.Sprintf("it is %s over %s", WithUnit(MetricFigure(result.Metric{Value: value, Min: b.Min, Max: b.Max}, value), h.units[b.Name]), result.Count(s.Count, "seed"))
 	if b.Kind == result.MeanBound {
-		found += intervalRemark(s.sample.Estimate(), figure)
+		found += intervalRemark(s.sample.Estimate(), Figure)
 	}
 	return value, found
 }
@@ -131,7 +132,7 @@ func (h *history) measureTally(b result.Bound) (value float64, found string) {
 	case b.Kind == result.EvenBound:
 		byCount := func(a, b LabelShare) int { return a.Count - b.Count }
 		least, most := slices.MinFunc(s.Labels, byCount), slices.MaxFunc(s.Labels, byCount)
-		return *s.P, fmt.Sprintf("%s, with shares from %s for %q to %s for %q", pValue(*s.P), shareText(least.Share.Value), least.Label, shareText(most.Share.Value), most.Label)
+		return *s.P, fmt.Sprintf("%s, with shares from %s for %q to %s for %q", pValue(*s.P), ShareText(least.Share.Value), least.Label, ShareText(most.Share.Value), most.Label)
 	case label == nil:
 		var seen []string
 		for _, l := range s.Labels {
@@ -139,14 +140,14 @@ func (h *history) measureTally(b result.Bound) (value float64, found string) {
 		}
 		return math.NaN(), "that label never occurred, and counts as 0% only if the option `labels` lists it" + suggest.Hint(strconv.Quote(b.Label), seen)
 	}
-	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", shareText(label.Share.Value), label.Count, result.Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, shareText)
+	return label.Share.Value, fmt.Sprintf("it is %s, %d of %s", ShareText(label.Share.Value), label.Count, result.Count(s.Outcomes, "outcome")) + intervalRemark(label.Share, ShareText)
 }
 
 func intervalRemark(e stats.Estimate, format func(float64) string) string {
 	if e.Interval == nil {
 		return ""
 	}
-	return " (95% interval " + intervalText(e, format) + ")"
+	return " (95% interval " + IntervalText(e, format) + ")"
 }
 
 func claimOf(b result.Bound) string {
@@ -165,30 +166,4 @@ func claimOf(b result.Bound) string {
 		return fmt.Sprintf("%v is at most %s", b.BoundKey, show(high))
 	}
 	return fmt.Sprintf("%v is from %s to %s", b.BoundKey, show(low), show(high))
-}
-
-// asTest lets a verdict be shown wherever a result can be.
-func (v Verdict) asTest() *result.Test {
-	t := &result.Test{Name: v.title() + ": " + v.Claim, File: v.File, Line: v.Line, Status: v.Status, Repro: v.Repro}
-	if v.Status == result.Failed {
-		t.Error = fmt.Sprintf("%s:%d: the bound on %v failed: %s", v.File, v.Line, v.BoundKey, v.Found)
-	}
-	return t
-}
-
-func (e *Experiment) failedBounds() (failed []*result.Test) {
-	for _, v := range e.Bounds {
-		if v.Status == result.Failed {
-			failed = append(failed, v.asTest())
-		}
-	}
-	return failed
-}
-
-func boundTable(verdicts []Verdict) *table {
-	t := &table{title: "Bounds on the sweep", head: []string{"test", "result", "bound", "found"}}
-	for _, v := range verdicts {
-		t.add(v.title(), map[result.Status]string{result.Passed: "ok", result.Failed: "FAIL"}[v.Status], v.Claim, v.Found)
-	}
-	return t
 }

@@ -1,4 +1,4 @@
-package report
+package analysis
 
 import (
 	"cmp"
@@ -9,20 +9,20 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
-// testKey names a test under one set of parameters, whatever its seed.
-type testKey struct{ file, name, params string }
+// TestKey names a test under one set of parameters, whatever its seed.
+type TestKey struct{ file, name, params string }
 
-// keyOf mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
-func keyOf(t *result.Test) testKey {
-	return testKey{string([]rune(t.File)), string([]rune(t.Name)), t.Params.String()}
+// KeyOf mends broken UTF-8 as JSON does, so that a test meets itself in a baseline.
+func KeyOf(t *result.Test) TestKey {
+	return TestKey{string([]rune(t.File)), string([]rune(t.Name)), t.Params.String()}
 }
 
 // test leaves out the parameters.
-func (k testKey) test() testKey { return testKey{file: k.file, name: k.name} }
+func (k TestKey) test() TestKey { return TestKey{file: k.file, name: k.name} }
 
 // history is what summaries need of one test's runs: a few numbers for each seed.
 type history struct {
-	key        testKey
+	key        TestKey
 	name, file string
 	params     result.Params
 	paramsRead []string
@@ -39,7 +39,7 @@ type history struct {
 	tallies  []*tallyHistory
 	bounds   []statedBound
 	heatmaps []*heatmapHistory
-	terrain  meanMap
+	maps     meanMap
 	// skipReason is that of the first seed that was skipped.
 	skipReason string
 	// realTime says that a seed does not repeat its run.
@@ -51,28 +51,22 @@ type failedRun struct {
 	index int
 }
 
-// histories gathers the results that ran, test by test, in the order of the run.
-type histories struct {
+// Histories gathers the results that ran, test by test, in the order of the run.
+type Histories struct {
+	// Scripts are those of the run, by which a comparison pairs them.
+	Scripts map[string]result.ScriptID
+
 	list []*history
 	// withSkipped also has the tests that no seed ran.
 	withSkipped []*history
-	byKey       map[testKey]*history
+	byKey       map[TestKey]*history
 }
 
-func newHistories() *histories { return &histories{byKey: map[testKey]*history{}} }
-
-func (r *Report) histories() *histories {
-	if r.condensed != nil {
-		return r.condensed
+// Add takes the next result.
+func (all *Histories) Add(t *result.Test) {
+	if all.byKey == nil {
+		all.byKey = map[TestKey]*history{}
 	}
-	all := newHistories()
-	for t := range r.results() {
-		all.add(t)
-	}
-	return all
-}
-
-func (all *histories) add(t *result.Test) {
 	if len(t.CountsIn) == 0 {
 		all.addTo(t.Params, t)
 	}
@@ -81,8 +75,8 @@ func (all *histories) add(t *result.Test) {
 	}
 }
 
-func (all *histories) addTo(params result.Params, t *result.Test) {
-	key := keyOf(t)
+func (all *Histories) addTo(params result.Params, t *result.Test) {
+	key := KeyOf(t)
 	key.params = params.String()
 	h := all.byKey[key]
 	if h == nil {
@@ -157,7 +151,7 @@ func (h *history) bySeed(name string) []float64 {
 }
 
 // byTest groups the histories that differ only in their parameters. A run has those one after another.
-func (all *histories) byTest() (tests [][]*history) {
+func (all *Histories) byTest() (tests [][]*history) {
 	for i, h := range all.list {
 		if i == 0 || h.key.file != all.list[i-1].key.file || h.key.name != all.list[i-1].key.name {
 			tests = append(tests, nil)

@@ -1,4 +1,4 @@
-package report
+package analysis
 
 import (
 	"cmp"
@@ -56,7 +56,8 @@ type MetricStats struct {
 	sample stats.Sample
 }
 
-func sweepOf(all *histories, seeds []uint64) *Sweep {
+// Sweep sums up the results, which were run under these seeds.
+func (all *Histories) Sweep(seeds []uint64) *Sweep {
 	slices.Sort(seeds)
 	s := &Sweep{Seeds: len(slices.Compact(seeds)), Failures: []Group{}, Allowed: []Group{}, Metrics: []MetricStats{}}
 	for _, h := range all.list {
@@ -81,4 +82,12 @@ func statsOf(values []float64) MetricStats {
 	s.Bins = binsFor(values)
 	s.Histogram = s.Bins.fill(values)
 	return s
+}
+
+// Label names the metric, with its unit.
+func (m MetricStats) Label() string {
+	if m.Unit == "" {
+		return m.Name
+	}
+	return m.Name + " (" + m.Unit + ")"
 }
