@@ -9,14 +9,7 @@ import (
 )
 
 // AcceptOptions are the arguments and flags of `treadlab accept`. An empty folder takes its default.
-type AcceptOptions struct {
-	Report, Golden string
-	// Names, Test and Group each narrow the choice, if they are given.
-	Names       []string
-	Test, Group string
-	// Run, if it is given, is the ID that the report must have.
-	Run string
-}
+type AcceptOptions = golden.Acceptance
 
 // ErrGoldensLeft is the error of an Accept that has left the goldens of tests that failed for another reason, and taken the rest.
 var ErrGoldensLeft = golden.ErrLeft
@@ -28,5 +21,5 @@ func Accept(w io.Writer, o AcceptOptions) error {
 	if err != nil {
 		return err
 	}
-	return golden.Accept(w, golden.Acceptance(o), tests)
+	return golden.Accept(w, o, tests)
 }

@@ -34,7 +34,6 @@ func Diff(ctx context.Context, w io.Writer, a, b string, o DiffOptions) (equal b
 	if err != nil {
 		return false, err
 	}
-	tanks.BundleKind.PairSides(&r)
 	if !o.JSON {
 		r.WriteText(w)
 	} else if err := r.WriteJSON(w); err != nil {

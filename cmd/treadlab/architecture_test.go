@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -14,10 +15,16 @@ import (
 
 const (
 	module  = "github.com/treadlab/treadlab/"
-	labtest = "harness/internal/labtest"
+	lab     = "harness/internal/"
+	labtest = lab + "labtest"
 	ebiten  = "github.com/hajimehoshi/ebiten"
 	// ebitenFonts holds font files and none of the engine.
 	ebitenFonts = ebiten + "/v2/examples/resources/fonts"
+)
+
+var (
+	tops    = []string{"cmd", "game", "harness", "internal", "netsim", "scripts"}
+	drivers = inLab("programs/gosim", "programs/realtime")
 )
 
 // An importRule forbids some packages to reach others, directly or not.
@@ -58,9 +65,37 @@ var importRules = []importRule{
 		},
 	},
 	{
+		says: "result imports nothing of ours", breach: inLab("result", "analysis/stats"),
+		forbids: func(from, to string) bool { return from == lab+"result" && to != from && below(to, tops...) },
+	},
+	layer("the rig knows no Lua, runner or report", inLab("rig", "hunt", "record"), inLab("script", "runner", "report"), "rig", "golden", "script/sandbox"),
+	layer("analysis knows no writer", inLab("analysis"), inLab("report", "runner"), "analysis", "report/chart"),
+	layer("what compares knows no report", inLab("golden", "filediff", "programs/statelines"), inLab("report", "analysis"), "programs/statelines", "filediff", "report"),
+	layer("a driver knows no Lua or runner", drivers, inLab("script", "runner"), "programs/realtime", "programs/driver", "runner"),
+	{
+		says: "no driver knows another", breach: inLab("programs/realtime", "programs/gosim"),
+		forbids: func(from, to string) bool {
+			// The patch is part of building a program, which any driver may ask for.
+			return to != lab+"programs/gosim/patch" && below(from, drivers...) && slices.ContainsFunc(drivers, func(d string) bool { return below(to, d) && !below(from, d) })
+		},
+	},
+	{
 		says: "only tests import labtest", breach: []string{"harness/internal/rig", labtest},
 		forbids: func(from, to string) bool { return from != labtest && to == labtest },
 	},
+}
+
+// inLab gives the paths of folders in the harness.
+func inLab(names ...string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, lab+name)
+	}
+	return paths
+}
+
+// layer forbids the lower folders to reach the upper ones. Its breach is in the harness.
+func layer(says string, lower, upper []string, breach ...string) importRule {
+	return importRule{says: says, breach: inLab(breach...), forbids: func(from, to string) bool { return below(from, lower...) && below(to, upper...) }}
 }
 
 func below(name string, folders ...string) bool {
@@ -96,7 +131,7 @@ func (g importGraph) breaches(rule importRule) (found []string) {
 // readImports reads every file but the tests, whatever its build tags.
 func readImports(t *testing.T) importGraph {
 	g := importGraph{}
-	for _, top := range []string{"cmd", "game", "harness", "internal", "netsim", "scripts"} {
+	for _, top := range tops {
 		err := fs.WalkDir(os.DirFS(root), top, func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || strings.Contains(name, "/testdata/") {
 				return err
@@ -128,14 +163,15 @@ func TestImportRulesHold(t *testing.T) {
 }
 
 func TestEachImportRuleCanFail(t *testing.T) {
+	imports := readImports(t)
 	for _, rule := range importRules {
-		g := readImports(t)
+		g := maps.Clone(imports)
 		for i, to := range rule.breach[1:] {
 			from := rule.breach[i]
 			if g[from] == nil {
 				t.Errorf("%s: there is no package %s", rule.says, from)
 			}
-			g[from] = append(g[from], to)
+			g[from] = append(slices.Clone(g[from]), to)
 		}
 		if got, want := g.breaches(rule), strings.Join(rule.breach, " -> "); !slices.Contains(got, want) {
 			t.Errorf("%s: %s was not found, only %q", rule.says, want, got)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
+
+var stress = flag.Bool("stress", false, "also count the false alarms of large sweeps")
 
 var metricNames, labels = strings.Split("zyxwvutsrqp", ""), strings.Split("01234567", "")
 
@@ -53,7 +56,11 @@ func TestOtherSeedsAloneRarelyClaimAChange(t *testing.T) {
 	t.Parallel()
 	const runs = 400
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, seeds := range [][2]int{{1, 1}, {2, 2}, {5, 5}, {10, 10}, {20, 20}, {200, 200}, {200, 20}, {200, 5}, {200, 1}} {
+	sizes := [][2]int{{1, 1}, {2, 2}, {5, 5}, {10, 10}, {20, 20}}
+	if *stress {
+		sizes = append(sizes, [][2]int{{200, 200}, {200, 20}, {200, 5}, {200, 1}}...)
+	}
+	for _, seeds := range sizes {
 		claims := 0
 		for range runs {
 			claims += min(compare(study(random, 1000, seeds[1], 0, 0), study(random, 0, seeds[0], 0, 0)).Moved, 1)

@@ -20,6 +20,9 @@ type Kind struct {
 	Name, Ext string
 	// OnlyByName leaves such files out when two folders are compared.
 	OnlyByName bool
+	// Sides end the names of files that two machines wrote of one event, such as NAME-host and
+	// NAME-peer. Where each of two folders holds one alone, they are compared with each other.
+	Sides []string
 	// Compare fills in Equal, Message and the details that it has.
 	Compare func(a, b string, o Options) (Result, error)
 }
@@ -54,8 +57,6 @@ type Result struct {
 	Fields   []Field      `json:"fields,omitempty"`
 	// Files holds the comparisons within two folders.
 	Files []Result `json:"files,omitempty"`
-	// ignored counts the files of unknown kinds in two folders.
-	ignored int
 }
 
 // Field is one value of a world, on both sides.

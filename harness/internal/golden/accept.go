@@ -16,12 +16,14 @@ import (
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
-// Acceptance says which failed goldens of a report to replace. harness.AcceptOptions has the same fields, and says what they mean.
+// Acceptance says which failed goldens of a report to replace.
 type Acceptance struct {
 	Report, Golden string
-	Names          []string
-	Test, Group    string
-	Run            string
+	// Names, Test and Group each narrow the choice, if they are given.
+	Names       []string
+	Test, Group string
+	// Run, if it is given, is the ID that the report must have.
+	Run string
 }
 
 // A candidate is a golden that failed.

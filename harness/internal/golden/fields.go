@@ -16,13 +16,13 @@ import (
 )
 
 // FieldSums has, for each field, hashes of all its values up to the 1st, 2nd, 4th, 8th…
-// checkpoint, and then up to the last. The items of a list share a path: tanks[].armor.
+// checkpoint, and then up to the last. The items of a list share a path: units[].health.
 type FieldSums map[string][]uint32
 
 // maxFields bounds the paths of a trace. Any more are summed up as one.
 const maxFields, otherFields = 2000, "(others)"
 
-// A FieldLog works out FieldSums as a match goes on.
+// A FieldLog works out FieldSums as a run goes on.
 type FieldLog struct {
 	checkpoints int
 	running     map[string]*xxhash.Digest
@@ -70,7 +70,7 @@ func (t Trace) fields() FieldSums {
 	return t[0].Fields
 }
 
-// comments are its lines in a trace. They explain a difference, and make none.
+// comments are its lines in a trace. They only help to explain a difference in the hashes.
 func (f FieldSums) comments() string {
 	var out strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(f)) {
@@ -131,12 +131,8 @@ func compareFields(wasTrace, nowTrace Trace) (lines []string, change string) {
 	}
 	slices.SortStableFunc(differ, func(a, b string) int { return cmp.Compare(since[a], since[b]) })
 	list := func(title string, paths []string) {
-		const most = 8
-		if len(paths) > most {
-			paths = append(paths[:most:most], fmt.Sprintf("and %d more", len(paths)-most))
-		}
 		if len(paths) > 0 {
-			lines = append(lines, title+": "+result.OneLine(strings.Join(paths, ", ")))
+			lines = append(lines, title+": "+listOf(paths, 8))
 		}
 	}
 	list("new fields", added)
@@ -151,4 +147,12 @@ func compareFields(wasTrace, nowTrace Trace) (lines []string, change string) {
 		return []string{"every field has the values that it had, so only the way of hashing them has changed"}, "no field differs"
 	}
 	return append(lines, "every other field has the values that it had, at every checkpoint"), "no value differs; " + strings.Join(lines, "; ")
+}
+
+// listOf names so many items at most, and counts the rest.
+func listOf(items []string, most int) string {
+	if len(items) > most {
+		items = append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return result.OneLine(strings.Join(items, ", "))
 }

@@ -30,7 +30,7 @@ type SectionHash struct {
 	Hash uint64
 }
 
-// Trace is the checkpoints of a match, in order.
+// Trace is the checkpoints of a run, in order.
 type Trace []Checkpoint
 
 // Text is the trace as a .hashes file.
@@ -227,19 +227,18 @@ func (s Store) CheckTrace(name string, t Trace) (result.GoldenUse, error) {
 	return s.settle(fmt.Sprintf("the hash trace %q", name), path, m, func() error { return wholefile.Write(s.staged(path), t.Text()) })
 }
 
-// A ChangedDefault is a rule whose default, in the build that made a trace, is
-// not that of the game's first release. A trace lists no other rule, so one from
-// the first release, which lists none, still says what its defaults were.
-type ChangedDefault struct{ Rule, Value, Baseline string }
+// A ChangedDefault is a setting of the game whose default, in the build that made a
+// trace, is not its baseline. A setting that a trace does not list had its baseline.
+type ChangedDefault struct{ Name, Value, Baseline string }
 
 // Bounds on the defaults that are read from a trace, and named in a message.
 const maxDefaults, defaultsShown = 1000, 10
 
 var defaultComment = regexp.MustCompile(`^# default (\w{1,64})=(\S{1,64}) \(baseline (\S{1,64})\)$`)
 
-// comment is its line in a trace. A comment, since it explains a difference and makes none.
+// comment is its line in a trace. It is a comment, since only hashes decide whether two traces differ.
 func (d ChangedDefault) comment() string {
-	return fmt.Sprintf("# default %s=%s (baseline %s)\n", d.Rule, d.Value, d.Baseline)
+	return fmt.Sprintf("# default %s=%s (baseline %s)\n", d.Name, d.Value, d.Baseline)
 }
 
 // appendDefault adds the default that a comment gives, if it gives one.
@@ -258,10 +257,10 @@ func (t Trace) defaults() []ChangedDefault {
 	return t[0].Defaults
 }
 
-// valueIn is the default of d's rule in a trace that lists these.
+// valueIn is the default of d's setting in a trace that lists these.
 func (d ChangedDefault) valueIn(defaults []ChangedDefault) string {
 	for _, other := range defaults {
-		if other.Rule == d.Rule {
+		if other.Name == d.Name {
 			return other.Value
 		}
 	}
@@ -273,16 +272,13 @@ func describeDefaults(was, now []ChangedDefault) string {
 	var changes []string
 	for _, d := range slices.Concat(was, now) {
 		a, b := d.valueIn(was), d.valueIn(now)
-		change := fmt.Sprintf("%s was %s and is now %s", d.Rule, a, b)
+		change := fmt.Sprintf("%s was %s and is now %s", d.Name, a, b)
 		if a != b && !slices.Contains(changes, change) {
 			changes = append(changes, change)
 		}
 	}
-	switch {
-	case len(changes) == 0:
+	if len(changes) == 0 {
 		return ""
-	case len(changes) > defaultsShown:
-		changes = append(changes[:defaultsShown], fmt.Sprintf("and %d more", len(changes)-defaultsShown))
 	}
-	return "; the defaults changed: " + result.OneLine(strings.Join(changes, ", "))
+	return "; the defaults changed: " + listOf(changes, defaultsShown)
 }

@@ -118,8 +118,8 @@ func thin(points []result.Point) []result.Point {
 	return points
 }
 
-// SetElection fills the released field of that name.
-func (r *Recorder) SetElection(data json.RawMessage) { r.result.Election = data }
+// SetGameData fills the field of that name.
+func (r *Recorder) SetGameData(data json.RawMessage) { r.result.GameData = data }
 
 // AddTable adds a table to the result.
 func (r *Recorder) AddTable(t result.Table) { r.result.Tables = append(r.result.Tables, t) }

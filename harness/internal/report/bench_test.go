@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
-	"github.com/treadlab/treadlab/harness/internal/report"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -15,7 +14,7 @@ func BenchmarkWrite5000(b *testing.B) {
 		for b.Loop() {
 			s.write()
 		}
-		b.ReportMetric(float64(len(read(b, s.dir, report.PageFile)))/1e6, "page-MB")
+		b.ReportMetric(float64(len(read(b, s.dir, "index.html")))/1e6, "page-MB")
 	}
 	b.Run("seeds", func(b *testing.B) {
 		before := liveHeap()

@@ -197,7 +197,7 @@ func (c *Console) Finish(r *Report, dir string) {
 		c.print(c.colors.paint(red, "FAIL") + "  " + r.Summary.Error + "\n")
 	}
 	if dir != "" {
-		c.print("report: " + result.OneLine(filepath.Join(dir, PageFile)) + "\n")
+		c.print("report: " + result.OneLine(filepath.Join(dir, pageFile)) + "\n")
 	}
 	c.print(timesOf(r.Summary) + "\n" + r.Summary.String() + "\n")
 }

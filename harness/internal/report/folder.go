@@ -23,7 +23,7 @@ const DefaultDir = "reports/latest"
 // The names in a report folder.
 const (
 	JSONFile = "report.json"
-	PageFile = "index.html"
+	pageFile = "index.html"
 )
 
 // output is one of the files of a report.
@@ -39,7 +39,7 @@ var outputs = []output{
 	{JSONFile, writeJSON, regexp.MustCompile(`"generator":\s*"treadlab"`)},
 	{"junit.xml", writeJUnit, regexp.MustCompile(`<testsuites name="treadlab"`)},
 	{"report.md", writeMarkdown, regexp.MustCompile(`<!-- treadlab report -->`)},
-	{PageFile, writePage, regexp.MustCompile(`<meta name="generator" content="treadlab">`)},
+	{pageFile, writePage, regexp.MustCompile(`<meta name="generator" content="treadlab">`)},
 }
 
 // Prepare makes dir ready before any test runs. It locks the folder until Close,

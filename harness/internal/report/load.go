@@ -56,7 +56,7 @@ func WithFailedGoldens(dir, run string) (tests []result.Test, err error) {
 		return nil, err
 	case run != "" && !strings.EqualFold(run, r.Run.ID):
 		return nil, fmt.Errorf("nothing was written, since the report in %s is of another run than %s. Name the folder of that run with --report, or, if a later run has replaced it, review %s",
-			dir, result.OneLine(run), filepath.Join(dir, PageFile))
+			dir, result.OneLine(run), filepath.Join(dir, pageFile))
 	}
 	return tests, nil
 }

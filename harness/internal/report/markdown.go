@@ -77,7 +77,7 @@ func (m markdown) section(title string, tests []*result.Test, body func(*result.
 		body(new(m.inFull(t)))
 		if m.Len() > maxMarkdownBytes {
 			m.Truncate(start)
-			m.printf("\n%s can be read in %s.\n", result.Count(len(tests)-i, "more test"), PageFile)
+			m.printf("\n%s can be read in %s.\n", result.Count(len(tests)-i, "more test"), pageFile)
 			return
 		}
 	}
@@ -133,7 +133,7 @@ func (m markdown) table(t *table) {
 		m.printf("|\n")
 	}
 	if more := len(t.rows) - shown; more > 0 {
-		m.printf("\n%s can be read in %s.\n", result.Count(more, "more row"), PageFile)
+		m.printf("\n%s can be read in %s.\n", result.Count(more, "more row"), pageFile)
 	}
 }
 
@@ -178,7 +178,7 @@ func (m markdown) story(t *result.Test) {
 	start := m.Len()
 	for i, e := range t.Story {
 		if m.Len()-start > maxMarkdownTest {
-			m.printf("\nThe rest can be read in %s.\n", PageFile)
+			m.printf("\nThe rest can be read in %s.\n", pageFile)
 			return
 		}
 		switch {

@@ -5,7 +5,11 @@ import (
 )
 
 func TestPageInChromium(t *testing.T) { testPage(t, startChromium(t)) }
-func TestPageInFirefox(t *testing.T)  { testPage(t, startFirefox(t)) }
+
+func TestPageInFirefox(t *testing.T) {
+	needStress(t)
+	testPage(t, startFirefox(t))
+}
 
 func testPage(t *testing.T, browser *browser) {
 	run := redRun(t)

@@ -35,7 +35,10 @@ func (r *Report) addPictures() {
 	}
 	for _, s := range e.Tallies {
 		if s.Outcomes > 0 {
-			s.Picture = r.addPicture(s.Params.Titled("tally "+s.Name), func() image.Image { return barsOf(s).Draw() })
+			s.Picture = r.addPicture(s.Params.Titled("tally "+s.Name), func() image.Image {
+				subtitle := result.Count(s.Outcomes, "outcome") + " of " + result.Count(s.Seeds, "seed") + " · " + s.Title()
+				return chart.Bars(chart.Heading{Title: s.Name + ": " + s.Verdict, Subtitle: subtitle}, s.Labels)
+			})
 		}
 	}
 	if r.undrawn > 0 {
@@ -88,7 +91,7 @@ func plotOf(t *analysis.Trend, against result.Param, lines []analysis.TrendLine)
 	if most > 1 || plot.Rate {
 		remark += ", 95% intervals"
 	}
-	plot.Heading = chart.Heading{Title: result.OneLine(t.Label() + " against " + against.Name), Subtitle: remark + " · " + result.OneLine(t.Test)}
+	plot.Heading = chart.Heading{Title: t.Label() + " against " + against.Name, Subtitle: remark + " · " + t.Test}
 	return plot
 }
 
@@ -117,17 +120,6 @@ func ticksOf(values []string) []chart.Tick {
 	return ticks
 }
 
-func barsOf(s *analysis.TallyStats) chart.Bars {
-	c := chart.Bars{Show: analysis.ShareText, Heading: chart.Heading{
-		Title:    result.OneLine(s.Name) + ": " + s.Verdict,
-		Subtitle: result.Count(s.Outcomes, "outcome") + " of " + result.Count(s.Seeds, "seed") + " · " + result.OneLine(s.Title()),
-	}}
-	for _, l := range s.Labels {
-		c.Bars = append(c.Bars, chart.Bar{Label: result.OneLine(l.Label), Now: l.Share, Before: l.Before})
-	}
-	return c
-}
-
 // addHeatmaps takes those of one test. Its heatmaps of one name share a scale under all parameters.
 func (r *Report) addHeatmaps(all []*analysis.HeatmapStats) {
 	scales := map[string]chart.Scale{}
@@ -142,7 +134,7 @@ func (r *Report) addHeatmaps(all []*analysis.HeatmapStats) {
 				}
 				scales[s.Name] = chart.ScaleOf(kin)
 			}
-			return chart.Heatmap{Heading: chart.Heading{Title: result.OneLine(s.Name), Subtitle: result.OneLine(s.Title())}, Panels: panelsOf(s), Scale: scales[s.Name]}.Draw()
+			return chart.Heatmap{Heading: chart.Heading{Title: s.Name, Subtitle: s.Title()}, Panels: panelsOf(s), Scale: scales[s.Name]}.Draw()
 		})
 	}
 }

@@ -9,9 +9,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
-const (
-	printedPreview = 10
-)
+const printedPreview = 10
 
 // Printed sums up what the seeds of a sweep printed.
 type Printed struct {

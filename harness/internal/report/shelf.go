@@ -70,33 +70,38 @@ func (s *scratch) close() {
 // clash may yet fail it. So does one that a full disk has no room for.
 func (r *Report) Add(t result.Test) {
 	usedGolden := slices.ContainsFunc(t.Goldens, func(g result.GoldenUse) bool { return g.State != result.GoldenSkipped })
-	if r.shelf.file == nil || usedGolden || r.shelf.put(t) != nil {
-		r.Tests = append(r.Tests, t)
+	if s := &r.shelf; s.file != nil && !usedGolden {
+		if at, err := s.put(t); err == nil {
+			s.slots = append(s.slots, at)
+			for _, g := range t.Goldens {
+				s.goldensSkipped[skipReason(g)]++
+			}
+			return
+		}
 	}
+	r.Tests = append(r.Tests, t)
 }
 
 // Len counts the results, shelved or not.
 func (r *Report) Len() int { return len(r.Tests) + len(r.shelf.slots) }
 
-func (s *shelf) put(t result.Test) error {
+func (s *shelf) put(t result.Test) (slot, error) {
 	t.DeriveCause()
 	detail, detailErr := json.Marshal(&t.Detail)
 	printed := t.Output != ""
 	t.Detail = result.Detail{}
 	brief, err := json.Marshal(&t)
 	if err := errors.Join(err, detailErr); err != nil {
-		return err
+		return slot{}, err
 	}
+	at := slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail)), t.Status == result.Failed, printed}
 	n, err := s.file.WriteAt(append(brief, detail...), s.size)
-	if err != nil {
-		return err
-	}
-	s.slots = append(s.slots, slot{t.Index, s.size, uint32(len(brief)), uint32(len(detail)), t.Status == result.Failed, printed})
-	for _, g := range t.Goldens {
-		s.goldensSkipped[skipReason(g)]++
-	}
 	s.size += int64(n)
-	return nil
+	return at, err
+}
+
+func (s *shelf) find(t *result.Test) (i int, shelved bool) {
+	return slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) })
 }
 
 func (s *shelf) get(offset int64, length uint32, into any) {
@@ -138,7 +143,7 @@ func (r *Report) resultsWith(slots []slot) iter.Seq[*result.Test] {
 // inFull returns a copy of t, so that whoever keeps t does not keep its Detail.
 func (r *Report) inFull(t *result.Test) result.Test {
 	full := *t
-	if i, shelved := slices.BinarySearchFunc(r.shelf.slots, t.Index, func(s slot, index int) int { return cmp.Compare(s.index, index) }); shelved {
+	if i, shelved := r.shelf.find(t); shelved {
 		at := r.shelf.slots[i]
 		r.shelf.get(at.offset+int64(at.brief), at.detail, &full.Detail)
 	}
@@ -152,15 +157,11 @@ func (r *Report) printing() iter.Seq[*result.Test] {
 
 // reshelve keeps a change to a result, if it is a shelved one's copy.
 func (r *Report) reshelve(t *result.Test) {
-	s := &r.shelf
-	i, shelved := slices.BinarySearchFunc(s.slots, t.Index, func(s slot, index int) int { return s.index - index })
-	if !shelved {
-		return
+	if i, shelved := r.shelf.find(t); shelved {
+		if at, err := r.shelf.put(r.inFull(t)); err != nil {
+			r.shelf.err = err
+		} else {
+			r.shelf.slots[i] = at
+		}
 	}
-	spare := shelf{scratch: s.scratch, goldensSkipped: map[string]int{}}
-	if err := spare.put(r.inFull(t)); err != nil {
-		s.err = err
-		return
-	}
-	s.slots[i], s.size = spare.slots[0], spare.size
 }

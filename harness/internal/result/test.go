@@ -82,8 +82,8 @@ type Detail struct {
 	Series     []Series    `json:"series,omitempty"`
 	Tables     []Table     `json:"tables,omitempty"`
 	Steps      *Steps      `json:"steps,omitempty"`
-	// Election is a released field, which the tank game fills and nothing here reads.
-	Election json.RawMessage `json:"election,omitempty"`
+	// GameData is the game's own, and nothing else reads it. Its key is as released.
+	GameData json.RawMessage `json:"election,omitempty"`
 	Logs     []LogLine       `json:"logs,omitempty"`
 	// Omitted counts, by the name of a list, the items cut to bound it.
 	Omitted map[string]int `json:"omitted,omitempty"`

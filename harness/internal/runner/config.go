@@ -13,15 +13,9 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
-// What a run uses where its Config says nothing.
 const (
-	DefaultScripts = golden.DefaultScripts
-	DefaultGolden  = golden.DefaultDir
-	DefaultReport  = report.DefaultDir
+	// DefaultTimeout is that of `treadlab run`.
 	DefaultTimeout = 2 * time.Minute
-)
-
-const (
 	// maxSeed is the largest that Lua and every reader of JSON hold exactly.
 	maxSeed   = 1<<53 - 1
 	maxSeeds  = 1_000_000_000
@@ -29,24 +23,29 @@ const (
 	maxJobs   = 1024
 )
 
-// Config is a run as the command line gives it. harness.RunOptions has the same
-// fields, and says what they mean.
+// Config has the arguments and flags of `treadlab run`, whose help says
+// what each does. An empty path or a zero Jobs takes its default.
 type Config struct {
 	Paths                    []string
 	Grep, Tags, ExcludeTags  []string
-	Seed, Seeds, Shard       string
-	Rules                    []string
+	Seed, Seeds, Shard       string   // "7", "1..100", "2/4"
+	Rules                    []string // each NAME=VALUE
 	Golden, Report, Baseline string
 	Jobs                     int
-	Timeout                  time.Duration
+	Timeout                  time.Duration // 0 is none
 	List, Watch, FailFast    bool
 	Update, Prune            bool
 	PCAP, Shrink, Show, Real bool
 	Steps, NoSteps, Debug    bool
-	WorkerArgs               []string
-	Command                  []string
-	Version                  string
-	Params                   []string
+
+	// WorkerArgs are the arguments that make this program call Work.
+	WorkerArgs []string
+	// Command and Version tell the report's reader what wrote it.
+	Command []string
+	Version string
+
+	// Params are each NAME=A,B,C.
+	Params []string
 }
 
 // plan is a Config that has been checked, with its defaults filled in.
@@ -68,13 +67,13 @@ func (r seedRange) count() int { return int(r.last-r.first) + 1 }
 
 func newPlan(c Config) (*plan, error) {
 	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug}}
-	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRules(), p.readParams()); err != nil {
+	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readOverrides(), p.readParams()); err != nil {
 		return nil, err
 	}
 	if len(p.Paths) == 0 {
-		p.Paths = []string{DefaultScripts}
+		p.Paths = []string{golden.DefaultScripts}
 	}
-	p.Golden, p.Report = cmp.Or(p.Golden, DefaultGolden), cmp.Or(p.Report, DefaultReport)
+	p.Golden, p.Report = cmp.Or(p.Golden, golden.DefaultDir), cmp.Or(p.Report, report.DefaultDir)
 	p.Jobs = cmp.Or(p.Jobs, defaultJobs())
 	if p.Show || p.Debug {
 		p.Jobs, p.Timeout = 1, 0
@@ -93,7 +92,7 @@ func (p *plan) checkFlags() error {
 		return fmt.Errorf("--timeout %s: give a time such as 30s, or 0 for none", p.Timeout)
 	case p.Prune && !p.Update:
 		return errors.New("--prune removes goldens, so it needs --update too")
-	case p.Update && len(p.Rules) > 0 && realPath(cmp.Or(p.Golden, DefaultGolden)) == realPath(DefaultGolden):
+	case p.Update && len(p.Rules) > 0 && realPath(cmp.Or(p.Golden, golden.DefaultDir)) == realPath(golden.DefaultDir):
 		return errors.New("--update under --rule would write goldens that a plain run fails on; give them a folder of their own with --golden")
 	case p.Steps && p.NoSteps:
 		return errors.New("give --steps or --no-steps, not both")
@@ -143,14 +142,14 @@ func (p *plan) readShard() error {
 	return nil
 }
 
-func (p *plan) readRules() error {
+func (p *plan) readOverrides() error {
 	for _, rule := range p.Rules {
 		name, value, _ := strings.Cut(rule, "=")
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		if name == "" || value == "" {
 			return fmt.Errorf("--rule %q: give NAME=VALUE", rule)
 		}
-		p.options.Rules = append(p.options.Rules, Rule{name, value})
+		p.options.Overrides = append(p.options.Overrides, Override{name, value})
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
@@ -31,7 +32,7 @@ func discover(paths []string) (*search, error) {
 	for _, root := range paths {
 		info, err := os.Stat(root)
 		switch {
-		case errors.Is(err, fs.ErrNotExist) && root == DefaultScripts:
+		case errors.Is(err, fs.ErrNotExist) && root == golden.DefaultScripts:
 			return s, fmt.Errorf("there is no %s here; name a script or a folder, or make a first one with `treadlab init`", root)
 		case err != nil:
 			return s, wholefile.Explain(root, err)

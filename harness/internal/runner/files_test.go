@@ -145,7 +145,7 @@ func TestAnInterruptedTestWritesNoGolden(t *testing.T) {
 	markedPID(t, "worker")
 	signalAndWait(t, parent, os.Interrupt)
 	expectTree(t, "golden", "a/done.hashes")
-	expectTree(t, DefaultReport, "index.html", "junit.xml", "report.json", "report.md")
+	expectTree(t, report.DefaultDir, "index.html", "junit.xml", "report.json", "report.md")
 }
 
 func TestAGoldenThatCannotBeWrittenFailsItsTest(t *testing.T) {
@@ -163,7 +163,7 @@ func TestUpdateUnderARuleNeedsAFolderOfItsOwn(t *testing.T) {
 	_, out := mustRun(t, Config{Update: true, Golden: "fast", Rules: []string{"speed=2"}})
 	const row = "created fast/a/g.hashes: warning: written under --rule speed=2"
 	expectText(t, out, "warning: --update under --rule", row)
-	markdown, _ := os.ReadFile(DefaultReport + "/report.md")
+	markdown, _ := os.ReadFile(report.DefaultDir + "/report.md")
 	expectText(t, strings.ReplaceAll(string(markdown), `\`, ""), row)
 }
 
@@ -192,8 +192,8 @@ func TestAReportFolderIsLockedUntilItsRunEndsOrDies(t *testing.T) {
 	project(t, "a.lua", "it('first', function() lab:mark('worker') lab:block() end)", "b.lua", "it('second', print)")
 	parent := startParent(t, Config{Paths: []string{"a.lua"}}, "")
 	markedPID(t, "worker")
-	link(t, "alias", DefaultReport)
-	for _, dir := range []string{DefaultReport, "alias"} {
+	link(t, "alias", report.DefaultDir)
+	for _, dir := range []string{report.DefaultDir, "alias"} {
 		_, err := Run(t.Context(), io.Discard, &toy{}, withDefaults(Config{Paths: []string{"b.lua"}, Report: dir}))
 		expectText(t, fmt.Sprint(err), dir+": another treadlab is writing a report there")
 	}
@@ -269,7 +269,7 @@ END
 exec unshare -rm sh inside "$0" parent "$1"`, pretend))
 	markedPID(t, "a")
 	signalAndWait(t, parent, os.Interrupt)
-	expectResults(t, load(t, DefaultReport), "skipped a: interrupted")
+	expectResults(t, load(t, report.DefaultDir), "skipped a: interrupted")
 }
 
 func accept() error {

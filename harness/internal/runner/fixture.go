@@ -52,15 +52,15 @@ type Env struct {
 
 // Options are the flags of a run that only the fixture acts on.
 type Options struct {
-	Rules                    []Rule // in the order given
+	Overrides                []Override // in the order given
 	PCAP, Show, Real, Shrink bool
 	Steps, Debug             bool
 	// Scratch is the run's temporary folder.
 	Scratch scratch.Dir
 }
 
-// Rule is one --rule NAME=VALUE.
-type Rule struct{ Name, Value string }
+// An Override is one --rule NAME=VALUE. The fixture says what its name and value mean.
+type Override struct{ Name, Value string }
 
 // Checker is a Fixture that can refuse a run's options before any test starts.
 type Checker interface {

@@ -52,7 +52,7 @@ func (r *run) reviewGoldens(brokenLinks []string) error {
 		}
 		return nil
 	}
-	suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(DefaultScripts)
+	suite := len(r.Paths) == 1 && absolute(r.Paths[0]) == absolute(golden.DefaultScripts)
 	whole := slices.DeleteFunc(slices.Clone(r.scripts), func(script string) bool { return slices.Contains(r.partial, script) })
 	kept, err := golden.FindUnused(&r.report.Run, r.report.Tests, golden.Scope{Dir: r.Golden, Scripts: whole, Suite: suite, Prune: r.Prune, Search: everyScript, LibDir: sandbox.LibDir})
 	for _, k := range kept {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
+	"github.com/treadlab/treadlab/harness/internal/report"
 )
 
 // startParent runs c in a process of its own, after some lines of shell.
@@ -67,7 +68,7 @@ func TestCtrlCLeavesAValidReport(t *testing.T) {
 	parent := startParent(t, Config{Jobs: 1}, "")
 	worker := markedPID(t, "worker")
 	signalAndWait(t, parent, os.Interrupt)
-	r := load(t, DefaultReport)
+	r := load(t, report.DefaultDir)
 	expectResults(t, r, "passed done", "skipped busy: interrupted at a.lua:3")
 	if !r.Run.Interrupted || r.Run.NotRun != 1 {
 		t.Errorf("the run is %+v", r.Run)
@@ -91,7 +92,7 @@ func TestAWorkerStoppedFromOutsideFailsItsTest(t *testing.T) {
 	if err := errors.Join(syscall.Kill(markedPID(t, "a"), syscall.SIGKILL), syscall.Kill(markedPID(t, "b"), syscall.SIGINT), parent.Wait()); err != nil {
 		t.Fatal(err)
 	}
-	expectResults(t, load(t, DefaultReport), "failed a: a.lua:1: the worker process died (signal: killed)", "failed b: a.lua:1: interrupted", "passed c")
+	expectResults(t, load(t, report.DefaultDir), "failed a: a.lua:1: the worker process died (signal: killed)", "failed b: a.lua:1: interrupted", "passed c")
 }
 
 func TestAKillDuringUpdateLeavesGoldensWhole(t *testing.T) {
@@ -124,7 +125,7 @@ func TestGluttonsUnderALimitOfAddressSpace(t *testing.T) {
 	if err := startParent(t, Config{Jobs: 1}, "ulimit -v 8000000 || exit").Wait(); err != nil {
 		t.Fatal(err)
 	}
-	expectResults(t, load(t, DefaultReport), gluttonResults...)
+	expectResults(t, load(t, report.DefaultDir), gluttonResults...)
 }
 
 func TestAReproSelectsItsTestAloneThroughAShell(t *testing.T) {

@@ -170,7 +170,7 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 	if t.Status != result.Failed {
 		return t
 	}
-	if j.Seed == golden.Seed && len(p.options.Rules) == 0 { // goldens made under --rule would fail a plain run
+	if j.Seed == golden.Seed && len(p.Rules) == 0 { // goldens made under --rule would fail a plain run
 		t.Accept = t.Repro + " --update"
 	}
 	if source, err := sandbox.ReadSource(j.File); err == nil {

@@ -60,7 +60,7 @@ func TestWhatCannotRunIsAnErrorAndWritesNothing(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
-	if _, err := os.Stat(DefaultReport); err == nil {
+	if _, err := os.Stat(report.DefaultDir); err == nil {
 		t.Error("a report folder was made")
 	}
 }

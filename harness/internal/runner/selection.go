@@ -61,10 +61,10 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 // rivalsOf counts in the rest of the suite, so that a script run alone cannot
 // take over another's goldens.
 func rivalsOf(scripts []string) map[string]string {
-	if !slices.ContainsFunc(scripts, func(script string) bool { return within(DefaultScripts, script) }) {
+	if !slices.ContainsFunc(scripts, func(script string) bool { return within(golden.DefaultScripts, script) }) {
 		return golden.Rivals(scripts)
 	}
-	found, err := discover(append(slices.Clone(scripts), DefaultScripts))
+	found, err := discover(append(slices.Clone(scripts), golden.DefaultScripts))
 	if err != nil {
 		return golden.Rivals(scripts) // what was not asked for need not be readable
 	}
@@ -205,7 +205,7 @@ func (p *plan) command(j job, seedFlags ...string) string {
 		args = append(args, "--grep", exactGrep(j.Name))
 	}
 	args = slices.Concat(args, seedFlags, j.paramFlags(), p.outcomeFlags())
-	if p.Golden != DefaultGolden {
+	if p.Golden != golden.DefaultDir {
 		args = append(args, "--golden", p.Golden)
 	}
 	if p.Timeout != DefaultTimeout && !p.Show {

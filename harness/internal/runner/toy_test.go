@@ -62,7 +62,7 @@ type toyLab struct {
 func (*toy) API() *script.API { return toyAPI }
 
 func (*toy) Check(o Options, _ []string) error {
-	for _, rule := range o.Rules {
+	for _, rule := range o.Overrides {
 		if rule.Name != "speed" {
 			return fmt.Errorf("no rule %s", rule.Name)
 		}
@@ -186,7 +186,7 @@ func mustRun(t testing.TB, c Config) (*report.Report, string) {
 		t.Fatal(err)
 	}
 	if c.Report == "" {
-		c.Report = DefaultReport
+		c.Report = report.DefaultDir
 	}
 	r := load(t, c.Report)
 	if passed != (r.Summary.Failed == 0 && r.Summary.Error == "") {

@@ -42,7 +42,7 @@ func (m *match) Chaos() (hunt.Profile, error) {
 		},
 	}
 	var rules rig.Options
-	for _, r := range m.lab.Rules {
+	for _, r := range m.lab.Overrides {
 		rules = append(rules, r.Name, r.Value)
 	}
 	if rules != nil {

@@ -48,7 +48,7 @@ func (m *match) reportElection() error {
 	}
 	e.Winner = e.Peers[m.election.Ranked[0]]
 	data, err := json.Marshal(e)
-	m.lab.Recorder.SetElection(data)
+	m.lab.Recorder.SetGameData(data)
 	m.lab.Recorder.AddTable(e.table())
 	return err
 }
@@ -56,7 +56,7 @@ func (m *match) reportElection() error {
 // AddElectionTable draws the election of a result from before reports had tables.
 func AddElectionTable(t *result.Test) {
 	var e election
-	if t.Tables == nil && json.Unmarshal(t.Election, &e) == nil {
+	if t.Tables == nil && json.Unmarshal(t.GameData, &e) == nil {
 		t.Tables = []result.Table{e.table()}
 	}
 }

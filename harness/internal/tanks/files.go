@@ -50,7 +50,7 @@ func ReplayKind(ctx context.Context) filediff.Kind {
 }
 
 // BundleKind compares desync bundles.
-var BundleKind = filediff.Kind{Name: "bundle", Ext: ".bundle", Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
+var BundleKind = filediff.Kind{Name: "bundle", Ext: ".bundle", Sides: []string{"-host", "-peer"}, Compare: func(a, b string, _ filediff.Options) (filediff.Result, error) {
 	was, errA := readBundle(a)
 	now, errB := readBundle(b)
 	if err := errors.Join(errA, errB); err != nil {

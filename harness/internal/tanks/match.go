@@ -62,7 +62,7 @@ func (m *match) complete(s game.Settings, ownSeed bool) (game.Settings, error) {
 	if !ownSeed {
 		errs = append(errs, s.Set("seed", fmt.Sprint(m.lab.Seed)))
 	}
-	for _, rule := range m.lab.Rules {
+	for _, rule := range m.lab.Overrides {
 		errs = append(errs, s.SetRule(rule.Name, rule.Value))
 	}
 	return s, errors.Join(append(errs, s.Validate())...)

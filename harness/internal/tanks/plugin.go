@@ -33,7 +33,7 @@ var Plugin = calls.Plugin{
 
 func checkRules(o runner.Options) error {
 	settings := game.DefaultSettings()
-	for _, r := range o.Rules {
+	for _, r := range o.Overrides {
 		if err := settings.SetRule(r.Name, r.Value); err != nil {
 			return fmt.Errorf("--rule: %w", err)
 		}

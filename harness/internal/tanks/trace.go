@@ -61,7 +61,7 @@ func changedDefaults() (changed []golden.ChangedDefault) {
 	defaults := game.DefaultSettings()
 	for _, r := range defaults.Rules() {
 		if r.Text != r.Baseline {
-			changed = append(changed, golden.ChangedDefault{Rule: r.Name, Value: r.Text, Baseline: r.Baseline})
+			changed = append(changed, golden.ChangedDefault{Name: r.Name, Value: r.Text, Baseline: r.Baseline})
 		}
 	}
 	return changed

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 
 	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
+	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
 const (
@@ -56,9 +57,9 @@ func newCanvas(width, height float64, h Heading) canvas {
 	c.SetColor(color.White)
 	c.Clear()
 	c.SetFontFace(face(titleSize))
-	c.text(c.fit(h.Title, width-2*margin), margin, 32, left, ink)
+	c.text(c.fit(result.OneLine(h.Title), width-2*margin), margin, 32, left, ink)
 	c.SetFontFace(face(textSize))
-	c.text(c.fit(h.Subtitle, width-2*margin), margin, 62, left, muted)
+	c.text(c.fit(result.OneLine(h.Subtitle), width-2*margin), margin, 62, left, muted)
 	return c
 }
 

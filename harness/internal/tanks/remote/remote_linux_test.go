@@ -57,7 +57,7 @@ func TestRealFirstPlaytestAgreesWithTheVirtual(t *testing.T) {
 	}
 	host := func(test result.Test) string {
 		var election struct{ Winner string }
-		if err := json.Unmarshal(test.Election, &election); err != nil {
+		if err := json.Unmarshal(test.GameData, &election); err != nil {
 			t.Errorf("%s has no election: %v", test.Name, err)
 		}
 		return election.Winner
