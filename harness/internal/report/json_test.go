@@ -42,6 +42,8 @@ func render(t *testing.T, r *Report, write func(*bufio.Writer, *document) error)
 
 func TestVersion1OpensAndLosesNothing(t *testing.T) {
 	clean := version1(t)
+	// It gains one mark, since the test with the missing golden failed for another reason.
+	marked := strings.Replace(clean, `"state": "missing"`, `"state": "missing", "tainted": true`, 1)
 	for _, text := range []string{clean, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n"} {
 		r, err := parse([]byte(text))
 		if err != nil {
@@ -49,7 +51,7 @@ func TestVersion1OpensAndLosesNothing(t *testing.T) {
 		}
 		var got, want any
 		again := render(t, r, writeJSON)
-		if json.Unmarshal(again, &got) != nil || json.Unmarshal([]byte(clean), &want) != nil || !reflect.DeepEqual(got, want) {
+		if json.Unmarshal(again, &got) != nil || json.Unmarshal([]byte(marked), &want) != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("it came back as %s", again)
 		}
 	}
