@@ -11,7 +11,7 @@ import (
 )
 
 // version is set by the linker in a release build.
-var version = "0.1.0"
+var version = "0.2.0"
 
 func newApp(stdout, stderr io.Writer) *cli.App {
 	app := &cli.App{
