@@ -18,7 +18,7 @@ WITH_GOLDENS := $(patsubst golden/%/,scripts/lua/%.lua,$(sort $(dir $(wildcard g
 # These are modules of their own, so that ours needs none of their libraries.
 OTHER_MODULES := examples harness/testdata/programs harness/testdata/screens
 
-.PHONY: help build lab examples native test race lint bench cross cross-v3 cross-arm64 mutants sweep studies study-pictures real test-netns dist goldens clean
+.PHONY: help build lab examples native test stress go-releases race lint bench cross cross-v3 cross-arm64 mutants sweep studies study-pictures real test-netns dist goldens clean
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s%s\n", $$1, $$2 }' Makefile
@@ -36,8 +36,15 @@ examples: build ## run the playtests of the example Go programs (needs Xvfb and 
 native: build ## run the examples in other engines, not as root (needs chocolate-doom, freedoom and love too)
 	scripts/native $(TREADLAB) $(ARGS)
 
-test: ## run the Go tests
+# Many tests wait for other processes, so more of them run at once than there are cores.
+test: ## run the Go tests, with the stress tests cut down or left out
+	go test ./... -short -p 4 -parallel 4 $(ARGS)
+
+stress: ## run the Go tests at their full size
 	go test ./... $(ARGS)
+
+go-releases: ## run the quick tests of Go programs under the other releases of Go that the patch claims
+	go test ./harness/internal/programs/gosim -short -count 1 -v -timeout 20m -run '^TestOtherReleasesOfGo$$' -releases
 
 race: ## run the Go tests under the race detector (needs a C compiler)
 	CGO_ENABLED=1 go test -race ./... $(ARGS)

@@ -48,7 +48,8 @@ func TestAcceptTakesWhatIsChosen(t *testing.T) {
 
 func TestAcceptStaysInItsFolders(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": goldensScript, "outside/keep": "", "blocked/a/two.txt/file": ""})
-	actual := runLab(t, exitFailed, "a.lua", "--grep", "second", "--no-steps")[0].artifact(t, "two-actual.png")
+	expectCommand(t, "run a.lua --grep second --no-steps", exitFailed)
+	const actual = "reports/latest/artifacts/0001-second/two-actual.png"
 	const reportFile = "reports/latest/report.json"
 	honest := textOf(t, reportFile)
 	outside, _ := filepath.Abs("outside")

@@ -85,7 +85,7 @@ func TestCtrlCAtThePromptEndsTheRun(t *testing.T) {
 func TestAPauseNeedsDebugAndTakesAPipe(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": pausingScript, "b.lua": `it("a golden", function() local ann = lab:solo("ann") ann:expect_frame("none")
 end)`})
-	runLab(t, exitFailed, "a.lua", "--no-steps")
+	expectCommand(t, "run a.lua --no-steps", exitFailed)
 	expectAll(t, textOf(t, "reports/latest/report.json"), "wanted 41 at 0 after 0")
 	cmd := treadlabIn(t, ".", "run", "b.lua", "--debug", "--no-steps")
 	cmd.Stdin = strings.NewReader("inspect { lab:now() + 5 }\r\n")

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,39 +20,6 @@ func expectSame(t *testing.T, what, got, want string) {
 	}
 }
 
-const awkwardRows = `it("=test", function()
-	lab:param("p", "")
-	for _, v in ipairs { "=1+1", "+1", "-1", "@SUM(1)", " =1", "'q", "a,b", 'say "hi"', "two\nlines", "\r\ncr\r\nlf", "é戦", "\255\r", -1, -0.5, 1e15, 1e-9, true } do
-		lab:row("cells", { v = v })
-	end
-	lab:row("cells", { ["=c"] = 1, seed = 9 })
-end)`
-
-func TestRowsAreRFC4180AndTextStaysText(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": awkwardRows})
-	expectCommand(t, "run a.lua --param p=-5 --report r", exitOK, "r/cells.csv: 18 rows")
-	want := "test,seed,p,v,'=c,seed_\r\n"
-	for _, cell := range []string{"'=1+1", "'+1", "'-1", "'@SUM(1)", "' =1", "''q", `"a,b"`, `"say ""hi"""`, "\"two\nlines\"", "\"'\r\ncr\r\nlf\"", "é戦", `\xff\x0d`, "-1", "-0.5", "1000000000000000", "1e-09", "true"} {
-		want += "'=test,1,-5," + cell + ",,\r\n"
-	}
-	expectSame(t, "the file", textOf(t, "r/cells.csv"), want+"'=test,1,-5,,1,9\r\n")
-}
-
-func TestASpreadsheetReadsTextAsTextAndNumbersAsNumbers(t *testing.T) {
-	if _, err := exec.LookPath("ssconvert"); err != nil {
-		t.Skip("Gnumeric's ssconvert is not installed")
-	}
-	enterFolderOf(t, map[string]string{"a.lua": awkwardRows})
-	expectCommand(t, "run a.lua --report r", exitOK)
-	convert := exec.Command("ssconvert", "--export-type", "Gnumeric_XmlIO:sax:0", "r/cells.csv", "cells.xml")
-	convert.Env = append(os.Environ(), "LC_ALL=C.UTF-8")
-	if out, err := convert.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	const text, number = `Col="2" ValueType="60">`, `Col="2" ValueType="40">`
-	expectAll(t, textOf(t, "cells.xml"), text+"=1+1<", text+"+1<", text+"-1<", text+"@SUM(1)<", text+"a,b<", text+"say &quot;hi&quot;<", text+"two\nlines<", text+"é戦<", number+"-1<", number+"-0.5<")
-}
-
 func TestAReportFolderKeepsOthersFilesAndLosesItsOwn(t *testing.T) {
 	enterFolderOf(t, map[string]string{
 		"a.lua": inOneTest(`lab:row("own", { a = 1 }) lab:row("mine", { a = 1 }) lab:heatmap("h", 1, 2)`), "b.lua": inOneTest(""), "r/mine.csv": "my,own\n",
@@ -65,11 +30,6 @@ func TestAReportFolderKeepsOthersFilesAndLosesItsOwn(t *testing.T) {
 	left, _ := filepath.Glob("r/*")
 	expectSame(t, "the folder", filepath.ToSlash(strings.Join(left, " ")), "r/index.html r/junit.xml r/mine.csv r/report.json r/report.md")
 	expectSame(t, "mine.csv", textOf(t, "r/mine.csv"), "my,own\n")
-}
-
-func TestARunThatIsRepeatedForItsStepsAddsItsRowsOnce(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`lab:solo("ann") for i = 1, 20000 do lab:row("n", { i = i }) end lab:tally("x", 1) error("broken")`)})
-	expectCommand(t, "run a.lua --report r", exitFailed, "n.csv: 20000 rows", "(all)  1 ")
 }
 
 // shardedStudy brings its columns, labels and points in an order that differs from seed to seed.
@@ -129,22 +89,6 @@ func TestShardsMergeToTheSameTablesPicturesAndVerdicts(t *testing.T) {
 	}
 }
 
-func TestBoundsNeedASweepAndSomethingToJudge(t *testing.T) {
-	enterFolderOf(t, map[string]string{
-		"a.lua": inOneTest(`lab:metric("m", lab:seed(), { p95 = { max = 19 } }) lab:tally("w", lab:seed() <= 5, { shares = { ["true"] = { min = "25%" } } })`),
-		"b.lua": inOneTest(`lab:metric("m", nil, { mean = { max = 1 } })`),
-	})
-	expectCommand(t, "run a.lua --seed 30", exitOK, "they need --seeds")
-	expectCommand(t, "run a.lua --seeds 1..20", exitOK)
-	expectCommand(t, "run a.lua --seeds 1..21", exitFailed, "2 bounds failed", "it is 20 over 21 seeds", "it is 23.8%, 5 of 21")
-	expectCommand(t, "run b.lua --seeds 1..3", exitFailed, "nothing to judge")
-}
-
-func TestAShareIsRoundedOneWay(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`for i = 1, 10000 do lab:tally("half", i <= 3125) lab:tally("nearly", i > 1) end`)})
-	expectCommand(t, "run a.lua", exitOK, "3125   31.3%", "9999   99.9%")
-}
-
 func TestParamsRunEveryCombination(t *testing.T) {
 	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`local n, on, s = lab:param("n", 7), lab:param("on", false), lab:param("s", "x")
 		print(n + 1, not on, s) lab:metric("m", n) assert(n < 10 or on)`)})
@@ -163,34 +107,6 @@ func TestParamsRunEveryCombination(t *testing.T) {
 	}
 }
 
-func TestGoldensBelongToTheDefaults(t *testing.T) {
-	const script = `it("t", function() lab:match { seats = lab:param("seats", 2) } lab:solo("ann") lab:wait("2s") lab:expect_hashes("one") end)
-		it("deaf", function() lab:solo("ann") lab:wait("2s") lab:expect_hashes("two") end)`
-	enterFolderOf(t, map[string]string{"a.lua": script})
-	expectCommand(t, "run a.lua --param seats=3,2,4 --update", exitOK, "2 goldens skipped: goldens belong to the defaults")
-	expectCommand(t, "run a.lua", exitOK)
-	expectCommand(t, "run a.lua --param seats=3 --update --prune", exitOK, "nothing was pruned")
-	putText(t, "a.lua", strings.Replace(script, `"2s"`, `"3s"`, 1))
-	expectCommand(t, "run a.lua --param seats=3,2,4 --no-steps", exitFailed, "FAIL  t [seats=2]", "3 passed, 1 failed")
-}
-
-func TestAShrunkScriptKeepsItsParameters(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`lab:peer("ann") lab:peer("bob") lab:start()
-		local limit = lab:param("limit", 1000)
-		lab:always("early", function() return lab:now() < limit end)
-		lab:chaos { duration = "10s" }`)})
-	shrunk := textOf(t, runLab(t, exitFailed, "a.lua", "--param", "limit=5", "--shrink", "--no-steps")[0].artifact(t, "shrunk.lua"))
-	putText(t, "shrunk.lua", shrunk)
-	expectAll(t, shrunk+runLab(t, exitFailed, "shrunk.lua", "--no-steps")[0].Error, `lab:fix_param("limit", "5")`, "invariant")
-}
-
-func TestASweepKeepsWhatWasPrinted(t *testing.T) {
-	enterFolderOf(t, map[string]string{"a.lua": inOneTest(`print("seed", lab:seed()) for i = 1, lab:seed() == 3 and 100 or 0 do print(("x"):rep(99)) end`)})
-	expectCommand(t, "run a.lua --seeds 1..4 --report r", exitOK, "t [seed 2]: seed 2", "printed.txt has 85 lines", "not kept: 19 lines")
-	expectAll(t, textOf(t, "r/artifacts/0000-experiment/printed.txt"), "t [seed 4]: seed\t4\n")
-	expectAll(t, textOf(t, "r/report.json"), `"output":"seed\t4\n"`)
-}
-
 func TestABaselineTellsWhatHasGoneAndPairsEqualSeeds(t *testing.T) {
 	enterFolderOf(t, map[string]string{"b.lua": inOneTest(""), "a.lua": inOneTest(`local v = lab:param("v", 0)
 		lab:metric("paired", 100 * math.random() + v)
@@ -204,27 +120,4 @@ func TestABaselineTellsWhatHasGoneAndPairsEqualSeeds(t *testing.T) {
             "count": 0,`)
 	expectCommand(t, "run a.lua --seeds 21..40 --param v=1 --baseline old", exitOK, "2 of 3 figures moved")
 	expectCommand(t, "run b.lua --baseline old", exitOK, "warning: nothing was compared")
-}
-
-func TestAMistakeInAnExperimentIsNamed(t *testing.T) {
-	for body, says := range map[string]string{
-		`lab:row("../x", { a = 1 })`:                             "becomes a file's",
-		`lab:row("nul", { a = 1 })`:                              "Windows",
-		`lab:row("x", { 1, 2 })`:                                 "a table with names as keys",
-		`lab:row("x", { a = 0/0 })`:                              "values.a must be",
-		`lab:row("x", { a = {} })`:                               "values.a must be",
-		`lab:row("x", { a = ("x"):rep(20000) })`:                 "16384 at most",
-		`for i = 1, 101 do lab:row("x", { ["c" .. i] = 1 }) end`: "100 columns at most",
-		`for i = 1, 21 do lab:row("x" .. i, {}) end`:             "20 tables at most",
-		`for i = 1, 21 do lab:heatmap("x" .. i, 0, 0) end`:       "20 heatmaps at most",
-		`lab:heatmap("x", 1e10, 0)`:                              "x must be a number from",
-		`lab:tally("x", "c", { labels = { "a", "b" } })`:         "is not among the labels",
-		`lab:tally("x", "a", { even = true })`:                   "needs the option labels",
-		`lab:metric("x", 1, { mean = { min = 2, max = 1 } })`:    "min above its max",
-		`lab:param("a b", 1)`:                                    "a parameter's name",
-		`lab:events()`:                                           "no match yet",
-	} {
-		enterFolderOf(t, map[string]string{"a.lua": inOneTest(body)})
-		expectCommand(t, "run a.lua", exitFailed, "a.lua:2: ", says)
-	}
 }

@@ -29,6 +29,9 @@ func peakMB(t *testing.T, line string) float64 {
 }
 
 func TestAMillionRowsTakeNoMoreMemoryThanTenThousand(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow: run `make stress`")
+	}
 	if _, err := exec.LookPath("time"); err != nil {
 		t.Skip("GNU time is not installed")
 	}

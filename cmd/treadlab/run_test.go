@@ -63,3 +63,12 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
+
+func expectAll(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}

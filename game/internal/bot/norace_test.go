@@ -2,4 +2,12 @@
 
 package bot_test
 
-func seeds(n int) int { return n }
+import "testing"
+
+// seeds is fewer under `make test` than under `make stress`.
+func seeds(n int) int {
+	if testing.Short() {
+		return max(n/5, 1)
+	}
+	return n
+}

@@ -65,7 +65,11 @@ func settingsFor(t testing.TB, seed uint64) sim.Settings {
 }
 
 func FuzzTheRulesHold(f *testing.F) {
-	for seed := range uint64(12) {
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 3
+	}
+	for seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {

@@ -2,4 +2,12 @@
 
 package sim
 
-func many(n int) int { return n }
+import "testing"
+
+// many is fewer under `make test` than under `make stress`.
+func many(n int) int {
+	if testing.Short() {
+		return max(n/4, 1)
+	}
+	return n
+}

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -20,6 +21,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness"
 	"github.com/treadlab/treadlab/harness/internal/analysis"
 	"github.com/treadlab/treadlab/harness/internal/result"
@@ -141,6 +143,17 @@ func (p *Project) Text(name string) string {
 	return string(data)
 }
 
+// Replay checks one of its replays, as `treadlab replay` does.
+func (p *Project) Replay(name string) (says string, agrees bool) {
+	p.T.Helper()
+	data := strings.NewReader(p.Text(name))
+	replay, err := game.OpenReplay(name, io.NewSectionReader(data, 0, data.Size()))
+	p.must(err)
+	lines, agrees, err := replay.Check(p.T.Context())
+	p.must(err)
+	return strings.Join(lines, "\n"), agrees
+}
+
 // Command is that of a run of one script.
 func (p *Project) Command(script string, o Options) *exec.Cmd {
 	o.Paths, o.WorkerArgs = []string{script}, []string{"worker"}
@@ -259,12 +272,13 @@ func (p *Project) Run(script string, o Options) *Outcome {
 	return p.Start(script, o).Wait()
 }
 
-// Passes requires that every test has passed.
-func (o *Outcome) Passes() *Outcome {
+// Passes requires that every test has passed, and that the console has each of the parts.
+func (o *Outcome) Passes(parts ...string) *Outcome {
 	o.T.Helper()
 	if o.Exit() != Passed || o.Summary.Passed == 0 || o.Summary.Passed != len(o.Tests) {
 		o.T.Fatalf("not every test passed:\n%s", o.Console())
 	}
+	Contains(o.T, o.Console(), parts...)
 	return o
 }
 

@@ -19,6 +19,21 @@ func NeedRealTime(t testing.TB) {
 	}
 }
 
+// Size is that of a stress test: small under `make test`, and full under `make stress`.
+func Size[T any](small, full T) T {
+	if testing.Short() {
+		return small
+	}
+	return full
+}
+
+// Stress skips a test that has no small size, except under `make stress`.
+func Stress(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it is slow: run `make stress`")
+	}
+}
+
 // Need skips a test unless a program is installed.
 func Need(t testing.TB, program string) {
 	if _, err := exec.LookPath(program); err != nil {

@@ -30,6 +30,7 @@ func project(t *testing.T, script string) *labtest.Project {
 }
 
 func TestLongOutputPassesInLittleMemory(t *testing.T) {
+	labtest.Stress(t)
 	p := project(t, `it("agrees", function()
   local ann = guest("ann", "states", "units", 0, 10000)
   for i = 1, 3 do guest("p" .. i, "states", "units", 0, 10000) end

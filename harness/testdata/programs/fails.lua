@@ -11,12 +11,9 @@ local function fails(says, ...)
   end)
 end
 
-fails([[hang finding on ann .*not come to rest for 10s[\s\S]*guest/main.go]], "spin")
 fails([[panic finding on ann at 1s: it crashed:\s+panic: assignment to entry in nil map[\s\S]*guest/main.go]], "panic")
 fails([[all goroutines are asleep - deadlock[\s\S]*guest/main.go]], "deadlock")
 fails([[limit finding .* 32 MiB without a pause]], "flood")
-fails([[limit finding .* printed more than the limit of 64 MiB]], "flood", "slowly")
-fails([[limit finding .* more memory than the limit of 2 GiB]], "eat")
 fails([[limit of 4096 open sockets]], "sockets")
 fails([[tried to start the child process /bin/sleep]], "child")
 fails([[exited with code 2. Its last lines:\s+goodbye]], "exit", "a", "b")

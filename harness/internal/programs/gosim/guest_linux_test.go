@@ -19,7 +19,13 @@ func TestProgramsWork(t *testing.T) {
 
 func TestAProgramThatMisbehavesFailsItsOwnTest(t *testing.T) {
 	t.Parallel()
-	labtest.Testdata(t, "programs").Run("fails.lua", options{Jobs: 2}).FailsAsNamed()
+	labtest.Testdata(t, "programs").Run("fails.lua", options{Jobs: 2, NoSteps: testing.Short()}).FailsAsNamed()
+}
+
+func TestAProgramThatNeverStopsMeetsALimit(t *testing.T) {
+	t.Parallel()
+	labtest.Stress(t)
+	labtest.Testdata(t, "programs").Run("limits.lua", options{Jobs: 2}).FailsAsNamed()
 }
 
 func TestAProgramsLuckRepeats(t *testing.T) {
@@ -36,19 +42,20 @@ func TestAProgramsLuckRepeats(t *testing.T) {
 			runs++
 		}
 	}
-	run(10, options{Jobs: 1})
-	for range 2 {
+	some := labtest.Size(1, 10)
+	run(some, options{Jobs: 1})
+	for range labtest.Size(0, 2) {
 		go func() {
 			for t.Context().Err() == nil {
 				runtime.Gosched()
 			}
 		}()
 	}
-	run(20, options{Jobs: 4})
+	run(2*some, options{Jobs: 4})
 	p = labtest.CopyOf(t, labtest.InRepository("harness/testdata/programs"))
 	p.Env = []string{"PADDING=" + strings.Repeat("x", 5000), "GOGC=10", "TZ=Asia/Tokyo", "TMPDIR=" + t.TempDir()}
-	run(20, options{Jobs: 4})
-	if len(digests) != 1 || runs != 50 {
+	run(2*some, options{Jobs: 4})
+	if len(digests) != 1 || runs != 5*some {
 		t.Errorf("%d runs gave the digests %v", runs, digests)
 	}
 	if run(1, options{Seed: "2"}); len(digests) != 2 {

@@ -21,14 +21,16 @@ import (
 	"github.com/treadlab/treadlab/netsim"
 )
 
-func TestMain(m *testing.M) {
-	if append(os.Args, "")[1] != "worker" {
-		os.Exit(m.Run())
+// The test binary stands in for the toy's worker.
+func init() {
+	if append(os.Args, "")[1] != "toy" {
+		return
 	}
 	if err := runner.Serve(context.Background(), toyFixture); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(2)
 	}
+	os.Exit(0)
 }
 
 var toyFixture = NewFixture(Plugin{
@@ -88,7 +90,7 @@ func TestAToyGoesThroughTheRigChaosTheShrinkerAndTheReport(t *testing.T) {
 		t.Helper()
 		var out strings.Builder
 		passed, err := runner.Run(t.Context(), &out, toyFixture, runner.Config{
-			Paths: []string{path}, Seed: "3", Shrink: true, Report: reportDir, Jobs: 1, Timeout: time.Minute, WorkerArgs: []string{"worker"}})
+			Paths: []string{path}, Seed: "3", Shrink: true, Report: reportDir, Jobs: 1, Timeout: time.Minute, WorkerArgs: []string{"toy"}})
 		if passed || err != nil || !strings.Contains(out.String(), "twice finding on ann") {
 			t.Fatalf("passed: %v, error: %v\n%s", passed, err, &out)
 		}

@@ -2,7 +2,6 @@ package remote_test
 
 import (
 	"encoding/json"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
@@ -174,23 +172,15 @@ func TestRealFaults(t *testing.T) {
 	}
 	last, kinds := o.Tests[len(o.Tests)-1], map[string]int{}
 	for _, a := range last.Artifacts {
-		if kinds[string(a.Kind)]++; a.Kind == "replay" {
-			expectWholeReplay(t, a.Name, o.Text(o.ArtifactOf(last, a.Name)))
+		if kinds[string(a.Kind)]++; a.Kind != "replay" {
+			continue
+		}
+		if says, _ := o.Replay(o.ArtifactOf(last, a.Name)); !strings.Contains(says, "ticks") || strings.Contains(says, "cut short") {
+			t.Errorf("%s is not whole: %s", a.Path, says)
 		}
 	}
 	if !strings.Contains(last.Error, "desync finding") || kinds["replay"] != 2 || kinds["bundle"] == 0 {
 		t.Errorf("the desync gives %q and the artifacts %v", last.Error, kinds)
-	}
-}
-
-func expectWholeReplay(t *testing.T, name, data string) {
-	replay, err := game.OpenReplay(name, io.NewSectionReader(strings.NewReader(data), 0, int64(len(data))))
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines, _, err := replay.Check(t.Context())
-	if says := strings.Join(lines, "\n"); err != nil || !strings.Contains(says, "ticks") || strings.Contains(says, "cut short") {
-		t.Errorf("%s is not whole: %v %s", name, err, says)
 	}
 }
 
