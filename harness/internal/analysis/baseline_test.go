@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
-
-var stress = flag.Bool("stress", false, "also count the false alarms of large sweeps")
 
 var metricNames, labels = strings.Split("zyxwvutsrqp", ""), strings.Split("01234567", "")
 
@@ -57,7 +54,7 @@ func TestOtherSeedsAloneRarelyClaimAChange(t *testing.T) {
 	const runs = 400
 	random := rand.New(rand.NewPCG(1, 2))
 	sizes := [][2]int{{1, 1}, {2, 2}, {5, 5}, {10, 10}, {20, 20}}
-	if *stress {
+	if !testing.Short() {
 		sizes = append(sizes, [][2]int{{200, 200}, {200, 20}, {200, 5}, {200, 1}}...)
 	}
 	for _, seeds := range sizes {

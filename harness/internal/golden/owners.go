@@ -23,13 +23,15 @@ const DefaultScripts = "scripts/lua"
 
 // Findable reports whether pruning the goldens in dir would find script without a record of it.
 func Findable(dir, script string) bool {
-	within := func(folder, path string) bool {
-		folder, _ = filepath.Abs(folder) // it fails only if there is no working folder
-		path, _ = filepath.Abs(path)
-		rel, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(rel)
-	}
-	return strings.EqualFold(filepath.Ext(script), ".lua") && (within(DefaultScripts, script) || within(".", script) && within(".", dir))
+	return strings.EqualFold(filepath.Ext(script), ".lua") && (Within(DefaultScripts, script) || Within(".", script) && Within(".", dir))
+}
+
+// Within reports whether path lies in a folder, without following links.
+func Within(folder, path string) bool {
+	folder, _ = filepath.Abs(folder) // it fails only if there is no working folder
+	path, _ = filepath.Abs(path)
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // RecordOwner notes that script uses goldens in dir, so that pruning spares

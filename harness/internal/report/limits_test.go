@@ -1,21 +1,12 @@
 package report_test
 
 import (
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
-
-var stress = flag.Bool("stress", false, "also overfill a report in every way, and try its page in a second browser")
-
-func needStress(t *testing.T) {
-	if !*stress {
-		t.Skip("`make stress` runs it")
-	}
-}
 
 // Each case makes one part of a result large, in enough results to overfill the page.
 func TestNoPartOfAResultEscapesTheSizeLimits(t *testing.T) {
@@ -31,8 +22,8 @@ func TestNoPartOfAResultEscapesTheSizeLimits(t *testing.T) {
 		"goldens":  func(r *result.Test) { r.Goldens = []result.GoldenUse{{Path: large, State: result.GoldenCreated}} },
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name != "notes" {
-				needStress(t)
+			if testing.Short() && name != "notes" {
+				t.Skip("`make stress` runs it")
 			}
 			s := newSample(t)
 			s.report.Run.Selection.Sweep = true

@@ -61,7 +61,7 @@ func WithFailedGoldens(dir, run string) (tests []result.Test, err error) {
 	return tests, nil
 }
 
-// scanFile gives take one result at a time, and returns the rest of the report.
+// scanFile gives take one result at a time, and returns the rest of the report. path is the file or its folder.
 func scanFile(path string, take func(*result.Test)) (*Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, JSONFile)

@@ -7,7 +7,9 @@ import (
 func TestPageInChromium(t *testing.T) { testPage(t, startChromium(t)) }
 
 func TestPageInFirefox(t *testing.T) {
-	needStress(t)
+	if testing.Short() {
+		t.Skip("`make stress` runs it")
+	}
 	testPage(t, startFirefox(t))
 }
 
@@ -17,9 +19,12 @@ func testPage(t *testing.T, browser *browser) {
 	red := run.write().dir
 	t.Run("failed frame", func(t *testing.T) { failedFrame(open(t, browser, red, 1440, 1100)) })
 	t.Run("desync", func(t *testing.T) { desyncAndClock(open(t, browser, red, 1440, 1900)) })
+	t.Run("hostile text", func(t *testing.T) { hostileText(open(t, browser, hostileRun(t).dir, 1100, 1600)) })
+	if testing.Short() {
+		return // each view costs over a second of CPU, so `make stress` has the rest
+	}
 	t.Run("filters", func(t *testing.T) { filters(open(t, browser, red, 1440, 1000)) })
 	t.Run("narrow", func(t *testing.T) { narrow(open(t, browser, red, 390, 2200)) })
-	t.Run("hostile text", func(t *testing.T) { hostileText(open(t, browser, hostileRun(t).dir, 1100, 1600)) })
 	stepped := steppedRun(t).dir
 	for name, test := range map[string]func(tab){
 		"steps": stepView, "plots": plotsOfADeadPeer, "log": longLog, "links": linksAndHistory, "keyboard": byKeyboard, "review": review, "metric": metricNearItsBound,

@@ -131,8 +131,3 @@ func absolute(path string) string {
 	}
 	return path
 }
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(absolute(dir), absolute(path))
-	return err == nil && filepath.IsLocal(rel)
-}

@@ -61,7 +61,7 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 // rivalsOf counts in the rest of the suite, so that a script run alone cannot
 // take over another's goldens.
 func rivalsOf(scripts []string) map[string]string {
-	if !slices.ContainsFunc(scripts, func(script string) bool { return within(golden.DefaultScripts, script) }) {
+	if !slices.ContainsFunc(scripts, func(script string) bool { return golden.Within(golden.DefaultScripts, script) }) {
 		return golden.Rivals(scripts)
 	}
 	found, err := discover(append(slices.Clone(scripts), golden.DefaultScripts))

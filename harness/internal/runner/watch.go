@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -105,7 +106,7 @@ func (p *plan) runInBackground(ctx context.Context, out io.Writer) (stop func())
 func (p *plan) watchedScripts() []string {
 	found, _ := discover(p.Paths) // the run reports a path that is missing or unreadable
 	artifacts := realPath(filepath.Join(p.Report, result.ArtifactsDir))
-	return slices.DeleteFunc(found.scripts, func(script string) bool { return within(artifacts, scriptID(script)) })
+	return slices.DeleteFunc(found.scripts, func(script string) bool { return golden.Within(artifacts, scriptID(script)) })
 }
 
 // nextChange waits for a change, or for the end of ctx.
