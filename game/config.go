@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ const (
 )
 
 // WitnessWish says whether a peer wants to run the world beside the host. One that
-// always does gets it an [Embargo] late, unless the host makes it a backup.
+// always does gets it two minutes late, unless the host makes it a backup.
 type WitnessWish = match.WitnessWish
 
 // The wishes.
@@ -72,16 +71,13 @@ type Config struct {
 	// Want is how many peers, this one included, an election waits for.
 	Want  int
 	Lobby string
-	// LAN is the peer's own address on its network. It looks for others at
-	// whichever of Introducer, Beacon and Peers are set.
-	LAN, Introducer, Beacon netip.AddrPort
-	Peers                   []netip.AddrPort
+	Network
 	// Connect readies the network when the player hosts or joins from the menu. The address is
 	// what they typed, and may be empty. Its error is shown to them. With none, they cannot.
 	Connect func(address string) (Network, error)
 
 	// Lab makes a match that this peer hosts take staging, and check all that it
-	// tells a seat against the fog. It also lifts the [Embargo] on what this peer writes.
+	// tells a seat against the fog. It also lifts the embargo on what this peer writes.
 	Lab bool
 	// Virtual says that the peer is called exactly when it asks to be. It then checks that it keeps the protocol's times.
 	Virtual bool

@@ -11,11 +11,8 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
-// Embargo is how long a peer keeps back what the fog hides in a match on the network: its
-// replay, its desync bundles and some log lines. The match's end lifts it.
-const Embargo = match.Embargo
-
-// An embargo holds a peer's writes, in order. They wait in memory, where no command can read them.
+// An embargo keeps back what the fog hides in a match on the network: its replay, its desync bundles
+// and some log lines. The match's end lifts it. The writes wait in order, in memory, where no command can read them.
 type embargo struct {
 	held  []heldWrite
 	ended MatchID // the latest match that is known to be over
@@ -56,7 +53,7 @@ func (p *Peer) endEmbargo() {
 			w.write()
 		default:
 			cut = append(cut, w.match)
-			p.log.Info("the match goes on, so its last minutes are left out of any replay and bundles, and its pads out of the log", "match", w.match, "last", Embargo)
+			p.log.Info("the match goes on, so its last minutes are left out of any replay and bundles, and its pads out of the log", "match", w.match, "last", match.Embargo)
 		}
 	}
 	e.held = nil
@@ -85,7 +82,7 @@ type censor struct {
 func (p *Peer) censor(cfg *node.Config) {
 	c, watch := &censor{peer: p}, p.config.Watch
 	if !cfg.Solo && !p.config.Lab {
-		c.delay, cfg.LateLog = Embargo, lateLog{p.config.Log, c}
+		c.delay, cfg.LateLog = match.Embargo, lateLog{p.config.Log, c}
 		if save := watch.Bundle; save != nil {
 			watch.Bundle = func(name string, data []byte) { c.holdNews(func() { save(name, data) }) }
 		}

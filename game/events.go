@@ -17,8 +17,8 @@ type Happenings struct {
 // A Happening is an Event with its true place. Its Text is only what was said, or why an order was refused.
 type Happening struct {
 	Event
-	// ByX and ByY are where the tank of By stood, unless that is NoSeat.
-	ByX, ByY float64
+	// ByAt is where the tank of By stood, unless that is NoSeat.
+	ByAt sim.Point
 }
 
 // chronicler makes the call that a host makes after each step.
@@ -30,17 +30,14 @@ func chronicler(tell func(Happenings)) func(*sim.World) {
 	return func(w *sim.World) {
 		h := Happenings{Tick: w.Tick(), First: w.Tick() != next}
 		next = h.Tick + 1
-		news := w.News()
-		for i := range news {
-			e := &news[i]
+		for _, e := range w.News() {
 			if !e.Kind.IsNews() {
 				continue
 			}
-			event := Happening{Event: Event{e.Tick, e.Kind.String(), e.Text, e.By, e.Target,
-				e.Weapon.String(), e.What, int(e.Amount), e.Spotted, e.HasPlace(), fromMilli(e.At.X), fromMilli(e.At.Y)}}
+			event := Happening{Event: e.Event}
+			event.Placed = e.HasPlace()
 			if e.By != NoSeat {
-				at := w.Facts().Tanks[e.By].At
-				event.ByX, event.ByY = fromMilli(at.X), fromMilli(at.Y)
+				event.ByAt = w.Facts().Tanks[e.By].At
 			}
 			h.Events = append(h.Events, event)
 		}

@@ -32,10 +32,10 @@ func (p *Peer) Name() string {
 	return cmp.Or(sim.CleanText(p.screen.Setup.Name, sim.MaxName), p.config.Name)
 }
 
-// Paused reports whether the menu holds a solo game still.
-func (p *Peer) Paused() bool { return p.screen.InMenu() && p.node.Solo() }
+// isPaused reports whether the menu holds a solo game still.
+func (p *Peer) isPaused() bool { return p.screen.InMenu() && p.node.Solo() }
 
-// A Network says where a peer is and where it looks for others, as the same fields of a Config do.
+// A Network has a peer's own address on its LAN. It looks for others at whichever of the rest are set.
 type Network struct {
 	LAN, Introducer, Beacon netip.AddrPort
 	Peers                   []netip.AddrPort

@@ -67,7 +67,7 @@ func NewPeer(c Config) (*Peer, error) {
 	case c.Solo:
 		p.begin(node.Config{Settings: *m, Solo: true})
 	default:
-		p.begin(node.Config{Settings: *m, Mesh: Network{c.LAN, c.Introducer, c.Beacon, c.Peers}.mesh(c.Lobby)})
+		p.begin(node.Config{Settings: *m, Mesh: c.mesh(c.Lobby)})
 	}
 	p.node.Want = c.Want
 	return p, nil
@@ -77,7 +77,7 @@ func NewPeer(c Config) (*Peer, error) {
 func (p *Peer) SetTime(now time.Duration) {
 	switch passed := now - p.paused - p.now; {
 	case passed <= 0:
-	case p.Paused():
+	case p.isPaused():
 		p.paused += passed
 	default:
 		p.screen.Advance(passed)
@@ -96,7 +96,7 @@ func (p *Peer) Receive(now time.Duration, from netip.AddrPort, data []byte) {
 // Advance does what is due, and returns when to call it next.
 func (p *Peer) Advance(now time.Duration) (next time.Duration) {
 	p.SetTime(now)
-	if p.Paused() {
+	if p.isPaused() {
 		return now + TickTime
 	}
 	next = p.node.Advance(p.now) + p.paused
@@ -129,7 +129,7 @@ func (p *Peer) Leave() {
 	p.EndRecording()
 }
 
-// EndRecording marks the replay as whole, and adds no more to it. What is still under the [Embargo] is left out.
+// EndRecording marks the replay as whole, and adds no more to it. What is still under the embargo is left out.
 func (p *Peer) EndRecording() {
 	p.endEmbargo()
 	if p.tape != nil {
@@ -147,28 +147,18 @@ func (p *Peer) SetBackups(ids []ID) {
 	p.node.SetBackups(p.config.Backups)
 }
 
+// Inspector gives the lab's own means to check this peer's screen and memory. What it
+// finds goes to the Watch.
+func (p *Peer) Inspector() *inspect.Inspector { return p.inspector }
+
 // An Introducer tells the peers of each lobby where the others are. It is
 // driven as a Peer is.
-type Introducer struct{ in *lobby.Introducer }
+type Introducer = lobby.Introducer
 
-// NewIntroducer makes an introducer from its randomness. The log may be nil.
-func NewIntroducer(secret [32]byte, log slog.Handler) *Introducer {
-	return &Introducer{lobby.NewIntroducer(secret, slog.New(cmp.Or[slog.Handler](log, slog.DiscardHandler)))}
+// NewIntroducer makes an introducer from its randomness.
+func NewIntroducer(secret [32]byte, log *slog.Logger) *Introducer {
+	return lobby.NewIntroducer(secret, log)
 }
-
-// Receive takes a datagram.
-func (in *Introducer) Receive(now time.Duration, from netip.AddrPort, data []byte) {
-	in.in.Receive(now, from, data)
-}
-
-// Advance does what is due, and returns when to call it next.
-func (in *Introducer) Advance(now time.Duration) (next time.Duration) { return in.in.Advance(now) }
-
-// Drain empties the outbox into send. A payload is valid only in that call.
-func (in *Introducer) Drain(send func(to netip.AddrPort, payload []byte)) { in.in.Drain(send) }
-
-// Traffic counts what the introducer has sent, received and refused.
-func (in *Introducer) Traffic() Traffic { return trafficOf(&in.in.Stats) }
 
 // MessageNames lists the protocol's messages.
 func MessageNames() []string { return slices.Clone(wire.KindNames[:]) }

@@ -3,9 +3,7 @@ package game
 import (
 	"context"
 	"fmt"
-	"image"
 	"io"
-	"time"
 
 	"github.com/treadlab/treadlab/game/internal/desync"
 	"github.com/treadlab/treadlab/game/internal/replay"
@@ -64,7 +62,7 @@ type ReplayStart struct {
 
 // A ReplayViewer shows a replay on the game's own screen, with keys to pause,
 // seek, and change the speed and the seat. A Replay has one at a time.
-type ReplayViewer struct{ viewer *replay.Viewer }
+type ReplayViewer = replay.Viewer
 
 // Watch makes a viewer, which is playing.
 func (r *Replay) Watch(ctx context.Context, start ReplayStart) (*ReplayViewer, error) {
@@ -79,21 +77,7 @@ func (r *Replay) Watch(ctx context.Context, start ReplayStart) (*ReplayViewer, e
 	if err != nil {
 		return nil, err
 	}
-	viewer, err := replay.NewViewer(play, start.Seat, at)
-	if err != nil {
-		return nil, err
-	}
-	return &ReplayViewer{viewer}, nil
-}
-
-// Input takes one thing that the watcher does.
-func (v *ReplayViewer) Input(in Input) { v.viewer.Input(in) }
-
-// Frame lets the watcher's time pass, and gives the picture and whether it has
-// changed. The picture is valid until the next call.
-func (v *ReplayViewer) Frame(passed time.Duration) (img *image.RGBA, changed bool, err error) {
-	v.viewer.Advance(passed)
-	return v.viewer.Frame()
+	return replay.NewViewer(play, start.Seat, at)
 }
 
 // A Difference is how two replays, or two bundles, compare.
@@ -102,17 +86,12 @@ type Difference struct {
 	// Message is one line.
 	Message string
 	// Tick is the first that differs, or -1 if there is none to name.
-	Tick     Tick
-	Sections []string
-	// Fields has the first file's values as Host, and the second's as Peer.
-	Fields []FieldChange
+	Tick Tick
+	desync.Difference
 }
 
 func (d Difference) with(found desync.Difference) Difference {
-	d.Sections = found.Sections
-	for _, c := range found.Fields {
-		d.Fields = append(d.Fields, FieldChange{c.Path, c.A, c.B})
-	}
+	d.Difference = found
 	if found.More > 0 {
 		d.Message += fmt.Sprintf("; of its %d fields that differ, the first %d are kept", len(d.Fields)+found.More, len(d.Fields))
 	}
@@ -136,17 +115,13 @@ func (r *Replay) Diff(ctx context.Context, other *Replay) (Difference, error) {
 const MaxBundle = desync.MaxBundle
 
 // A Bundle is one side's state at a desync.
-type Bundle struct{ bundle *desync.Bundle }
+type Bundle = desync.Bundle
 
 // ReadBundle reads what Watch.Bundle was given.
-func ReadBundle(data []byte) (Bundle, error) {
-	b, err := desync.ReadBundle(data)
-	return Bundle{b}, err
-}
+func ReadBundle(data []byte) (*Bundle, error) { return desync.ReadBundle(data) }
 
-// Diff compares two bundles.
-func (b Bundle) Diff(other Bundle) Difference {
-	x, y := b.bundle, other.bundle
+// DiffBundles compares two bundles.
+func DiffBundles(x, y *Bundle) Difference {
 	found := desync.Compare(x.Sections, y.Sections)
 	d := Difference{Tick: Tick(x.Tick)}
 	switch {

@@ -26,7 +26,7 @@ func newRecordedPair(t *testing.T) *recordedPair {
 	for i := range p.peers {
 		peer, err := game.NewPeer(game.Config{
 			Name: fmt.Sprint("p", i), Identity: game.Identity{ID: game.ID(i + 1), Key: [32]byte{byte(i)}}, Secret: [32]byte{byte(i)},
-			Settings: game.DefaultSettings(), Seat: game.AnySeat, Bot: true, Lab: true, Want: 2, LAN: p.addrs[i], Peers: []netip.AddrPort{p.addrs[1-i]},
+			Settings: game.DefaultSettings(), Seat: game.AnySeat, Bot: true, Lab: true, Want: 2, Network: game.Network{LAN: p.addrs[i], Peers: []netip.AddrPort{p.addrs[1-i]}},
 			Record: &p.tapes[i], Watch: game.Watch{Bundle: func(_ string, data []byte) { p.bundles[i] = data }},
 		})
 		if err != nil {
@@ -75,7 +75,7 @@ func TestBundlesAndReplaysNameAWitnesssDesync(t *testing.T) {
 	if errA != nil || errB != nil {
 		t.Fatal(errA, errB)
 	}
-	if d := a.Diff(b); fmt.Sprint(d.Tick, d.Sections, d.Fields) != want {
+	if d := game.DiffBundles(a, b); fmt.Sprint(d.Tick, d.Sections, d.Fields) != want {
 		t.Errorf("the bundles: %+v", d)
 	}
 	if d, err := p.replay(t, host).Diff(t.Context(), p.replay(t, witness)); err != nil || fmt.Sprint(d.Tick, d.Sections, d.Fields) != want {

@@ -80,7 +80,7 @@ func (p *Peer) Aim(x, y float64) (Input, error) {
 // Cursor gives the point, in tiles, that an order would get now, if there is one.
 func (p *Peer) Cursor() (x, y float64, ok bool) {
 	at, ok := p.screen.Cursor(p.show())
-	return fromMilli(at.X), fromMilli(at.Y), ok
+	return FromMilli(at.X), FromMilli(at.Y), ok
 }
 
 func pointAt(x, y float64) (sim.Point, error) {
@@ -92,4 +92,5 @@ func pointAt(x, y float64) (sim.Point, error) {
 
 func toMilli(v float64) int64 { return int64(math.Round(v * 1000)) }
 
-func fromMilli[T ~int32 | ~int64](v T) float64 { return float64(v) / 1000 }
+// FromMilli gives one of the game's thousandths in its whole unit, such as tiles.
+func FromMilli[T ~int32 | ~int64](v T) float64 { return float64(v) / 1000 }

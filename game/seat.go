@@ -6,6 +6,7 @@ import (
 
 	"github.com/treadlab/treadlab/game/internal/field"
 	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/match"
 	"github.com/treadlab/treadlab/game/internal/sim"
 )
 
@@ -31,7 +32,7 @@ func (p *Peer) Tank() (Tank, error) {
 		return Tank{}, errors.New("it has no seat, so it has no tank")
 	}
 	own, line := &v.Own, &v.Roster[v.Seat]
-	return Tank{fromMilli(own.Hull.At.X), fromMilli(own.Hull.At.Y), fromMilli(own.Hull.Heading), fromMilli(own.Hull.Speed),
+	return Tank{FromMilli(own.Hull.At.X), FromMilli(own.Hull.At.Y), FromMilli(own.Hull.Heading), FromMilli(own.Hull.Speed),
 		int(own.Armor), int(own.Shells), int(own.Fuel), int(own.Material), own.Alive, int(own.Deaths), int(line.Kills), int(line.Score)}, nil
 }
 
@@ -46,7 +47,7 @@ func (p *Peer) View(drawn bool) (Field, error) {
 	if drawn {
 		v, _ = player.Picture(p.now)
 	}
-	return fieldOf(field.Describe(v)), nil
+	return *field.Describe(v), nil
 }
 
 // Undrawn lists the seats whose tanks the newest snapshot has alive, and that the
@@ -84,46 +85,28 @@ func (p *Peer) Tile(x, y int) (Tile, error) {
 }
 
 // An Event is a line of the newswire. By and Target may be NoSeat.
-type Event struct {
-	Tick         Tick
-	Kind, Text   string
-	By, Target   Seat
-	Weapon, What string
-	Amount       int
-	Spotted      bool
-	Placed       bool // whether X and Y are told
-	X, Y         float64
-}
+type Event = sim.Event
 
 // EventNames lists the kinds of Event.
 func EventNames() []string { return slices.Clone(sim.EventNames[:sim.EventBlast]) }
 
-// Events gives the newswire, oldest first: the lines of one kind or, with "", all.
+// Events gives the newswire, oldest first: the lines of one kind or, with "", all. Each has the panel's Text.
 func (p *Peer) Events(kind string) (events []Event) {
 	player := p.node.Player
 	for _, e := range player.News {
 		if kind == "" || kind == e.Kind.String() {
-			events = append(events, Event{e.Tick, e.Kind.String(), hud.Headline(e, player.Seat(), player.View.Roster, &player.Settings), e.By, e.Target,
-				e.Weapon.String(), e.What, int(e.Amount), e.Spotted, e.Placed, fromMilli(e.At.X), fromMilli(e.At.Y)})
+			e.Text = hud.Headline(e, player.Seat(), player.View.Roster, &player.Settings)
+			events = append(events, e)
 		}
 	}
 	return events
 }
 
 // An Order is one that the peer gave. Applied is 0 until the host has.
-type Order struct {
-	Kind          string
-	Sent, Applied Tick
-	Refused       string
-}
+type Order = match.Given
 
 // Orders lists the orders that the peer gave, oldest first.
-func (p *Peer) Orders() (orders []Order) {
-	for _, o := range p.node.Player.Orders() {
-		orders = append(orders, Order{o.Kind.String(), o.Sent, o.Applied, o.Refused})
-	}
-	return orders
-}
+func (p *Peer) Orders() []*Order { return p.node.Player.Orders() }
 
 // Result is the standings. Winner is NoSeat until the match is over, and for a draw.
 type Result struct {
@@ -134,12 +117,8 @@ type Result struct {
 	Teams []Team
 }
 
-// A Team is a side, by its lowest seat and by the name that the screen gives it, and its totals.
-type Team struct {
-	Side                 Seat
-	Name                 string
-	Score, Kills, Deaths int
-}
+// A Team is a side, by its lowest seat, and its totals.
+type Team = hud.Team
 
 // A Standing is a seat's line in the roster.
 type Standing struct {
@@ -153,13 +132,10 @@ type Standing struct {
 // Result gives the standings by the peer's newest snapshot.
 func (p *Peer) Result() Result {
 	player := p.node.Player
-	r := Result{Over: player.View.Outcome.Over, Winner: player.View.Outcome.Winner}
+	r := Result{Over: player.View.Outcome.Over, Winner: player.View.Outcome.Winner, Teams: hud.Teams(player.View.Roster, &player.Settings)}
 	for seat, s := range player.View.Roster {
 		r.Seats = append(r.Seats, Standing{s.Name, sim.PilotNames[s.Pilot], player.Settings.Side(Seat(seat)),
 			s.Alive, int(s.Score), int(s.Kills), int(s.Deaths)})
-	}
-	for _, t := range hud.Teams(player.View.Roster, &player.Settings) {
-		r.Teams = append(r.Teams, Team{t.Side, hud.TeamName(t.Side), int(t.Score), int(t.Kills), int(t.Deaths)})
 	}
 	return r
 }

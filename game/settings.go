@@ -110,23 +110,10 @@ func (s *Settings) Validate() error {
 func (s *Settings) Seats() int { return int(s.match.Seats) }
 
 // A Rule is one number of the rules table.
-type Rule struct {
-	Name string
-	// Text is the value as SetRule takes it. Number is the same in its unit, and
-	// in seconds for a duration.
-	Text   string
-	Number float64
-	// Baseline is its default in the first release, written as Text is.
-	Baseline string
-}
+type Rule = sim.RuleInfo
 
 // Rules lists the rules table.
-func (s *Settings) Rules() (rules []Rule) {
-	for _, r := range s.match.Rules.List() {
-		rules = append(rules, Rule{r.Name, r.Text, fromMilli(r.Thousandths), r.Baseline})
-	}
-	return rules
-}
+func (s *Settings) Rules() []Rule { return s.match.Rules.List() }
 
 func (s *Settings) walk(w *field.Walker) {
 	s.match.Walk(w)

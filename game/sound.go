@@ -8,11 +8,8 @@ import (
 	"github.com/treadlab/treadlab/game/internal/sound"
 )
 
-// A Speaker plays a peer's sounds. Package window has the one for the machine's sound device.
-type Speaker = *sound.Mixer
-
-// PlayOn has a speaker play the peer's sounds from now on.
-func (p *Peer) PlayOn(s Speaker) { p.ear.PlayOn(s) }
+// PlayOn has a speaker play the peer's sounds from now on. Package window has the machine's own.
+func (p *Peer) PlayOn(s *sound.Mixer) { p.ear.PlayOn(s) }
 
 // clock is the caller's time. It goes on in a pause, as a sound does.
 func (p *Peer) clock() time.Duration { return p.now + p.paused }
@@ -20,7 +17,7 @@ func (p *Peer) clock() time.Duration { return p.now + p.paused }
 // listen follows whatever may have brought the seat news or a view.
 func (p *Peer) listen() {
 	p.ear.SetVolume(p.Volume())
-	p.ear.Listen(p.clock(), p.node.Player, p.node.InTouch(p.now) && !p.Paused())
+	p.ear.Listen(p.clock(), p.node.Player, p.node.InTouch(p.now) && !p.isPaused())
 }
 
 // acknowledge answers an input at once. The gun and chat have cues of their own, and a new volume needs one to be heard.
@@ -34,7 +31,7 @@ func (p *Peer) acknowledge(in Input, a hud.Action, volumeBefore int) {
 	}
 }
 
-// A Sound is one cue that the peer has played, with or without a Speaker.
+// A Sound is one cue that the peer has played, with or without a speaker.
 type Sound struct {
 	Name string
 	Tick Tick // of what caused it
@@ -50,7 +47,7 @@ type Sound struct {
 func (p *Peer) Sounds() (sounds []Sound) {
 	for _, c := range p.ear.Cues() {
 		sounds = append(sounds, Sound{c.Kind.String(), c.Tick, c.Start, min(c.End, p.clock()) - c.Start,
-			c.Kind.Loops(), c.End > p.clock(), fromMilli(c.Pan), fromMilli(c.Volume)})
+			c.Kind.Loops(), c.End > p.clock(), FromMilli(c.Pan), FromMilli(c.Volume)})
 	}
 	return sounds
 }

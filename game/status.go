@@ -1,8 +1,7 @@
 package game
 
 import (
-	"time"
-
+	"github.com/treadlab/treadlab/game/internal/hud"
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/node"
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -14,7 +13,6 @@ type Phase = node.Phase
 
 // The phases. A peer that has lost its host is Playing until it joins another.
 const (
-	InLobby = node.InLobby
 	Joining = node.Joining
 	Playing = node.Playing
 	Over    = node.Over
@@ -38,9 +36,7 @@ type Status struct {
 	// all the events too. WorldTick is that of a host's or witness's world.
 	Tick, Seen, WorldTick Tick
 	Deaths                int
-	// Diverged is the first tick at which a witness's world differed, or 0. A fresh world clears it.
-	Diverged Tick
-	// LastDiverged is the latest value that Diverged had other than 0. Nothing clears it.
+	// LastDiverged is the tick at which a witness's world last began to differ, or 0.
 	LastDiverged Tick
 
 	// Orders counts those that it has sent, and InFlight those with no receipt
@@ -70,8 +66,8 @@ func (p *Peer) Status() Status {
 		s.Host, claim, s.Staged = true, h.Claim(p.now), h.Staged()
 	} else if c != nil {
 		stream, acked := c.Acked()
-		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, Stream(stream), int(acked)
-		s.Diverged, s.Relayed = c.Diverged(), c.Route.Len() > 1
+		s.Witness, claim, s.Stream, s.Acked = c.World() != nil, c.Claim, stream, int(acked)
+		s.Relayed = c.Route.Len() > 1
 	}
 	s.Match, s.HostID, s.Epoch = claim.Match, claim.Host, int(claim.Epoch)
 	if w := n.World(); w != nil {
@@ -128,36 +124,16 @@ func memberOf(world *sim.World, id ID, seat Seat, inTouch bool) Member {
 }
 
 // An Election is what the lobby measured, and how it ranked the peers.
-type Election struct {
-	Peers []ID
-	// Millis[from][to] is a round trip, or -1 for no link.
-	Millis [][]int32
-	// Ranked has indexes of Peers, the host first. It leaves out those that cannot reach everyone.
-	Ranked []int
-}
+type Election = lobby.Result
 
 // Election is the one that made this peer the host. It is zero if none did.
-func (p *Peer) Election() Election {
-	r := p.node.Election()
-	return Election{r.Matrix.IDs, r.Matrix.Millis, r.Ranked}
-}
+func (p *Peer) Election() Election { return p.node.Election() }
 
 // Net has the figures of the net panel, since the peer was made.
-type Net struct {
-	RTT     time.Duration
-	Relayed bool
-	// Lead is how many ticks its tank is drawn ahead of the newest snapshot.
-	Lead, InFlight int
-	// Checked and Mismatches count prediction checks, and Compared the
-	// checkpoints that were held against the host's.
-	Checked, Mismatches, Compared int
-}
+type Net = hud.Net
 
 // Net gives the net panel's figures.
-func (p *Peer) Net() Net {
-	n := p.node.Net(p.now)
-	return Net{n.RTT, n.Relayed, n.Lead, n.InFlight, n.Checked, n.Mismatches, p.node.Player.Compared}
-}
+func (p *Peer) Net() Net { return p.node.Net(p.now) }
 
 // A Flow counts datagrams or messages each way, and their bytes.
 type Flow struct{ Sent, Received, BytesOut, BytesIn int }
@@ -177,12 +153,13 @@ type Traffic struct {
 
 // Traffic gives the peer's counts.
 func (p *Peer) Traffic() Traffic {
-	t := trafficOf(p.node.Stats())
+	t := TrafficOf(p.node.Stats())
 	t.Loss = p.node.Loss()
 	return t
 }
 
-func trafficOf(s *wire.Stats) Traffic {
+// TrafficOf names the counts of a peer or an Introducer.
+func TrafficOf(s *wire.Stats) Traffic {
 	flow := func(out, in wire.Traffic) Flow { return Flow{out.Count, in.Count, out.Bytes, in.Bytes} }
 	t := Traffic{flow(s.Out, s.In), map[string]Flow{}, map[string]int{}, s.Unsent, s.Superseded, nil}
 	for kind, name := range wire.KindNames {

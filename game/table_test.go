@@ -46,7 +46,7 @@ func (t *table) add(change func(*game.Config)) *game.Peer {
 	i := len(t.peers)
 	c := game.Config{
 		Name: fmt.Sprint("peer ", i), Identity: game.Identity{ID: game.ID(i + 1), Key: [32]byte{byte(i)}}, Secret: [32]byte{byte(i)},
-		Settings: game.DefaultSettings(), Seat: game.AnySeat, Bot: true, Want: 2, LAN: addressOf(i),
+		Settings: game.DefaultSettings(), Seat: game.AnySeat, Bot: true, Want: 2, Network: game.Network{LAN: addressOf(i)},
 		Watch: game.Watch{Finding: func(f game.Finding) { t.found = append(t.found, f) }},
 	}
 	for other := range i {

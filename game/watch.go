@@ -26,18 +26,10 @@ type Watch struct {
 }
 
 // A Finding is a fault of the game, and the peer that has it.
-type Finding struct {
-	Kind     string // "desync", "stale_view", "mispredict", "fog_leak", "rule", "timing" or "stuck"
-	Peer     ID
-	Tick     Tick
-	Message  string
-	Sections []string
-	Fields   []FieldChange
-}
+type Finding = match.Finding
 
-// A FieldChange is a field that differs, with both values as JSON. A side that
-// lacks the field has null.
-type FieldChange struct{ Path, Host, Peer string }
+// FindingKind names a fault.
+type FindingKind = match.FindingKind
 
 // A Checkpoint is the world's hash at a tick, and those of its sections.
 type Checkpoint struct {
@@ -50,7 +42,7 @@ type Checkpoint struct {
 func SectionNames() []string { return append([]string(nil), sim.SectionNames...) }
 
 // A Stream names the orders that one process gives one host over one connection.
-type Stream uint64
+type Stream = wire.Token
 
 // Applied says that a host applied an order: the Nth of its stream, from 1.
 type Applied struct {
@@ -63,14 +55,9 @@ type Applied struct {
 type observer struct{ Watch }
 
 func (o observer) Found(f match.Finding) {
-	if o.Finding == nil {
-		return
+	if o.Finding != nil {
+		o.Finding(f)
 	}
-	found := Finding{Kind: string(f.Kind), Peer: f.Peer, Tick: f.Tick, Message: f.Message, Sections: f.Sections}
-	for _, c := range f.Fields {
-		found.Fields = append(found.Fields, FieldChange{c.Path, c.A, c.B})
-	}
-	o.Finding(found)
 }
 
 func (o observer) Bundle(b *desync.Bundle) {
@@ -87,7 +74,7 @@ func (o observer) Checkpoint(tick Tick, h sim.Hashes) {
 
 func (o observer) Applied(from ID, stream wire.Token, nth int32) {
 	if o.Watch.Applied != nil {
-		o.Watch.Applied(Applied{from, Stream(stream), int(nth)})
+		o.Watch.Applied(Applied{from, stream, int(nth)})
 	}
 }
 

@@ -6,57 +6,32 @@ import (
 	"github.com/treadlab/treadlab/game/internal/field"
 )
 
-// A Field is a named part of a world or a view: one value, or more fields.
-type Field struct {
-	Name string
-	Kind FieldKind
+// A Field is a named part of a world or a view: one value, or more fields. Use it before the peer goes on.
+type Field = field.Node
 
-	Number float64 // in its own unit: tiles, radians, ticks
-	Flag   bool
-	Text   string
-	Fields []Field
-	Cells  []string
-}
-
-// FieldKind says which member of a Field holds its value.
-type FieldKind uint8
-
-// The kinds of field.
+// The kinds of Field that hold others.
 const (
-	GroupField  FieldKind = iota // Fields, by name
-	ListField                    // Fields, by index
-	GridField                    // Cells, row by row
-	NumberField                  // Number
-	FlagField                    // Flag
-	TextField                    // Text
+	GroupField = field.KindGroup
+	ListField  = field.KindList
 )
 
-func fieldOf(n *field.Node) Field {
-	f := Field{Name: n.Name}
-	switch n.Kind {
-	case field.KindList:
-		f.Kind = ListField
-		fallthrough
-	case field.KindGroup:
-		f.Fields = make([]Field, len(n.Children))
-		for i, child := range n.Children {
-			f.Fields[i] = fieldOf(child)
-		}
+// ValueOf gives what any other Field holds: a number in its own unit, a flag, text, or the cells of a grid, row by row.
+func ValueOf(f *Field) any {
+	switch f.Kind {
 	case field.KindGrid:
-		f.Kind, f.Cells = GridField, make([]string, len(n.Cells))
-		for i, cell := range n.Cells {
-			f.Cells[i] = n.Names[cell]
+		cells := make([]string, len(f.Cells))
+		for i, cell := range f.Cells {
+			cells[i] = f.Names[cell]
 		}
+		return cells
 	case field.KindInt:
-		f.Kind, f.Number = NumberField, float64(n.Int)
+		return float64(f.Int)
 	case field.KindMilli:
-		f.Kind, f.Number = NumberField, fromMilli(n.Int)
+		return FromMilli(f.Int)
 	case field.KindBool:
-		f.Kind, f.Flag = FlagField, n.Int == 1
-	default:
-		f.Kind, f.Text = TextField, n.String()
+		return f.Int == 1
 	}
-	return f
+	return f.String()
 }
 
 var errNoWorld = errors.New("it is neither host nor witness, so it has no world")
@@ -68,7 +43,7 @@ func (p *Peer) World(sections ...string) (Field, error) {
 	if w == nil {
 		return Field{}, errNoWorld
 	}
-	return fieldOf(w.Describe(sections...)), nil
+	return *w.Describe(sections...), nil
 }
 
 // Hash gives the hashes of a host's or witness's world as it is now.

@@ -1,4 +1,4 @@
-// Package harness is the playtest lab's public API: [Run] runs Lua scripts
+// Package harness is what the commands call: [Run] runs Lua scripts
 // against the game and writes a report, [Merge] joins the reports of shards,
 // and [Diff] compares what runs have left behind.
 //

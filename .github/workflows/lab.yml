@@ -23,7 +23,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends lua5.1 xvfb xdotool \
             libgl1 libgl1-mesa-dri libglx-mesa0 libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1
-      - run: make test
+      - run: make stress go-releases
 
   shard:
     runs-on: ubuntu-latest

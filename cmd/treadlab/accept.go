@@ -24,7 +24,6 @@ Examples:
   treadlab accept lobby three_peers/driving      these two
   treadlab accept --group 'only in net: hash'    those that changed in this way
   treadlab accept --report ~/Downloads/report    from the report of a CI job`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "report", Destination: &o.Report, Value: harness.DefaultReport, TakesFile: true, Usage: "read the report in `DIR`"},
 			&cli.StringFlag{Name: "run", Destination: &o.Run, Usage: "refuse the report unless it is of the run `ID`, as its own accept commands say"},

@@ -27,16 +27,18 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {},
 	}
-	setUsageErrors(app.Commands)
+	setHelp(app.Commands)
 	return app
 }
 
-func setUsageErrors(commands []*cli.Command) {
+func setHelp(commands []*cli.Command) {
 	for _, c := range commands {
 		c.OnUsageError = usageError
-		if len(c.Subcommands) > 0 {
+		if len(c.Subcommands) == 0 {
+			c.HideHelpCommand = true
+		} else {
 			c.Action = helpOrSuggest
-			setUsageErrors(c.Subcommands)
+			setHelp(c.Subcommands)
 		}
 	}
 }

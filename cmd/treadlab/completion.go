@@ -67,7 +67,7 @@ func completionCommand() *cli.Command {
 	}
 	for _, name := range slices.Sorted(maps.Keys(shells)) {
 		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: name, Usage: "for " + name, Description: command.Description, HideHelpCommand: true,
+			Name: name, Usage: "for " + name, Description: command.Description,
 			Action: func(c *cli.Context) error {
 				root := &cli.Command{Subcommands: c.App.Commands, Flags: c.App.Flags}
 				_, err := fmt.Fprintf(c.App.Writer, shells[name].script, completionEntries(shells[name].entry, "", root))

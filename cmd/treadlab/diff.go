@@ -20,7 +20,6 @@ Examples:
   treadlab diff expected.png actual.png --out diff.png
   treadlab diff old/golden golden --threshold 0.1 --json
   treadlab diff ann.log bob.log`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.Float64Flag{Name: "threshold", Destination: &o.Threshold, DefaultText: "0, exact",
 				Usage: "let colours differ by `T`, from 0 to 1, and leave out anti-aliasing; 0.1 is usual"},

@@ -25,9 +25,8 @@ on disk, and one serves many lobbies. Ctrl-C ends it.
 Example:
   treadlab introduce                                     on example.org
   treadlab play --introducer example.org --lobby friday  on each player's machine`,
-		HideHelpCommand: true,
-		Flags:           slices.Concat(socketFlags("", game.DefaultIntroducerPort), logFlags("")),
-		Action:          runIntroduce,
+		Flags:  slices.Concat(socketFlags("", game.DefaultIntroducerPort), logFlags("")),
+		Action: runIntroduce,
 	}
 }
 
@@ -45,14 +44,14 @@ func runIntroduce(c *cli.Context) error {
 	if err != nil {
 		return errors.Join(err, closeLog())
 	}
-	introducer := game.NewIntroducer(newSecret(), log.Handler())
+	introducer := game.NewIntroducer(newSecret(), log)
 	driver := live.Start(introducer, conn, log.Handler())
 	select {
 	case <-c.Done():
 	case <-driver.Stopped():
 	}
 	err = driver.Close(func() {
-		traffic := introducer.Traffic()
+		traffic := game.TrafficOf(&introducer.Stats)
 		counts := []any{"received", traffic.Received, "sent", traffic.Sent}
 		for _, cause := range slices.Sorted(maps.Keys(traffic.Refused)) {
 			if n := traffic.Refused[cause]; n > 0 {

@@ -27,7 +27,6 @@ Examples:
   treadlab play --lan --want 3                       with two others on this network
   treadlab play --introducer example.org --lobby friday
   treadlab play --record-script mine.lua             what you do becomes a playtest`,
-		HideHelpCommand: true,
 		Flags: append(peerFlags(),
 			toggle("The player", "tutorial", nil, "start with the tutorial"),
 			&cli.StringFlag{Category: filesGroup, Name: "record-script", TakesFile: true, Usage: "write a solo game to `FILE` as a Lua test; F12 adds a frame to it"},

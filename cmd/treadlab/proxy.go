@@ -46,13 +46,12 @@ func proxyCommand() *cli.Command {
 		flags = append(flags, &cli.StringFlag{Name: s.Name, Category: link, Usage: s.Usage})
 	}
 	return &cli.Command{
-		Name:            "proxy",
-		Usage:           "put a slow or lossy link in front of any UDP server",
-		UsageText:       "treadlab proxy --listen ADDR --to ADDR [options]",
-		Description:     proxyDescription,
-		HideHelpCommand: true,
-		Flags:           flags,
-		Action:          runProxy,
+		Name:        "proxy",
+		Usage:       "put a slow or lossy link in front of any UDP server",
+		UsageText:   "treadlab proxy --listen ADDR --to ADDR [options]",
+		Description: proxyDescription,
+		Flags:       flags,
+		Action:      runProxy,
 	}
 }
 
@@ -85,7 +84,7 @@ func proxyConfig(c *cli.Context) (config proxy.Config, err error) {
 	case config.MaxClients < 1:
 		err = errors.New("--max-clients must be 1 or more")
 	case c.Args().Present():
-		err = fmt.Errorf("proxy takes only flags, and %q is not one. See `treadlab proxy --help`", c.Args().First())
+		err = onlyFlags(c)
 	case config.Listen == "" || config.To == "":
 		err = errors.New("proxy needs --listen and --to, as in `treadlab proxy --listen :9001 --to :9000 --link 4g`")
 	}

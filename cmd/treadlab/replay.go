@@ -30,7 +30,6 @@ Examples:
   treadlab replay match.replay --show --seat 3
   treadlab replay match.replay --show --seat all
   treadlab replay match.replay --frame 1200 --out minute.png`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "show", DisableDefaultText: true, Usage: "show it in a window, from --frame if that is given"},
 			&cli.StringFlag{Name: "seat", DefaultText: "the lowest that a peer flies", Usage: "see what seat `N` saw; with all, the whole battle with no fog"},
@@ -123,7 +122,7 @@ func viewReplay(c *cli.Context, replay *game.Replay, start game.ReplayStart) err
 		return err
 	}
 	if out := c.String("out"); out != "" {
-		img, _, err := viewer.Frame(0)
+		img, _, err := viewer.Frame()
 		if err != nil {
 			return err
 		}

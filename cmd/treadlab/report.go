@@ -30,7 +30,6 @@ Example:
   treadlab run --shard 1/2 --report reports/shard-1
   treadlab run --shard 2/2 --report reports/shard-2
   treadlab report merge --out reports/all reports/shard-*`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "out", Destination: &o.Out, TakesFile: true, Usage: "write the merged report into `DIR`"},
 			&cli.StringFlag{Name: "baseline", Destination: &o.Baseline, TakesFile: true, Usage: "compare with the earlier report.json in `FILE`"},

@@ -32,8 +32,7 @@ Examples:
   treadlab run a.lua --param delay=20ms,200ms    plot its metrics against a parameter
   treadlab run --tags smoke --watch              again whenever a script is saved
   treadlab run --shard 2/4 --report reports/2    a quarter of the work, for CI`,
-		HideHelpCommand: true,
-		Flags:           slices.Concat(choosingFlags(&o), runningFlags(&o), resultFlags(&o)),
+		Flags: slices.Concat(choosingFlags(&o), runningFlags(&o), resultFlags(&o)),
 		Action: func(c *cli.Context) error {
 			o.Paths, o.Command = c.Args().Slice(), append([]string{c.App.Name}, os.Args[1:]...)
 			o.Grep, o.Rules, o.Params = c.StringSlice("grep"), c.StringSlice("rule"), c.StringSlice("param")

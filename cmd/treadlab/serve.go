@@ -22,8 +22,7 @@ Examples:
   treadlab serve --want 1 --no-seat --players 16     start at once, and let people join
   treadlab serve --introducer example.org --lobby friday
   treadlab serve --peer 127.0.0.1 --port 0 --link 4g an opponent on a bad link`,
-		HideHelpCommand: true,
-		Flags:           append(peerFlags(), &cli.StringFlag{Name: "record-script", Hidden: true}),
+		Flags: append(peerFlags(), &cli.StringFlag{Name: "record-script", Hidden: true}),
 		Action: func(c *cli.Context) error {
 			if c.IsSet("record-script") {
 				return errors.New("--record-script writes down keys and clicks, so it needs `treadlab play`; --record keeps a replay")

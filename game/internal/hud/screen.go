@@ -14,7 +14,7 @@ import (
 const (
 	DefaultWidth, DefaultHeight = 1200, 740
 	MinWidth, MinHeight         = 640, 480
-	MinScale, MaxScale          = 500, 4000
+	MinScale, maxScale          = 500, 4000
 	// MaxSide bounds the width and the height of a frame, in device pixels.
 	MaxSide = 8192
 )
@@ -22,8 +22,8 @@ const (
 // CheckSize says why a window cannot have this size and scale.
 func CheckSize(w, h, scale int) error {
 	switch {
-	case scale < MinScale || scale > MaxScale:
-		return fmt.Errorf("a scale of %g is not between %g and %g", float64(scale)/1000, MinScale/1000.0, MaxScale/1000.0)
+	case scale < MinScale || scale > maxScale:
+		return fmt.Errorf("a scale of %g is not between %g and %g", float64(scale)/1000, MinScale/1000.0, maxScale/1000.0)
 	case w < MinWidth || h < MinHeight:
 		return fmt.Errorf("a window of %d x %d is smaller than the least, %d x %d", w, h, MinWidth, MinHeight)
 	case max(w, h) > MaxSide*1000/scale:
@@ -110,7 +110,7 @@ func (s *Screen) Input(in Input, st *State) Action {
 // resize keeps the scale if the input has none.
 func (s *Screen) resize(in Input) {
 	if in.Scale != 0 {
-		s.scale = clamp(in.Scale, MinScale, MaxScale)
+		s.scale = clamp(in.Scale, MinScale, maxScale)
 	}
 	s.width = clamp(in.Width, MinWidth, MaxSide*1000/s.scale)
 	s.height = clamp(in.Height, MinHeight, MaxSide*1000/s.scale)

@@ -46,7 +46,8 @@ type Net struct {
 	RTT                     time.Duration
 	Sent, Received, Dropped int
 
-	Lead, InFlight, Checked, Mismatches int
+	// Checked and Mismatches count prediction checks, and Compared the checkpoints that were held against the host's.
+	Lead, InFlight, Checked, Mismatches, Compared int
 
 	Hash     uint64
 	HashTick sim.Tick

@@ -23,6 +23,9 @@ type Team struct {
 	Score, Kills, Deaths int32
 }
 
+// Name is the one that the screen gives it.
+func (t Team) Name() string { return TeamName(t.Side) }
+
 // Teams lists a match's teams, the highest score first. It is empty if each plays for themselves.
 func Teams(roster []sim.Standing, settings *sim.Settings) []Team {
 	if settings.Teams == 0 {

@@ -58,7 +58,7 @@ type link struct {
 	statusAt   time.Duration
 	probedFrom time.Duration // when this visit to the lobby first saw it up
 	probing    bool
-	millis     int32 // the probe's result, or NoLink until there is one
+	millis     int32 // the probe's result, or noLink until there is one
 }
 
 func (c *contact) up(now time.Duration) bool {
@@ -118,8 +118,8 @@ func (m *Mesh) expire() {
 	}
 }
 
-// CleanName makes a name safe to show and to log.
-func CleanName(name string) string {
+// cleanName makes a name safe to show and to log.
+func cleanName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == unicode.ReplacementChar || unicode.IsControl(r) {
 			return '?'

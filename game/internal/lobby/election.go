@@ -7,8 +7,8 @@ import (
 	"github.com/treadlab/treadlab/game/internal/wire"
 )
 
-// NoLink is the round trip between peers that cannot reach each other directly.
-const NoLink = -1
+// noLink is the round trip between peers that cannot reach each other directly.
+const noLink = -1
 
 // maxMillis bounds a round trip, so that no sum of them can overflow.
 const maxMillis = 60_000
@@ -23,22 +23,22 @@ type Matrix struct {
 // link is the cost of the link between two peers: both must have it, and the
 // worse measure counts.
 func (m Matrix) link(a, b int) int32 {
-	if m.Millis[a][b] == NoLink || m.Millis[b][a] == NoLink {
-		return NoLink
+	if m.Millis[a][b] == noLink || m.Millis[b][a] == noLink {
+		return noLink
 	}
 	return max(m.Millis[a][b], m.Millis[b][a])
 }
 
 // paths gives the cost of the shortest path from one peer to each, over at most
-// wire.MaxHops links, or NoLink.
+// wire.MaxHops links, or noLink.
 func (m Matrix) paths(from int) []int32 {
-	best := slices.Repeat([]int32{NoLink}, len(m.IDs))
+	best := slices.Repeat([]int32{noLink}, len(m.IDs))
 	best[from] = 0
 	for range wire.MaxHops {
 		before := slices.Clone(best)
 		for via, sofar := range before {
 			for to := range best {
-				if cost := m.link(via, to); sofar != NoLink && cost != NoLink && (best[to] == NoLink || sofar+cost < best[to]) {
+				if cost := m.link(via, to); sofar != noLink && cost != noLink && (best[to] == noLink || sofar+cost < best[to]) {
 					best[to] = sofar + cost
 				}
 			}
@@ -57,7 +57,7 @@ func (m Matrix) Rank() []int {
 	worst, total := make([]int32, len(m.IDs)), make([]int32, len(m.IDs))
 	for i := range m.IDs {
 		paths := m.paths(i)
-		if slices.Contains(paths, NoLink) {
+		if slices.Contains(paths, noLink) {
 			continue
 		}
 		ranked, worst[i] = append(ranked, i), slices.Max(paths)

@@ -59,7 +59,7 @@ func TestTheElectionAgreesWithBruteForce(t *testing.T) {
 				if next := to == from+1 || to == from-1; to == from {
 					line[to] = 0
 				} else if random.IntN(100) < missing && (!chain || !next) {
-					line[to] = NoLink
+					line[to] = noLink
 				}
 			}
 			m.IDs, m.Millis = append(m.IDs, wire.PeerID(id)), append(m.Millis, line)

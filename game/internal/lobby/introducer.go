@@ -11,10 +11,10 @@ import (
 
 // Bounds on an introducer's tables.
 const (
-	MaxLobbies      = 1024
+	maxLobbies      = 1024
 	MaxLobbyMembers = 32
-	// MaxPerAddress keeps one machine from taking every lobby.
-	MaxPerAddress = 64
+	// maxPerAddress keeps one machine from taking every lobby.
+	maxPerAddress = 64
 )
 
 // An Introducer tells the members of each lobby where the others are. It
@@ -80,7 +80,7 @@ func (in *Introducer) enrol(r registration, m registered) error {
 	// It has moved, or it is a new process in an old one's place.
 	in.remove(rm, func(o registered) bool { return o.Session == m.Session || o.Public == m.Public })
 	isNew := in.byKey[r.Lobby] == nil
-	if isNew && len(in.rooms) == MaxLobbies || len(rm.members) == MaxLobbyMembers || in.byAddr[m.Public.Addr()] == MaxPerAddress {
+	if isNew && len(in.rooms) == maxLobbies || len(rm.members) == MaxLobbyMembers || in.byAddr[m.Public.Addr()] == maxPerAddress {
 		return wire.Full
 	}
 	if isNew {

@@ -44,11 +44,11 @@ func TestAnIntroducersTablesAreBounded(t *testing.T) {
 		limit int
 		nth   func(i int) (netip.AddrPort, lobbyKey)
 	}{
-		"lobbies": {MaxLobbies, func(i int) (netip.AddrPort, lobbyKey) { return addr(i), lobbyKey(i) }},
+		"lobbies": {maxLobbies, func(i int) (netip.AddrPort, lobbyKey) { return addr(i), lobbyKey(i) }},
 		"members": {MaxLobbyMembers, func(i int) (netip.AddrPort, lobbyKey) {
 			return netip.AddrPortFrom(netip.AddrFrom16([16]byte{0: 0xfd, 1: byte(i)}), 1), 0
 		}},
-		"one machine": {MaxPerAddress, func(i int) (netip.AddrPort, lobbyKey) {
+		"one machine": {maxPerAddress, func(i int) (netip.AddrPort, lobbyKey) {
 			return netip.AddrPortFrom(addr(1).Addr(), uint16(1+i)), lobbyKey(i)
 		}},
 	} {

@@ -51,7 +51,7 @@ type Result struct {
 func (m *Mesh) Enter(now time.Duration, wish sim.Seat) *Lobby {
 	for _, c := range m.contacts {
 		if c.link != nil {
-			c.link.probing, c.link.millis = false, NoLink
+			c.link.probing, c.link.millis = false, noLink
 		}
 	}
 	return &Lobby{mesh: m, since: now, own: row{Who: m.cfg.Self, Wish: wish}}
@@ -132,15 +132,15 @@ func (c *contact) probe(now time.Duration) (millis int32, settled bool) {
 		if k != nil && !k.meter.Measured() {
 			quietSince = k.madeAt // a slow link's first replies are on their way
 		}
-		return NoLink, now-quietSince >= punchFor
+		return noLink, now-quietSince >= punchFor
 	}
 	if !k.probing {
 		k.probing, k.probedFrom = true, now
 	}
-	if k.millis == NoLink && now-k.probedFrom >= probeFor {
+	if k.millis == noLink && now-k.probedFrom >= probeFor {
 		k.millis = int32(min(k.meter.RTT().Round(time.Millisecond).Milliseconds(), maxMillis))
 	}
-	return k.millis, k.millis != NoLink
+	return k.millis, k.millis != noLink
 }
 
 func (l *Lobby) elect(want int) {
@@ -209,7 +209,7 @@ func (l *Lobby) matrix() (m Matrix, whole bool) {
 func (r Result) unreachable(from int) string {
 	var names []string
 	for to, cost := range r.Matrix.paths(from) {
-		if cost == NoLink {
+		if cost == noLink {
 			names = append(names, r.Peers[to].Name)
 		}
 	}
@@ -234,7 +234,7 @@ func (l *Lobby) passRows() {
 				continue
 			}
 			millis, settled := l.rowOf(to).cell(of.Session)
-			if settled && millis == NoLink || !settled && m.now-of.since > 2*probeFor {
+			if settled && millis == noLink || !settled && m.now-of.since > 2*probeFor {
 				bodies = pack(bodies, m.body(wire.Row, of.row))
 			}
 		}

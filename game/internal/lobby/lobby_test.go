@@ -101,7 +101,7 @@ func TestEveryPairOfNATsConnects(t *testing.T) {
 				if !punches {
 					route, host, limit = route.After(third.session()), third, 6*time.Second
 				}
-				if w.elect(limit) != host || (host.visit.Result().Matrix.link(0, 1) != NoLink) != punches {
+				if w.elect(limit) != host || (host.visit.Result().Matrix.link(0, 1) != noLink) != punches {
 					t.Fatalf("the result is %v", host.visit.Result())
 				}
 				w.talk(a, b, route)

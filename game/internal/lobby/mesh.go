@@ -202,7 +202,7 @@ func (m *Mesh) hearHello(c *contact, msg wire.Message) error {
 		l.ticketOut, l.status, l.statusAt = h.Ticket, h.Status, m.now
 		c.ID = h.ID
 		if c.Name != h.Name {
-			c.Name = CleanName(h.Name)
+			c.Name = cleanName(h.Name)
 		}
 	}
 	if !measured {

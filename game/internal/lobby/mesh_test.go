@@ -211,7 +211,7 @@ func everyMessage() []wire.Body {
 		message(wire.Register, &registration{Who: Who{Session: 2}}),
 		message(wire.Peers, &peerList{{Who: who, Public: addr(3)}}),
 		message(wire.Hello, &hello{Name: who.Name, Status: Status{InTouch: true, Route: wire.Direct(3)}}),
-		message(wire.Row, &row{Who: Who{2, 2, who.Name}, Cells: []cell{{1, 5}, {3, NoLink}}, Elected: 1}),
+		message(wire.Row, &row{Who: Who{2, 2, who.Name}, Cells: []cell{{1, 5}, {3, noLink}}, Elected: 1}),
 		message(wire.Relay, &relaying{2, wire.Direct(2).After(1), 0}).With(wire.Join, greet),
 	}
 }
@@ -247,7 +247,7 @@ func FuzzMeshReceive(f *testing.F) {
 				m.SendBy(offer.Route, message(wire.Join, &greeting{}))
 			}
 			for _, seen := range visit.Sight().Peers {
-				if seen.Name != CleanName(seen.Name) {
+				if seen.Name != cleanName(seen.Name) {
 					t.Errorf("the name %q is shown", seen.Name)
 				}
 			}

@@ -42,7 +42,7 @@ func (p *Who) walk(w *field.Walker) {
 	field.Bits(w, "id", &p.ID)
 	field.Text(w, "name", &p.Name, sim.MaxName)
 	if w.Reading() {
-		p.Name = CleanName(p.Name)
+		p.Name = cleanName(p.Name)
 	}
 }
 
@@ -191,7 +191,7 @@ type row struct {
 
 type cell struct {
 	To     wire.Session
-	Millis int32 // or NoLink
+	Millis int32 // or noLink
 }
 
 func (r *row) Walk(w *field.Walker) {
@@ -201,7 +201,7 @@ func (r *row) Walk(w *field.Walker) {
 	field.Bool(w, "waiting", &r.Waiting)
 	field.List(w, "cells", &r.Cells, maxContacts, func(c *cell, w *field.Walker) {
 		field.Bits(w, "to", &c.To)
-		field.Range(w, "millis", &c.Millis, NoLink, maxMillis)
+		field.Range(w, "millis", &c.Millis, noLink, maxMillis)
 	})
 	field.Bits(w, "elected", &r.Elected)
 }
@@ -212,5 +212,5 @@ func (r *row) cell(to wire.Session) (millis int32, ok bool) {
 			return c.Millis, true
 		}
 	}
-	return NoLink, false
+	return noLink, false
 }

@@ -131,7 +131,7 @@ func (m *Mesh) connect(s wire.Session, addr netip.AddrPort) (*contact, error) {
 		// The serial follows the clock, so a link that is made again is ahead of
 		// what the other side remembers. It wraps in a process's first seconds.
 		serial := uint32((m.now - 100*time.Millisecond) / (100 * time.Microsecond))
-		c.link = &link{addr: addr, madeAt: m.now, serial: serial, meter: wire.NewMeter(m.now), millis: NoLink}
+		c.link = &link{addr: addr, madeAt: m.now, serial: serial, meter: wire.NewMeter(m.now), millis: noLink}
 		c.link.ticketsIn = [2]wire.Token{ticket, ticket}
 	}
 	l := c.link

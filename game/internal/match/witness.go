@@ -66,9 +66,6 @@ func (c *Client) keepsHistory() bool {
 	return c.env.history.isKept() || c.env.Witness == WitnessAlways && !c.env.isBackup(c.env.Self.ID) || slices.ContainsFunc(c.witness.members.Bindings, c.env.asksLate)
 }
 
-// Diverged is the first tick at which a witness's present world was not the host's, or 0.
-func (c *Client) Diverged() sim.Tick { return c.witness.diverged }
-
 func (c *Client) witnessTake(m wire.Message) error {
 	w := &c.witness
 	switch m.Kind {

@@ -111,7 +111,7 @@ func (n *Node) showLobby(now time.Duration) *hud.Lobby {
 func (n *Node) Net(now time.Duration) hud.Net {
 	p, stats := n.Player, n.Stats()
 	net := hud.Net{Role: "host", Sent: stats.Out.Count, Received: stats.In.Count, Dropped: stats.Dropped(),
-		Checked: p.Checked, Mismatches: p.Mismatches, Hash: p.Hash, HashTick: p.HashTick}
+		Checked: p.Checked, Mismatches: p.Mismatches, Compared: p.Compared, Hash: p.Hash, HashTick: p.HashTick}
 	_, net.InFlight = p.OrderCounts()
 	if c := n.client; c != nil {
 		net.Role, net.HostName, net.Relayed, net.RTT = "client", n.nameOf(c.Route, c.Claim), c.Route.Len() > 1, c.RTT()

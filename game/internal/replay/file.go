@@ -166,8 +166,8 @@ func (f *File) partOf(at Moment) int {
 	return sort.Search(len(f.Parts), func(i int) bool { return f.Parts[i].start > at }) - 1
 }
 
-// Runnable says why this release cannot run the replay, if it cannot.
-func (f *File) Runnable() error {
+// runnable says why this release cannot run the replay, if it cannot.
+func (f *File) runnable() error {
 	if ours := ourHead(); !f.head.same(ours) {
 		return f.errorf("it was made under other rules (%s; this release has %s), so it cannot be run here. Use the release that recorded it", &f.head, ours)
 	}

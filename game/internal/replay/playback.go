@@ -48,7 +48,7 @@ type save struct {
 
 // NewPlayback fails for a file that was made under other rules.
 func NewPlayback(f *File) (*Playback, error) {
-	if err := f.Runnable(); err != nil {
+	if err := f.runnable(); err != nil {
 		return nil, err
 	}
 	return &Playback{File: f, spacing: max(leastSpacing, f.Len()/maxSaves+1)}, nil

@@ -21,7 +21,7 @@ func (w *World) refuse(o *Order, why string) {
 		return
 	}
 	e := Event{Kind: EventRefused, By: o.Seat, Target: NoSeat, Text: why}
-	if o.Kind >= 0 && int(o.Kind) < len(OrderNames) {
+	if o.Kind >= 0 && int(o.Kind) < len(orderNames) {
 		e.What = o.Kind.String()
 	}
 	if o.Kind.Placed() && o.At.OnMap() {

@@ -57,7 +57,7 @@ func explain(o *Order, v *View, m *Map, why string) string {
 
 // label is String for a kind that may not exist.
 func (k OrderKind) label() string {
-	if k < 0 || int(k) >= len(OrderNames) {
+	if k < 0 || int(k) >= len(orderNames) {
 		return fmt.Sprintf("order %d", int32(k))
 	}
 	return k.String()
@@ -160,7 +160,7 @@ func pickDrone(o *Order, v *View, r *Rules) (id ID, why string) {
 		}
 		aloft++
 		if d.Kind != kind || o.Value != 0 && d.ID != ID(o.Value) || kind == Interceptor && d.Task != TaskHome ||
-			d.Link < r.LinkFloor || r.BatteryLow(kind, d.EmptyAt-v.Tick, d.At, v.Own.Hull.At) {
+			d.Link < r.LinkFloor || r.batteryLow(kind, d.EmptyAt-v.Tick, d.At, v.Own.Hull.At) {
 			continue
 		}
 		if gap := squared(d.At, o.At.Clamp()); id == 0 || gap < least {

@@ -33,7 +33,7 @@ func (d *drone) Walk(w *field.Walker) {
 	field.Enum(w, "kind", &d.Kind, DroneNames)
 	d.At.Walk(w)
 	walkAngle(w, "heading", &d.Heading)
-	field.Enum(w, "task", &d.Task, TaskNames)
+	field.Enum(w, "task", &d.Task, taskNames)
 	field.Milli(w, "goal_x", &d.Goal.X, -reach, reach)
 	field.Milli(w, "goal_y", &d.Goal.Y, -reach, reach)
 	WalkSeat(w, "target", &d.Target)
@@ -124,7 +124,7 @@ func (w *World) flyDrones() {
 			w.flySwarm(d)
 		case d.Owner == NoSeat:
 			w.flyOut(d)
-		case d.Task == TaskHome || w.rules.BatteryLow(d.Kind, d.EmptyAt-w.match.Tick, d.At, w.tanks[d.Owner].At):
+		case d.Task == TaskHome || w.rules.batteryLow(d.Kind, d.EmptyAt-w.match.Tick, d.At, w.tanks[d.Owner].At):
 			w.flyHome(d)
 		case d.Kind == Recon:
 			w.flyOut(d)
@@ -135,8 +135,8 @@ func (w *World) flyDrones() {
 	w.guardTanks()
 }
 
-// BatteryLow reports whether a drone with that much battery left must turn home.
-func (r *Rules) BatteryLow(kind DroneKind, left Tick, at, tank Point) bool {
+// batteryLow reports whether a drone with that much battery left must turn home.
+func (r *Rules) batteryLow(kind DroneKind, left Tick, at, tank Point) bool {
 	spare := int64(left-r.DroneReserve) * int64(r.Drones[kind].Speed/TicksPerSecond)
 	return spare <= 0 || spare < int64(reach) && spare*spare <= squared(at, tank)
 }

@@ -53,12 +53,12 @@ const (
 	WeaponStaged
 )
 
-// WeaponNames has each weapon's name, by its number.
-var WeaponNames = []string{
+// weaponNames has each weapon's name, by its number.
+var weaponNames = []string{
 	"", "direct", "indirect", "strike", "swarm", "pillbox", "mine", "interceptor", "battery", "staged",
 }
 
-func (k Weapon) String() string { return WeaponNames[k] }
+func (k Weapon) String() string { return weaponNames[k] }
 
 // MaxEventText bounds an event's text, in bytes.
 const MaxEventText = 240
@@ -87,7 +87,7 @@ func (e *Event) Walk(w *field.Walker) {
 	field.Enum(w, "kind", &e.Kind, EventNames)
 	WalkSeat(w, "by", &e.By)
 	WalkSeat(w, "target", &e.Target)
-	field.Enum(w, "weapon", &e.Weapon, WeaponNames)
+	field.Enum(w, "weapon", &e.Weapon, weaponNames)
 	switch e.Kind {
 	case EventTerrain:
 		field.Range(w, "amount", &e.Amount, 0, int32(Wall))

@@ -26,7 +26,7 @@ type shell struct {
 func (s *shell) Walk(w *field.Walker) {
 	field.Int(w, "id", &s.ID)
 	WalkSeat(w, "owner", &s.Owner)
-	field.Enum(w, "weapon", &s.Weapon, WeaponNames)
+	field.Enum(w, "weapon", &s.Weapon, weaponNames)
 	WalkSeat(w, "target", &s.Target)
 	s.At.Walk(w)
 	walkAngle(w, "heading", &s.Heading)
@@ -65,7 +65,7 @@ func (t *trajectory) clear(m *Map) bool {
 }
 
 func (w *World) fire(t *tank, aim Point) string {
-	if len(w.shells) >= MaxShells {
+	if len(w.shells) >= maxShells {
 		return "too many shells are in the air"
 	}
 	r, weapon, speed := w.rules, WeaponDirect, w.rules.DirectSpeed

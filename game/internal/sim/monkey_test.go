@@ -26,7 +26,7 @@ func newMonkey(seed uint64, changes ...func(*Settings)) *monkey {
 func (m *monkey) order() Order {
 	seat := Seat(m.rng.Below(m.settings.Seats))
 	t := &m.tanks[seat]
-	o := Order{Seat: seat, Kind: OrderKind(m.rng.Below(int32(len(OrderNames)))), Text: "hello"}
+	o := Order{Seat: seat, Kind: OrderKind(m.rng.Below(int32(len(orderNames)))), Text: "hello"}
 	o.At = m.rng.Near(t.At, Dist(1+m.rng.Below(4)*m.rng.Below(6))*OneTile)
 	switch o.Kind {
 	case OrderDrop:

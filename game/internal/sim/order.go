@@ -37,14 +37,14 @@ const (
 	OrderSpawn   // Arg, a SpawnKind, at At, owned by the seat or by NoSeat
 )
 
-// OrderNames has each kind's name, by its number.
-var OrderNames = []string{
+// orderNames has each kind's name, by its number.
+var orderNames = []string{
 	"move", "fire", "interceptor", "recon", "strike", "recall", "halt", "shrink", "grow",
 	"capture", "pillbox", "return", "wall", "mine", "road", "harvest", "chat",
 	"drop", "seat", "stage", "destroy", "set_tile", "spawn",
 }
 
-func (k OrderKind) String() string { return OrderNames[k] }
+func (k OrderKind) String() string { return orderNames[k] }
 
 // ByPilot reports whether a pilot may give this kind of order.
 func (k OrderKind) ByPilot() bool { return k >= 0 && k <= OrderChat }
@@ -117,7 +117,7 @@ type Order struct {
 // Walk walks the order's fields.
 func (o *Order) Walk(w *field.Walker) {
 	WalkSeat(w, "seat", &o.Seat)
-	field.Enum(w, "kind", &o.Kind, OrderNames)
+	field.Enum(w, "kind", &o.Kind, orderNames)
 	o.At.Walk(w)
 	field.Int(w, "arg", &o.Arg)
 	field.Int(w, "value", &o.Value)

@@ -120,7 +120,7 @@ func (w *World) shootTank(p *pillbox) bool {
 		_, most := w.dimming(t.At, asTank)
 		return Within(from, t.At, most)
 	})
-	if t == nil || len(w.shells) >= MaxShells {
+	if t == nil || len(w.shells) >= maxShells {
 		return false
 	}
 	w.launchShell(p.Owner, WeaponPillbox, from, t.At, w.rules.DirectSpeed).Target = t.Seat

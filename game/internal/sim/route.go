@@ -61,11 +61,11 @@ func (p *Planner) plan(h *Hull, goal Tile, v *View, m *Map, s *Settings) string 
 	}
 	p.trace(start, goal)
 	p.straighten(h.At.Clamp())
-	if len(p.route) > MaxRoute {
+	if len(p.route) > maxRoute {
 		return "the way there winds too much; go part of it first"
 	}
 	if len(p.spare) < len(p.route) {
-		p.spare = make([]Tile, 16*MaxRoute)
+		p.spare = make([]Tile, 16*maxRoute)
 	}
 	n := copy(p.spare, p.route)
 	h.Route, p.spare = p.spare[:n:n], p.spare[n:]

@@ -190,9 +190,7 @@ type RuleInfo struct {
 	Name        string
 	Text        string // the value, as Set takes it
 	Thousandths int64  // of its unit; of a second for a duration
-	Unit        string // "count", "duration", "share", "factor", "tiles", "tiles/s" and so on
 	Min, Max    string
-	Doc         string
 	Baseline    string // its value in the first release, written as Text is
 }
 
@@ -200,10 +198,7 @@ type RuleInfo struct {
 func (r *Rules) List() []RuleInfo {
 	list, first := make([]RuleInfo, len(bounds)), baseline.table()
 	for i, row := range r.table() {
-		list[i] = RuleInfo{
-			row.name, row.text(), row.thousandths(), row.unit,
-			row.least, row.most, row.doc, first[i].text(),
-		}
+		list[i] = RuleInfo{row.name, row.text(), row.thousandths(), row.least, row.most, first[i].text()}
 	}
 	return list
 }

@@ -39,7 +39,7 @@ var sections = [SectionCount]section{
 	{"drones", func(w *World, f *field.Walker, name string) {
 		field.List(f, name, &w.drones, MaxDrones, (*drone).Walk)
 	}, nil},
-	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, MaxShells, (*shell).Walk) }, nil},
+	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, maxShells, (*shell).Walk) }, nil},
 	{"squads",
 		func(w *World, f *field.Walker, name string) {
 			w.encoded.memos.squads.Each(f, name, w.squads[:w.settings.Seats], (*squad).Walk)

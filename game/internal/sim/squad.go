@@ -15,7 +15,7 @@ type squad struct {
 func (s *squad) Walk(w *field.Walker) {
 	walkOwnSeat(w, &s.Seat)
 	walkAmount(w, "men", &s.Men)
-	field.Enum(w, "job", &s.Job, JobNames)
+	field.Enum(w, "job", &s.Job, jobNames)
 	s.At.Walk(w)
 	field.Group(w, "site", &s.Site)
 	field.Int(w, "done_at", &s.DoneAt)

@@ -86,10 +86,10 @@ const (
 	JobCapture
 )
 
-// JobNames has each job's name, by its number.
-var JobNames = []string{"aboard", "return", "harvest", "wall", "road", "mine", "pillbox", "repair", "capture"}
+// jobNames has each job's name, by its number.
+var jobNames = []string{"aboard", "return", "harvest", "wall", "road", "mine", "pillbox", "repair", "capture"}
 
-func (j Job) String() string { return JobNames[j] }
+func (j Job) String() string { return jobNames[j] }
 
 // An Eye is something of the seat's side that sees.
 type Eye struct {
@@ -139,10 +139,10 @@ const (
 	TaskHome
 )
 
-// TaskNames has each task's name, by its number.
-var TaskNames = []string{"unknown", "outbound", "circling", "station", "chasing", "homing"}
+// taskNames has each task's name, by its number.
+var taskNames = []string{"unknown", "outbound", "circling", "station", "chasing", "homing"}
 
-func (t Task) String() string { return TaskNames[t] }
+func (t Task) String() string { return taskNames[t] }
 
 // DroneView is a drone in sight. Only its owner is told Task, Link and EmptyAt.
 type DroneView struct {

@@ -4,9 +4,9 @@ import "github.com/treadlab/treadlab/game/internal/field"
 
 // Bounds on the world's lists, and so on a view's.
 const (
-	MaxRoute     = 128 // corners
+	maxRoute     = 128 // corners
 	MaxDrones    = 512
-	MaxShells    = 512
+	maxShells    = 512
 	MaxPillboxes = 256
 	MaxMines     = 1024
 	maxWrecks    = 64
@@ -56,7 +56,7 @@ func (v *View) walkMoving(w *field.Walker) {
 	field.List(w, "tanks", &v.Tanks, MaxSeats, (*TankView).Walk)
 	field.List(w, "wrecks", &v.Wrecks, maxWrecks, (*TankView).Walk)
 	field.List(w, "drones", &v.Drones, MaxDrones, (*DroneView).Walk)
-	field.List(w, "shells", &v.Shells, MaxShells, (*ShellView).Walk)
+	field.List(w, "shells", &v.Shells, maxShells, (*ShellView).Walk)
 	field.List(w, "squads", &v.Squads, MaxSeats, (*SquadView).Walk)
 }
 
@@ -117,7 +117,7 @@ func (h *Hull) Walk(w *field.Walker) {
 	if w.Reading() {
 		h.Route = nil // copies may share the old one
 	}
-	field.List(w, "route", &h.Route, MaxRoute, (*Tile).Walk)
+	field.List(w, "route", &h.Route, maxRoute, (*Tile).Walk)
 }
 
 // Walk walks the tank's fields.
@@ -138,7 +138,7 @@ func (t *OwnTank) Walk(w *field.Walker) {
 	field.Int(w, "hit_at", &t.HitAt)
 	field.Bool(w, "warning", &t.Warning)
 	walkAmount(w, "men", &t.Men)
-	field.Enum(w, "job", &t.Job, JobNames)
+	field.Enum(w, "job", &t.Job, jobNames)
 	field.Group(w, "job_at", &t.JobAt)
 	field.Int(w, "job_done_at", &t.JobDoneAt)
 }
@@ -179,7 +179,7 @@ func (d *DroneView) Walk(w *field.Walker) {
 	field.Enum(w, "kind", &d.Kind, DroneNames)
 	d.At.Walk(w)
 	walkAngle(w, "heading", &d.Heading)
-	field.Enum(w, "task", &d.Task, TaskNames)
+	field.Enum(w, "task", &d.Task, taskNames)
 	if d.Task != TaskUnknown || w.Describing() {
 		field.Milli(w, "link", &d.Link, 0, 1000)
 		field.Int(w, "empty_at", &d.EmptyAt)
@@ -193,7 +193,7 @@ func (s *ShellView) Walk(w *field.Walker) {
 		*s = ShellView{}
 	}
 	field.Int(w, "id", &s.ID)
-	field.Enum(w, "weapon", &s.Weapon, WeaponNames)
+	field.Enum(w, "weapon", &s.Weapon, weaponNames)
 	s.At.Walk(w)
 	walkAngle(w, "heading", &s.Heading)
 	field.Bool(w, "ours", &s.Ours)

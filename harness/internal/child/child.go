@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// Launcher is the variable that names a program to start it with, as `go test
+// launcherVariable is the variable that names a program to start it with, as `go test
 // -exec` does. An emulator needs it, since the kernel cannot start a foreign binary.
-const Launcher = "TREADLAB_WORKER_EXEC"
+const launcherVariable = "TREADLAB_WORKER_EXEC"
 
 // Self is this program with other arguments.
 func Self(args ...string) *exec.Cmd {
@@ -24,7 +24,7 @@ func Self(args ...string) *exec.Cmd {
 	if err != nil {
 		self = os.Args[0] // a bare chroot has no /proc to ask
 	}
-	if launcher := os.Getenv(Launcher); launcher != "" {
+	if launcher := os.Getenv(launcherVariable); launcher != "" {
 		return exec.Command(launcher, append([]string{self}, args...)...)
 	}
 	cmd := exec.Command(self, args...)

@@ -55,7 +55,7 @@ func TestASpillKeepsTheStartAndCountsTheRest(t *testing.T) {
 }
 
 func TestSelfGoesThroughALauncher(t *testing.T) {
-	t.Setenv(Launcher, "emulator")
+	t.Setenv(launcherVariable, "emulator")
 	self, err := os.Executable()
 	if got := Self("worker").Args; err != nil || !slices.Equal(got, []string{"emulator", self, "worker"}) {
 		t.Errorf("the command is %q: %v", got, err)

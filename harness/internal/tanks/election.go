@@ -29,15 +29,15 @@ func (m *match) reportElection() error {
 		return nil
 	}
 	var e election
-	for i, id := range m.election.Peers {
+	for i, id := range m.election.Matrix.IDs {
 		name, loss := id.String(), map[game.ID]float64{}
 		if p := m.peerWith(id); p != nil {
 			name, loss = p.Name, p.lossAtElection
 		}
-		row := make([]*probe, len(m.election.Peers))
-		for j, millis := range m.election.Millis[i] {
+		row := make([]*probe, len(m.election.Matrix.IDs))
+		for j, millis := range m.election.Matrix.Millis[i] {
 			if millis >= 0 {
-				row[j] = &probe{float64(millis), math.Round(1000*loss[m.election.Peers[j]]) / 10}
+				row[j] = &probe{float64(millis), math.Round(1000*loss[m.election.Matrix.IDs[j]]) / 10}
 			}
 		}
 		score := "cannot reach everyone"

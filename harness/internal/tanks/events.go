@@ -86,7 +86,7 @@ var eventCalls = matchCalls{
 			kind, events := c.Arg("kind").String(), []script.Table{}
 			for _, tick := range m.chronicle.history() {
 				for _, e := range tick.Events {
-					if kind == "" || kind == e.Kind {
+					if kind == "" || kind == e.Kind.String() {
 						events = append(events, happeningTable(e))
 					}
 				}
@@ -98,8 +98,8 @@ var eventCalls = matchCalls{
 
 func happeningTable(e game.Happening) script.Table {
 	byTank := e.By != game.NoSeat
-	return script.Table{"tick", e.Tick, "time", float64(e.Tick) / float64(time.Second/game.TickTime), "kind", e.Kind, "by", seatOrNil(e.By), "target", seatOrNil(e.Target),
-		"x", when(e.Placed, e.X), "y", when(e.Placed, e.Y), "by_x", when(byTank, e.ByX), "by_y", when(byTank, e.ByY),
-		"weapon", when(e.Weapon != "", e.Weapon), "what", when(e.What != "", e.What), "amount", when(e.Amount != 0, e.Amount),
-		"spotted", when(e.Kind == "fired", e.Spotted), "text", when(e.Text != "", e.Text)}
+	return script.Table{"tick", e.Tick, "time", float64(e.Tick) / float64(time.Second/game.TickTime), "kind", e.Kind.String(), "by", seatOrNil(e.By), "target", seatOrNil(e.Target),
+		"x", when(e.Placed, game.FromMilli(e.At.X)), "y", when(e.Placed, game.FromMilli(e.At.Y)), "by_x", when(byTank, game.FromMilli(e.ByAt.X)), "by_y", when(byTank, game.FromMilli(e.ByAt.Y)),
+		"weapon", when(e.Weapon.String() != "", e.Weapon.String()), "what", when(e.What != "", e.What), "amount", when(e.Amount != 0, e.Amount),
+		"spotted", when(e.Kind.String() == "fired", e.Spotted), "text", when(e.Text != "", e.Text)}
 }

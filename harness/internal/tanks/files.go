@@ -56,13 +56,13 @@ var BundleKind = filediff.Kind{Name: "bundle", Ext: ".bundle", Sides: []string{"
 	if err := errors.Join(errA, errB); err != nil {
 		return filediff.Result{}, err
 	}
-	return differenceOf(was.Diff(now)), nil
+	return differenceOf(game.DiffBundles(was, now)), nil
 }}
 
-func readBundle(path string) (game.Bundle, error) {
+func readBundle(path string) (*game.Bundle, error) {
 	data, err := wholefile.Read(path, game.MaxBundle)
 	if err != nil {
-		return game.Bundle{}, err
+		return nil, err
 	}
 	bundle, err := game.ReadBundle(data)
 	if err != nil {
@@ -77,7 +77,7 @@ func differenceOf(d game.Difference) filediff.Result {
 		r.Tick = new(result.Tick(d.Tick))
 	}
 	for _, f := range d.Fields {
-		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: result.ValueOfJSON(f.Host), B: result.ValueOfJSON(f.Peer)})
+		r.Fields = append(r.Fields, filediff.Field{Path: f.Path, A: result.ValueOfJSON(f.A), B: result.ValueOfJSON(f.B)})
 	}
 	return r
 }

@@ -2,6 +2,7 @@ package tanks
 
 import (
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"time"
 
@@ -78,7 +79,7 @@ func (m *match) startIntroducer() error {
 	if err != nil {
 		return err
 	}
-	in := game.NewIntroducer(secretOf(m.lab.Seed, introducerName, 0), nil)
+	in := game.NewIntroducer(secretOf(m.lab.Seed, introducerName, 0), slog.New(slog.DiscardHandler))
 	var socket *netsim.Socket
 	var timer *netsim.Timer
 	advance := func() {

@@ -140,7 +140,7 @@ func (m *match) callbacks(p *player) game.Watch {
 }
 
 func (m *match) report(kind result.FindingKind, peer game.ID, message string) {
-	m.found(game.Finding{Kind: string(kind), Peer: peer, Tick: m.tick, Message: message})
+	m.found(game.Finding{Kind: game.FindingKind(kind), Peer: peer, Tick: m.tick, Message: message})
 }
 
 func (m *match) found(g game.Finding) {
@@ -155,7 +155,7 @@ func (m *match) found(g game.Finding) {
 		f.Peer = p.Name
 	}
 	for _, c := range g.Fields {
-		f.Fields = append(f.Fields, result.Field{Path: c.Path, Host: result.ValueOfJSON(c.Host), Peer: result.ValueOfJSON(c.Peer)})
+		f.Fields = append(f.Fields, result.Field{Path: c.Path, Host: result.ValueOfJSON(c.A), Peer: result.ValueOfJSON(c.B)})
 	}
 	m.lab.Findings.Add(f)
 }
@@ -170,7 +170,7 @@ func (m *match) unreported(s *checks.Sight) bool {
 // reportDivergence takes a witness's own word, once no host can still get it.
 func (m *match) reportDivergence(s *checks.Sight) {
 	if m.unreported(s) {
-		m.found(game.Finding{Kind: string(rig.Desync), Peer: s.ID, Tick: s.LastDiverged,
+		m.found(game.Finding{Kind: game.FindingKind(rig.Desync), Peer: s.ID, Tick: s.LastDiverged,
 			Message: "its world differs from the host's, and no host has heard of it to compare the fields"})
 	}
 }

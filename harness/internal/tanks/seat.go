@@ -67,7 +67,7 @@ func query(do func(p *player, c *script.Call) (any, error)) func(*player, *scrip
 func viewCall(drawn bool) func(*player, *script.Call) (any, error) {
 	return query(func(p *player, _ *script.Call) (any, error) {
 		v, err := viewOf(p, drawn)
-		return plainOf(v), err
+		return plainOf(&v), err
 	})
 }
 
@@ -119,17 +119,17 @@ var seatCalls = playerCalls{
 		Do: query(func(p *player, c *script.Call) (any, error) {
 			events, err := eventsOf(p, c.Arg("kind").String())
 			return script.Each(events, func(e game.Event) script.Table {
-				return script.Table{"tick", e.Tick, "kind", e.Kind, "text", e.Text, "by", seatOrNil(e.By), "target", seatOrNil(e.Target),
-					"weapon", when(e.Weapon != "", e.Weapon), "what", when(e.What != "", e.What), "amount", when(e.Amount != 0, e.Amount),
-					"spotted", when(e.Kind == "fired", e.Spotted), "x", when(e.Placed, e.X), "y", when(e.Placed, e.Y)}
+				return script.Table{"tick", e.Tick, "kind", e.Kind.String(), "text", e.Text, "by", seatOrNil(e.By), "target", seatOrNil(e.Target),
+					"weapon", when(e.Weapon.String() != "", e.Weapon.String()), "what", when(e.What != "", e.What), "amount", when(e.Amount != 0, e.Amount),
+					"spotted", when(e.Kind.String() == "fired", e.Spotted), "x", when(e.Placed, game.FromMilli(e.At.X)), "y", when(e.Placed, game.FromMilli(e.At.Y))}
 			}), err
 		}),
 	},
 	{
 		Name: "orders", Doc: "The orders that this process has given, oldest first: the latest 5,000 at least.", Returns: returns(script.ListOf(orderType), ""),
 		Do: query(func(p *player, _ *script.Call) (any, error) {
-			return script.Each(ordersOf(p), func(o game.Order) script.Table {
-				return script.Table{"kind", o.Kind, "sent_tick", o.Sent, "applied_tick", when(o.Applied != 0, o.Applied), "refused", when(o.Refused != "", o.Refused)}
+			return script.Each(ordersOf(p), func(o *game.Order) script.Table {
+				return script.Table{"kind", o.Kind.String(), "sent_tick", o.Sent, "applied_tick", when(o.Applied != 0, o.Applied), "refused", when(o.Refused != "", o.Refused)}
 			}), nil
 		}),
 	},

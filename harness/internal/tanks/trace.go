@@ -15,28 +15,30 @@ func (m *match) checkpoint(host *player, c game.Checkpoint) {
 	m.checkpoints = append(m.checkpoints, c)
 	if host.local != nil && m.lab.Recorder.WantsFields() {
 		world, _ := host.local.peer.World() // a host has one
-		for _, section := range world.Fields {
+		for _, section := range world.Children {
 			m.logField(section.Name, section)
 		}
 		m.fields.EndCheckpoint()
 	}
 }
 
-func (m *match) logField(path string, f game.Field) {
+func (m *match) logField(path string, f *game.Field) {
 	switch f.Kind {
 	case game.GroupField:
-		for _, child := range f.Fields {
+		for _, child := range f.Children {
 			m.logField(path+"."+child.Name, child)
 		}
 	case game.ListField:
-		m.fields.Add("#"+path, strconv.Itoa(len(f.Fields)))
-		for _, item := range f.Fields {
+		m.fields.Add("#"+path, strconv.Itoa(len(f.Children)))
+		for _, item := range f.Children {
 			m.logField(path+"[]", item)
 		}
-	case game.GridField:
-		m.fields.Add(path, strings.Join(f.Cells, " "))
 	default:
-		m.fields.Add(path, fmt.Sprint(plainOf(f)))
+		value := game.ValueOf(f)
+		if cells, isGrid := value.([]string); isGrid {
+			value = strings.Join(cells, " ")
+		}
+		m.fields.Add(path, fmt.Sprint(value))
 	}
 }
 

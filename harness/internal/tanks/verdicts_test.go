@@ -129,7 +129,7 @@ func TestTheElectionHasTheLossThatEachPeerSaw(t *testing.T) {
 			Loss float64 `json:"loss_percent"`
 		}
 	}
-	if err := json.Unmarshal(p.Run("a.lua", options{}).Passes().Tests[0].Election, &election); err != nil {
+	if err := json.Unmarshal(p.Run("a.lua", options{}).Passes().Tests[0].GameData, &election); err != nil {
 		t.Fatal(err)
 	}
 	m := election.Matrix

@@ -54,7 +54,7 @@ var worldCalls = matchCalls{
 		Params: params{script.Rest("sections", sectionType, "Only these, which is quicker. Default: all.")}, Returns: returns(script.MapOf(script.Any), ""),
 		Do: onHost(func(host *player, c *script.Call) (any, error) {
 			world, err := worldOf(host, script.Each(c.Arg("sections").List(), script.Value.String))
-			return plainOf(world), err
+			return plainOf(&world), err
 		}),
 	},
 	{
@@ -74,7 +74,7 @@ var worldCalls = matchCalls{
 				if _, hasUnit := strconv.ParseFloat(r.Text, 64); hasUnit != nil {
 					rules = append(rules, r.Name, r.Text)
 				} else {
-					rules = append(rules, r.Name, r.Number)
+					rules = append(rules, r.Name, game.FromMilli(r.Thousandths))
 				}
 			}
 			return rules, err
@@ -90,7 +90,7 @@ var worldCalls = matchCalls{
 					"score", st.Score, "kills", st.Kills, "deaths", st.Deaths}
 			}
 			teams := script.Each(r.Teams, func(t game.Team) script.Table {
-				return script.Table{"team", t.Side, "name", t.Name, "score", t.Score, "kills", t.Kills, "deaths", t.Deaths}
+				return script.Table{"team", t.Side, "name", t.Name(), "score", t.Score, "kills", t.Kills, "deaths", t.Deaths}
 			})
 			return script.Table{"over", r.Over, "winner", when(r.Over, seatOrNil(r.Winner)), "seats", seats, "teams", teams}, nil
 		}),
@@ -109,22 +109,16 @@ func hashesOf(c game.Checkpoint, err error) (any, error) {
 }
 
 // plainOf gives a part of a world or view as a script gets it.
-func plainOf(f game.Field) any {
+func plainOf(f *game.Field) any {
 	switch f.Kind {
 	case game.GroupField:
-		table := make(script.Table, 0, 2*len(f.Fields))
-		for _, child := range f.Fields {
+		table := make(script.Table, 0, 2*len(f.Children))
+		for _, child := range f.Children {
 			table = append(table, child.Name, plainOf(child))
 		}
 		return table
 	case game.ListField:
-		return script.Each(f.Fields, plainOf)
-	case game.GridField:
-		return f.Cells
-	case game.NumberField:
-		return f.Number
-	case game.FlagField:
-		return f.Flag
+		return script.Each(f.Children, plainOf)
 	}
-	return f.Text
+	return game.ValueOf(f)
 }

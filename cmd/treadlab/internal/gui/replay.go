@@ -26,7 +26,8 @@ type replayApp struct {
 
 func (a *replayApp) Frame() (img *image.RGBA, changed bool) {
 	if a.err == nil {
-		img, changed, a.err = a.ReplayViewer.Frame(a.clock.Step(time.Now()))
+		a.Advance(a.clock.Step(time.Now()))
+		img, changed, a.err = a.ReplayViewer.Frame()
 	}
 	return img, changed
 }

@@ -72,9 +72,9 @@ func (p *Peer) logResult() {
 		}
 	}
 	for _, t := range result.Teams {
-		p.Log.Info("team total", "team", t.Name, "score", t.Score, "kills", t.Kills, "deaths", t.Deaths)
+		p.Log.Info("team total", "team", t.Name(), "score", t.Score, "kills", t.Kills, "deaths", t.Deaths)
 		if result.Winner != game.NoSeat && result.Seats[result.Winner].Side == t.Side {
-			winner = t.Name + " team"
+			winner = t.Name() + " team"
 		}
 	}
 	p.Log.Info("the match is over", "winner", winner)

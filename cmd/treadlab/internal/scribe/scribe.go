@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// MaxSteps keeps a script quick to load. One five times as long can take a
+	// maxSteps keeps a script quick to load. One five times as long can take a
 	// minute.
-	MaxSteps = 10_000
+	maxSteps = 10_000
 	// tapFor is how long a scrolling key may be down and still move one step.
 	tapFor game.Tick = 2
 )
@@ -75,9 +75,9 @@ func (s *Scribe) Input(in game.Input) (screenshot bool) {
 	if status.Menu || status.Phase == game.Over || status.Match != s.match { // this input may start another match
 		s.End()
 	}
-	if len(s.steps) >= MaxSteps && s.ended == "" {
+	if len(s.steps) >= maxSteps && s.ended == "" {
 		s.End()
-		s.ended = fmt.Sprintf("it is full, at %d steps", MaxSteps)
+		s.ended = fmt.Sprintf("it is full, at %d steps", maxSteps)
 	}
 	if s.ended != "" {
 		return s.peer.Input(in)
@@ -198,7 +198,7 @@ func (s *Scribe) press(in game.Input) (screenshot bool) {
 
 func (s *Scribe) order(key game.Key, x, y float64) {
 	orders := s.peer.Orders()
-	kind := orders[len(orders)-1].Kind
+	kind := orders[len(orders)-1].Kind.String()
 	at := fmt.Sprintf("%.2f, %.2f", x, y)
 	if slices.Contains(byTile, kind) {
 		at = tile(x, y)

@@ -120,7 +120,7 @@ func TestACrashLeavesTheOrdersThatLedToIt(t *testing.T) {
 
 func TestAFullScriptEndsWhereItFilled(t *testing.T) {
 	p := newPlayer(t)
-	for range MaxSteps + 1 {
+	for range maxSteps + 1 {
 		p.tap("tab")
 	}
 	full := string(p.Lua())

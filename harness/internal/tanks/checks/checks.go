@@ -157,7 +157,7 @@ func NewGhosts(rules []game.Rule) *Ghosts {
 	limit := 5 * time.Second
 	for _, r := range rules {
 		if r.Name == "respawn_wait" || r.Name == "respawn_ground" {
-			limit += time.Duration(r.Number * float64(time.Second))
+			limit += time.Duration(r.Thousandths) * time.Millisecond
 		}
 	}
 	return &Ghosts{limit: max(limit, 25*time.Second)}
