@@ -11,7 +11,7 @@ import (
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
-var words = Kind{Name: "words", Ext: ".words", Compare: func(a, b string, _ Options) (Result, error) {
+var words = Kind{Name: "words", Ext: ".words", Sides: []string{"-host", "-peer"}, Compare: func(a, b string, _ Options) (Result, error) {
 	x, errA := os.ReadFile(a)
 	y, errB := os.ReadFile(b)
 	return Result{Equal: bytes.Equal(x, y), Message: fmt.Sprintf("%s became %s", x, y)}, errors.Join(errA, errB)
@@ -31,7 +31,6 @@ func TestFoldersAreComparedFileByFile(t *testing.T) {
 		t.Errorf("a folder differs from itself: %+v: %v", r, err)
 	}
 	r, err := Kinds{words}.Compare(t.Context(), "a", "b", Options{})
-	words.PairSides(&r)
 	var out strings.Builder
 	r.WriteText(&out)
 	for part, want := range map[string]bool{"two became three": true, "alone.words": true, "five became six": true, "same.words": false} {
