@@ -98,6 +98,8 @@ func (c *FrameCheck) change(want *imagediff.Picture, v *view, explained []image.
 	}
 	slices.Sort(parts)
 	switch {
+	case len(v.panels) == 0 && len(parts) == 0:
+		return "pixels"
 	case len(parts) == 0:
 		return "pixels in no panel"
 	case outside > 0:

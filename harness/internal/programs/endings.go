@@ -152,7 +152,7 @@ func (o *output) lastLines() (text string) {
 // meanwhile tells what may have kept others from reaching a peer.
 func (p *player) meanwhile() (text string) {
 	if n := p.Stats().Down.Dropped.NoListener; n > 0 {
-		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. A server must listen on all addresses, and not only on 127.0.0.1", result.Count(int(n), "datagram"), p)
+		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. Check the port that its clients dial. A server must also listen on all addresses, and not only on 127.0.0.1", result.Count(int(n), "datagram"), p)
 	}
 	for _, other := range p.session.players {
 		if lines := other.output.last(1); other != p && len(lines) > 0 {

@@ -90,7 +90,7 @@ func (p *player) takeLine(whole bool) error {
 		o.state, level = l.JSON, slog.LevelDebug
 		p.session.takeState(p, l, at)
 	} else {
-		if err != nil && whole && !o.hadBadState {
+		if err != nil && !o.hadBadState && (whole || bytes.Count(text, []byte(statelines.Marker)) > 1) {
 			o.hadBadState = true
 			p.session.find(badState, p, fmt.Sprint(err, ":", crash.Quote(string(text))))
 		}

@@ -98,6 +98,7 @@ func (s *session) Finish(failed bool) (err error) {
 		}
 		if p.process.Life != nil {
 			p.process.Kill()
+			p.endLine()
 		}
 	}
 	if miss := s.states.Missed(); miss != nil {

@@ -48,7 +48,7 @@ func (r *run) reviewGoldens(brokenLinks []string) error {
 	}
 	if !r.filter.isEmpty() || len(r.params) > 0 || len(r.report.Tests) != r.report.Len() || !golden.CanFindUnused(r.report.Run, r.report.Tests) {
 		if r.Prune {
-			console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d, with no --param, knows which goldens are unused\n", golden.Seed)
+			console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d, with no --param or --real, knows which goldens are unused\n", golden.Seed)
 		}
 		return nil
 	}

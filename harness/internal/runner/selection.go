@@ -51,7 +51,9 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 			s.tests = append(s.tests, c)
 		}
 	}
-	if len(s.tests) == 0 {
+	if len(s.tests) == 0 && listed == 0 && len(scripts) > 0 {
+		return nil, fmt.Errorf("no test matched %s: no script there has one, such as it(\"name\", function() ... end)", result.Command(p.choosingFlags()...))
+	} else if len(s.tests) == 0 {
 		return nil, fmt.Errorf("no test matched %s: it looked at %s in %s", result.Command(p.choosingFlags()...),
 			result.Count(listed, "test"), result.Count(len(scripts), "script"))
 	}

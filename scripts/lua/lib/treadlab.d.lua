@@ -859,15 +859,15 @@ function peer:link_stats() end
 function peer:log() end
 
 --- Presses a key and lets it go. Like all input it takes the window's own path, and no time.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"`, `"arrowright"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:key(key) end
 
 --- Holds a key or button down.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"`, `"arrowright"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:press(key) end
 
 --- Lets a key or button go.
----@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"`, `"arrowright"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:release(key) end
 
 --- Types text. A letter that has a key presses it. To chat in the tank game, give `:key("enter")` before and after.

@@ -156,7 +156,7 @@ func (k *inside) start(r startRequest, files []*os.File) (err error) {
 		return fmt.Errorf("cannot run %s: the interpreter that its first line names is missing, or that line ends in CRLF, or it is built for another system", r.Path)
 	}
 	if errors.Is(err, unix.ENOEXEC) {
-		return fmt.Errorf("cannot run %s: it is no program for this machine. A script needs a first line such as #!/bin/sh", r.Path)
+		return fmt.Errorf("cannot run %s: it is no program for this machine. A script needs a first line such as #!/bin/sh, with no byte order mark before it", r.Path)
 	}
 	return fmt.Errorf("cannot run %s: %w", r.Path, err)
 }

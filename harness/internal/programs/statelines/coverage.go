@@ -52,15 +52,22 @@ var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // Missed gives the first, or nil.
 func (c *coverage) Missed() *Miss {
-	alike := map[seriesKey][]*series{}
+	alike, inRounds := map[seriesKey][]*series{}, map[string][]*series{}
 	keyOf := func(s *series) seriesKey {
 		return seriesKey{round: s.round, name: strings.ToLower(separators.Replace(s.name))}
 	}
 	for _, s := range c.all {
 		alike[keyOf(s)] = append(alike[keyOf(s)], s)
+		if s.round != "" {
+			inRounds[s.name] = append(inRounds[s.name], s)
+		}
 	}
 	for _, s := range c.all {
-		for _, other := range alike[keyOf(s)] {
+		others := alike[keyOf(s)]
+		if s.round == "" {
+			others = append(slices.Clip(others), inRounds[s.name]...)
+		}
+		for _, other := range others {
 			if why := c.whyApart(s, other); why != "" {
 				return &Miss{s.peer, s.name, result.OneLine(fmt.Sprintf("the section %q was never compared, so a desync in it would pass: %s", result.Clip(s.name, 80), why))}
 			}
@@ -73,6 +80,12 @@ func (c *coverage) whyApart(a, b *series) string {
 	has := func(s, other *series) bool { return c.byKey[seriesKey{s.peer, s.round, other.name}] != nil }
 	switch {
 	case a.peer == b.peer:
+	case a.round != b.round:
+		printsRounds := func(s *series) bool { return s.peer == a.peer && s.round != "" }
+		if c.byKey[seriesKey{b.peer, "", b.name}] != nil || !a.overlaps(b) || slices.ContainsFunc(c.all, printsRounds) {
+			break
+		}
+		return fmt.Sprintf("%s prints it with a round, and %s with none. Have every peer print the same round", b.peer, a.peer)
 	case a.name != b.name && !has(a, b) && !has(b, a) && a.overlaps(b):
 		return fmt.Sprintf("%s spells it so, and %s spells it %q. Give it one name", a.peer, b.peer, result.Clip(b.name, 80))
 	case a.name == b.name && !a.compared && a.overlaps(b) && !a.isCatchingUp(b) && !b.isCatchingUp(a):

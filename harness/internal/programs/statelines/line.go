@@ -71,7 +71,7 @@ func Parse(text []byte) (*Line, error) {
 	}
 	// Such text is no logger's. It shows that the object was closed too soon, or that two lines have run together.
 	if after := bytes.TrimSpace(rest[decoder.InputOffset():]); afterMarker(after) != nil || moreJSON.Match(after) {
-		return nil, errors.New("a state line needs one JSON object after its marker, and this has more")
+		return nil, errors.New("a state line needs one JSON object after its marker, and this has more; end each line with a newline")
 	}
 	l := &Line{JSON: slices.Clone(rest[:decoder.InputOffset()])}
 	tick, err := strconv.ParseFloat(string(sections["tick"]), 64)

@@ -39,7 +39,7 @@ func compareLogs(a, b string, _ filediff.Options) (filediff.Result, error) {
 	}
 	switch {
 	case c.Compared == 0:
-		return filediff.Result{}, fmt.Errorf("%s and %s have no section in common at any tick, so nothing was compared", a, b)
+		return filediff.Result{}, fmt.Errorf("%s and %s have no section in common at any tick of one round, so nothing was compared", a, b)
 	case first == nil:
 		return filediff.Result{Equal: true, Message: fmt.Sprintf("the same: %s compared, of %d in both logs", result.Count(c.Compared, "state line"), c.Lines)}, nil
 	}

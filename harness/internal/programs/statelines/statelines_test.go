@@ -79,7 +79,7 @@ func TestLogsFromRealPlay(t *testing.T) {
 		strings.TrimSpace(one) + two:                                    "b.log:1: a state line needs one JSON object",
 		Marker + `{"tick":1},"ball":2}` + "\n":                          "b.log:1: a state line needs one JSON object",
 		Marker + `{"tick":-1}` + "\n":                                   `b.log:1: a state line needs a "tick"`,
-		Marker + `{"tick":7,"ball":1}`:                                  "nothing was compared",
+		Marker + `{"tick":7,"ball":1}`:                                  "in common at any tick of one round",
 		"hello\n":                                                       "b.log has no state lines",
 	} {
 		dir := t.TempDir()
@@ -121,6 +121,8 @@ func TestASectionThatWasNeverComparedIsMissed(t *testing.T) {
 		"hosts in turn":        {[]printer{ann, {"bob", "score", "1", 500, 1, 5, 9}, {"ann", "score", "1", 900, 1, 9, 12}}, ""},
 		"a late one, ahead":    {[]printer{ann, {"bob", "score", "1", 52, 1, 4.7, 5}}, ""},
 		"both spellings":       {[]printer{ann, {"bob", "score", "1", 0, 1, 0, 5}, {"bob", "Score", "1", 0, 1, 0, 5}}, ""},
+		"no round yet":         {[]printer{ann, {"bob", "score", "", 0, 1, 0, 2}, {"bob", "score", "1", 20, 1, 2, 5}}, ""},
+		"no round at all":      {[]printer{ann, {"bob", "score", "", 0, 1, 0, 5}, {"cy", "score", "", 0, 1, 0, 5}}, "ann prints it with a round, and bob with none"},
 		"letter case":          {[]printer{ann, {"bob", "Score", "1", 0, 1, 0, 0.1}}, `bob spells it "Score"`},
 		"two pairs":            {[]printer{ann, {"bob", "score", "1", 0, 1, 0, 5}, {"cy", "SCORE", "1", 0, 1, 0, 5}, {"di", "SCORE", "1", 0, 1, 0, 5}}, `cy spells it "SCORE"`},
 		"ticks far apart":      {[]printer{ann, {"bob", "score", "1", 500, 1, 0, 0.5}}, "bob from tick 500 to 504"},
@@ -130,7 +132,8 @@ func TestASectionThatWasNeverComparedIsMissed(t *testing.T) {
 		var states Comparer
 		for _, p := range c.printers {
 			for i := 0; p.from+float64(i)/10 < p.to; i++ {
-				addAt(t, &states, p.peer, fmt.Sprintf(`{"round":%s,"tick":%d,%q:1}`, p.round, p.tick+i*p.stride, p.section), p.from+float64(i)/10)
+				line := fmt.Sprintf(`{"round":%s,"tick":%d,%q:1}`, p.round, p.tick+i*p.stride, p.section)
+				addAt(t, &states, p.peer, strings.Replace(line, `"round":,`, "", 1), p.from+float64(i)/10)
 			}
 		}
 		if miss := states.Missed(); (miss == nil) != (c.want == "") || miss != nil && !strings.Contains(miss.Message, c.want) {

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`. A program has [every key](screens.md#input).")
+	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"`, `\"arrowright\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`. A program has [every key](screens.md#input).")
 	pixelType   = script.NumberIn(-1e6, 1e6)
 	pixelParams = params{req("x", pixelType, "In the window's pixels, before its scale."), req("y", pixelType, "")}
 	// ButtonParam is the last parameter of a click in a game with two buttons.

@@ -26,8 +26,9 @@ func must[T any](v T, err error) T {
 
 var acts = map[string]func(args []string){
 	"luck": luck, "mesh": mesh, "serve": serve, "fetch": fetch, "own": ownLoopback, "states": states, "die": giveUp, "work": work,
-	"exit":  func(args []string) { fmt.Print("goodbye"); os.Exit(len(args)) },
-	"panic": func([]string) { time.Sleep(time.Second); var m map[int]int; m[0] = 1 }, //nolint:staticcheck // it is meant to
+	"exit":    func(args []string) { fmt.Print("goodbye"); os.Exit(len(args)) },
+	"panic":   func([]string) { time.Sleep(time.Second); var m map[int]int; m[0] = 1 }, //nolint:staticcheck // it is meant to
+	"unended": func([]string) { fmt.Print(strings.Repeat(`treadlab-state {"tick":1}`, 2)); time.Sleep(time.Hour) },
 	"deadlock": func([]string) {
 		var mu sync.Mutex
 		mu.Lock()

@@ -33,7 +33,7 @@ type Config struct {
 	Window        rig.Window
 	DrawEveryTick bool
 	// Sized tells the window's size, once the game has called RunGame. Failed tells why RunGame will return.
-	Sized func(rig.Window)
+	Sized  func(rig.Window)
 	Failed func(error)
 }
 
