@@ -64,5 +64,5 @@ func TestScriptsOfRandomInputEndOnTheSameHash(t *testing.T) {
 		"other.lua": strings.ReplaceAll(plain, `me:key("1")`, `me:key("h")`),
 	})
 	expectCommand(t, "run plain.lua odd.lua", exitOK, "2 passed")
-	expectCommand(t, "run other.lua", exitFailed, "expected")
+	expectCommand(t, "run other.lua --no-steps", exitFailed, "expected")
 }

@@ -102,6 +102,7 @@ func TestPlayRefuses(t *testing.T) {
 }
 
 func TestTheMenuHostsAGameThatIsPlayedTwiceAndRemembersThePlayer(t *testing.T) {
+	stress(t)
 	t.Parallel()
 	d := startPlay(t, "--name", "ann", "--set", "limit=10s", "--players", "2")
 	d.keys("Escape Up Up a Up Left Up Return Up Up Return")

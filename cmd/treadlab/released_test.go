@@ -45,7 +45,7 @@ func TestTheFirstReleasesFilesOpen(t *testing.T) {
 	expectCommand(t, "replay "+releasedArtifacts+"bob.replay", exitFailed, "tick 403", "tanks[0].armor: recorded as 93, and now 100")
 	expectCommand(t, "diff "+releasedArtifacts+"ann.replay "+releasedArtifacts+"bob.replay", exitFailed, armor)
 	expectCommand(t, "diff "+releasedBundles+"-host.bundle "+releasedBundles+"-peer.bundle", exitFailed, armor)
-	expectCommand(t, "run sample.lua --golden golden --report now --baseline out", exitFailed, "1 still failing", "1 passed, 1 failed")
+	expectCommand(t, "run sample.lua --golden golden --no-steps --report now --baseline out", exitFailed, "1 still failing", "1 passed, 1 failed")
 
 	who, err := identity.Load("ann.id")
 	if got := fmt.Sprintf("%v %x", who.ID, who.Key); err != nil || got != "2d0edfe1a89883a7 f236af2799de4897710f6655edb08c71a43807838f2862529dbe9ba5f3bd58ec" {
@@ -64,7 +64,7 @@ func TestTheFirstReleasesFilesOpen(t *testing.T) {
 // Escape had no menu to open then, and the script has eight with nothing to close.
 func TestAScriptThatTheFirstReleaseRecordedIsToldItsUpgradeStep(t *testing.T) {
 	enterZip(t, "testdata/43aefa1-recorded.zip")
-	expectCommand(t, "run recorded.lua", exitFailed, "An Escape with nothing else to close opens the menu")
+	expectCommand(t, "run recorded.lua --no-steps", exitFailed, "An Escape with nothing else to close opens the menu")
 }
 
 func testsOfReport(t *testing.T, dir string) []any {
@@ -124,6 +124,7 @@ func buildWithRoadSpeed(t *testing.T, speed string) string {
 }
 
 func TestABuildWithAnotherDefault(t *testing.T) {
+	stress(t)
 	changed := buildWithRoadSpeed(t, "4.5")
 	enterReleasedFiles(t)
 	expectOfChanged := func(line string, want exitCode, says string) {

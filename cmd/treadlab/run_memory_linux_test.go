@@ -29,9 +29,7 @@ func peakMB(t *testing.T, line string) float64 {
 }
 
 func TestAMillionRowsTakeNoMoreMemoryThanTenThousand(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it is slow: run `make stress`")
-	}
+	stress(t)
 	if _, err := exec.LookPath("time"); err != nil {
 		t.Skip("GNU time is not installed")
 	}

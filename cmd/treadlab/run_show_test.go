@@ -111,6 +111,7 @@ func shownCount(d *desktop) (count int, paused bool) {
 }
 
 func TestShowPausesStepsAndChangesSpeed(t *testing.T) {
+	stress(t)
 	t.Parallel()
 	run, d := startShow(t, countingScript)
 	run.until("the window shows a count", func() bool { n, _ := shownCount(d); return n != 0 && run.processes(workerName, "") != nil })

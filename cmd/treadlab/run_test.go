@@ -72,3 +72,10 @@ func expectAll(t *testing.T, text string, parts ...string) {
 		}
 	}
 }
+
+// stress leaves a slow test to `make stress`.
+func stress(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow: run `make stress`")
+	}
+}

@@ -91,7 +91,11 @@ func TestNoSizeOverlapsPanelsOrCutsText(t *testing.T) {
 	for name, st := range sweptStates() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for sizes := range slices.Chunk(sweptSizes(*randomSizes), hudtest.Stride) {
+			stride := hudtest.Stride
+			if testing.Short() {
+				stride *= 4
+			}
+			for sizes := range slices.Chunk(sweptSizes(*randomSizes), stride) {
 				size := sizes[0]
 				s := after(st, size)
 				for _, inputs := range [][]hud.Input{
