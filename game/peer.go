@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/game/internal/inspect"
-
 	"github.com/treadlab/treadlab/game/internal/hud"
+	"github.com/treadlab/treadlab/game/internal/inspect"
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
 	"github.com/treadlab/treadlab/game/internal/node"

@@ -14,45 +14,30 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/viewer"
 )
 
-// A fixture is what scripts run against. The games are plugged in here alone.
-type fixture struct {
-	calls.Fixture
-	viewer *viewer.Viewer
-}
-
+// newFixture gives what scripts run against. The games are plugged in here alone.
 func newFixture() runner.Fixture {
-	return fixture{calls.NewFixture(tanks.Plugin, programs.Plugin(programs.Drivers...)), viewer.New()}
-}
-
-// Check implements runner.Checker.
-func (f fixture) Check(o runner.Options, scripts []string) error {
-	switch err := f.Fixture.Check(o, scripts); {
-	case err != nil:
-		return err
-	case o.Real && o.Shrink:
-		return errors.New("--shrink needs a run that repeats exactly, so it cannot go with --real")
-	case o.Show:
-		return viewer.Check(openWindow)
+	f, show := calls.NewFixture(tanks.Plugin, programs.Plugin(programs.Drivers...)), viewer.New()
+	checkPlugins := f.Check
+	f.Check = func(o runner.Options) error {
+		switch err := checkPlugins(o); {
+		case err == nil && o.Real && o.Shrink:
+			return errors.New("--shrink needs a run that repeats exactly, so it cannot go with --real")
+		case err == nil && o.Show:
+			return viewer.Check(openWindow)
+		default:
+			return err
+		}
 	}
-	return nil
-}
-
-// Build implements runner.Builder.
-func (fixture) Build(ctx context.Context, target runner.Target, b runner.Building) (string, error) {
-	return programs.Build(ctx, target, b)
-}
-
-// Start implements runner.Fixture.
-func (f fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error) {
-	lab := calls.NewSession(ctx, env)
-	if env.Show {
-		f.viewer.Follow(lab.Lab)
+	f.Start = func(ctx context.Context, env runner.Env) (runner.Session, error) {
+		lab := calls.NewSession(ctx, env)
+		if env.Show {
+			show.Follow(lab.Lab)
+		}
+		return lab, nil
 	}
-	return lab, nil
+	f.Build, f.Main = programs.Build, func(serve func()) error { return show.Main(openWindow, serve) }
+	return f
 }
-
-// Main implements runner.MainRunner.
-func (f fixture) Main(serve func()) error { return f.viewer.Main(openWindow, serve) }
 
 // openWindow lends the viewer the game's window.
 func openWindow(ctx context.Context, title string, app viewer.App) error {

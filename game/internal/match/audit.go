@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/game/internal/lobby"
-
 	"github.com/treadlab/treadlab/game/internal/promises"
 	"github.com/treadlab/treadlab/game/internal/referee"
 	"github.com/treadlab/treadlab/game/internal/sim"

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/game/internal/referee"
-
 	"github.com/treadlab/treadlab/game/internal/bot"
 	"github.com/treadlab/treadlab/game/internal/lobby"
+	"github.com/treadlab/treadlab/game/internal/referee"
 	"github.com/treadlab/treadlab/game/internal/sim"
 	"github.com/treadlab/treadlab/game/internal/wire"
 )

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/game/internal/promises"
-
 	"github.com/treadlab/treadlab/game/internal/lobby"
 	"github.com/treadlab/treadlab/game/internal/match"
+	"github.com/treadlab/treadlab/game/internal/promises"
 	"github.com/treadlab/treadlab/game/internal/sim"
 	"github.com/treadlab/treadlab/game/internal/wire"
 )

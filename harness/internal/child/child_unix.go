@@ -14,15 +14,6 @@ func (p *Process) Signal(s syscall.Signal) {
 // Kill ends the process and all that it has started.
 func (p *Process) Kill() { p.Signal(syscall.SIGKILL) }
 
-// Suspend stops them, or lets them go on.
-func (p *Process) Suspend(stopped bool) {
-	if stopped {
-		p.Signal(syscall.SIGSTOP)
-	} else {
-		p.Signal(syscall.SIGCONT)
-	}
-}
-
 // ExitCode is as a shell gives it: 128 and its number for a signal.
 func ExitCode(status syscall.WaitStatus) int {
 	if status.Signaled() {

@@ -8,6 +8,3 @@ func isolate(attr *syscall.SysProcAttr) { attr.CreationFlags = syscall.CREATE_NE
 func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // fails if it has ended
 }
-
-// Suspend does nothing, since Windows has no SIGSTOP.
-func (*Process) Suspend(bool) {}

@@ -1,8 +1,6 @@
 package crash
 
-import (
-	"testing"
-)
+import "testing"
 
 func TestGoOriginIsTheProgramsOwnFrame(t *testing.T) {
 	frame := func(function, place string) string { return function + "(0x1, {0x2})\n\t" + place + " +0x1d\n" }

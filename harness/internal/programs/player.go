@@ -8,12 +8,11 @@ import (
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
-	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/script/calls"
-
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 // maxWarnings bounds the different ones that a peer gets.

@@ -9,16 +9,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
-	"github.com/treadlab/treadlab/harness/internal/script/calls"
-
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/statelines"
+	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
+	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
 // A session is the programs of one test. It implements calls.Game.

@@ -1,8 +1,6 @@
 package report_test
 
-import (
-	"testing"
-)
+import "testing"
 
 func TestPageInChromium(t *testing.T) { testPage(t, startChromium(t)) }
 

@@ -1,8 +1,6 @@
 package rig
 
-import (
-	"slices"
-)
+import "slices"
 
 // checkInvariants asks each until it has been broken once.
 func (l *Lab) checkInvariants() {

@@ -121,8 +121,8 @@ func (l *Lab) observe() {
 	}
 }
 
-// Finish ends the peers, and hands the recorder what the lab saw.
-func (l *Lab) Finish(failed bool) error {
+// Finish ends the peers, and hands the recorder what the lab saw. Any more errors fail the test too.
+func (l *Lab) Finish(failed bool, more ...error) error {
 	l.observe()
 	l.steps.finish()
 	l.over = true
@@ -149,7 +149,7 @@ func (l *Lab) Finish(failed bool) error {
 	l.Recorder.SetLanes(lanes)
 	l.Recorder.SetSeries(series)
 	l.Recorder.SetLogs(logs)
-	err := errors.Join(l.Findings.Verdict(), ended, errors.Join(l.failures...))
+	err := errors.Join(l.Findings.Verdict(), ended, errors.Join(append(l.failures, more...)...))
 	if m := l.culprit(); err != nil && m != nil && !failed {
 		err = fmt.Errorf("%w%s", err, m.warnings)
 	}

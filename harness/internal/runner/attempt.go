@@ -82,7 +82,7 @@ func (w *worker) recording(j job) record.Options {
 }
 
 func (a *attempt) run(ctx context.Context) {
-	s := a.scripts.Open(ctx, a.fixture.API(), sandbox.Config{Sources: &a.sources, Path: a.job.File, Seed: a.job.Seed, Print: a.recorder.Print, OnRequire: a.onRequire})
+	s := a.scripts.Open(ctx, a.fixture.API, sandbox.Config{Sources: &a.sources, Path: a.job.File, Seed: a.job.Seed, Print: a.recorder.Print, OnRequire: a.onRequire})
 	defer s.Close()
 	a.script.Store(s)
 	if a.tests, a.failure = s.Load(); a.failure != nil || a.job.Name == "" {
@@ -165,8 +165,8 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if a.wants != "" && stopped == nil {
 		return reply{Wants: a.wants}
 	}
-	if stepper, ok := a.session.(Stepper); ok && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
-		stopped, hung := a.drawSteps(ctx, stepper)
+	if a.session != nil && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
+		stopped, hung := a.drawSteps(ctx)
 		r.Spent = hung || errors.Is(stopped, errMemory)
 		if hung {
 			r.Result.Status = result.Failed
@@ -174,8 +174,8 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 			return r
 		}
 	}
-	if shrinker, ok := a.session.(Shrinker); ok && a.Shrink && a.failed() && stopped == nil {
-		says, stopped, hung := a.shrink(ctx, shrinker)
+	if a.session != nil && a.Shrink && a.failed() && stopped == nil {
+		says, stopped, hung := a.shrink(ctx)
 		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
 		r.Result.Error += "\n--shrink: " + says
 		if hung {
@@ -194,11 +194,11 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	return r
 }
 
-func (a *attempt) shrink(ctx context.Context, shrinker Shrinker) (says string, stopped error, hung bool) {
+func (a *attempt) shrink(ctx context.Context) (says string, stopped error, hung bool) {
 	var said string
 	stopped, hung = guard(ctx, shrinkAllowance, a.finishing.Load, func(ctx context.Context) {
 		if err := safely(func() (err error) {
-			said, err = shrinker.Shrink(ctx, a.rerun)
+			said, err = a.session.Shrink(ctx, a.rerun)
 			return err
 		}); err != nil {
 			said = "could not shrink this failure: " + err.Error()

@@ -35,7 +35,7 @@ func (p *pool) build(ctx context.Context, target Target) {
 		if _, done := b.finished()[target]; done {
 			return nil, nil
 		}
-		path, err := p.plan.builder.Build(ctx, target, Building{
+		path, err := p.plan.fixture.Build(ctx, target, Building{
 			Scratch: p.plan.options.Scratch,
 			Say:     func(line string) { p.console.Printf("%s\n", result.OneLine(line)) },
 			Depends: func(path string) {

@@ -56,7 +56,7 @@ type plan struct {
 	shard   result.Shard
 	params  []result.Param
 	options Options
-	builder Builder // or nil
+	fixture Fixture
 	// watched is set under --watch, anew for each run.
 	watched *watchList
 }

@@ -157,7 +157,7 @@ func TestAGoldenThatCannotBeWrittenFailsItsTest(t *testing.T) {
 func TestUpdateUnderARuleNeedsAFolderOfItsOwn(t *testing.T) {
 	project(t, "a.lua", usesGolden)
 	for _, dir := range []string{"", "./golden/"} {
-		_, err := Run(t.Context(), io.Discard, &toy{}, withDefaults(Config{Update: true, Golden: dir, Rules: []string{"speed=2"}}))
+		_, err := Run(t.Context(), io.Discard, toyFixture(), withDefaults(Config{Update: true, Golden: dir, Rules: []string{"speed=2"}}))
 		expectText(t, fmt.Sprint(err), "a folder of their own with --golden")
 	}
 	_, out := mustRun(t, Config{Update: true, Golden: "fast", Rules: []string{"speed=2"}})
@@ -194,7 +194,7 @@ func TestAReportFolderIsLockedUntilItsRunEndsOrDies(t *testing.T) {
 	markedPID(t, "worker")
 	link(t, "alias", report.DefaultDir)
 	for _, dir := range []string{report.DefaultDir, "alias"} {
-		_, err := Run(t.Context(), io.Discard, &toy{}, withDefaults(Config{Paths: []string{"b.lua"}, Report: dir}))
+		_, err := Run(t.Context(), io.Discard, toyFixture(), withDefaults(Config{Paths: []string{"b.lua"}, Report: dir}))
 		expectText(t, fmt.Sprint(err), dir+": another treadlab is writing a report there")
 	}
 	signalAndWait(t, parent, os.Kill)
@@ -241,7 +241,7 @@ func TestWatchSeesEveryFileThatARunReads(t *testing.T) {
 			out, ended := &transcript{}, make(chan struct{})
 			go func() {
 				defer close(ended)
-				_, _ = Run(ctx, out, &toy{}, withDefaults(Config{Paths: []string{c.path}, Watch: true}))
+				_, _ = Run(ctx, out, toyFixture(), withDefaults(Config{Paths: []string{c.path}, Watch: true}))
 			}()
 			defer func() { interrupt(); <-ended }()
 			out.await(t, "ok    first")

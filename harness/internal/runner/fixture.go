@@ -14,25 +14,40 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
-// Fixture is the thing under test. It may also be a [Checker], a [Builder] or a [MainRunner].
-type Fixture interface {
+// A Fixture is the thing under test.
+type Fixture struct {
 	// API is what scripts can call.
-	API() *script.API
+	API *script.API
+	// Check refuses a run's options before any test starts.
+	Check func(Options) error
+	// Build makes what a test asks of [Env.Built]: once in a run, outside the tests' timeouts.
+	Build func(context.Context, Target, Building) (product string, err error)
 	// Start begins one test, after its script has loaded. ctx ends on a
 	// timeout or an interrupt, and otherwise after Finish. An error from
 	// [script.Skip] skips the test, and any other fails it.
-	Start(ctx context.Context, env Env) (Session, error)
+	Start StartFunc
+	// Main has a worker's main goroutine under --show, as a window needs. It calls
+	// serve on another, and returns after serve has. The tests run meanwhile.
+	Main func(serve func()) error
 }
 
-// Session is the fixture's side of one test. It may also be a [Shrinker], a [Stepper] or an [Idler].
+// A Session is the fixture's side of one test.
 type Session interface {
 	// Global is the object behind the scripts' global, of the API's first class.
 	Global() any
+	// Idle is called several times a second while the test waits at a prompt.
+	Idle()
 	// Finish is called after the after_each hooks, however the test ended,
 	// unless the worker dies or a binding never returns. It hands the Recorder
 	// what the session saw. Its error fails the test, at the file:line that it
 	// starts with or else at the test's first line.
 	Finish(failed bool) error
+	// DrawSteps is called after Finish, if the test failed or under --steps. It hands its own Recorder the steps.
+	DrawSteps(ctx context.Context, rerun Rerun)
+	// Shrink is called under --shrink, after Finish, if the test failed. It
+	// attaches what it finds to its own Recorder. When ctx ends it should promptly
+	// keep its best so far. What it says, or its error, ends the test's error.
+	Shrink(ctx context.Context, rerun Rerun) (says string, err error)
 }
 
 // Env is what a session knows of its test.
@@ -43,9 +58,9 @@ type Env struct {
 	Params   result.Params
 	Recorder *record.Recorder
 	Options
-	// Built gives the path of what the [Builder] has made for a target. The first time that
+	// Built gives what [Fixture.Build] has made for a target. The first time that
 	// a run asks, it fails; the target is then built, and the test starts again.
-	Built func(Target) (path string, err error)
+	Built func(Target) (product string, err error)
 	// Depends names a file for --watch, before it is read.
 	Depends func(path string)
 }
@@ -62,20 +77,10 @@ type Options struct {
 // An Override is one --rule NAME=VALUE. The fixture says what its name and value mean.
 type Override struct{ Name, Value string }
 
-// Checker is a Fixture that can refuse a run's options before any test starts.
-type Checker interface {
-	Check(o Options, scripts []string) error
-}
-
-// Builder is a Fixture that has things to build. Each is built once in a run, outside the tests' timeouts.
-type Builder interface {
-	Build(context.Context, Target, Building) (path string, err error)
-}
-
 // A Target names a thing to build, in valid UTF-8.
 type Target string
 
-// Building is what a Builder knows of its run. Its functions may be called from any goroutine.
+// Building is what [Fixture.Build] knows of its run. Its functions may be called from any goroutine.
 type Building struct {
 	// Say shows a line of progress.
 	Say func(line string)
@@ -83,33 +88,6 @@ type Building struct {
 	Depends func(path string)
 	// Scratch is where the build goes, so that nothing outside the run can change it.
 	Scratch scratch.Dir
-}
-
-// MainRunner is a Fixture that needs the main goroutine, as a window does.
-type MainRunner interface {
-	// Main is called on a worker's main goroutine, under --show alone. It calls
-	// serve on another, and returns after serve has. The tests run meanwhile.
-	Main(serve func()) error
-}
-
-// Shrinker is a Session that can make its failure smaller.
-type Shrinker interface {
-	// Shrink is called under --shrink, after Finish, if the test failed. It
-	// attaches what it finds to its own Recorder. When ctx ends it should promptly
-	// keep its best so far. What it says, or its error, ends the test's error.
-	Shrink(ctx context.Context, rerun Rerun) (says string, err error)
-}
-
-// Stepper is a Session that can show its test step by step.
-type Stepper interface {
-	// DrawSteps is called after Finish, if the test failed or under --steps. It hands its own Recorder the steps.
-	DrawSteps(ctx context.Context, rerun Rerun)
-}
-
-// Idler is a Session with something to do while its test waits at a prompt.
-type Idler interface {
-	// Idle is called several times a second.
-	Idle()
 }
 
 // Rerun runs the same test under the same seed in a fresh Lua state, with the

@@ -24,9 +24,7 @@ func (a *attempt) ask(ctx context.Context, q script.Question) script.Answer {
 		return script.Answer{}
 	}
 	for {
-		if idler, ok := a.session.(Idler); ok {
-			idler.Idle()
-		}
+		a.session.Idle()
 		select {
 		case j := <-a.jobs:
 			return j.Answer

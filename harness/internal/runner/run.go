@@ -18,16 +18,12 @@ import (
 // report. If ctx ends it writes the report as far as it got, and returns ctx's error.
 func Run(ctx context.Context, out io.Writer, fixture Fixture, c Config) (passed bool, err error) {
 	p, err := newPlan(c)
+	if err == nil {
+		p.fixture, err = fixture, fixture.Check(p.options)
+	}
 	if err != nil {
 		return false, err
 	}
-	if checker, ok := fixture.(Checker); ok {
-		found, _ := discover(p.Paths) // the run reports a path that is missing or unreadable
-		if err := checker.Check(p.options, found.scripts); err != nil {
-			return false, err
-		}
-	}
-	p.builder, _ = fixture.(Builder)
 	if p.Watch {
 		return false, p.watch(ctx, out)
 	}

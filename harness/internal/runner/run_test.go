@@ -56,7 +56,7 @@ func TestWhatCannotRunIsAnErrorAndWritesNothing(t *testing.T) {
 		"give NAME=VALUE":                    {Rules: []string{"speed"}},
 		"no rule sped":                       {Rules: []string{"sped=1"}},
 	} {
-		if _, err := Run(t.Context(), io.Discard, &toy{}, withDefaults(c)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Run(t.Context(), io.Discard, toyFixture(), withDefaults(c)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -76,7 +76,7 @@ func TestListAndFilters(t *testing.T) {
 	} {
 		var out strings.Builder
 		c.List = true
-		if passed, err := Run(t.Context(), &out, &toy{}, withDefaults(c)); !passed || err != nil || out.String() != want {
+		if passed, err := Run(t.Context(), &out, toyFixture(), withDefaults(c)); !passed || err != nil || out.String() != want {
 			t.Errorf("listed %q (%v, %v), want %q", out.String(), passed, err, want)
 		}
 	}

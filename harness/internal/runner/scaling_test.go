@@ -13,7 +13,7 @@ func serveTests(t testing.TB, count int) {
 	project(t, "a.lua", fmt.Sprintf(`local n
 		before_each(function() n = 1 end)
 		for i = 1, %d do it("test " .. i, function() assert.equal(1, n) end) end`, count))
-	w := &worker{fixture: &toy{}}
+	w := &worker{fixture: toyFixture()}
 	for i := range count {
 		r := w.do(t.Context(), job{File: "a.lua", Name: fmt.Sprint("test ", i+1), Seed: 1, Index: i})
 		if r.Result.Status != result.Passed {

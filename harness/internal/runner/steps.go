@@ -18,7 +18,7 @@ const (
 )
 
 // drawSteps gives the test its step view, or a note on why it has none.
-func (a *attempt) drawSteps(ctx context.Context, stepper Stepper) (stopped error, hung bool) {
+func (a *attempt) drawSteps(ctx context.Context) (stopped error, hung bool) {
 	without := func(why string) {
 		a.recorder.SetSteps(&result.Steps{Note: why + ". Repeat it alone with --steps to see them."})
 	}
@@ -37,7 +37,7 @@ func (a *attempt) drawSteps(ctx context.Context, stepper Stepper) (stopped error
 	var failed error
 	stopped, hung = guard(ctx, timeout, a.finishing.Load, func(ctx context.Context) {
 		failed = safely(func() error {
-			stepper.DrawSteps(ctx, a.rerun)
+			a.session.DrawSteps(ctx, a.rerun)
 			return nil
 		})
 	})

@@ -26,11 +26,11 @@ func TestMain(m *testing.M) {
 	var err error
 	switch append(os.Args, "")[1] {
 	case "worker":
-		err = Serve(ctx, &toy{})
+		err = Serve(ctx, toyFixture())
 	case "parent":
 		var c Config
 		if err = json.Unmarshal([]byte(os.Args[2]), &c); err == nil {
-			_, err = Run(ctx, os.Stdout, &toy{}, c)
+			_, err = Run(ctx, os.Stdout, toyFixture(), c)
 		}
 	case "sleeper":
 		time.Sleep(time.Minute)
@@ -59,9 +59,12 @@ type toyLab struct {
 	atEnd  error
 }
 
-func (*toy) API() *script.API { return toyAPI }
+func toyFixture() Fixture {
+	t := new(toy)
+	return Fixture{API: toyAPI, Check: t.Check, Start: t.Start, Main: t.Main}
+}
 
-func (*toy) Check(o Options, _ []string) error {
+func (*toy) Check(o Options) error {
 	for _, rule := range o.Overrides {
 		if rule.Name != "speed" {
 			return fmt.Errorf("no rule %s", rule.Name)
@@ -86,7 +89,9 @@ func (t *toy) Start(ctx context.Context, env Env) (Session, error) {
 	return &toyLab{Env: env, ctx: ctx, shown: t.shown, faults: 8}, nil
 }
 
-func (l *toyLab) Global() any { return l }
+func (l *toyLab) Global() any                    { return l }
+func (*toyLab) Idle()                            {}
+func (*toyLab) DrawSteps(context.Context, Rerun) {}
 
 func (l *toyLab) Finish(failed bool) error {
 	l.Recorder.SetDigest(fmt.Sprint("failed=", failed))
@@ -181,7 +186,7 @@ func withDefaults(c Config) Config {
 func mustRun(t testing.TB, c Config) (*report.Report, string) {
 	t.Helper()
 	var out strings.Builder
-	passed, err := Run(t.Context(), &out, &toy{}, withDefaults(c))
+	passed, err := Run(t.Context(), &out, toyFixture(), withDefaults(c))
 	if err != nil {
 		t.Fatal(err)
 	}

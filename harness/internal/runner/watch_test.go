@@ -51,7 +51,7 @@ func TestWatchRunsAgainOnEachSave(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	out, ended := &transcript{}, make(chan error, 1)
 	go func() {
-		_, err := Run(ctx, out, &toy{}, withDefaults(Config{Paths: []string{"tests"}, Watch: true}))
+		_, err := Run(ctx, out, toyFixture(), withDefaults(Config{Paths: []string{"tests"}, Watch: true}))
 		ended <- err
 	}()
 	out.await(t, "ok    first")

@@ -40,12 +40,11 @@ func Serve(ctx context.Context, fixture Fixture) error {
 			_ = json.NewEncoder(replies).Encode(reply{Lookup: &moduleLookup{[]byte(path), stampOf(path)}})
 		}
 	}
-	mainRunner, ok := fixture.(MainRunner)
-	if !ok || !w.Show {
+	if !w.Show {
 		return w.serve(ctx, jobs, replies)
 	}
 	var served error
-	if err := mainRunner.Main(func() { served = w.serve(ctx, jobs, replies) }); err != nil {
+	if err := fixture.Main(func() { served = w.serve(ctx, jobs, replies) }); err != nil {
 		return err
 	}
 	return served

@@ -28,7 +28,7 @@ func startLab(tb testing.TB, peers int) *match {
 		for i = 0, %d - 1 do lab:peer("peer " .. i, { pilot = "bot", link = { delay = "30ms", loss = "1%%" } }) end
 		if %[1]d == 0 then lab:solo("solo", { pilot = "bot" }) else lab:start() end
 	end)`, peers), 0o600)
-	s := script.New(tb.Context(), calls.NewFixture(Plugin).API(), sandbox.Config{Path: path, Sources: new(sandbox.Sources)})
+	s := script.New(tb.Context(), calls.NewFixture(Plugin).API, sandbox.Config{Path: path, Sources: new(sandbox.Sources)})
 	defer s.Close()
 	tests, failure := s.Load()
 	if failure == nil {

@@ -19,11 +19,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
-
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/gosim/patch"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 )
 
 // A tool runs the go command for one program.

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/treadlab/treadlab/harness/internal/child"
-
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/child"
 )
 
 // keeperMark, in the environment, makes this program a keeper.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
-
 	"github.com/treadlab/treadlab/netsim"
 )
 

@@ -13,9 +13,8 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/keyboard"
-	"github.com/treadlab/treadlab/harness/internal/rig"
-
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/xdisplay"
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
 // The lab cannot see a game's ticks, so it goes by the clock and by the game's drawing.

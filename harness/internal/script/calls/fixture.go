@@ -36,14 +36,8 @@ var (
 	PeerType = script.ClassOf[*rig.Peer]("Peer", "A player and its machine, from `lab:peer`.")
 )
 
-// A Fixture is the rig with its plugins, as the runner takes it.
-type Fixture struct {
-	api     *script.API
-	plugins []Plugin
-}
-
 // NewFixture joins the plugins' calls with the rig's own.
-func NewFixture(plugins ...Plugin) Fixture {
+func NewFixture(plugins ...Plugin) runner.Fixture {
 	kinds := []result.FindingKind{rig.Desync, rig.Panic, rig.Invariant}
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
@@ -53,25 +47,18 @@ func NewFixture(plugins ...Plugin) Fixture {
 	for _, p := range plugins {
 		lab, peer = append(lab, p.LabCalls...), append(peer, p.PeerCalls...)
 	}
-	return Fixture{script.NewAPI(script.Methods(labType, located(lab, func(*Session) string { return "lab" })), script.Methods(PeerType, located(peer, (*rig.Peer).String))), plugins}
-}
-
-// API implements runner.Fixture.
-func (f Fixture) API() *script.API { return f.api }
-
-// Check implements runner.Checker.
-func (f Fixture) Check(o runner.Options, _ []string) (err error) {
-	for _, p := range f.plugins {
-		if err == nil && p.Check != nil {
-			err = p.Check(o)
-		}
+	return runner.Fixture{
+		API: script.NewAPI(script.Methods(labType, located(lab, func(*Session) string { return "lab" })), script.Methods(PeerType, located(peer, (*rig.Peer).String))),
+		Check: func(o runner.Options) (err error) {
+			for _, p := range plugins {
+				if err == nil && p.Check != nil {
+					err = p.Check(o)
+				}
+			}
+			return err
+		},
+		Start: func(ctx context.Context, env runner.Env) (runner.Session, error) { return NewSession(ctx, env), nil },
 	}
-	return err
-}
-
-// Start implements runner.Fixture.
-func (Fixture) Start(ctx context.Context, env runner.Env) (runner.Session, error) {
-	return NewSession(ctx, env), nil
 }
 
 // wrap gives calls a new Do, which may have another receiver.

@@ -96,7 +96,7 @@ func (l *Session) Finish(failed bool) (err error) {
 			err = errors.Join(err, l.Recorder.SetMap(img))
 		}
 	}
-	return errors.Join(l.Lab.Finish(failed), err)
+	return l.Lab.Finish(failed, err)
 }
 
 // again runs the test once more, in a session that prepare is given first.
@@ -109,12 +109,12 @@ func again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *scr
 	})
 }
 
-// DrawSteps implements runner.Stepper.
+// DrawSteps implements runner.Session.
 func (l *Session) DrawSteps(ctx context.Context, rerun runner.Rerun) {
 	l.Lab.DrawSteps(func(follow func(*rig.Lab)) { again(ctx, rerun, func(l *Session) { follow(l.Lab) }) })
 }
 
-// Idle implements runner.Idler.
+// Idle implements runner.Session.
 func (l *Session) Idle() {
 	if l.OnIdle != nil {
 		l.OnIdle()

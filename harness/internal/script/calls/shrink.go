@@ -91,7 +91,7 @@ func (r *reduction) failsInCalm(ctx context.Context, length time.Duration) bool 
 	return r.calmFails[length]
 }
 
-// Shrink implements runner.Shrinker.
+// Shrink implements runner.Session.
 func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
 	switch _, fixed := l.chaos.fixed[l.chaos.calls-1]; {
 	case l.RealTime():

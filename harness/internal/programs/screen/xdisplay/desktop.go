@@ -10,10 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/treadlab/treadlab/harness/internal/rig"
-
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
 // Desktop is a display with one program on it. It stands in for a window

@@ -141,9 +141,6 @@ func (s *Server) Env() []string {
 	return env
 }
 
-// Resume undoes a SIGSTOP.
-func (s *Server) Resume() { s.process.Suspend(false) }
-
 // Dial opens a socket to the display. That of a private one is ready for [Connect].
 func (s *Server) Dial() (*net.UnixConn, error) {
 	return net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: fmt.Sprint("@/tmp/.X11-unix/X", s.number)})

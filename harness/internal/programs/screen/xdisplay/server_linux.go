@@ -2,6 +2,7 @@ package xdisplay
 
 import (
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,3 +14,6 @@ func memoryFile(name string) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(fd), name), nil
 }
+
+// Resume lets a server that has been stopped go on.
+func (s *Server) Resume() { s.process.Signal(syscall.SIGCONT) }

@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/ebitengine/purego"
-
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/exp/vmhost"
 )
