@@ -54,9 +54,9 @@ type table struct {
 	bobs     *caller
 }
 
-func newTable(t *testing.T, seed uint64) table {
-	recorder := record.New(record.Options{Name: "t", Seed: seed, ReportDir: t.TempDir()})
-	l := table{Lab: rig.New(t.Context(), rig.Config{Seed: seed, Recorder: recorder}), t: t, bobs: new(caller)}
+func newTable(t *testing.T) table {
+	recorder := record.New(record.Options{Name: "t", Seed: 1, ReportDir: t.TempDir()})
+	l := table{Lab: rig.New(t.Context(), rig.Config{Seed: 1, Recorder: recorder}), t: t, bobs: new(caller)}
 	var err error
 	l.ann, err = l.AddPeer(named("ann"), new(caller))
 	l.must(err)
@@ -92,7 +92,7 @@ func (l table) finish() (test result.Test) {
 
 func TestEachFaultHasItsEffect(t *testing.T) {
 	t.Parallel()
-	l := newTable(t, 1)
+	l := newTable(t)
 	ann, bob := []*rig.Peer{l.ann}, []*rig.Peer{l.bob}
 	for _, c := range []struct {
 		action rig.Action
@@ -123,7 +123,7 @@ func TestEachFaultHasItsEffect(t *testing.T) {
 
 func TestWhatCannotBeDoneIsRefused(t *testing.T) {
 	t.Parallel()
-	l := newTable(t, 1)
+	l := newTable(t)
 	_, err := l.AddPeer(named("ann"), new(caller))
 	l.refuses(err, `named "ann" already`)
 	l.refuses(l.Do(rig.Partition{{l.ann}, {l.ann, l.bob}}), "ann is named twice")
@@ -137,7 +137,7 @@ func TestWhatCannotBeDoneIsRefused(t *testing.T) {
 func TestTheDigestTellsWhatWasDoneAndNotHowTheWaitsWereCut(t *testing.T) {
 	t.Parallel()
 	digest := func(rebinds bool, waits ...time.Duration) string {
-		l := newTable(t, 1)
+		l := newTable(t)
 		for _, d := range waits {
 			l.must(l.Wait(d))
 		}
@@ -157,7 +157,7 @@ func TestTheDigestTellsWhatWasDoneAndNotHowTheWaitsWereCut(t *testing.T) {
 
 func TestAWaitEndsWhenItIsDoneOrSaysWhatIsLeft(t *testing.T) {
 	t.Parallel()
-	l := newTable(t, 1)
+	l := newTable(t)
 	done, err := l.Until(time.Minute, func() (bool, error) { return l.bobs.heard == 3, nil })
 	if !done || err != nil || l.Now() != 250*time.Millisecond {
 		t.Errorf("done: %v at %v: %v", done, l.Now(), err)
@@ -167,7 +167,7 @@ func TestAWaitEndsWhenItIsDoneOrSaysWhatIsLeft(t *testing.T) {
 
 func TestACrashEndsAWaitAndFailsTheTestUnlessItIsAllowed(t *testing.T) {
 	t.Parallel()
-	l := newTable(t, 1)
+	l := newTable(t)
 	never := func() (bool, error) { return false, nil }
 	l.bob.Log(slog.LevelWarn, "the disk is full")
 	l.bob.Crashed("it broke")
@@ -178,7 +178,7 @@ func TestACrashEndsAWaitAndFailsTheTestUnlessItIsAllowed(t *testing.T) {
 	}
 	l.refuses(l.Finish(false), "it broke\nnot long before:\n  bob at 0.00 s: the disk is full")
 
-	l = newTable(t, 1)
+	l = newTable(t)
 	l.bob.Crashed("it broke")
 	l.must(l.Do(rig.Allow{Kind: rig.Panic, Peer: l.bob}))
 	_, err = l.Until(time.Second, never)
@@ -190,7 +190,7 @@ func TestACrashEndsAWaitAndFailsTheTestUnlessItIsAllowed(t *testing.T) {
 
 func TestAnInvariantOnlyLooksAndIsAskedUntilItBreaks(t *testing.T) {
 	t.Parallel()
-	l, asked := newTable(t, 1), 0
+	l, asked := newTable(t), 0
 	l.must(l.Always(func() bool {
 		if !errors.Is(l.Wait(0), rig.ErrOnlyLook) || !errors.Is(l.Do(rig.Heal{}), rig.ErrOnlyLook) {
 			t.Error("it may wait, or change the run")

@@ -172,7 +172,7 @@ func TestRealFaults(t *testing.T) {
 	}
 	last, kinds := o.Tests[len(o.Tests)-1], map[string]int{}
 	for _, a := range last.Artifacts {
-		if kinds[string(a.Kind)]++; a.Kind != "replay" {
+		if kinds[a.Kind]++; a.Kind != "replay" {
 			continue
 		}
 		if says, _ := o.Replay(o.ArtifactOf(last, a.Name)); !strings.Contains(says, "ticks") || strings.Contains(says, "cut short") {
