@@ -18,7 +18,9 @@ import (
 
 const (
 	// A peer may print outputRate bytes a second for ever, and outputBurst more at once.
-	outputRate, outputBurst = 8 << 20, 64 << 20
+	outputRate, outputBurst = 1 << 20, 64 << 20
+	// stateDiscount is how many bytes of state lines count as one.
+	stateDiscount = 8
 	// tailSize is about how much is at hand for the message of a crash.
 	tailSize = 1 << 20
 )
@@ -56,7 +58,7 @@ func (p *player) takeOutput(text []byte) error {
 	o, now := &p.output, p.Lab.Now()
 	o.backlog, o.backlogAt = max(o.backlog-(now-o.backlogAt).Seconds()*outputRate, 0)+float64(len(text)), now
 	if o.backlog > outputBurst {
-		return fmt.Errorf("it has printed more than the limit of %d MiB, and %d MiB for each second", outputBurst>>20, outputRate>>20)
+		return fmt.Errorf("it has printed more than the limit of %d MiB, and %d MiB for each second (%d of state lines)", outputBurst>>20, outputRate>>20, stateDiscount*outputRate>>20)
 	} else if len(o.unended) > outputBurst {
 		return fmt.Errorf("it has printed more than the limit of %d MiB in one line", outputBurst>>20)
 	}
@@ -88,6 +90,7 @@ func (p *player) takeLine(whole bool) error {
 	l, err := p.session.parser.Parse(text)
 	if l != nil {
 		o.state, level = l.JSON, slog.LevelDebug
+		o.backlog -= float64(len(line)) * (1 - 1.0/stateDiscount)
 		p.session.takeState(p, l, at)
 	} else {
 		if err != nil && !o.hadBadState && (whole || bytes.Count(text, []byte(statelines.Marker)) > 1) {

@@ -87,8 +87,9 @@ func (d dockerLog) unwrap(text []byte) []byte {
 	if !bytes.HasPrefix(text, []byte(`{"log":`)) || json.Unmarshal(text, &entry) != nil {
 		return text
 	}
-	line := append(d[entry.Stream], entry.Log...)
-	if d[entry.Stream] = line; entry.Stream != "" && !bytes.HasSuffix(line, []byte("\n")) {
+	d[entry.Stream] = append(d[entry.Stream], entry.Log...)
+	line := d[entry.Stream]
+	if entry.Stream != "" && !bytes.HasSuffix(line, []byte("\n")) {
 		return nil
 	}
 	delete(d, entry.Stream)

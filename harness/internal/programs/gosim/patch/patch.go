@@ -133,7 +133,7 @@ func Write(dir, goroot, goVersion string) (string, error) {
 		}
 	}
 	// Each patch has its own folder, since two versions of treadlab may build at once.
-	dir = filepath.Join(dir, fmt.Sprintf("%016x", xxhash.Sum64(fmt.Append(nil, files))))
+	dir = filepath.Join(dir, fmt.Sprintf("%016x", xxhash.Sum64(fmt.Append(nil, goroot, files))))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
