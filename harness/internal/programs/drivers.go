@@ -44,6 +44,8 @@ func (p *player) prepare(drivers []driver.Driver) error {
 		return p.session.lacks("the option clock")
 	case p.launch.Window.Scale != 1000 && !p.can.Scale:
 		return p.session.lacks("the option scale")
+	case p.launch.FPS != defaultFPS && !p.can.FPS:
+		return p.session.lacks("the option fps")
 	}
 	p.machine, err = d.Prepare(p.program, func(clock gobuild.Clock) (gobuild.Binary, error) { return p.session.build(p.program, clock) })
 	return err

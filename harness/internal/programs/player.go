@@ -30,8 +30,10 @@ type player struct {
 	env    []string
 
 	hadWindow, hadMouse bool
-	output              output
-	warned              map[string]bool
+	// oldFrames counts those that its earlier processes have shown.
+	oldFrames int
+	output    output
+	warned    map[string]bool
 
 	// These are of its latest process.
 	process  driver.Process // zero once it has ended
@@ -47,7 +49,11 @@ func addPeer(l *calls.Session, drivers []driver.Driver, c rig.PeerConfig, option
 	}
 	p := &player{session: s, warned: map[string]bool{}}
 	p.launch = driver.Launch{
-		Owner: p, Env: p.environment, Args: script.Each(options.Get("args").List(), script.Value.Text), Window: c.Window, DrawEveryTick: options.Get("draw_every_tick").Bool(),
+		Owner: p, Env: p.environment, Args: script.Each(options.Get("args").List(), script.Value.Text), Window: c.Window,
+		FPS: defaultFPS, DrawEveryTick: options.Get("draw_every_tick").Bool(),
+	}
+	if fps := options.Get("fps"); !fps.IsNil() {
+		p.launch.FPS = fps.Int()
 	}
 	if p.program, err = s.programNamed(options.Get("program").String()); err != nil {
 		return nil, err
@@ -156,7 +162,7 @@ func (p *player) stopped(code int) {
 	if p.process.Screen != nil && p.process.Screen.Waiting() > 0 {
 		p.Warn("its process ended before it had got all its input")
 	}
-	p.process, p.exitCode = driver.Process{}, &code
+	p.oldFrames, p.process, p.exitCode = p.frames(), driver.Process{}, &code
 	p.endLine()
 }
 

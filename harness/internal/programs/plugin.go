@@ -44,7 +44,8 @@ var plugin = calls.Plugin{
 		opt("clock", script.Record("Clock", "How a program's clock is wrong. It needs virtual time.",
 			opt("offset", script.String, "Such as `\"2h\"` or `\"-90s\"`."), opt("drift", script.String, "Such as `\"100ppm\"` or `\"-1%\"`."),
 		), ""),
-		opt("draw_every_tick", script.Bool, "Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower."),
+		opt("fps", script.IntegerIn(1, 1000), "How often a program's display refreshes in a second. It needs virtual time. Default: 60."),
+		opt("draw_every_tick", script.Bool, "Has an Ebitengine game in virtual time run its Draw once after each Update, and not once for each refresh."),
 	},
 	LabCalls: []script.Method[*calls.Session]{{
 		Name: "real_time", Doc: "Runs this test's programs on the wall clock, as ordinary builds. Call it before the first peer.",
@@ -55,7 +56,7 @@ var plugin = calls.Plugin{
 			return nil, l.UseRealTime()
 		},
 	}},
-	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls))...),
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls))...),
 }
 
 func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {

@@ -13,6 +13,8 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
+const defaultFPS = 60
+
 // A window is a process's screen, as the rig takes it.
 type window struct {
 	screen driver.Screen
@@ -75,6 +77,23 @@ func (p *player) checkInputGiven() error {
 		p.Warn("the test ended before it had got all its input")
 	}
 	return nil
+}
+
+var screenCalls = playerCalls{{
+	Name: "frames", Doc: "Counts the frames that a program has shown, through all its restarts.", Returns: returns(script.Integer, ""),
+	Do: func(p *player, _ *script.Call) (any, error) {
+		if !p.machine.HasScreen {
+			return nil, fmt.Errorf("%s has no screen, and so no frames to count", p)
+		}
+		return p.frames(), nil
+	},
+}}
+
+func (p *player) frames() int {
+	if p.process.Screen == nil {
+		return p.oldFrames
+	}
+	return p.oldFrames + p.process.Screen.Frames()
 }
 
 func (p *player) devices(call string) (driver.Devices, error) {

@@ -72,12 +72,72 @@ end)
 
 it("ticks at the rate that it asks for, by its own clock", function()
   local ann = game({ "count", "slow" }, { clock = { drift = "20%" } })
-  ann:wait_output("tick 60 draws 0", "1m")
+  ann:wait_output("tick 60 ", "1m")
   assert.near(5, lab:now(), 0.2)
 end)
 
 it("may draw every tick", function()
-  game({ "count" }, { draw_every_tick = true }):wait_output("tick 60 draws 59", "2s")
+  game({ "count" }, { draw_every_tick = true, fps = 25 }):wait_output("tick 600 draws 599", "11s")
+end)
+
+it("draws at each refresh of its display, but for a few that it drops", function()
+  for _, fps in ipairs { 60, 25, 144 } do
+    local peer = lab:peer("at" .. fps, { program = "screen", args = { "count" }, fps = fps ~= 60 and fps or nil })
+    local draws = tonumber(peer:wait_output("tick 1200 draws (%d+)", "20.1s"))
+    assert.near(draws, peer:frames(), 1 + fps / 20)
+    assert.truthy(draws < 20 * fps and draws > 19.5 * fps, draws .. " frames")
+    peer:restart()
+    lab:wait("1s")
+    assert.near(draws + fps, peer:frames(), fps / 5)
+    peer:kill()
+  end
+end)
+
+it("counts its frames #both", function()
+  local ann = game {}
+  lab:wait_until(function() return ann:frames() > 10 end, "10s")
+end)
+
+it("is out of step with another, so a Draw that changes the state desyncs", function()
+  lab:allow("desync")
+  for _, name in ipairs { "ann", "bob" } do
+    lab:peer(name, { program = "screen", args = { "state" } })
+  end
+  lab:wait("5s")
+  assert.equal(1, #lab:findings("desync"))
+end)
+
+it("needs no renderer for what is painted over or thrown away", function()
+  game { "busy" }
+  lab:wait("4s")
+end)
+
+it("shows its last whole frame while its Draw waits #frames", function()
+  local ann = game { "stall" }
+  lab:wait("1s")
+  assert.same({ 9, 0, 0, 200 }, { ann:frames(), ann:pixel(0, 0) })
+end)
+
+it("shows a whole frame when a long one is paused within Ebitengine #frames", function()
+  local ann = game { "long" }
+  for _ = 1, 24 do
+    local output = ann:output()
+    repeat lab:wait("500us") until ann:output() ~= output
+    assert.same({ 0, 0, 200 }, { ann:pixel(0, 0) })
+  end
+end)
+
+it("shows and reads back just what it has drawn #frames", function()
+  local ann = lab:peer("ann", { program = "screen", args = { "painter" } })
+  for look = 1, 12 do
+    lab:wait("730ms")
+    local want = ann:output():sub(-200):match(".*diagonals (%x+)")
+    for x = look, 63, 16 do
+      assert.equal(tonumber(want:sub(2 * x + 1, 2 * x + 2), 16), (ann:pixel(x, x % 16)))
+    end
+  end
+  assert.matches("read back true", ann:output())
+  assert.falsy(ann:output():find("read back false"))
 end)
 
 it("gives a frame while its Update sleeps, and while it is frozen #frames", function()
@@ -104,7 +164,7 @@ for _, looks in ipairs { 0, 12 } do
       if i <= looks then ann:pixel(0, 0) end
     end
     ann:key("f3")
-    assert.equal("{255 255 255 255} {0 0 0 0}", ann:wait_output("trail (.*)", "1s"))
+    assert.matches("{25%d 0 0 25%d}$", ann:wait_output("trail (.*)", "1s"))
     ann:capture("last")
   end)
 end

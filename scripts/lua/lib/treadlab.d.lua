@@ -242,7 +242,8 @@ assert = {}
 ---@field env? table<string, string|number> # Variables to add to a program's environment.
 ---@field files? string[] # More files and folders to copy into a program's folder, as paths from `treadlab.toml`.
 ---@field clock? Clock
----@field draw_every_tick? boolean # Has an Ebitengine game in virtual time run its Draw after each Update, for a game that counts on that. It is slower.
+---@field fps? integer # How often a program's display refreshes in a second. It needs virtual time. Default: 60.
+---@field draw_every_tick? boolean # Has an Ebitengine game in virtual time run its Draw once after each Update, and not once for each refresh.
 
 --- A typical link of some kind.
 ---@alias Preset "lan"|"wifi"|"fiber"|"cable"|"dsl"|"broadband"|"congested"|"5g"|"4g"|"3g"|"2g"|"satellite"
@@ -1052,6 +1053,10 @@ function peer:ip() end
 --- How a program's latest process ended. A signal gives 128 and its number.
 ---@return integer? result # Nil while it runs.
 function peer:exit_code() end
+
+--- Counts the frames that a program has shown, through all its restarts.
+---@return integer result
+function peer:frames() end
 
 --- Writes to a program's standard input. A line needs its `\n`.
 ---@param text string

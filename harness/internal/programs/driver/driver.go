@@ -24,8 +24,8 @@ type Abilities struct {
 	Go, Commands bool
 	// RealTime says that it runs them on the wall clock, and not in virtual time.
 	RealTime bool
-	// WrongClock and Scale are the options clock and scale.
-	WrongClock, Scale bool
+	// WrongClock, Scale and FPS are the options clock, scale and fps.
+	WrongClock, Scale, FPS bool
 	// Memory is the most that a process may have, in bytes, or 0 for any amount.
 	Memory int64
 }
@@ -51,7 +51,9 @@ type Launch struct {
 	// Env gives the whole environment, from the name that the program has for its folder, and the driver's own variables.
 	Env func(home string, more ...string) []string
 	// Window has no width if the program is to choose.
-	Window        rig.Window
+	Window rig.Window
+	// FPS is how often its display refreshes in a second.
+	FPS           int
 	Clock         Skew
 	DrawEveryTick bool
 }
@@ -104,6 +106,8 @@ type Screen interface {
 	Waiting() int
 	// Opened reports whether the program has begun to take input. By then the peer's Window has its size.
 	Opened() bool
+	// Frames counts those that the process has shown.
+	Frames() int
 }
 
 // Devices are a touch screen and gamepads.

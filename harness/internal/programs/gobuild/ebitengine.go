@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 const (
 	ebitengine = "github.com/hajimehoshi/ebiten/v2"
-	// Games must have this release of Ebitengine, whose protocol package vmguest speaks. One that has another gets this patch of it.
-	release, patchOfRelease = "v2.10.", "v2.10.6"
+	// release is the one that the patch fits. A game that has another gets this one.
+	release = "v2.10.6"
 	// goOfRelease is the go line of its go.mod.
 	goOfRelease = "1.25.0"
 )
@@ -24,12 +23,12 @@ func (t *tool) useEbitengine(packages []listed) (bool, error) {
 		return false, errors.New("it uses Ebitengine 1. Move it to v2, or build it yourself and name it in command = [...] with screen = true")
 	case i < 0:
 		return false, nil
-	case packages[i].Module == nil || packages[i].Module.Replace != nil || strings.HasPrefix(packages[i].Module.Version, release):
+	case packages[i].Module == nil || packages[i].Module.Replace != nil || packages[i].Module.Version == release:
 		return true, nil
 	}
-	t.note = fmt.Sprintf("\nIt has Ebitengine %s, and is built with %s in its place", packages[i].Module.Version, patchOfRelease)
+	t.note = fmt.Sprintf("\nIt has Ebitengine %s, and is built with %s in its place", packages[i].Module.Version, release)
 	if err := t.checkVendored(packages); err != nil {
 		return true, err
 	}
-	return true, t.replace(ebitengine, ebitengine+" "+patchOfRelease, goOfRelease)
+	return true, t.replace(ebitengine, ebitengine+" "+release, goOfRelease)
 }

@@ -22,7 +22,6 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/gosim/patch"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
-	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 )
 
 // A tool runs the go command for one program.
@@ -74,12 +73,12 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w " + cmp.Or(t.program.LDFlags, t.usersFlag("ldflags"))}
 	var tags []string
+	var overlay string
 	if clock == Virtual {
-		overlay, err := t.patchGo()
-		if err != nil {
+		if overlay, err = t.patchGo(); err != nil {
 			return false, err
 		}
-		args, tags = append(args, "-race=false", "-overlay", overlay), []string{patch.Tag}
+		args, tags = append(args, "-race=false"), []string{patch.Tag}
 	}
 	packages, err := t.list()
 	if err != nil {
@@ -101,10 +100,12 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 		return false, err
 	}
 	if hasScreen && clock == Virtual {
-		tags = append(tags, vmguest.Tag)
+		if overlay, err = t.patchEbitengine(overlay); err != nil {
+			return false, err
+		}
 	}
 	err = reusing(cache, binary, func() error {
-		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-o", binary, t.pkg})...)
+		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
 		return err
 	})
 	if err != nil && clock == Virtual {

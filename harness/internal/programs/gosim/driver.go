@@ -20,7 +20,7 @@ type Driver struct{}
 
 // Can implements driver.Driver.
 func (Driver) Can() driver.Abilities {
-	return driver.Abilities{Go: runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64", WrongClock: true, Scale: true, Memory: maxMemory}
+	return driver.Abilities{Go: runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64", WrongClock: true, Scale: true, FPS: true, Memory: maxMemory}
 }
 
 // Prepare implements driver.Driver.
@@ -63,11 +63,10 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 		return driver.Process{Life: started}, err
 	}
 	screen := vmguest.New(lab.Context(), vmguest.Config{
-		Network: c.Network, Window: l.Window, DrawEveryTick: l.DrawEveryTick,
-		Sized:  func(w rig.Window) { peer.Window = w },
-		Failed: peer.Panicked,
+		Network: c.Network, Seed: c.Seed, Window: l.Window, FPS: l.FPS, DrawEveryTick: l.DrawEveryTick,
+		Sized: func(w rig.Window) { peer.Window = w }, Warn: l.Owner.Warn, Failed: peer.Panicked,
 	})
-	c.Window, c.Env = screen, append(c.Env, vmguest.EndpointVariable+"=unix://"+WindowPath)
+	c.Window = screen
 	started, err := Start(lab.Context(), c)
 	screen.Guest, m.screens = started, append(m.screens, screen)
 	return driver.Process{Life: started, Screen: screen, Devices: screen}, err

@@ -83,8 +83,6 @@ func (k *kernel) open(domain, kind, protocol int) (int, unix.Errno) {
 		return k.add(newStream())
 	case domain == unix.AF_INET && kind == unix.SOCK_DGRAM && (protocol == 0 || protocol == unix.IPPROTO_UDP):
 		return k.add(new(datagramSocket))
-	case domain == unix.AF_UNIX && kind == unix.SOCK_STREAM && k.process.Window != nil:
-		return k.add(new(windowSocket))
 	case domain == unix.AF_NETLINK && protocol == unix.NETLINK_ROUTE:
 		return k.add(new(netlinkSocket))
 	}

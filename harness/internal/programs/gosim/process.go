@@ -70,7 +70,7 @@ type Process struct {
 	reader   *bufio.Reader
 	batch    []byte // for the next turn
 	scratch  []byte
-	window   *windowSocket
+	unheard  []byte // the start of a message to its window
 
 	timer          *netsim.Timer
 	due, earliest  time.Duration // of the next turn; due is -1 if none is
@@ -131,7 +131,6 @@ func (p *Process) turn() {
 	if p.ctx.Err() != nil {
 		return
 	}
-	defer p.passToWindow() // which may wait for a renderer, and so is outside the turn
 	p.turns.Add(1)
 	defer p.turns.Add(1)
 	p.stayHome()
@@ -150,7 +149,7 @@ func (p *Process) turn() {
 	}
 	for spent := 0; !p.ended; {
 		m, err := p.read()
-		if !p.isToWindow(m) {
+		if m.op != opWindow {
 			spent += 64 + len(m.data)
 		}
 		switch {
@@ -158,8 +157,6 @@ func (p *Process) turn() {
 			p.end(nil)
 		case spent > maxPerTurn:
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
-		case p.window != nil && len(p.window.written) > maxToWindow:
-			p.end(fmt.Errorf("it has drawn and loaded more than the limit of %d MiB in one tick", maxToWindow>>20))
 		case m.op == opRest:
 			if m.a != 0 {
 				p.wakeAt(p.Clock.reaches(m.a))
@@ -202,6 +199,8 @@ func (p *Process) take(m message) {
 		p.Owner.Output(m.data)
 	case opExiting:
 		p.Owner.Exiting(string(m.data))
+	case opWindow:
+		p.toWindow(m)
 	case opRefused:
 		p.refuse(string(m.data))
 	case opLookup:

@@ -32,10 +32,13 @@ const (
 
 	// From the program, after opLook.
 	opCopied    // a is the copy's pid
-	opCopyEnded // b is an errno if there was none
+	opCopyEnded // a is its wait status; b is an errno if there was none
 
 	// From the program, as it exits with an error.
 	opExiting // its stack
+
+	// Both ways, between an Ebitengine game and its Window.
+	opWindow
 )
 
 const (

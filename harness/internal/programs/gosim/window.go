@@ -3,81 +3,55 @@
 package gosim
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"image"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
 )
 
+// maxToWindow bounds one message to a window.
+const maxToWindow = 512 << 20
+
+// These say what the bytes of an opWindow from the program are.
 const (
-	// WindowPath is the one Unix socket that a program can connect to. It leads to its [Window].
-	WindowPath = "/treadlab/window"
-	// maxToWindow bounds what a program sends there without a rest.
-	maxToWindow = 256 << 20
-	// lookAhead is how far a copy's clock may run on while it finishes what it is doing.
-	lookAhead = 5 * time.Second
+	windowPart = iota
+	_          // the end of a message
+	windowQuestion
 )
 
-// A Window is the other end of an Ebitengine game's connection to its host.
+// A Window is the lab's side of an Ebitengine game. What they say to each other is in no digest or counter.
 type Window interface {
-	// Connected gives the size that the game has asked for.
-	Connected(own image.Point)
-	// Heard takes all that the game has written in one turn.
-	Heard(data []byte)
+	// Heard takes a message, and gives the answer if it asks for one.
+	Heard(data []byte, asks bool) (answer []byte)
 	// Close is called when the process has ended.
 	Close()
 }
 
-// passToWindow comes at the end of a turn.
-func (p *Process) passToWindow() {
-	if s := p.window; s != nil && len(s.written) > 0 {
-		written := s.written
-		if s.written = written[:0]; cap(written) > 1<<20 {
-			s.written = nil
+func (p *Process) toWindow(m message) {
+	switch p.unheard = append(p.unheard, m.data...); {
+	case len(p.unheard) > maxToWindow:
+		p.end(fmt.Errorf("it has drawn and loaded more than the limit of %d MiB at once", maxToWindow>>20))
+	case m.a != windowPart:
+		answer := p.Window.Heard(p.unheard, m.a == windowQuestion)
+		if p.unheard = p.unheard[:0]; cap(p.unheard) > 4<<20 {
+			p.unheard = nil
 		}
-		p.Window.Heard(written)
+		if m.a == windowQuestion {
+			p.send(message{data: answer}.appendTo(nil))
+		}
 	}
 }
 
-// Tell writes to the program's end of its window's connection.
-func (p *Process) Tell(data []byte) {
-	if p.window != nil {
-		p.window.tell(message{op: opData, data: data})
-		p.wake()
-	}
-}
+// Tell sends a message from the program's window.
+func (p *Process) Tell(data []byte) { p.post(message{op: opWindow, data: data}) }
 
-// After gives the lab's time once so much has passed on the program's clock.
-func (p *Process) After(d time.Duration) time.Duration {
-	return p.Clock.reaches(p.Clock.read(p.Network.Now()) + int64(d))
-}
-
-// A look is the lab's time with a copy of the process. The copy has no network, and what it prints is not the program's.
-type look struct {
-	*Process
-	news       []byte
-	now, until int64 // on its clock
-	output     []byte
-	gone       bool
-}
-
-// Look forks the process, lets talk exchange bytes with the copy's end of the window's connection, and ends the copy.
-func (p *Process) Look(talk func(exchange func([]byte) ([]byte, error)) error) error {
-	if p.window == nil || p.ended {
-		return errors.New("its window has closed")
-	}
-	l := &look{Process: p, news: bytes.Clone(p.window.outbox), now: p.Clock.read(p.Network.Now())}
-	if p.Frozen() {
-		l.now = 0 // its clock stays where it is
-	}
-	l.until = p.Clock.read(p.Network.Now()) + int64(lookAhead)
+// Look forks the process, and has the copy tell the window all that the game has drawn.
+// The copy has no network, and what it prints is not the program's.
+func (p *Process) Look() error {
 	p.send(message{op: opLook}.appendTo(nil))
 	m, err := p.read()
 	if err != nil || m.op != opCopied {
@@ -85,54 +59,24 @@ func (p *Process) Look(talk func(exchange func([]byte) ([]byte, error)) error) e
 	}
 	p.copy.Store(m.a)
 	defer p.copy.Store(0)
-	err = talk(l.exchange)
-	if !l.gone {
-		p.send(message{op: opSignal, a: int64(syscall.SIGKILL)}.appendTo(nil))
-		_, _, _ = l.listen() // it ends with the copy
-	}
-	return err
-}
-
-func (l *look) exchange(data []byte) ([]byte, error) {
-	if len(data) > 0 {
-		l.news = message{op: opData, slot: l.window.slot, data: data}.appendTo(l.news)
-	}
-	for {
-		l.send(message{op: opRun, a: l.now}.appendTo(l.news))
-		l.news = nil
-		written, deadline, err := l.listen()
+	p.turns.Add(1)
+	defer p.turns.Add(1)
+	var output []byte
+	for m, err = p.read(); err == nil && m.op != opCopyEnded; m, err = p.read() {
 		switch {
-		case err != nil || len(written) > 0:
-			return written, err
-		case deadline == 0 || deadline > l.until:
-			return nil, errors.New("its Update or Draw is waiting for the network or for input, so it can draw no frame now")
-		}
-		l.now = deadline
-	}
-}
-
-// listen reads until the copy is at rest.
-func (l *look) listen() (written []byte, deadline int64, err error) {
-	l.turns.Add(1)
-	defer l.turns.Add(1)
-	for {
-		m, err := l.read()
-		switch {
-		case err != nil || m.op == opCopyEnded:
-			l.gone = true
-			cause := errors.New("it crashed while it drew")
-			if l.hung.Swap(false) {
-				cause = fmt.Errorf("it has not finished drawing in %v", HangAfter)
-			}
-			return nil, 0, fmt.Errorf("%w%s", cause, crash.GoTrace(string(l.output)))
-		case m.op == opRest:
-			return written, m.a, nil
-		case l.isToWindow(m) && len(written) < maxToWindow:
-			written = append(written, m.payload()...)
+		case m.op == opWindow:
+			p.toWindow(m)
 		case m.op == opOutput:
-			l.output = append(l.output[max(len(l.output)-1<<20, 0):], m.data...)
-		case m.op == opLookup || m.op >= 0:
-			l.send(message{b: int32(unix.ENETDOWN)}.appendTo(nil))
+			output = append(output[max(len(output)-1<<20, 0):], m.data...)
+		case m.op == opLookup || m.op >= 0: // from a finalizer
+			p.send(message{b: int32(unix.ENETDOWN)}.appendTo(nil))
 		}
 	}
+	cause := errors.New("Ebitengine crashed as it drew the frame")
+	if p.hung.Swap(false) {
+		cause = fmt.Errorf("Ebitengine has not drawn the frame in %v", HangAfter)
+	} else if err == nil && m.a == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w%s", cause, crash.GoTrace(string(output)))
 }

@@ -81,8 +81,9 @@ end)`)
 
 func TestRealScreensTakeTheSameScript(t *testing.T) {
 	labtest.NeedRealTime(t)
-	o := labtest.Testdata(t, "screens").Run("works.lua", options{Tags: []string{"both"}, Real: true}).Passes()
-	labtest.Contains(t, o.Console(), "2 passed")
+	p, both := labtest.Testdata(t, "screens"), options{Tags: []string{"both"}, Real: true}
+	labtest.Contains(t, p.Run("works.lua", both).Passes().Console(), "3 passed")
+	labtest.Contains(t, p.Run("answers.lua", both).Passes().Console(), "2 passed")
 }
 
 func TestRealTCPTakesAsLongAsTheVirtual(t *testing.T) {

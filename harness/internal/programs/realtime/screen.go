@@ -215,6 +215,9 @@ func (s *Screen) wheel(steps int) {
 // Waiting counts the inputs that have yet to be given.
 func (s *Screen) Waiting() int { return s.inputs.length() }
 
+// Frames implements driver.Screen. It sees one in each poll at most.
+func (s *Screen) Frames() int { return s.lastFrame().frames }
+
 // Opened implements driver.Screen.
 func (s *Screen) Opened() bool {
 	size, _ := s.desktop.Size() // Frame tells of an error

@@ -4,11 +4,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"image"
 	"image/color"
 	"log"
 	"math/rand/v2"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -38,6 +40,14 @@ func main() {
 	if does("sound") {
 		audio.NewContext(44100)
 	}
+	if does("painter") {
+		ebiten.SetWindowSize(4*side, side)
+		log.Fatal(ebiten.RunGame(&painter{sheets: [4]sheet{newSheet(), newSheet(), newSheet(), newSheet()}}))
+	}
+	if does("early") {
+		fmt.Println("monitor", questions["monitor"]())
+	}
+	go answer()
 	ebiten.SetWindowSize(200, 100)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	if err := ebiten.RunGame(&game{dice: rand.New(rand.NewPCG(rand.Uint64(), 0)), trail: ebiten.NewImage(64, 64)}); err != nil {
@@ -51,6 +61,16 @@ func (g *game) Update() error {
 	}
 	vector.FillRect(g.trail, float32(g.ticks%64), 0, 1, 8, color.White, false)
 	g.printInput()
+	if _, err := field.HandleInputWithBounds(image.Rect(0, 0, 1, 16)); err != nil {
+		return err
+	}
+	if does("state") {
+		fmt.Printf("treadlab-state {\"tick\":%d,\"draws\":%d}\n", g.ticks, g.draws)
+	}
+	if does("loop") && music != nil && !music.IsPlaying() {
+		orders["rewind"]()
+		music.Play()
+	}
 	switch pressed := inpututil.IsKeyJustPressed; {
 	case does("sleep"):
 		time.Sleep(70 * time.Millisecond)
@@ -98,7 +118,7 @@ func (g *game) printInput() {
 	g.last = now
 }
 
-// Draw changes all that it can, which no frame may pass on to the run.
+// Draw changes all that it can, so that a look which ran it would show.
 func (g *game) Draw(screen *ebiten.Image) {
 	if g.draws++; does("crash") {
 		panic("out of ink")
@@ -107,7 +127,23 @@ func (g *game) Draw(screen *ebiten.Image) {
 	if ebiten.IsKeyPressed(ebiten.KeyG) {
 		screen.Fill(color.RGBA{0, 200, 0, 255})
 	}
-	if does("count") {
+	switch {
+	case does("stall") && g.draws == 10:
+		screen.Fill(color.White)
+		time.Sleep(time.Hour)
+	case does("itself"):
+		screen.DrawImage(screen, nil)
+	case does("long"): // a turn is paused after so many locks, here at another place in each frame
+		var lock sync.Mutex
+		time.Sleep(time.Microsecond)
+		println("long")
+		for range 500_001 - g.draws {
+			lock.Lock()
+			lock.Unlock()
+		}
+	case does("busy"):
+		g.busy(screen)
+	case does("count"):
 		vector.FillRect(g.trail, 0, 0, 64, 64, color.RGBA{60, 0, 0, 60}, false)
 		screen.DrawImage(g.trail, nil)
 		ebitenutil.DebugPrintAt(screen, fmt.Sprint(g.ticks, "\n", g.dice.IntN(1000), "\n", rand.IntN(1000)), 80, 0)

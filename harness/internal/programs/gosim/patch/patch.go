@@ -30,7 +30,7 @@ var guest embed.FS
 
 // added says where each file of _guest goes.
 var added = map[string]string{
-	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "encoding/gob/sim_window.go",
+	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "syscall/sim_window_linux.go",
 }
 
 // An edit replaces text that must occur exactly once. In the new text, $ stands for the old. New text that

@@ -2,7 +2,6 @@ package vmguest
 
 import (
 	"context"
-	"errors"
 	"image"
 	"maps"
 	"slices"
@@ -180,13 +179,12 @@ func (c *canvas) read(own imageID, regions []image.Rectangle) ([][]byte, error) 
 }
 
 // picture reads the screen, as it would look on black.
-func (c *canvas) picture() (*image.RGBA, error) {
-	if c.images[c.screen] == 0 {
-		return nil, errors.New("it has drawn nothing, since its Layout gives no size")
-	}
-	bounds := image.Rectangle{Max: c.screenSize}
-	pixels, err := c.read(c.screen, []image.Rectangle{bounds})
-	if err != nil {
+func (c *canvas) picture(size image.Point) (_ *image.RGBA, err error) {
+	bounds := image.Rectangle{Max: size}
+	var pixels [][]byte
+	if c.images[c.screen] == 0 || c.screenSize != size { // nothing has been drawn at this size
+		pixels = [][]byte{make([]byte, 4*size.X*size.Y)}
+	} else if pixels, err = c.read(c.screen, []image.Rectangle{bounds}); err != nil {
 		return nil, err
 	}
 	for i := 3; i < len(pixels[0]); i += 4 {

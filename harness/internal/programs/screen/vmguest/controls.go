@@ -22,6 +22,9 @@ type controls struct {
 	queue    []event
 	held     map[rig.Key]bool // once the queue has been given
 	gamepads []gamepadState
+	capsLock bool
+	// given is what the game has, and has yet to run a tick with.
+	given int
 	// field is the game's open text field (exp/textinput), or 0.
 	field int64
 }
@@ -29,7 +32,7 @@ type controls struct {
 func (c *controls) push(control string, m hostMessage) { c.queue = append(c.queue, event{control, m}) }
 
 // Waiting counts the inputs that the game has yet to get.
-func (c *controls) Waiting() int { return len(c.queue) }
+func (c *controls) Waiting() int { return len(c.queue) + c.given }
 
 func (c *controls) room() error {
 	if len(c.queue) > maxQueued {
@@ -54,7 +57,7 @@ func (s *Screen) Input(in rig.Input) error {
 	case rig.Wheel:
 		s.push("wheel", hostMessage{Kind: scrollWheel, Y: float64(in.Steps)})
 	case rig.Resize:
-		s.Window = in.Window
+		s.Window, s.resized = in.Window, true
 	}
 	return s.room()
 }
@@ -70,19 +73,22 @@ func (c *controls) setKey(key rig.Key, down bool) {
 	if c.held == nil {
 		c.held = map[rig.Key]bool{}
 	}
-	c.held[key] = down
+	c.held[key], c.capsLock = down, c.capsLock != (key == "capslock" && down && !c.held[key])
 	c.push(string(key), m)
 	either := func(modifier rig.Key) bool { return c.held[modifier+"left"] || c.held[modifier+"right"] }
-	if r, types := keyboard.Character(key, either("shift")); types && down && !either("control") && !either("alt") && !either("meta") {
+	if r, types := keyboard.Character(key, either("shift") != c.locks(key)); types && down && !either("control") && !either("alt") && !either("meta") {
 		c.push("text", hostMessage{Kind: typeRune, Rune: r})
 	}
 }
+
+// locks reports whether Caps Lock is on, and the key is a letter.
+func (c *controls) locks(key rig.Key) bool { return c.capsLock && len(key) == 1 }
 
 func (c *controls) typeCharacter(r rune) {
 	switch key, shift := keyboard.Typing(r); {
 	case key == "":
 		c.push("text", hostMessage{Kind: typeRune, Rune: r})
-	case shift && !c.held[keyboard.Shift]:
+	case shift != c.locks(key) && !c.held[keyboard.Shift]:
 		c.setKey(keyboard.Shift, true)
 		defer c.setKey(keyboard.Shift, false)
 		fallthrough
@@ -130,15 +136,18 @@ func (c *controls) Gamepad(id int, pressed []string, axes []float64) error {
 	return c.room()
 }
 
-// giveInput gives as much of the queue as one tick can tell apart.
-func (c *controls) giveInput(ask func(hostMessage)) {
+// nextInput takes as much of the queue as one tick can tell apart, once a tick has seen the last.
+func (c *controls) nextInput() (input []hostMessage) {
+	if c.given > 0 {
+		return nil
+	}
 	var changed []string
 	for ; len(c.queue) > 0 && !slices.Contains(changed, c.queue[0].control); c.queue = c.queue[1:] {
 		m := c.queue[0].message
 		if m.Kind == typeRune && c.field != 0 {
 			m, c.field = hostMessage{Kind: textInputState, TextInputID: c.field, TextInputState: textState{string(m.Rune), -1, -1, 1}}, 0
 		}
-		ask(m)
+		input, c.given = append(input, m), c.given+1
 		if m.Kind != moveCursor {
 			changed = append(changed, c.queue[0].control)
 		}
@@ -146,4 +155,5 @@ func (c *controls) giveInput(ask func(hostMessage)) {
 			changed = append(changed, "cursor")
 		}
 	}
+	return input
 }

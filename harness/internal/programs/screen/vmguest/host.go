@@ -43,7 +43,8 @@ func rendererCommand(ctx context.Context, job string) (*xdisplay.Server, *exec.C
 	if !renderer.Included {
 		return nil, nil, errors.New("this treadlab was built with -tags nowindow, so it cannot draw an Ebitengine game's frames; use an ordinary build")
 	}
-	env := append(os.Environ(), "LIBGL_ALWAYS_SOFTWARE=1")
+	// With threads of its own, Mesa 22's llvmpipe crashes now and then on a busy machine.
+	env := append(os.Environ(), "LIBGL_ALWAYS_SOFTWARE=1", "LP_NUM_THREADS=0")
 	display, err := xdisplay.Start(ctx, xdisplay.Config{Env: env})
 	if err != nil {
 		return nil, nil, err

@@ -1,29 +1,22 @@
-// Package vmguest gives a screen to an Ebitengine game that was built as a guest
-// of exp/vmhost.
+// Package vmguest gives a display, controls and a loudspeaker to an Ebitengine game that
+// was built with the patch in gosim/patch/_ebitengine.
 //
-// The lab stands between the two. To the game it is the host, which gives ticks
-// and input, and that needs no display. It keeps the game's graphics commands until
-// a frame is wanted, and then passes them to a vmhost in a process of its own.
+// The game runs a frame at each refresh, and that needs no display. The lab keeps its graphics
+// commands until a frame is wanted, and then passes them to an exp/vmhost in a process of its own.
 package vmguest
 
 import "image"
 
-// Tag makes a game a guest, and EndpointVariable tells it where to connect.
-const (
-	Tag              = "ebitenginevmguest"
-	EndpointVariable = "EBITENGINE_VM_ENDPOINT"
-)
-
-// The rest of this file is the part of Ebitengine's protocol that the lab uses. It
-// is gob, which goes by the fields' names, and it is frozen within a release such as 2.10.
+// This file is the part of exp/vmhost's protocol that the lab uses: with the renderer, and within
+// what it says to a game. It is gob, which goes by the fields' names.
 const handshake = "ebvm\x00\x00\x00\x01"
 
 type hostKind int
 
 const (
-	setOutsideSize hostKind = iota
+	_ hostKind = iota
 	advanceTick
-	advanceFrame
+	_
 	pressKey
 	releaseKey
 	moveCursor
@@ -35,32 +28,19 @@ const (
 	pressTouch
 	_ // a move, which is the same as a press
 	releaseTouch
-	closeSession
-	readAudio
-	answerPixels
-	answerMaxImageSize
-	answerScale
-	answerColorSpace
-	textInputState
+	textInputState hostKind = 20
 )
 
 type hostMessage struct {
-	Kind                        hostKind
-	OutsideWidth, OutsideHeight float64
-	ScreenWidth, ScreenHeight   int
-	Code                        int
-	X, Y                        float64
-	Rune                        rune
-	GamepadStates               []gamepadState
-	Err                         string
-	Pixels                      [][]byte
-	MaxImageSize                int
-	ScaleFactor                 float64
-	ColorSpace                  int
-	AudioPlayerID               int64
-	AudioMaxLenInBytes          int
-	TextInputID                 int64
-	TextInputState              textState
+	Kind           hostKind
+	Code           int
+	X, Y           float64
+	Rune           rune
+	GamepadStates  []gamepadState
+	Err            string
+	Pixels         [][]byte
+	TextInputID    int64
+	TextInputState textState
 }
 
 type textState struct {
@@ -89,37 +69,13 @@ const (
 	done guestKind = iota
 	graphics
 	queryPixels
-	queryMaxImageSize
-	queryScale
-	queryColorSpace
-	audioControls
-	audioData
-	requestedTPS
-	_ // two kinds of vibration
-	_
-	textInputBegins
-	textInputEnds
 )
 
 type guestMessage struct {
 	Kind             guestKind
-	Err              string
-	Terminated       bool
 	GraphicsCommands []command
 	ReadImageID      imageID
 	ReadRegions      []image.Rectangle
-	AudioSampleRate  int
-	AudioControls    []audioControl
-	AudioPCM         []byte
-	AudioEOF         bool
-	RequestedTPS     int
-	TextInputID      int64
-}
-
-type audioControl struct {
-	ID              int64
-	Playing, Closed bool
-	Volume          float64
 }
 
 type (
@@ -173,7 +129,4 @@ const (
 	vertexFloats = 12
 	// fixedUniforms is how many words every shader takes.
 	fixedUniforms = 46
-	sRGB          = 1
-	// maxImageSize is what both of Mesa's software renderers can do.
-	maxImageSize = 16384
 )

@@ -15,6 +15,7 @@ func TestAnEbitengineGameNeedsNoDisplayUntilAFrame(t *testing.T) {
 	p := labtest.Testdata(t, "screens")
 	p.OnlyOnPath("go")
 	p.Run("works.lua", options{ExcludeTags: []string{"frames"}}).Passes()
+	p.Run("answers.lua", options{}).Passes()
 	p.Run("fails.lua", options{}).FailsAsNamed()
 	p.Run("works.lua", options{Grep: []string{"scale"}}).Fails("there is no Xvfb on the PATH", "apt install xvfb")
 }

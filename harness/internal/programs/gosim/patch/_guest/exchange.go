@@ -30,6 +30,7 @@ const (
 	simOpCopied
 	simOpCopyEnded
 	simOpExiting
+	simOpWindow
 )
 
 var (
@@ -123,31 +124,11 @@ func simSignal(signal Signal) {
 	}
 }
 
-// SimWindowSize is set in an Ebitengine game.
-var SimWindowSize = func() (w, h int) { return 0, 0 }
-
-// simFork returns at once in a copy of the process, and in the process itself when the copy has ended.
-// There it must not allocate, or the look would move all that the program allocates later.
-func simFork() {
-	pid, _, errno := RawSyscall6(SYS_CLONE, 0, 0, 0, 0, 0, 0) // with no signal at its end
-	if pid == 0 && errno == 0 {
-		RawSyscall6(SYS_PRCTL, PR_SET_PDEATHSIG, uintptr(SIGKILL), 0, 0, 0, 0)
-		pid, _ = rawSyscallNoError(SYS_GETPID, 0, 0, 0)
-		simTell(simHeader{Op: simOpCopied, A: int64(pid)})
-	} else {
-		for waitErr := EINTR; errno == 0 && waitErr == EINTR; {
-			_, _, waitErr = RawSyscall6(SYS_WAIT4, pid, 0, WALL, 0, 0, 0)
-		}
-		simTell(simHeader{Op: simOpCopyEnded, B: int32(errno)})
-	}
-	simFlush()
-}
-
 // simPump tells the lab each time that the program has come to rest, and takes what has come for it.
 func simPump() {
 	for {
 		deadline := runtime.SimRest()
-		if deadline == 0 && simBlocked == 0 {
+		if deadline == 0 && simBlocked == 0 && !SimAwaitsWindow {
 			runtime.SimCheckDead()
 		}
 		simTell(simHeader{Op: simOpRest, A: deadline})
@@ -160,6 +141,8 @@ func simPump() {
 				simSignal(Signal(h.A))
 			} else if h.Op == simOpLook {
 				simFork()
+			} else if h.Op == simOpWindow {
+				SimFromWindow(data)
 			} else {
 				simSockets[h.FD].deliver(h, data)
 			}

@@ -153,9 +153,6 @@ func (s *simSocket) try(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int,
 	h := simHeader{Op: int32(trap), FD: s.slot}
 	if p[1] == nil { // or else they are addresses
 		h.A, h.B = int64(n[1]), int32(n[2])
-	} else if trap == SYS_CONNECT && len(given) > 0 && given[0] == AF_UNIX {
-		width, height := SimWindowSize()
-		h.A, h.B = int64(width), int32(height)
 	}
 	result, answer, errno := simAsk(h, given)
 	switch {
