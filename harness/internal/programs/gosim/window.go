@@ -72,9 +72,9 @@ func (p *Process) Look() error {
 			p.send(message{b: int32(unix.ENETDOWN)}.appendTo(nil))
 		}
 	}
-	cause := errors.New("Ebitengine crashed as it drew the frame")
+	cause := errors.New("its Ebitengine crashed as it drew the frame")
 	if p.hung.Swap(false) {
-		cause = fmt.Errorf("Ebitengine has not drawn the frame in %v", HangAfter)
+		cause = fmt.Errorf("its Ebitengine has not drawn the frame in %v", HangAfter)
 	} else if err == nil && m.a == 0 {
 		return nil
 	}
