@@ -30,7 +30,7 @@ func GoTrace(output string) string {
 		culprit, _, _ := strings.Cut(trace[first+1:], "\ngoroutine ")
 		trace = trace[:first+1] + culprit
 	}
-	lines := slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" })
+	lines := slices.DeleteFunc(strings.Split(trace, "\n"), func(line string) bool { return line == "" || line == "SIGQUIT: quit" })
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("(and %d more lines, which are in its log)", len(lines)-most))
 	}

@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
+	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
@@ -163,4 +165,27 @@ func (p *player) meanwhile() (text string) {
 		}
 	}
 	return text
+}
+
+// explainDate follows a line about a certificate that the test's date is outside of.
+func (p *player) explainDate(line []byte) {
+	if !p.can.RealTime && bytes.Contains(line, []byte("certificate")) && badDate.Match(line) {
+		p.Warn(fmt.Sprintf("a certificate is not valid on %s, which is the date in virtual time. Give another at the top of %s, as in date = %s",
+			p.program.Date.Format(time.DateOnly), manifest.Name, suggestedDate(line)))
+	}
+}
+
+var (
+	badDate   = regexp.MustCompile(`(?i)not yet valid|expired certificate|certificate has expired`)
+	validFrom = regexp.MustCompile(`is before (\d{4}-\d\d-\d\d)`)
+)
+
+// suggestedDate is the day after a certificate's first, if the line tells that.
+func suggestedDate(line []byte) string {
+	if m := validFrom.FindSubmatch(line); m != nil {
+		if first, err := time.Parse(time.DateOnly, string(m[1])); err == nil {
+			return first.AddDate(0, 0, 1).Format(time.DateOnly)
+		}
+	}
+	return "YYYY-MM-DD"
 }

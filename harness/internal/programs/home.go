@@ -82,7 +82,7 @@ func copyTree(from fs.FS, top, home string) error {
 		case info.IsDir() && !entry.IsDir(): // a link, which the walk does not follow
 			return copyTree(from, name, home)
 		case info.IsDir():
-			return os.MkdirAll(to, 0o755)
+			return makeFolders(home, name)
 		case !info.Mode().IsRegular():
 			return fmt.Errorf("%s is neither a file nor a folder", name)
 		}
@@ -91,14 +91,26 @@ func copyTree(from fs.FS, top, home string) error {
 			return err
 		}
 		defer source.Close() //nolint:errcheck // it is only read
-		if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		if err := makeFolders(home, filepath.Dir(name)); err != nil {
 			return err
 		}
-		copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|info.Mode()&0o111)
+		mode := fs.FileMode(0o644) // whatever the umask
+		if info.Mode()&0o100 != 0 {
+			mode = 0o755
+		}
+		copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 		if err != nil {
 			return err
 		}
 		_, err = io.Copy(copied, source)
-		return errors.Join(err, copied.Close())
+		return errors.Join(err, copied.Chmod(mode), copied.Close())
 	})
+}
+
+func makeFolders(home, name string) error {
+	err := os.MkdirAll(filepath.Join(home, name), 0o755)
+	for ; err == nil && name != "."; name = filepath.Dir(name) {
+		err = os.Chmod(filepath.Join(home, name), 0o755)
+	}
+	return err
 }

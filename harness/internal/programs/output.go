@@ -102,6 +102,7 @@ func (p *player) takeLine(whole bool) error {
 			o.tail = slices.Clone(rest)
 		}
 		p.lookForCrash(text)
+		p.explainDate(text)
 	}
 	if level >= min(p.LogLevel, slog.LevelInfo) {
 		p.Log(level, result.Clip(string(text), 2000))

@@ -89,10 +89,10 @@ end)
 
 it("keeps its folder over a restart", function()
   local ann = guest("ann", { "count" }, { env = { MORE = 7 }, files = { "guest", "go.mod" } })
-  ann:wait_output("life 1 ann 7 3", "1s")
+  ann:wait_output("life 1 ann 7 4", "1s")
   ann:restart()
   ann:wait_output("life 2", "1s")
-  guest("bob", { "count" }):wait_output("life 1 bob  1", "1s")
+  guest("bob", { "count" }):wait_output("life 1 bob  2", "1s")
 end)
 
 it("may poll the clock and channels", function()

@@ -63,6 +63,9 @@ func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, d
 	if err == nil {
 		binary.Ebitengine, err = t.build(clock, binary.Path, depends)
 	}
+	if err == nil {
+		err = os.Chmod(binary.Path, 0o755) // whatever the umask
+	}
 	if err != nil {
 		return binary, fmt.Errorf("%s: the program %q does not build: %w%s", p.Where, p.Name, err, t.note)
 	}

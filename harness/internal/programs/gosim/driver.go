@@ -3,7 +3,6 @@
 package gosim
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"runtime"
 
@@ -50,12 +49,15 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	if m.tcp == nil {
 		m.tcp = tcp.New(lab.Network.Sim(), peer.Host)
 	}
-	l.Clock.Offset += m.program.Date.Sub(manifest.FirstDate)
+	name, err := m.install(l)
+	if err != nil {
+		return driver.Process{}, err
+	}
+	l.Clock.Offset += m.program.Date.Sub(manifest.FirstDate) + clockChance(peer)
 	c := Config{
 		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Host: peer.Host, TCP: m.tcp, Clock: Clock(l.Clock),
-		// A restart has a new seed, or it would draw its old ids again.
-		Seed:   sha256.Sum256(fmt.Appendf(nil, "%d %q %d", lab.Seed, peer.Name, peer.Generation)),
-		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{Home + "/" + m.program.Name}, l.Args...),
+		Seed:   seedOf(peer),
+		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{Home + "/" + name}, l.Args...),
 		Env: l.Env(Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
 	}
 	if !m.binary.Ebitengine {

@@ -27,9 +27,9 @@ import (
 	"github.com/treadlab/treadlab/netsim"
 )
 
-// Home is the name that a program has for its folder. It is the same in every
-// run, since a path of another length would move all that is in memory.
-const Home = "/proc/self/fd/5"
+// Home is the name that a program has for its folder. It is the same in every run, since a path of
+// another length would move all that is in memory. The patch leads it to the descriptor 5.
+const Home = "/treadlab"
 
 const (
 	maxMemory = 2 << 30
@@ -72,6 +72,7 @@ type Process struct {
 	scratch  []byte
 	unheard  []byte // the start of a message to its window
 
+	order          order
 	timer          *netsim.Timer
 	due, earliest  time.Duration // of the next turn; due is -1 if none is
 	thawAt         time.Duration
@@ -90,7 +91,7 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 		return nil, err
 	}
 	file := func(fd int) *os.File { return os.NewFile(uintptr(fd), "pipe") }
-	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0], due: -1}
+	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0], due: -1, order: newOrder(c.Seed)}
 	home, err := os.Open(c.Dir)
 	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: []*os.File{file(down[0]), file(up[1]), home},
 		// Garbage is collected at rest. GOGC is for a program that makes much in one turn.
@@ -128,7 +129,7 @@ func (p *Process) wakeAt(t time.Duration) {
 
 // turn lets the program run until it is at rest.
 func (p *Process) turn() {
-	if p.ctx.Err() != nil {
+	if p.ctx.Err() != nil || p.yields() {
 		return
 	}
 	p.turns.Add(1)
@@ -159,7 +160,7 @@ func (p *Process) turn() {
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
 		case m.op == opRest:
 			if m.a != 0 {
-				p.wakeAt(p.Clock.reaches(m.a))
+				p.wakeAt(p.Clock.reaches(m.a) + p.order.slack())
 			}
 			return
 		default:

@@ -7,8 +7,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -65,10 +67,10 @@ func (p *Process) watchdog(ctx context.Context) {
 		}
 		if cpu := cpuTime(pid); turn != s.turn {
 			s = stall{turn: turn, firstCPU: cpu, lastCPU: cpu}
-		} else if used := s.add(cpu, threadStates(pid), p.isAwaited()); used > HangAfter+lastWordsTake && p.hung.Load() {
-			p.signalRunning(syscall.SIGKILL)
+		} else if used := s.add(cpu, statesOf(pid), p.isAwaited()); used > HangAfter+lastWordsTake && p.hung.Load() {
+			_ = syscall.Kill(pid, syscall.SIGKILL) // it fails if the process has ended
 		} else if used >= HangAfter && !p.hung.Swap(true) {
-			p.signalRunning(syscall.SIGQUIT)
+			askForStacks(pid)
 		}
 	}
 }
@@ -85,21 +87,33 @@ func cpuTime(pid int) time.Duration {
 	return time.Duration(used.Nano())
 }
 
-func threadStates(pid int) (states string) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is sound
-	for _, path := range threads {
-		stat, _ := os.ReadFile(path) // it fails if the thread has ended
-		if at := bytes.LastIndex(stat, []byte(") ")) + 2; at > 1 && at < len(stat) {
-			states += string(stat[at])
+// threadsOf yields each thread's id and state.
+func threadsOf(pid int) iter.Seq2[int, byte] {
+	return func(yield func(int, byte) bool) {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid)) // the pattern is sound
+		for _, path := range threads {
+			stat, _ := os.ReadFile(path) // it fails if the thread has ended
+			id, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			if at := bytes.LastIndex(stat, []byte(") ")) + 2; at > 1 && at < len(stat) && !yield(id, stat[at]) {
+				return
+			}
 		}
+	}
+}
+
+func statesOf(pid int) (states string) {
+	for _, state := range threadsOf(pid) {
+		states += string(state)
 	}
 	return states
 }
 
-func (p *Process) signalRunning(signal syscall.Signal) {
-	if pid := p.copy.Load(); pid != 0 {
-		_ = syscall.Kill(int(pid), signal) // it fails if the copy has ended
-	} else {
-		p.child.Signal(signal)
+// askForStacks signals the thread that computes, since Go can show the stack of no other that runs.
+func askForStacks(pid int) {
+	for id, state := range threadsOf(pid) {
+		if state == 'R' && unix.Tgkill(pid, id, syscall.SIGQUIT) == nil {
+			return
+		}
 	}
+	_ = syscall.Kill(pid, syscall.SIGQUIT) // it fails if the process has ended
 }

@@ -38,7 +38,7 @@ func TestOnlyItsOwnTimeCountsTowardsAHang(t *testing.T) {
 }
 
 func TestAProcessIsSeenToCompute(t *testing.T) {
-	if cpu, states := cpuTime(os.Getpid()), threadStates(os.Getpid()); cpu <= 0 || !strings.Contains(states, "R") {
+	if cpu, states := cpuTime(os.Getpid()), statesOf(os.Getpid()); cpu <= 0 || !strings.Contains(states, "R") {
 		t.Errorf("this process has used %v, and its threads are %q", cpu, states)
 	}
 }

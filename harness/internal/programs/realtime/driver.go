@@ -41,7 +41,14 @@ func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Bi
 				return driver.Process{}, err
 			}
 		}
-		return m.launch(l, slices.Concat([]string{ready.Binary}, p.Command[min(1, len(p.Command)):], l.Args), ready.HasScreen)
+		if p.Go == "" {
+			return m.launch(l, slices.Concat([]string{ready.Binary}, p.Command[1:], l.Args), ready.HasScreen)
+		}
+		name, err := l.Install(ready.Binary)
+		if err != nil {
+			return driver.Process{}, err
+		}
+		return m.launch(l, append([]string{filepath.Join(l.Home, name)}, l.Args...), ready.HasScreen)
 	}
 	return ready, err
 }

@@ -55,6 +55,7 @@ func keep() error {
 	if err != nil {
 		return err
 	}
+	syscall.Umask(0o022) // whatever the lab's own is
 	k := &inside{lab: lab}
 	type received struct {
 		request

@@ -31,9 +31,13 @@ var guest embed.FS
 // added says where each file of _guest goes.
 var added = map[string]string{
 	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "syscall/sim_window_linux.go",
+	"turns.go": "runtime/sim_turns.go", "files.go": "syscall/sim_files_linux.go",
 }
 
-// An edit replaces text that must occur exactly once. In the new text, $ stands for the old. New text that
+// spinners are the packages that get spin.go.
+var spinners = []string{"sync", "sync/atomic", "internal/poll"}
+
+// An edit replaces text that must occur exactly once. At the start of the new text, $ stands for the old. New text that
 // starts with a brace takes the place of the next brace that ends a line.
 type edit struct{ file, old, text string }
 
@@ -45,6 +49,14 @@ func first(file, declaration, code string) edit {
 // instead has a function do nothing but that.
 func instead(file, declaration, code string) edit {
 	return first(file, declaration, "if true { "+code+" }")
+}
+
+// takeCall gives code that hands a system call to the first function that owns it. Each owner follows its test.
+func takeCall(arguments string, owners ...string) (code string) {
+	for pair := range slices.Chunk(owners, 2) {
+		code += fmt.Sprintf("if %s(trap, a1) { return %s(trap, %s) }; ", pair[0], pair[1], arguments)
+	}
+	return code
 }
 
 var edits = []edit{
@@ -71,27 +83,51 @@ var edits = []edit{
 	first("runtime/proc.go", "Gosched(", "simPoll()"),
 	first("runtime/chan.go", "selectnbsend(", "simPoll()"),
 	first("runtime/chan.go", "selectnbrecv(", "simPoll()"),
-	first("runtime/select.go", "selectgo(", "if !block { simPoll() }"),
+	first("runtime/select.go", "selectgo(", "if block { simSpin(10) } else { simPoll() }"),
+	first("runtime/chan.go", "chanrecv(", "if block && c != nil && c.closed != 0 { simSpin(10) }"),
+	first("runtime/time.go", "timeSleep(", "if ns <= 0 { simPoll() }"),
+	first("runtime/netpoll.go", "poll_runtime_pollReset(", "if netpollcheckerr(pd, int32(mode)) != pollNoError { simPoll() }"),
+	first("internal/poll/fd.go", "errClosing(", "simSpin(250)"),
+	first("internal/poll/fd_posix.go", "(fd *FD) eofError(", "if n == 0 { simSpin(250) }"),
+	first("syscall/syscall_unix.go", "errnoErr(", "if e != 0 && e != EAGAIN { runtime.SimFailed() }"),
+	first("sync/mutex.go", "(m *Mutex) Lock(", "simSpin(1)"),
+	first("sync/mutex.go", "(m *Mutex) TryLock(", "simSpin(1)"),
+	first("sync/rwmutex.go", "(rw *RWMutex) RLock(", "simSpin(1)"),
+	first("sync/atomic/value.go", "(v *Value) Load(", "simSpin(1)"),
+	{"sync/atomic/type.go", "func (x *Bool) Load() bool {", "$ simSpin(1);"},
+	{"sync/atomic/type.go", "func (x *Int32) Load() int32 {", "$ simSpin(1);"},
+	{"sync/atomic/type.go", "func (x *Int64) Load() int64 {", "$ simSpin(1);"},
+	{"sync/atomic/type.go", "func (x *Uint32) Load() uint32 {", "$ simSpin(1);"},
 
 	// All chance comes from the lab's seed.
 	first("runtime/rand.go", "randinit(", "simStart()"),
 	instead("runtime/rand.go", "rand(", "return simNext(&simOrder)"),
+	{"runtime/proc.go", "if !haveSysmon && next {", "if next && !simRunsNext() {"},
 	{"runtime/select.go", "cheaprandn(uint32(norder + 1))", "randn(uint32(norder + 1))"},
 	{"math/rand/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
 	{"math/rand/v2/rand.go", "runtime_rand runtime.rand", "runtime_rand runtime.simRoll"},
 
 	// Some system calls do not reach Linux.
-	first("syscall/syscall_linux.go", "Syscall(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, 0, 0, 0) }"),
-	first("syscall/syscall_linux.go", "Syscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
-	first("syscall/syscall_linux.go", "RawSyscall6(", "if simOwns(trap, a1) { return simCall(trap, a1, a2, a3, a4, a5, a6) }"),
+	first("syscall/syscall_linux.go", "Syscall(", takeCall("a1, a2, a3, 0, 0, 0", "simOwnsFile", "simFileCall", "simOwns", "simCall")),
+	first("syscall/syscall_linux.go", "RawSyscall(", takeCall("a1, a2, a3, 0, 0, 0", "simOwnsFile", "simFileCall")),
+	first("syscall/syscall_linux.go", "Syscall6(", takeCall("a1, a2, a3, a4, a5, a6", "simOwnsFile", "simFileCall", "simOwns", "simCall")),
+	first("syscall/syscall_linux.go", "RawSyscall6(", takeCall("a1, a2, a3, a4, a5, a6", "simOwns", "simCall")),
+	{"syscall/asm_linux_amd64.s", "TEXT ·gettimeofday(SB),NOSPLIT,$0-16\n", "TEXT ·gettimeofday(SB),NOSPLIT|NOFRAME,$0-16; JMP ·simGettimeofday(SB)\n"},
 
 	// The machine does not show through.
-	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getpid(", "return simPID"),
+	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getpid(", "return runtime.SimPID()"),
+	{"syscall/zsyscall_linux_" + runtime.GOARCH + ".go", `import "unsafe"`, `import ("runtime"; "unsafe")`},
 	instead("syscall/zsyscall_linux_"+runtime.GOARCH+".go", "Getppid(", "return 1"),
 	instead("os/sys_linux.go", "hostname(", `return Getenv("TREADLAB_PEER"), nil`),
-	instead("os/executable_procfs.go", "executable(", "return Args[0], nil"),
+	instead("os/executable_procfs.go", "executable(", "return runtime.SimExecutable(), nil"),
 	instead("runtime/traceback.go", "printArgs(", `print("..."); return`), // some are whatever a register held
-	{"os/stat_linux.go", "time.Unix(fs.sys.Mtim.Unix())", "time.Unix(1767225600, 0)"},
+}
+
+func (e edit) withOld() string {
+	if rest, keeps := strings.CutPrefix(e.text, "$"); keeps {
+		return e.old + rest
+	}
+	return e.text
 }
 
 // apply keeps every line where it was, so that a panic's trace fits the user's sources.
@@ -100,7 +136,7 @@ func (e edit) apply(source string) (string, bool) {
 		return source, false
 	}
 	if !strings.HasPrefix(e.text, "{") {
-		return strings.Replace(source, e.old, strings.Replace(e.text, "$", e.old, 1), 1), true
+		return strings.Replace(source, e.old, e.withOld(), 1), true
 	}
 	at := strings.Index(source, e.old)
 	return source[:at] + strings.Replace(source[at:], "{\n", e.text+";\n", 1), true
@@ -118,6 +154,10 @@ func Write(dir, goroot, goVersion string) (string, error) {
 			data, _ := guest.ReadFile("_guest/" + name) // it is embedded
 			files[place] = string(data)
 		}
+	}
+	spin, _ := guest.ReadFile("_guest/spin.go") // it is embedded
+	for _, pkg := range spinners {
+		files[pkg+"/sim_spin.go"] = strings.Replace(string(spin), "package guest", "package "+filepath.Base(pkg), 1)
 	}
 	for _, e := range slices.Concat(edits, socketEdits) {
 		if files[e.file] == "" {

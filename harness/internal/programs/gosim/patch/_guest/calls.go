@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	simPID       = 1000
 	simPidfdOpen = 434
 	// The table of package syscall lacks some calls on amd64.
 	simOnAMD64   = SYS_GETPID / 39 & 1 // it is 172 on arm64
@@ -20,7 +19,7 @@ const (
 
 // simCalls has, by system call, when it is ours and which arguments are pointers.
 var simCalls = [512]uint8{
-	SYS_KILL: simAlways, simPidfdOpen: simAlways, SYS_FSYNC: simAlways, SYS_FDATASYNC: simAlways,
+	simPidfdOpen: simAlways, SYS_FSYNC: simAlways, SYS_FDATASYNC: simAlways,
 	simGetrandom: simAlways | 1<<0, SYS_PRLIMIT64: simAlways | 1<<3,
 }
 
@@ -68,13 +67,6 @@ func simServe(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
 		}
 		return 0, 0
 	case SYS_FSYNC, SYS_FDATASYNC: // a killed process loses nothing that it wrote
-		return 0, 0
-	case SYS_KILL:
-		if real, _ := rawSyscallNoError(SYS_GETPID, 0, 0, 0); n[0] != simPID && n[0] != real && n[0] != 0 {
-			return 0, ESRCH
-		} else if n[1] != 0 {
-			simSignal(Signal(n[1]))
-		}
 		return 0, 0
 	case simPidfdOpen:
 		return 0, ENOSYS

@@ -34,11 +34,11 @@ var (
 	// Each use of chance has a stream, so that making a map does not move the game's dice.
 	simOrder, simDice, simSecrets uint64
 
-	simReads, simPolls int // since the program last came to rest
-	simPump            guintptr
-	simResting         bool
-	simDeadline        int64
-	simCollectAt       uint64 = 4 << 20
+	simReads     int // since the program last came to rest
+	simPump      guintptr
+	simResting   bool
+	simDeadline  int64
+	simCollectAt uint64 = 4 << 20
 
 	simSignalWaiter guintptr
 )
@@ -71,19 +71,6 @@ func simReadClock() {
 	simReads++
 	faketime += 1 << min(simReads/16, 10)
 	simPoll()
-}
-
-// simPoll puts a goroutine to sleep once it seems to wait in a loop, so that the others and the network go on.
-//
-//go:yeswritebarrierrec
-func simPoll() {
-	gp := getg()
-	if gp != gp.m.curg || gp == simPump.ptr() || gp.m.locks != 0 || gp.bubble != nil || simPump == 0 {
-		return
-	}
-	if simPolls++; simPolls > 2000 {
-		timeSleep(1e6)
-	}
 }
 
 // simNext is SplitMix64.
@@ -128,7 +115,7 @@ func simIdle(deadline int64) *g {
 	if !simResting {
 		return nil
 	}
-	simResting, simDeadline, simReads, simPolls = false, deadline, 0, 0
+	simResting, simDeadline, simReads, simWork = false, deadline, 0, 0
 	return simPump.ptr()
 }
 
