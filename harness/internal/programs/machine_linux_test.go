@@ -40,7 +40,7 @@ end)`
 	for name, o := range map[string]options{"virtual": {}, "real": {Real: true, Grep: []string{"^[^d]|devices"}}} { // real dates go by the machine's load
 		t.Run(name, func(t *testing.T) {
 			if o.Real {
-				needNamespaces(t)
+				labtest.NeedNamespaces(t)
 			}
 			p := machineProject(t, "", script)
 			run := p.Command("a.lua", o)

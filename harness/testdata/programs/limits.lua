@@ -7,6 +7,6 @@ local function fails(says, ...)
   end)
 end
 
-fails([[hang finding on ann .*not come to rest for 10s[\s\S]*guest/main.go]], "spin")
+fails([[hang finding on ann .*not come to rest for 10s.*:\s+goroutine \d+ .running.:\s+main\.[\s\S]*guest/main.go]], "spin")
 fails([[limit finding .* printed more than the limit of 64 MiB]], "flood", "slowly")
 fails([[limit finding .* more memory than the limit of 2 GiB]], "eat")
