@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
@@ -27,6 +28,7 @@ type Desktop struct {
 	mu      sync.Mutex
 	windows []xproto.Window // those shown, the newest last
 	size    image.Point     // what each is given, or zero to leave them their own
+	shownAt time.Time       // of the newest
 }
 
 // Connect takes charge of a display that has no windows yet, and of the socket.
@@ -89,6 +91,7 @@ func (d *Desktop) manage() {
 			if !e.OverrideRedirect && (e.X != 0 || e.Y != 0) {
 				d.place(e.Window, image.Point{})
 			}
+			d.holdSize(e.Window, image.Pt(int(e.Width), int(e.Height)))
 		}
 	}
 }
@@ -98,11 +101,21 @@ func (d *Desktop) setShown(window xproto.Window, shown bool) {
 	defer d.mu.Unlock()
 	d.windows = slices.DeleteFunc(d.windows, func(w xproto.Window) bool { return w == window })
 	if shown {
-		d.windows = append(d.windows, window)
+		d.windows, d.shownAt = append(d.windows, window), time.Now()
 		d.place(window, d.size)
 	}
 	if len(d.windows) > 0 {
 		xproto.SetInputFocus(d.x, xproto.InputFocusPointerRoot, d.windows[len(d.windows)-1], xproto.TimeCurrentTime)
+	}
+}
+
+// holdSize undoes a new window's own change of size. Ebitengine sets its size again just after it has shown the window.
+func (d *Desktop) holdSize(window xproto.Window, size image.Point) {
+	const settling = 2 * time.Second
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.size != (image.Point{}) && size != d.size && slices.Contains(d.windows, window) && time.Since(d.shownAt) < settling {
+		d.place(window, d.size)
 	}
 }
 
