@@ -15,7 +15,11 @@ func TestAnEbitengineGameNeedsNoDisplayUntilAFrame(t *testing.T) {
 	p := labtest.Testdata(t, "screens")
 	p.OnlyOnPath("go")
 	p.Run("works.lua", options{ExcludeTags: []string{"frames"}}).Passes()
-	p.Run("answers.lua", options{}).Passes()
+	var notes string
+	for _, test := range p.Run("answers.lua", options{}).Passes().Tests {
+		notes += fmt.Sprint(test.Story)
+	}
+	labtest.Contains(t, notes, "ann: it turned vsync off", "ann: it called ReadDebugInfo")
 	p.Run("fails.lua", options{}).FailsAsNamed()
 	p.Run("works.lua", options{Grep: []string{"scale"}}).Fails("there is no Xvfb on the PATH", "apt install xvfb")
 }
