@@ -22,6 +22,7 @@ it("shows bob where ann has moved", function()
 end)
 
 it("says so when the server is out of reach", function()
+  lab:wait("200ms") -- so that ann has heard of bob
   lab:partition(server, ann)
   lab:wait("2s")
   ann:expect_frame("out-of-reach")
