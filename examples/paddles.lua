@@ -14,6 +14,8 @@ before_each(function()
   bob = player("bob")
 end)
 
+before_each(function() lab:wait("200ms") end) -- until they have heard of each other
+
 it("shows bob where ann has moved", function()
   ann:press("arrowup")
   lab:wait("2s")
@@ -22,7 +24,6 @@ it("shows bob where ann has moved", function()
 end)
 
 it("says so when the server is out of reach", function()
-  lab:wait("200ms") -- so that ann has heard of bob
   lab:partition(server, ann)
   lab:wait("2s")
   ann:expect_frame("out-of-reach")
