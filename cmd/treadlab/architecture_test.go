@@ -39,9 +39,9 @@ type importRule struct {
 
 var importRules = []importRule{
 	{
-		says: "only game/window and the renderer of other games import ebiten", direct: true, breach: []string{"game/internal/hud", ebiten + "/v2"},
+		says: "only game/window, and the renderer and the patch of other games, import ebiten", direct: true, breach: []string{"game/internal/hud", ebiten + "/v2"},
 		forbids: func(from, to string) bool {
-			return from != "game/window" && path.Base(from) != "renderer" && below(to, ebiten) && to != ebitenFonts
+			return from != "game/window" && path.Base(from) != "renderer" && path.Base(from) != "_ebitengine" && below(to, ebiten) && to != ebitenFonts
 		},
 	},
 	{
