@@ -40,6 +40,9 @@ type Host struct {
 	ports   map[portID]*port
 	// These take all that comes for its TCP ports, and for UDP ports that are not open.
 	receiveSegment, receiveDatagram func(from netip.AddrPort, port uint16, segment []byte)
+	machine                         Machine
+	// refusals has, by sender, the time until which the host has used up its refusals.
+	refusals map[netip.Addr]time.Duration
 	// mappings lists those of all its ports that are open, for Rebind.
 	mappings []*mapping
 }
@@ -63,7 +66,7 @@ func (n *Network) AddHost(config HostConfig) (*Host, error) {
 	if err := n.checkHost(config); err != nil {
 		return nil, fmt.Errorf("host %q: %w", config.Name, err)
 	}
-	h := &Host{network: n, name: config.Name, ports: map[portID]*port{}}
+	h := &Host{network: n, name: config.Name, ports: map[portID]*port{}, refusals: map[netip.Addr]time.Duration{}}
 	h.link.up.init(&n.clock, &n.pool, n.seed, h.name, "up", n.crossInternet)
 	h.link.down.init(&n.clock, &n.pool, n.seed, h.name, "down", n.deliver)
 	if err := h.link.set(config.Link); err != nil {

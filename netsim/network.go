@@ -128,7 +128,7 @@ func (n *Network) passes(p *packet) bool {
 	switch {
 	case n.IsCut(from, to):
 		from.link.up.counters.Dropped.Partition++
-	case n.filter != nil && !n.filter(from, to, p.payload):
+	case n.filter != nil && !p.refusal && !n.filter(from, to, p.payload):
 		from.link.up.counters.Dropped.Filter++
 	default:
 		return true
@@ -155,6 +155,9 @@ func (n *Network) crossLAN(p *packet) {
 
 func (n *Network) deliver(p *packet) {
 	switch to := p.target; {
+	case p.refusal && (p.corrupt || to.host.machine == nil): // it fails its checksum, or nobody asks
+	case p.refusal, !to.tcp && to.socket == nil && to.host.machine != nil:
+		n.deliverToMachine(p)
 	case to.socket != nil:
 		n.record(p)
 		to.socket.receive(p.from, p.payload)
@@ -176,6 +179,8 @@ func (n *Network) record(p *packet) {
 		write := capture.Write
 		if p.target.tcp {
 			write = capture.WriteSegment
+		} else if p.refusal {
+			write = capture.WriteRefusal
 		}
 		write(time.Unix(0, int64(n.clock.now)), p.from, p.flow.to, p.payload)
 	}

@@ -17,10 +17,11 @@ type packet struct {
 
 // addressing is where a packet is from and where it is going.
 type addressing struct {
-	flow   *flow          // in a Network
-	from   netip.AddrPort // in a Network: the sender, as the receiver sees it
-	target *port          // in a Network, once it is routed
-	remote net.Addr       // in a Conn
+	flow    *flow          // in a Network
+	from    netip.AddrPort // in a Network: the sender, as the receiver sees it
+	target  *port          // in a Network, once it is routed
+	remote  net.Addr       // in a Conn
+	refusal bool           // it is ICMP's answer to a datagram that went the other way
 }
 
 // pool keeps spent packets, so that steady traffic allocates nothing.

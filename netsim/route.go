@@ -51,6 +51,7 @@ type flow struct {
 	source *port
 	to     netip.AddrPort
 	local  bool // it stays inside the LAN
+	toAll  bool // it is a broadcast or a multicast
 
 	out    pinhole     // through the sender's router
 	in     pinhole     // through the receiver's; zero with no NAT, or if it is closed
@@ -64,7 +65,7 @@ func (p *port) flow(to netip.AddrPort) *flow {
 	f := p.flows[key]
 	if f == nil {
 		l, addr := p.host.lan, to.Addr()
-		f = &flow{source: p, to: to}
+		f = &flow{source: p, to: to, toAll: addr == broadcast}
 		f.local = addr == broadcast || addr.IsLoopback() || l.byAddr[addr] != nil || l.router != nil && privateRange.Contains(addr)
 		p.flows[key] = f
 	}
@@ -80,7 +81,9 @@ func (n *Network) route(p *packet) bool {
 	} else if n.noRouteCache || n.isStale(f) {
 		n.probeRoute(f)
 	}
-	f.out.use(now)
+	if !p.refusal { // which keeps no mapping open
+		f.out.use(now)
+	}
 
 	switch {
 	case f.remote == nil:
@@ -90,7 +93,7 @@ func (n *Network) route(p *packet) bool {
 	case !f.in.isOpen(now):
 		f.remote.router.owner(f.to.Port()).link.down.counters.Dropped.NAT++
 		return false
-	case !f.remote.router.lan.outboundOnly:
+	case !f.remote.router.lan.outboundOnly && !p.refusal:
 		f.in.use(now)
 	}
 	p.from, p.target = f.out.mapping.public, f.target

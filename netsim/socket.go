@@ -101,7 +101,9 @@ func (h *Host) ReceiveDatagrams(receive func(from netip.AddrPort, port uint16, p
 	h.receiveDatagram = receive
 }
 
-func (p *port) send(to netip.AddrPort, payload []byte) {
+func (p *port) send(to netip.AddrPort, payload []byte) { p.sendPacket(to, payload, false) }
+
+func (p *port) sendPacket(to netip.AddrPort, payload []byte, refusal bool) {
 	h := p.host
 	n, dropped := h.network, &h.link.up.counters.Dropped
 	to = netip.AddrPortFrom(to.Addr().Unmap(), to.Port())
@@ -112,19 +114,19 @@ func (p *port) send(to netip.AddrPort, payload []byte) {
 		dropped.NoListener++
 	default:
 		if f := p.flow(to); f.local {
-			p.sendLocal(f, payload)
+			p.sendLocal(f, payload, refusal)
 		} else {
-			h.link.up.send(n.pool.get(payload, addressing{flow: f}))
+			h.link.up.send(n.pool.get(payload, addressing{flow: f, refusal: refusal}))
 		}
 	}
 }
 
-func (p *port) sendLocal(f *flow, payload []byte) {
+func (p *port) sendLocal(f *flow, payload []byte, refusal bool) {
 	h, addr := p.host, f.to.Addr()
 	own, target := netip.AddrPortFrom(h.addr, p.number), portID{f.to.Port(), p.tcp}
 	send := func(from netip.AddrPort, target *port) {
 		n := h.network
-		n.local.send(n.pool.get(payload, addressing{flow: f, from: from, target: target}), n.clock.now)
+		n.local.send(n.pool.get(payload, addressing{flow: f, from: from, target: target, refusal: refusal}), n.clock.now)
 	}
 	switch neighbor := h.lan.byAddr[addr]; {
 	case neighbor != nil:
@@ -133,7 +135,7 @@ func (p *port) sendLocal(f *flow, payload []byte) {
 		send(netip.AddrPortFrom(addr, p.number), h.port(target))
 	case addr == broadcast:
 		for _, listener := range h.lan.hosts {
-			if open := listener.ports[target]; open != nil && open.socket != nil || listener.receiveDatagram != nil && listener != h {
+			if open := listener.ports[target]; open != nil && open.socket != nil || (listener.receiveDatagram != nil || listener.machine != nil) && listener != h {
 				send(own, listener.port(target))
 			}
 		}

@@ -1,4 +1,4 @@
-// Package pcap writes UDP datagrams and TCP segments as a capture file that Wireshark opens.
+// Package pcap writes UDP datagrams, their refusals and TCP segments as a capture file that Wireshark opens.
 package pcap
 
 import (
@@ -53,6 +53,21 @@ func (w *Writer) WriteSegment(at time.Time, from, to netip.AddrPort, segment []b
 	}
 }
 
+// WriteRefusal adds ICMP's "port unreachable", for a datagram that went the other way.
+func (w *Writer) WriteRefusal(at time.Time, from, to netip.AddrPort, _ []byte) {
+	if w.err == nil {
+		w.err = w.writeLayers(at, refusal(from, to)...)
+	}
+}
+
+func refusal(closed, sender netip.AddrPort) []gopacket.SerializableLayer {
+	ip := ipHeader(sender.Addr(), closed.Addr(), layers.IPProtocolUDP)
+	udp := &layers.UDP{SrcPort: layers.UDPPort(sender.Port()), DstPort: layers.UDPPort(closed.Port())}
+	_ = udp.SetNetworkLayerForChecksum(ip) // it is IP
+	icmp := &layers.ICMPv4{TypeCode: layers.CreateICMPv4TypeCode(layers.ICMPv4TypeDestinationUnreachable, layers.ICMPv4CodePort)}
+	return []gopacket.SerializableLayer{ipHeader(closed.Addr(), sender.Addr(), layers.IPProtocolICMPv4), icmp, ip, udp}
+}
+
 type transport interface {
 	gopacket.SerializableLayer
 	SetNetworkLayerForChecksum(gopacket.NetworkLayer) error
@@ -67,8 +82,12 @@ func (w *Writer) write(at time.Time, from, to netip.AddrPort, inner transport, p
 	if err := inner.SetNetworkLayerForChecksum(ip); err != nil {
 		return err
 	}
+	return w.writeLayers(at, ip, inner, gopacket.Payload(payload))
+}
+
+func (w *Writer) writeLayers(at time.Time, all ...gopacket.SerializableLayer) error {
 	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
-	if err := gopacket.SerializeLayers(w.packet, options, ip, inner, gopacket.Payload(payload)); err != nil {
+	if err := gopacket.SerializeLayers(w.packet, options, all...); err != nil {
 		return err
 	}
 	data := w.packet.Bytes()

@@ -31,7 +31,6 @@ type Machine struct {
 	// The clock's mutex guards these.
 	addr    netip.Addr // of its interface
 	frame   gopacket.SerializeBuffer
-	refused uint64 // datagrams that came for a closed port
 	unsent  uint64 // packets that overflowed wire, or were neither UDP nor TCP
 	unheard uint64 // packets that wire would not take
 }
@@ -71,7 +70,7 @@ func (m *Machine) setUp() error {
 		return err
 	}
 	m.clock.Do(func() {
-		m.host.ReceiveDatagrams(m.receiveDatagram)
+		m.host.Attach(m)
 		m.host.ReceiveSegments(m.receiveSegment)
 	})
 	return nil
@@ -90,7 +89,6 @@ func (m *Machine) AddDrops(stats *netsim.Stats) {
 	m.unsent += takeOverflow(m.wire)
 	stats.Up.Dropped.Socket += m.unsent
 	stats.Down.Dropped.Socket += m.unheard
-	stats.Down.Dropped.NoListener += m.refused
 }
 
 // Close implements rig.Machine.

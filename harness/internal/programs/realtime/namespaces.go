@@ -17,6 +17,8 @@ import (
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/netsim"
 )
 
 // This file runs in a keeper, and changes only the keeper's own namespaces.
@@ -32,7 +34,7 @@ func setUpMachine(name string) (a answer, err error) {
 	}
 	for setting, value := range map[string]string{
 		"ipv4/ip_unprivileged_port_start": "0", // a server may have port 80
-		"ipv4/icmp_ratemask":              "0", // every datagram for a closed port is reported, and so counted
+		"ipv4/icmp_ratemask":              "0", // every datagram for a closed port is reported, and so counted; netsim limits the rate
 		"ipv6/conf/default/disable_ipv6":  "1", // netsim has none; ::1 still works
 	} {
 		if err := os.WriteFile("/proc/sys/net/"+setting, []byte(value), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -172,7 +174,7 @@ func setAddress(addr netip.Addr) error {
 			return err
 		}
 	}
-	own := &net.IPNet{IP: addr.AsSlice(), Mask: net.CIDRMask(subnet(addr).Bits(), 32)}
+	own := &net.IPNet{IP: addr.AsSlice(), Mask: net.CIDRMask(netsim.SubnetBits, 32)}
 	if err := netlink.AddrAdd(link, &netlink.Addr{IPNet: own, Flags: unix.IFA_F_NOPREFIXROUTE}); err != nil {
 		return err
 	}

@@ -9,12 +9,17 @@ import (
 
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
+
+	"github.com/treadlab/treadlab/netsim"
 )
 
 const (
 	ethernetHeader = 14
 	udpHeader      = 8
+	icmpHeader     = 8
 )
+
+var closedPort = layers.CreateICMPv4TypeCode(layers.ICMPv4TypeDestinationUnreachable, layers.ICMPv4CodePort)
 
 // carry hands the machine's packets to netsim until the wire is closed.
 func (m *Machine) carry() {
@@ -29,31 +34,52 @@ func (m *Machine) carry() {
 }
 
 func (m *Machine) send(packet []byte) {
-	const unreachable, closedPort = 3, 3
-	var ip layers.IPv4
-	if ip.DecodeFromBytes(packet, gopacket.NilDecodeFeedback) != nil || len(ip.Payload) < udpHeader {
-		m.unsent++
-		return
-	}
-	addr := netip.AddrFrom4([4]byte(ip.DstIP))
-	if addr.IsMulticast() || addr == broadcastOf(subnet(m.addr)) {
-		addr = netip.AddrFrom4([4]byte(net.IPv4bcast.To4())) // the one broadcast address that netsim knows
-	}
-	port, to := binary.BigEndian.Uint16(ip.Payload), netip.AddrPortFrom(addr, binary.BigEndian.Uint16(ip.Payload[2:]))
+	ip, from, to, ok := decode(packet)
 	switch {
+	case ip.Protocol == layers.IPProtocolIGMP: // every host of a LAN gets each multicast, and its Linux judges
+	case !ok:
+		m.unsent++
+	case ip.Protocol == layers.IPProtocolUDP && m.isForAll(to.Addr()):
+		m.host.SendToLAN(from.Port(), to, ip.Payload[udpHeader:])
 	case ip.Protocol == layers.IPProtocolUDP:
-		m.host.SendDatagram(port, to, ip.Payload[udpHeader:])
+		m.host.SendDatagram(from.Port(), to, ip.Payload[udpHeader:])
 	case ip.Protocol == layers.IPProtocolTCP:
-		m.host.SendSegment(port, to, ip.Payload)
-	case ip.Protocol == layers.IPProtocolICMPv4 && ip.Payload[0] == unreachable && ip.Payload[1] == closedPort:
-		m.refused++
+		m.host.SendSegment(from.Port(), to, ip.Payload)
+	case ip.Protocol == layers.IPProtocolICMPv4 && layers.CreateICMPv4TypeCode(ip.Payload[0], ip.Payload[1]) == closedPort:
+		if _, sender, closed, ok := decode(ip.Payload[icmpHeader:]); ok {
+			m.host.Refuse(closed.Port(), sender)
+		}
 	default:
 		m.unsent++
 	}
 }
 
-func (m *Machine) receiveDatagram(from netip.AddrPort, port uint16, payload []byte) {
-	m.receive(from.Addr(), layers.IPProtocolUDP, &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(port)}, payload)
+// decode reads an IP packet. The ports mean something only for UDP and TCP.
+func decode(packet []byte) (ip layers.IPv4, from, to netip.AddrPort, ok bool) {
+	if ip.DecodeFromBytes(packet, gopacket.NilDecodeFeedback) != nil || len(ip.Payload) < udpHeader {
+		return ip, from, to, false
+	}
+	from = netip.AddrPortFrom(netip.AddrFrom4([4]byte(ip.SrcIP)), binary.BigEndian.Uint16(ip.Payload))
+	return ip, from, netip.AddrPortFrom(netip.AddrFrom4([4]byte(ip.DstIP)), binary.BigEndian.Uint16(ip.Payload[2:])), true
+}
+
+func (m *Machine) isForAll(addr netip.Addr) bool {
+	return addr.IsMulticast() || addr == netsim.Broadcast(m.addr) || addr.As4() == [4]byte{255, 255, 255, 255}
+}
+
+// Datagram implements netsim.Machine.
+func (m *Machine) Datagram(from, to netip.AddrPort, payload []byte) {
+	if to.Addr() == m.host.Addr() {
+		to = netip.AddrPortFrom(m.addr, to.Port())
+	}
+	ip, udp := headers(from, to)
+	m.receive(ip, udp, gopacket.Payload(payload))
+}
+
+// Refused implements netsim.Machine.
+func (m *Machine) Refused(port uint16, by netip.AddrPort) {
+	ip, udp := headers(netip.AddrPortFrom(m.addr, port), by)
+	m.receive(ipHeader(by.Addr(), m.addr, layers.IPProtocolICMPv4), &layers.ICMPv4{TypeCode: closedPort}, ip, udp)
 }
 
 func (m *Machine) receiveSegment(from netip.AddrPort, port uint16, segment []byte) {
@@ -63,39 +89,28 @@ func (m *Machine) receiveSegment(from netip.AddrPort, port uint16, segment []byt
 		return
 	}
 	tcp.SrcPort, tcp.DstPort = layers.TCPPort(from.Port()), layers.TCPPort(port) // a NAT may have changed them
-	m.receive(from.Addr(), layers.IPProtocolTCP, tcp, tcp.Payload)
+	ip := ipHeader(from.Addr(), m.addr, layers.IPProtocolTCP)
+	_ = tcp.SetNetworkLayerForChecksum(ip) // it is IP
+	m.receive(ip, tcp, gopacket.Payload(tcp.Payload))
 }
 
-type transport interface {
-	gopacket.SerializableLayer
-	SetNetworkLayerForChecksum(gopacket.NetworkLayer) error
+func ipHeader(from, to netip.Addr, protocol layers.IPProtocol) *layers.IPv4 {
+	return &layers.IPv4{Version: 4, TTL: 64, Protocol: protocol, SrcIP: from.AsSlice(), DstIP: to.AsSlice()}
 }
 
-func (m *Machine) receive(from netip.Addr, protocol layers.IPProtocol, header transport, payload []byte) {
-	ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: protocol, SrcIP: from.AsSlice(), DstIP: m.addr.AsSlice()}
+func headers(from, to netip.AddrPort) (*layers.IPv4, *layers.UDP) {
+	ip, udp := ipHeader(from.Addr(), to.Addr(), layers.IPProtocolUDP), &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}
+	_ = udp.SetNetworkLayerForChecksum(ip) // it is IP
+	return ip, udp
+}
+
+func (m *Machine) receive(packet ...gopacket.SerializableLayer) {
 	link := &layers.Ethernet{DstMAC: m.hardware, SrcMAC: net.HardwareAddr{2, 0, 0, 0, 0, 1}, EthernetType: layers.EthernetTypeIPv4}
-	err := header.SetNetworkLayerForChecksum(ip)
-	if err == nil {
-		err = gopacket.SerializeLayers(m.frame, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}, link, ip, header, gopacket.Payload(payload))
-	}
+	err := gopacket.SerializeLayers(m.frame, gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}, append([]gopacket.SerializableLayer{link}, packet...)...)
 	if err == nil {
 		_, err = m.wire.Write(m.frame.Bytes())
 	}
 	if err != nil {
 		m.unheard++
 	}
-}
-
-// subnet is the range that an interface's address is in: a LAN's, or netsim's public one.
-func subnet(addr netip.Addr) netip.Prefix {
-	if addr.IsPrivate() {
-		return netip.PrefixFrom(addr, 24)
-	}
-	return netip.PrefixFrom(addr, 15)
-}
-
-func broadcastOf(subnet netip.Prefix) netip.Addr {
-	ip := subnet.Addr().As4()
-	binary.BigEndian.PutUint32(ip[:], binary.BigEndian.Uint32(ip[:])|(1<<(32-subnet.Bits())-1))
-	return netip.AddrFrom4(ip)
 }
