@@ -1,7 +1,7 @@
 package tcp
 
 import (
-	"net/netip"
+	"cmp"
 	"time"
 
 	"github.com/treadlab/treadlab/netsim"
@@ -17,21 +17,34 @@ const (
 type Conn struct {
 	// Changed is called when there may be more to read, more room, or an end.
 	Changed func()
-	// Nagle holds small writes back while any are unacknowledged.
-	Nagle bool
 
-	stack  *Stack
-	at     endpoints
-	heard  bool // the other end's syn has come
-	closed bool // by its owner
-	err    error
-	in     receiver
-	out    sender
-
-	keepAlive  KeepAlive
+	stack   *Stack
+	at      Ends
+	options Options
+	heard   bool // the other end's syn has come
+	passive bool // and it came first
+	deaf    bool // its owner reads no more
+	closed  bool // by its owner
+	// endedFirst says that the other side's fin came before this side's, so that there is no TIME_WAIT.
+	endedFirst bool
+	gone       bool
+	err        error
+	in         receiver
+	out        sender
 	unanswered int // probes since anything came
 
 	ackTimer, lossTimer, idleTimer *netsim.Timer
+}
+
+// Options are those of a socket that bear on its connection.
+type Options struct {
+	// Nagle holds a small write back while another is unacknowledged.
+	Nagle     bool
+	KeepAlive KeepAlive
+	// SendBuffer and ReceiveBuffer are as getsockopt gives them. At 0 they grow with the need.
+	SendBuffer, ReceiveBuffer int
+	// Timeout is how long what was sent may go unacknowledged. At 0 it is about 15 minutes.
+	Timeout time.Duration
 }
 
 // KeepAlive says when a silent connection is probed, and given up. With no Idle it never is.
@@ -40,55 +53,74 @@ type KeepAlive struct {
 	Count          int
 }
 
-func (s *Stack) newConn(at endpoints) *Conn {
+func (s *Stack) newConn(at Ends, o Options) *Conn {
 	if old := s.conns[at]; old != nil {
-		old.fail(ErrReset)
+		old.reset()
 	}
 	s.made++
-	c := &Conn{stack: s, at: at, Changed: func() {}}
-	c.out = newSender(s.made*0x9e3779b9+uint32(s.network.Now()/4000), s.mss())
-	c.ackTimer, c.lossTimer, c.idleTimer = s.network.NewTimer(c.sendAck), s.network.NewTimer(c.onLossTimer), s.network.NewTimer(c.onIdle)
+	c := &Conn{stack: s, at: at, options: o, Changed: func() {}, in: newReceiver()}
+	c.in.fixed = o.ReceiveBuffer
+	c.out = newSender(s.made*0x9e3779b9+uint32(s.network.Now()/4000), s.mss(at))
+	c.ackTimer, c.lossTimer, c.idleTimer = s.network.NewTimer(c.onAckTimer), s.network.NewTimer(c.onLossTimer), s.network.NewTimer(c.onIdle)
 	s.conns[at] = c
 	return c
 }
 
 func (c *Conn) now() time.Duration { return c.stack.network.Now() }
 
-// Remote is the other end's address, as this one sees it.
-func (c *Conn) Remote() netip.AddrPort { return c.at.remote }
-
 // Established reports whether the handshake has succeeded.
 func (c *Conn) Established() bool { return c.out.acked > 0 }
+
+// Ended reports whether the other side's stream has arrived to its end.
+func (c *Conn) Ended() bool { return c.in.ended }
+
+// Finished reports whether this side's stream has arrived to its end.
+func (c *Conn) Finished() bool { return c.out.finished }
+
+// Done reports whether it has failed, or both streams have ended.
+func (c *Conn) Done() bool { return c.gone || c.in.ended && c.out.finished }
+
+// isRemnant reports whether it only lingers, as in TIME_WAIT.
+func (c *Conn) isRemnant() bool { return c.Done() || c.closed && c.out.finished }
+
+// Gone reports whether it is done, and past any TIME_WAIT.
+func (c *Conn) Gone() bool { return c.gone }
 
 // Err says why the connection has failed, if it has.
 func (c *Conn) Err() error { return c.err }
 
-// Take gives what has arrived since the last call, and whether the stream has
-// ended. The bytes fill the receive window until Release.
-func (c *Conn) Take() (data []byte, ended bool) {
-	data, c.in.ready = c.in.ready, nil
-	return data, c.in.ended
-}
+// Unread is what has arrived, until Consume takes it.
+func (c *Conn) Unread() []byte { return c.in.ready }
 
-// Release says that the reader has consumed so many bytes.
-func (c *Conn) Release(n int) {
-	c.in.unread -= n
-	if c.err == nil && c.in.advertised < receiveWindow/4 && c.in.window() >= receiveWindow/4 {
+// Consume says that the reader has taken so many bytes.
+func (c *Conn) Consume(n int) {
+	if c.in.consume(c.now(), n, c.out.srtt) && !c.Done() {
 		c.sendAck()
 	}
 }
 
+// Unacknowledged is how many bytes the send buffer holds.
+func (c *Conn) Unacknowledged() int { return len(c.out.buffer) }
+
+// Buffers gives their sizes, as getsockopt does.
+func (c *Conn) Buffers() (send, receive int) {
+	return cmp.Or(c.options.SendBuffer, c.out.size), cmp.Or(c.in.fixed, c.in.size)
+}
+
 // Room is how many bytes the send buffer has space for.
 func (c *Conn) Room() int {
-	if !c.Established() {
-		return 0
+	if size, _ := c.Buffers(); c.Established() {
+		return max(size-len(c.out.buffer), 0)
 	}
-	return c.out.room()
+	return 0
 }
+
+// WantRoom says that a writer waits, which is when the send buffer may grow.
+func (c *Conn) WantRoom() { c.out.wanted = true }
 
 // Write queues data. It is for the caller to keep within Room.
 func (c *Conn) Write(data []byte) {
-	if c.err == nil && !c.out.finishing {
+	if !c.gone && !c.out.finishing && len(data) > 0 {
 		c.out.buffer = append(c.out.buffer, data...)
 		c.pump()
 	}
@@ -100,36 +132,65 @@ func (c *Conn) CloseWrite() {
 	c.pump()
 }
 
+// CloseRead has more data reset the connection, once this side's stream is closed too.
+func (c *Conn) CloseRead() { c.deaf = true }
+
 // Close is as close(2): what was written is still sent, unless something was left unread.
 func (c *Conn) Close() {
-	c.closed, c.Changed = true, func() {}
-	if c.in.unread > 0 || !c.Established() {
+	c.closed, c.deaf = true, true
+	switch {
+	case c.Done():
+	case len(c.in.ready) > 0 || !c.Established():
 		c.Abort()
-		return
+	default:
+		c.CloseWrite()
+		c.restartIdle()
 	}
-	c.CloseWrite()
-	c.restartIdle()
 }
 
 // Abort resets the connection.
 func (c *Conn) Abort() {
-	if c.err == nil && c.heard {
-		c.send(segment{flags: rst}, c.out.next)
-	}
-	c.fail(ErrReset)
-}
-
-// SetKeepAlive takes effect at once.
-func (c *Conn) SetKeepAlive(k KeepAlive) {
-	c.keepAlive = k
-	c.restartIdle()
-}
-
-func (c *Conn) fail(err error) {
-	if c.err != nil {
+	if c.Done() {
 		return
 	}
-	c.err = err
+	if c.heard {
+		c.send(segment{flags: rst}, c.out.next)
+	}
+	c.end(ErrReset)
+}
+
+// SetOptions takes effect at once.
+func (c *Conn) SetOptions(o Options) {
+	old := c.options
+	if c.options, c.in.fixed = o, o.ReceiveBuffer; o.KeepAlive != old.KeepAlive {
+		c.restartIdle()
+	}
+	c.pump()
+}
+
+// QuickAck is TCP_QUICKACK, which lasts only until the traffic suggests otherwise.
+func (c *Conn) QuickAck(on bool) {
+	if c.in.interactive = !on; on && c.in.owed && !c.Done() {
+		c.sendAck()
+	}
+}
+
+func (c *Conn) reset() {
+	switch {
+	case c.Done():
+		c.end(nil)
+	case c.in.ended && !c.out.finishing:
+		c.end(ErrBroken)
+	default:
+		c.end(ErrReset)
+	}
+}
+
+func (c *Conn) end(err error) {
+	if c.gone {
+		return
+	}
+	c.gone, c.err, c.out.buffer = true, err, nil
 	delete(c.stack.conns, c.at)
 	c.ackTimer.Stop()
 	c.lossTimer.Stop()
@@ -146,37 +207,50 @@ func (c *Conn) receive(seg *segment) {
 	acked := unwrap(seg.ack, c.out.first, c.out.acked)
 	at := unwrap(seg.seq, c.in.first, c.in.next)
 	switch {
+	case !c.heard && seg.flags == syn: // both have dialled, as in hole punching
+		c.takeSyn(seg)
+		c.transmit(0, 1)
+		return
 	case !c.heard && (!seg.has(ack) || acked != 1):
 		c.stack.refuse(c.at, seg)
 		return
 	case !c.heard && seg.has(rst):
-		c.fail(ErrRefused)
+		c.end(ErrRefused)
 		return
 	case !c.heard && seg.has(syn):
 		c.takeSyn(seg)
 		at = 0
-	case !c.heard || at < c.in.next-maxBuffer || at > c.in.next+maxBuffer || seg.has(ack) && acked > c.out.next:
+	case !c.heard || at < c.in.next-maxSendBuffer || at > c.in.next+maxSendBuffer || seg.has(ack) && acked > c.out.next:
 		return // it is of an earlier connection
 	case seg.has(rst):
-		c.fail(ErrReset)
+		c.reset()
 		return
 	case !seg.has(ack): // the syn again, so its answer was lost
 		c.transmit(0, 1)
 		return
-	case c.closed && len(seg.data) > 0 && at+offset(len(seg.data)) > c.in.next:
+	case c.deaf && c.out.finishing && len(seg.data) > 0 && at+offset(len(seg.data)) > c.in.next:
 		c.Abort()
 		return
 	}
 	c.unanswered = 0
+	wasRemnant, hadEnded := c.isRemnant(), c.in.ended
 	c.out.takeAck(c.now(), acked, seg)
-	urgent := c.in.take(at, seg)
+	waiting := c.in.owed
+	urgent := c.in.take(c.now(), at, seg, c.out.rto())
+	c.endedFirst = c.endedFirst || c.in.ended && !c.out.finishing
 	c.pump()
-	if urgent && c.in.owed > 0 {
+	if urgent && c.in.owed {
 		c.sendAck()
-	} else if c.in.owed == 1 && len(seg.data) > 0 {
+	} else if c.in.owed && !waiting {
 		c.ackTimer.Reset(c.now() + ackDelay)
 	}
-	c.restartIdle()
+	if c.endedFirst && c.out.finished {
+		c.end(nil)
+		return
+	}
+	if !wasRemnant || c.in.ended != hadEnded { // keep-alives do not keep a remnant
+		c.restartIdle()
+	}
 	c.Changed()
 }
 
@@ -190,7 +264,7 @@ func (c *Conn) send(seg segment, at offset) {
 		}
 	}
 	if len(seg.blocks) > 0 || len(c.in.early) == 0 {
-		c.in.owed = 0
+		c.in.acknowledged()
 		c.ackTimer.Stop()
 	}
 	c.in.advertised = seg.window
@@ -199,11 +273,17 @@ func (c *Conn) send(seg segment, at offset) {
 
 func (c *Conn) sendAck() { c.send(segment{}, c.out.next) }
 
+func (c *Conn) onAckTimer() {
+	c.in.interactive = false // no reply came for the acknowledgement to ride on
+	c.sendAck()
+}
+
 // transmit sends a part of the stream, for the first time or again.
 func (c *Conn) transmit(from, to offset) {
 	seg := segment{flags: syn}
 	if from > 0 {
 		seg = segment{flags: psh, data: c.out.bytes(from, to)}
+		c.in.interactive = c.in.interactive || len(seg.data) > 0 && c.in.next > 1 && c.now()-c.in.lastAt < ackDelay
 		if to > c.out.end() {
 			seg.flags |= fin
 		}
@@ -213,13 +293,16 @@ func (c *Conn) transmit(from, to offset) {
 
 // pump sends all that the windows allow.
 func (c *Conn) pump() {
-	if c.err != nil {
+	if c.gone {
 		return
 	}
-	for p := c.out.nextPacket(c.now(), c.Nagle); p != nil; p = c.out.nextPacket(c.now(), c.Nagle) {
+	for p := c.out.nextPacket(c.now(), c.options.Nagle); p != nil; p = c.out.nextPacket(c.now(), c.options.Nagle) {
 		c.transmit(p.from, p.to)
 	}
 	if at, armed := c.out.deadline(); armed {
+		if c.options.Timeout > 0 && c.out.backoff > 0 {
+			at = min(at, c.out.stuckSince+c.options.Timeout)
+		}
 		c.lossTimer.Reset(at)
 	} else {
 		c.lossTimer.Stop()
@@ -227,9 +310,9 @@ func (c *Conn) pump() {
 }
 
 func (c *Conn) onLossTimer() {
-	switch p, givenUp := c.out.expire(c.now()); {
-	case givenUp:
-		c.fail(ErrTimedOut)
+	switch p := c.out.expire(c.now(), !c.passive); {
+	case c.hasGivenUp():
+		c.end(ErrTimedOut)
 	case p != nil:
 		c.transmit(p.from, p.to)
 	case len(c.out.flight) == 0: // the window is shut
@@ -238,10 +321,25 @@ func (c *Conn) onLossTimer() {
 	c.pump()
 }
 
+func (c *Conn) hasGivenUp() bool {
+	switch stuck := c.now() - c.out.stuckSince; {
+	case c.out.backoff == 0:
+		return false
+	case c.options.Timeout > 0 && stuck >= c.options.Timeout:
+		return true
+	case !c.Established() && c.passive:
+		return c.out.backoff > maxSynAckRetries
+	case !c.Established():
+		return c.out.backoff > maxSynRetries
+	default:
+		return c.options.Timeout == 0 && len(c.out.flight) > 0 && stuck >= giveUpAfter
+	}
+}
+
 // probe sends what can only be answered with an acknowledgement, unless too many were not.
 func (c *Conn) probe(most int) {
 	if c.unanswered++; c.unanswered > most {
-		c.fail(ErrTimedOut)
+		c.end(ErrTimedOut)
 	} else {
 		c.send(segment{}, c.out.acked-1)
 	}
@@ -249,11 +347,11 @@ func (c *Conn) probe(most int) {
 
 func (c *Conn) restartIdle() {
 	switch {
-	case c.err != nil:
-	case c.closed:
+	case c.gone:
+	case c.closed || c.Done():
 		c.idleTimer.Reset(c.now() + lingerFor)
-	case c.keepAlive.Idle > 0:
-		c.idleTimer.Reset(c.now() + c.keepAlive.Idle)
+	case c.options.KeepAlive.Idle > 0:
+		c.idleTimer.Reset(c.now() + c.options.KeepAlive.Idle)
 	default:
 		c.idleTimer.Stop()
 	}
@@ -264,10 +362,14 @@ func (c *Conn) onIdle() {
 	switch {
 	case busy:
 		c.restartIdle()
-	case c.closed:
-		c.fail(ErrTimedOut)
+	case c.closed || c.Done():
+		c.end(nil)
 	default:
-		c.idleTimer.Reset(c.now() + c.keepAlive.Interval)
-		c.probe(c.keepAlive.Count)
+		k := c.options.KeepAlive
+		if c.options.Timeout > 0 { // which takes the count's place
+			k.Count = max(int((c.options.Timeout-k.Idle+k.Interval-1)/k.Interval), 1)
+		}
+		c.idleTimer.Reset(c.now() + k.Interval)
+		c.probe(k.Count)
 	}
 }

@@ -3,15 +3,20 @@ package tcp
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
+// Linux's defaults.
 const (
-	receiveWindow = 2 << 20
-	// quickAcks is how many segments, at the start and after a gap, are acknowledged without delay.
+	firstReceiveBuffer = 128 << 10
+	maxReceiveBuffer   = 32 << 20
+	// quickAcks is how many segments are acknowledged without delay: at the start, and after a gap or a silence.
 	quickAcks = 16
+	// leastFull is the size of a full segment, until a larger one has come.
+	leastFull = 536
 )
 
-// A receiver puts a stream back in order.
+// A receiver puts a stream back in order, and decides when to acknowledge it.
 type receiver struct {
 	first uint32
 	next  offset
@@ -21,8 +26,23 @@ type receiver struct {
 	// latest is where the last of those began, so that the first block tells of it.
 	latest offset
 
-	unread, advertised int
-	owed, inOrder      int // segments: not yet acknowledged, and since the last gap
+	size, fixed int // of the buffer: as it has grown, and as its owner has set it
+	advertised  int
+	// consumed is what the reader has taken in the round trip that began at roundAt.
+	consumed int
+	roundAt  time.Duration
+
+	owed                 bool
+	owedBytes, owedSmall int // the second counts segments that were not full
+	full                 int
+	quick                int
+	lastAt               time.Duration
+	// interactive says that replies follow soon, so that acknowledgements wait to ride on them.
+	interactive bool
+}
+
+func newReceiver() receiver {
+	return receiver{size: firstReceiveBuffer, full: leastFull, quick: quickAcks}
 }
 
 type piece struct {
@@ -30,15 +50,39 @@ type piece struct {
 	data     []byte
 }
 
-func (r *receiver) window() int { return max(receiveWindow-r.unread, 0) }
+// capacity leaves out the part of a fixed buffer that Linux spends on its own records. Otherwise it adds that.
+func (r *receiver) capacity() int { return cmp.Or(r.fixed*3/4, r.size) }
+
+func (r *receiver) window() int { return min(max(r.capacity()-len(r.ready), 0), 0xffff<<windowShift) }
+
+func (r *receiver) acknowledged() {
+	if r.owedBytes > 0 {
+		r.quick = max(r.quick-1, 0)
+	}
+	r.owed, r.owedBytes, r.owedSmall = false, 0, 0
+}
+
+// consume reports whether to acknowledge at once. The buffer grows to stay ahead of a sender that doubles its pace.
+func (r *receiver) consume(now time.Duration, n int, rtt time.Duration) (urgent bool) {
+	if r.ready = r.ready[n:]; len(r.ready) == 0 {
+		r.ready = nil
+	}
+	if now-r.roundAt >= rtt {
+		r.roundAt, r.consumed = now, 0
+	}
+	r.consumed += n
+	r.size = min(max(r.size, 4*r.consumed), maxReceiveBuffer)
+	hasOpened := r.advertised <= r.capacity()/2 && r.window() >= max(2*r.advertised, min(r.full, r.capacity()/2))
+	return hasOpened && !r.ended || len(r.ready) == 0 && (r.owedSmall > 1 || r.owedSmall == 1 && !r.interactive)
+}
 
 // take reports whether the segment must be acknowledged at once.
-func (r *receiver) take(at offset, seg *segment) (urgent bool) {
+func (r *receiver) take(now time.Duration, at offset, seg *segment, rto time.Duration) (urgent bool) {
 	p := piece{at, at + offset(seg.length()), seg.data}
 	if p.to == at && at >= r.next {
 		return false
 	}
-	r.owed++
+	r.owed = true
 	switch {
 	case p.to <= r.next:
 		return true
@@ -48,21 +92,27 @@ func (r *receiver) take(at offset, seg *segment) (urgent bool) {
 			p.data = slices.Clone(p.data)
 			r.early = slices.Insert(r.early, i, p)
 		}
-		r.latest, r.inOrder = at, 0
+		r.latest, r.quick, r.interactive = at, quickAcks, false
 		return true
 	}
+	if now-r.lastAt > rto {
+		r.quick = quickAcks
+	}
+	if r.lastAt, r.full = now, max(r.full, len(p.data)); len(p.data) < r.full {
+		r.owedSmall++
+	}
+	hadGap := len(r.early) > 0
 	r.accept(p)
 	for len(r.early) > 0 && r.early[0].from == r.next {
 		r.accept(r.early[0])
 		r.early = r.early[1:]
 	}
-	r.inOrder++
-	return r.owed > 1 || r.inOrder <= quickAcks || r.ended || len(r.early) > 0
+	return r.owedBytes > r.full || r.quick > 0 && !r.interactive || r.ended || hadGap
 }
 
 // accept counts on the sender, which sends a piece again just as it was.
 func (r *receiver) accept(p piece) {
-	r.ready, r.unread, r.next = append(r.ready, p.data...), r.unread+len(p.data), p.to
+	r.ready, r.owedBytes, r.next = append(r.ready, p.data...), r.owedBytes+len(p.data), p.to
 	r.ended = int(p.to-p.from) > len(p.data)
 }
 

@@ -4,13 +4,19 @@ import "time"
 
 // Linux's defaults.
 const (
-	firstRTO      = time.Second
-	minRTO        = 200 * time.Millisecond
-	maxRTO        = 2 * time.Minute
-	maxSynRetries = 6
-	maxRetries    = 15
-	minBuffer     = 64 << 10
-	maxBuffer     = 4 << 20
+	firstRTO = time.Second
+	minRTO   = 200 * time.Millisecond
+	maxRTO   = 2 * time.Minute
+	// A syn is sent again after each of the first five seconds, and only then at longer waits.
+	linearSynRetries = 4
+	maxSynRetries    = 6 + linearSynRetries
+	maxSynAckRetries = 5
+	maxRetries       = 15
+	// giveUpAfter is what those retries take at the least RTO.
+	giveUpAfter = 924600 * time.Millisecond
+	// The send buffer has this for each packet that it has had on the way at once: twice the memory that one takes.
+	bufferPerPacket = 2 * 4352
+	maxSendBuffer   = 4 << 20
 )
 
 // A sender decides what goes out, and what was lost.
@@ -18,13 +24,17 @@ type sender struct {
 	first  uint32
 	mss    int
 	buffer []byte // from acked on
+	size   int    // that it may have
+	wanted bool   // a writer has found it full
 	// finishing says that a fin follows the buffer, and finished that it has arrived.
 	finishing, finished bool
 	acked, next         offset
 	limit               offset // the end of the other side's window
+	lastSmall           offset // the end of the last packet that was not full
 
 	flight       []*packet // unacknowledged, in order
 	inPipe, lost int       // of those
+	busiest      int       // the most that have been in the pipe
 	sent         int       // transmissions so far
 	window       congestion
 	// recovering lasts until this is acknowledged, so that one run of losses slows it once.
@@ -38,7 +48,9 @@ type sender struct {
 	suspectAt time.Duration // when a packet that was overtaken counts as lost; or 0
 
 	waitingSince time.Duration
+	stuckSince   time.Duration // the first timeout of a run
 	backoff      int
+	linear       int // timeouts of that run that did not double the wait
 	probed       bool
 }
 
@@ -60,11 +72,7 @@ const (
 )
 
 func newSender(first uint32, mss int) sender {
-	return sender{first: first, mss: mss, window: newCongestion()}
-}
-
-func (s *sender) room() int {
-	return min(max(2*s.window.packets*s.mss, minBuffer), maxBuffer) - len(s.buffer)
+	return sender{first: first, mss: mss, window: newCongestion(), size: firstWindow * bufferPerPacket}
 }
 
 // start and end bound the bytes in the buffer.
@@ -94,6 +102,7 @@ func (s *sender) launch(now time.Duration, p *packet) *packet {
 	s.sent++
 	p.sentAt, p.nth, p.resent = now, s.sent, p.state != isNew
 	s.set(p, isInPipe)
+	s.busiest = max(s.busiest, s.inPipe)
 	return p
 }
 
@@ -110,6 +119,9 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 		}
 	}
 	to := min(s.end(), s.next+offset(s.mss))
+	if len(s.flight) == 0 && s.limit > s.next { // a window may be smaller than a packet
+		to = min(to, s.limit)
+	}
 	switch {
 	case s.next == 0:
 		to = 1
@@ -117,7 +129,7 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 		return nil
 	case s.finishing && to == s.end() && s.next <= to:
 		to++
-	case to <= s.next || nagle && len(s.flight) > 0 && to-s.next < offset(s.mss):
+	case to <= s.next || nagle && s.lastSmall > s.acked && to-s.next < offset(s.mss):
 		return nil
 	}
 	if len(s.flight) == 0 {
@@ -125,6 +137,9 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 			s.window.restart()
 		}
 		s.waitingSince, s.backoff = now, 0
+	}
+	if to-s.next < offset(s.mss) {
+		s.lastSmall = to
 	}
 	p := &packet{from: s.next, to: to}
 	s.flight, s.next = append(s.flight, p), to
@@ -172,7 +187,10 @@ func (s *sender) takeAck(now time.Duration, acked offset, seg *segment) {
 		}
 		s.finished = acked > s.end()
 		s.buffer = s.buffer[min(int(acked-s.start()), len(s.buffer)):]
-		s.acked, s.waitingSince, s.backoff, s.probed = acked, now, 0, false
+		s.acked, s.waitingSince, s.backoff, s.linear, s.probed = acked, now, 0, 0, false
+	}
+	if s.wanted {
+		s.size, s.wanted = min(max(s.size, s.busiest*bufferPerPacket), maxSendBuffer), false
 	}
 	s.findLosses(now)
 }
@@ -212,7 +230,7 @@ func (s *sender) rto() time.Duration {
 	if s.srtt > 0 {
 		rto = s.srtt + max(4*s.rttVar, minRTO)
 	}
-	return min(rto<<min(s.backoff, maxRetries), maxRTO)
+	return min(rto<<min(s.backoff-s.linear, maxRetries), maxRTO)
 }
 
 // mayProbe says that the last packet is sent again before a timeout, in case the losses were at the tail.
@@ -236,19 +254,24 @@ func (s *sender) deadline() (at time.Duration, armed bool) {
 }
 
 // expire may give a packet to send, whatever the window is.
-func (s *sender) expire(now time.Duration) (probe *packet, givenUp bool) {
+func (s *sender) expire(now time.Duration, dialled bool) (probe *packet) {
 	if s.suspectAt > 0 {
 		s.findLosses(now)
-		return nil, false
+		return nil
 	}
 	s.waitingSince = now
 	if s.mayProbe() {
 		s.probed = true
-		return s.launch(now, s.flight[len(s.flight)-1]), false
+		return s.launch(now, s.flight[len(s.flight)-1])
 	}
-	s.backoff++
+	if s.backoff++; s.backoff == 1 {
+		s.stuckSince = now
+	}
+	if s.acked == 0 && dialled {
+		s.linear = min(s.backoff, linearSynRetries)
+	}
 	if len(s.flight) == 0 {
-		return nil, false
+		return nil
 	}
 	for _, p := range s.flight {
 		if p.state == isInPipe {
@@ -259,5 +282,5 @@ func (s *sender) expire(now time.Duration) (probe *packet, givenUp bool) {
 		s.window.timeOut(s.acked >= s.recovering)
 		s.recovering = s.next
 	}
-	return nil, s.backoff > maxRetries || s.acked == 0 && s.backoff > maxSynRetries
+	return nil
 }

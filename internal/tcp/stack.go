@@ -12,116 +12,95 @@ import (
 
 // The ways in which a connection fails.
 var (
-	ErrRefused  = errors.New("connection refused")
-	ErrReset    = errors.New("connection reset by peer")
+	ErrRefused = errors.New("connection refused")
+	ErrReset   = errors.New("connection reset by peer")
+	// ErrBroken is a reset that follows the other side's orderly end.
+	ErrBroken   = errors.New("broken pipe")
 	ErrTimedOut = errors.New("connection timed out")
 )
 
 // A Stack is one host's TCP. It outlives the host's processes, as a kernel does.
 type Stack struct {
-	network   *netsim.Network
-	host      *netsim.Host
-	listeners map[uint16]*Listener
-	conns     map[endpoints]*Conn
-	made      uint32
-	scratch   []byte
+	network  *netsim.Network
+	host     *netsim.Host
+	incoming Incoming
+	conns    map[Ends]*Conn
+	made     uint32
+	scratch  []byte
+
+	looped    []loopedSegment
+	loopTimer *netsim.Timer
 }
 
-type endpoints struct {
-	port   uint16
-	remote netip.AddrPort
+// Ends name a connection. Local has an IP address only if both ends are on this
+// host. Such a connection never reaches the network.
+type Ends struct{ Local, Remote netip.AddrPort }
+
+func (e Ends) isLoop() bool { return e.Local.Addr().IsValid() }
+
+type loopedSegment struct {
+	to   Ends
+	data []byte
 }
+
+// Incoming reports whether anything listens for a new connection. Unless it also
+// calls open, the syn gets no answer, and is sent again.
+type Incoming func(at Ends, open func(Options) *Conn) (listening bool)
 
 // New takes over the host's TCP ports.
-func New(network *netsim.Network, host *netsim.Host) *Stack {
-	s := &Stack{network: network, host: host, listeners: map[uint16]*Listener{}, conns: map[endpoints]*Conn{}}
-	host.ReceiveSegments(s.receive)
+func New(network *netsim.Network, host *netsim.Host, incoming Incoming) *Stack {
+	s := &Stack{network: network, host: host, incoming: incoming, conns: map[Ends]*Conn{}}
+	s.loopTimer = network.NewTimer(s.Settle)
+	host.ReceiveSegments(func(from netip.AddrPort, port uint16, data []byte) {
+		s.receive(Ends{netip.AddrPortFrom(netip.Addr{}, port), from}, data)
+	})
 	return s
 }
 
-// maxBacklog is Linux's somaxconn. Past it a syn gets no answer, and is sent again.
-const maxBacklog = 4096
-
-// A Listener completes handshakes, whether or not anyone calls Accept.
-type Listener struct {
-	stack        *Stack
-	port         uint16
-	loopbackOnly bool
-	changed      func()
-	pending      []*Conn
-}
-
-// Listen opens a port, in place of any listener that it has. It calls changed when there is something to accept.
-func (s *Stack) Listen(port uint16, loopbackOnly bool, changed func()) *Listener {
-	s.listeners[port] = &Listener{stack: s, port: port, loopbackOnly: loopbackOnly, changed: changed}
-	return s.listeners[port]
-}
-
-// Accept gives a connection whose handshake is done, or nil.
-func (l *Listener) Accept() *Conn {
-	for i, c := range l.pending {
-		if c.Established() {
-			l.forget(i)
-			c.Changed = func() {}
-			return c
-		}
+// Dial begins a handshake. It gives nil if those ends are in use.
+func (s *Stack) Dial(at Ends, o Options) *Conn {
+	if old := s.conns[at]; old != nil && !old.isRemnant() {
+		return nil
 	}
-	return nil
-}
-
-func (l *Listener) forget(i int) { l.pending = append(l.pending[:i:i], l.pending[i+1:]...) }
-
-// Close resets the connections that were never accepted.
-func (l *Listener) Close() {
-	delete(l.stack.listeners, l.port)
-	for _, c := range l.pending {
-		c.Changed = func() {}
-		c.Abort()
-	}
-	l.pending = nil
-}
-
-func (l *Listener) open(at endpoints, first *segment) {
-	c := l.stack.newConn(at)
-	c.takeSyn(first)
-	l.pending = append(l.pending, c)
-	c.Changed = func() {
-		for i, other := range l.pending {
-			if other == c && c.Established() {
-				l.changed()
-			} else if other == c && c.err != nil {
-				l.forget(i)
-			}
-		}
-	}
-	c.pump()
-}
-
-// Dial begins a handshake from a port.
-func (s *Stack) Dial(port uint16, to netip.AddrPort) *Conn {
-	c := s.newConn(endpoints{port, to})
+	c := s.newConn(at, o)
 	c.pump()
 	return c
 }
 
-func (s *Stack) receive(from netip.AddrPort, port uint16, data []byte) {
-	seg, at := decode(data), endpoints{port, from}
-	c, l := s.conns[at], s.listeners[port]
+// Settle delivers what the host has sent to itself. Otherwise that waits for the network to run.
+func (s *Stack) Settle() {
+	for len(s.looped) > 0 {
+		next := s.looped[0]
+		s.looped = s.looped[1:]
+		s.receive(next.to, next.data)
+	}
+	s.loopTimer.Stop()
+}
+
+func (s *Stack) receive(at Ends, data []byte) {
+	seg, c := decode(data), s.conns[at]
 	opening := seg.flags == syn
-	switch {
-	case c != nil && (!opening || c.heard && c.in.first == seg.seq):
+	if c != nil && (!opening || !c.heard || c.in.first == seg.seq) {
 		c.receive(&seg)
-	case opening && l != nil && (!l.loopbackOnly || from.Addr().IsLoopback()):
-		if len(l.pending) < maxBacklog {
-			l.open(at, &seg)
-		}
-	default:
+		return
+	}
+	if c != nil && !c.Done() { // the other side has forgotten it
+		c.reset()
+	}
+	open := func(o Options) *Conn {
+		c := s.newConn(at, o)
+		c.passive = true
+		c.takeSyn(&seg)
+		c.pump()
+		return c
+	}
+	if !opening || !s.incoming(at, open) {
 		s.refuse(at, &seg)
 	}
 }
 
 // refuse answers a segment that belongs to no connection.
-func (s *Stack) refuse(at endpoints, seg *segment) {
+func (s *Stack) refuse(at Ends, seg *segment) {
 	switch {
 	case seg.has(rst):
 	case seg.has(ack):
@@ -131,13 +110,21 @@ func (s *Stack) refuse(at endpoints, seg *segment) {
 	}
 }
 
-func (s *Stack) send(at endpoints, seg *segment) {
+func (s *Stack) send(at Ends, seg *segment) {
+	if at.isLoop() {
+		s.looped = append(s.looped, loopedSegment{Ends{at.Remote, at.Local}, seg.encode(nil)})
+		s.loopTimer.Reset(s.network.Now())
+		return
+	}
 	s.scratch = seg.encode(s.scratch)
-	s.host.SendSegment(at.port, at.remote, s.scratch)
+	s.host.SendSegment(at.Local.Port(), at.Remote, s.scratch)
 }
 
-// mss is Ethernet's, or what the host's link lets through now.
-func (s *Stack) mss() int {
+// mss is loopback's, or Ethernet's, or what the host's link lets through now.
+func (s *Stack) mss(at Ends) int {
+	if at.isLoop() {
+		return 32 << 10
+	}
 	mss, link := 1448, s.host.Link()
 	for _, mtu := range []int{link.Up.MTU, link.Down.MTU} {
 		if mtu > 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/netip"
+	"slices"
 	"testing"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 type pair struct {
 	*netsim.Network
 	client, server *Stack
-	listener       *Listener
+	accepted       *[]*Conn
 }
 
 func newPair(t *testing.T, seed uint64, settings ...string) pair {
@@ -37,25 +38,30 @@ func newPair(t *testing.T, seed uint64, settings ...string) pair {
 	if err := errors.Join(errA, errB); err != nil {
 		t.Fatal(err)
 	}
-	p := pair{Network: n, client: New(n, a), server: New(n, b)}
-	p.listener = p.server.Listen(80, false, func() {})
-	return p
+	accepted := new([]*Conn)
+	listen := func(at Ends, open func(Options) *Conn) bool {
+		if at.Local.Port() == 80 {
+			*accepted = append(*accepted, open(Options{}))
+		}
+		return at.Local.Port() == 80
+	}
+	return pair{n, New(n, a, listen), New(n, b, listen), accepted}
 }
 
 func (p pair) pass(d time.Duration) { p.RunUntil(p.Now() + d) }
 
 func (p pair) dial(port uint16) *Conn {
-	return p.client.Dial(4000, netip.AddrPortFrom(p.server.host.Addr(), port))
+	return p.client.Dial(Ends{netip.AddrPortFrom(netip.Addr{}, 3920+port), netip.AddrPortFrom(p.server.host.Addr(), port)}, Options{})
 }
 
 func (p pair) connect(t *testing.T) (client, server *Conn) {
 	t.Helper()
-	for client = p.dial(80); server == nil; server = p.listener.Accept() {
+	for client = p.dial(80); len(*p.accepted) == 0 || !(*p.accepted)[0].Established(); {
 		if p.pass(time.Millisecond); client.Err() != nil {
 			t.Fatal(client.Err())
 		}
 	}
-	return client, server
+	return client, (*p.accepted)[0]
 }
 
 // stream keeps from's buffer full until data is sent, and gives what to has read so far.
@@ -66,11 +72,12 @@ func stream(from, to *Conn, data []byte) (poll func() (got []byte, ended bool)) 
 		from.Write(data[:n])
 		if data = data[n:]; len(data) == 0 {
 			from.CloseWrite()
+		} else {
+			from.WantRoom()
 		}
-		more, ended := to.Take()
-		to.Release(len(more))
-		got = append(got, more...)
-		return got, ended
+		got = append(got, to.Unread()...)
+		to.Consume(len(to.Unread()))
+		return got, to.Ended()
 	}
 }
 
@@ -139,7 +146,7 @@ func TestAReaderThatStopsHoldsTheWriterBack(t *testing.T) {
 		written += n
 		p.pass(5 * time.Second)
 	}
-	if written > receiveWindow+maxBuffer || client.Err() != nil {
+	if written < 150_000 || written > 400_000 || client.Err() != nil {
 		t.Fatalf("it took %d bytes; %v", written, client.Err())
 	}
 	poll := stream(client, server, nil)
@@ -160,16 +167,22 @@ func TestHowAConnectionFails(t *testing.T) {
 		after time.Duration
 	}{
 		"a closed port":      {func(p pair, _, _ *Conn) *Conn { return p.dial(81) }, ErrRefused, 0},
-		"a syn into a cut":   {func(p pair, _, _ *Conn) *Conn { cut(p); return p.dial(81) }, ErrTimedOut, 126 * time.Second},
+		"a syn into a cut":   {func(p pair, _, _ *Conn) *Conn { cut(p); return p.dial(81) }, ErrTimedOut, 130 * time.Second},
 		"a write into a cut": {func(p pair, c, _ *Conn) *Conn { cut(p); c.Write([]byte("x")); return c }, ErrTimedOut, 15 * time.Minute},
 		"a write after the other's close": {func(_ pair, c, s *Conn) *Conn {
 			s.Close()
 			c.Write([]byte("x"))
 			return c
-		}, ErrReset, 0},
+		}, ErrBroken, 0},
+		"a write into a cut, with a timeout": {func(p pair, c, _ *Conn) *Conn {
+			c.SetOptions(Options{Timeout: 20 * time.Second})
+			cut(p)
+			c.Write([]byte("x"))
+			return c
+		}, ErrTimedOut, 20 * time.Second},
 		"a rebind": {func(p pair, c, _ *Conn) *Conn { p.client.host.Rebind(); c.Write([]byte("x")); return c }, ErrReset, 0},
 		"keep-alives into a cut": {func(p pair, c, _ *Conn) *Conn {
-			c.SetKeepAlive(KeepAlive{15 * time.Second, 15 * time.Second, 9})
+			c.SetOptions(Options{KeepAlive: KeepAlive{15 * time.Second, 15 * time.Second, 9}})
 			p.pass(time.Hour)
 			cut(p)
 			return c
@@ -211,5 +224,41 @@ func TestACaptureHasTheStreamBesideUDPOnTheSamePort(t *testing.T) {
 	}
 	if string(said) != "hello" {
 		t.Errorf("the capture has %q", said)
+	}
+}
+
+func TestASynIsSentAgainEachSecondAtFirst(t *testing.T) {
+	p := newPair(t, 1)
+	var sent []int
+	p.SetFilter(func(_, _ *netsim.Host, _ []byte) bool { sent = append(sent, int(p.Now().Seconds())); return false })
+	p.dial(80)
+	if p.pass(time.Hour); !slices.Equal(sent, []int{0, 1, 2, 3, 4, 5, 7, 11, 19, 35, 67}) {
+		t.Errorf("it was sent at %v", sent)
+	}
+}
+
+// The second write waits for the first one's acknowledgement, which waits for a reply once replies are usual.
+func TestTwoSmallWritesStallFromTheSecondRequestOn(t *testing.T) {
+	p := newPair(t, 1, "delay", "5ms")
+	client, server := p.connect(t)
+	client.SetOptions(Options{Nagle: true})
+	server.Changed = func() {
+		if len(server.Unread()) == 2 {
+			server.Consume(2)
+			server.Write([]byte("r"))
+		}
+	}
+	var took []time.Duration
+	for request := range 3 {
+		began := p.Now()
+		client.Write([]byte("a"))
+		client.Write([]byte("b"))
+		for len(client.Unread()) == request {
+			p.pass(time.Millisecond)
+		}
+		took = append(took, (p.Now()-began)/time.Millisecond)
+	}
+	if !slices.Equal(took, []time.Duration{20, 60, 60}) {
+		t.Errorf("they took %d ms", took)
 	}
 }

@@ -55,7 +55,7 @@ it("knows its addresses and its peers' names, and no others", function()
   local ann = guest("ann", { "where", "BOB" }, { nat = "full-cone" })
   local bob = guest("bob", { "echo" })
   lab:allow("panic", ann)
-  assert.equal("192.168.1.2 [127.0.0.1/8 192.168.1.2/24] [" .. bob:ip() .. "]", ann:wait_output("", "1s"))
+  assert.equal("192.168.1.2 [127.0.0.1/8 192.168.1.2/24 ::1/128] [" .. bob:ip() .. "]", ann:wait_output("", "1s"))
   ann:wait_output("no such host", "0s")
 end)
 

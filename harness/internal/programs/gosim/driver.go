@@ -8,10 +8,10 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
+	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/rig"
-	"github.com/treadlab/treadlab/internal/tcp"
 )
 
 // Driver runs Go programs in virtual time.
@@ -40,14 +40,14 @@ func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Bi
 type machine struct {
 	program *manifest.Program
 	binary  gobuild.Binary
-	tcp     *tcp.Stack
+	kernel  *kernel.Kernel
 	screens []*vmguest.Screen
 }
 
 func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	peer, lab := l.Peer, l.Peer.Lab
-	if m.tcp == nil {
-		m.tcp = tcp.New(lab.Network.Sim(), peer.Host)
+	if seed := seedOf(peer); m.kernel == nil {
+		m.kernel = kernel.New(lab.Network.Sim(), peer.Host, le.Uint64(seed[8:]), l.Owner.Warn)
 	}
 	name, err := m.install(l)
 	if err != nil {
@@ -55,7 +55,7 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	}
 	l.Clock.Offset += m.program.Date.Sub(manifest.FirstDate) + clockChance(peer)
 	c := Config{
-		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Host: peer.Host, TCP: m.tcp, Clock: Clock(l.Clock),
+		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Kernel: m.kernel, Clock: Clock(l.Clock),
 		Seed:   seedOf(peer),
 		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{Home + "/" + name}, l.Args...),
 		Env: l.Env(Home, "PATH=/usr/local/bin:/usr/bin:/bin"),

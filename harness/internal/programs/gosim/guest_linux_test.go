@@ -77,7 +77,7 @@ func TestAProgramOpensNoRealSocket(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	calls := p.Text("calls")
-	if found := regexp.MustCompile(`(?m)^\d+ +(socket|connect|bind|send).*`).FindAllString(calls, 3); found != nil || !strings.Contains(calls, `/guest", ["/proc/self/fd/5/guest"`) {
+	if found := regexp.MustCompile(`(?m)^\d+ +(socket|connect|bind|send).*`).FindAllString(calls, 3); found != nil || !strings.Contains(calls, `/guest", ["/treadlab/`) {
 		t.Errorf("the guest was not traced, or there are the calls %q", found)
 	}
 }

@@ -2,7 +2,7 @@
 
 // Package gosim runs a Go program that was built with the patch, in virtual
 // time. The lab and the program take turns: it runs until it is at rest, and the
-// lab then plays its kernel, with sockets on netsim.
+// lab answers its calls on sockets from package kernel.
 package gosim
 
 import (
@@ -23,7 +23,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
-	"github.com/treadlab/treadlab/internal/tcp"
+	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -46,8 +46,7 @@ type Config struct {
 	// Lookup gives the address of a peer's name, or zero.
 	Lookup  func(name string) netip.Addr
 	Network *netsim.Network
-	Host    *netsim.Host
-	TCP     *tcp.Stack
+	Kernel  *kernel.Kernel
 	Clock   Clock
 	Seed    [32]byte
 	// Window is nil unless it is an Ebitengine game.
@@ -60,17 +59,17 @@ type Config struct {
 // A Process is one run of a program.
 type Process struct {
 	Config
-	kernel
-	ctx      context.Context
-	child    *child.Process
-	pid      int
-	cpus     unix.CPUSet
-	to, from *os.File
-	fromFD   int
-	reader   *bufio.Reader
-	batch    []byte // for the next turn
-	scratch  []byte
-	unheard  []byte // the start of a message to its window
+	descriptors
+	ctx            context.Context
+	child          *child.Process
+	pid            int
+	cpus           unix.CPUSet
+	to, from       *os.File
+	fromFD         int
+	reader         *bufio.Reader
+	batch          []byte // for the next turn
+	scratch, reply []byte
+	unheard        []byte // the start of a message to its window
 
 	order          order
 	timer          *netsim.Timer
@@ -106,10 +105,14 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 		return nil, errors.Join(err, p.to.Close(), p.from.Close())
 	}
 	_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: maxMemory, Max: maxMemory}, nil) // it fails if the limit is lower already
+	var files unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil { // each socket takes a real descriptor
+		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: files.Max, Max: files.Max}, nil)
+	}
 	p.reader, p.timer = bufio.NewReaderSize(p.from, 64<<10), c.Network.NewTimer(p.turn)
 	p.pid = cmd.Process.Pid
 	joinHome()
-	p.init(p)
+	p.slots = []*descriptor{nil}
 	ctx, p.stopWatchdog = context.WithCancel(ctx)
 	go p.watchdog(ctx)
 	p.wake()
@@ -138,7 +141,7 @@ func (p *Process) turn() {
 	now := p.Network.Now()
 	p.due, p.earliest = -1, now+wakeUp
 	if p.started {
-		p.batch = message{op: opRun, a: p.Clock.read(now)}.appendTo(p.appendNews(p.batch))
+		p.batch = message{op: opRun, a: p.Clock.read(now)}.appendTo(p.beginTurn(p.batch))
 		p.send(p.batch)
 		p.batch = p.batch[:0]
 	} else {
@@ -207,17 +210,16 @@ func (p *Process) take(m message) {
 	case opLookup:
 		p.send(message{data: p.resolve(string(m.data)).AppendTo(nil)}.appendTo(nil))
 	case opSend, opTook:
-		p.transfer(m)
+		p.catchUp(m)
 	default:
-		result, data, errno := p.call(m)
-		p.send(message{a: int64(result), b: int32(errno), data: data}.appendTo(nil))
+		p.answer(m)
 	}
 }
 
 func (p *Process) resolve(name string) netip.Addr {
 	addr := p.Lookup(name)
 	if !addr.IsValid() && strings.EqualFold(strings.TrimSuffix(name, "."), "localhost") {
-		return loopback
+		return netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	} else if !addr.IsValid() {
 		p.Owner.Warn(fmt.Sprintf("it looked up %.100q, which is the name of no peer", strings.TrimSuffix(name, ".")))
 	}

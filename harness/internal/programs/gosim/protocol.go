@@ -4,29 +4,28 @@ package gosim
 
 import (
 	"encoding/binary"
-	"net/netip"
 
-	"golang.org/x/sys/unix"
+	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 )
 
 // An op says what a message is. One that is not listed is the number of a
 // system call, which the lab answers at once with a result in a, an errno in b,
-// and any bytes. The program's side is in patch/_guest.
+// and any bytes, after any opData and opState. The program's side is in patch/_guest.
 type op int32
 
 const (
 	// From the program.
 	opOutput  op = -1 - iota
 	opRest       // it waits; a is its next timer, or 0
-	opSend       // an address, and the bytes
+	opSend       // a parcel that it has sent
 	opTook       // it has read a datagram, or a bytes of a stream
 	opRefused    // something that it tried and cannot do
 	opLookup     // a host's name; the answer is its address as text
 
 	// From the lab.
 	opRun    // ends a batch; a is the time
-	opData   // bytes, after the sender's address if they are a datagram
-	opState  // a is more room to write; b is as streamState.bits
+	opData   // what it could read: bytes of a stream, or a parcel
+	opState  // a is its room to send; b is stateBits
 	opSignal // a
 	opLook   // it forks, and only the copy runs until that ends
 
@@ -41,10 +40,7 @@ const (
 	opWindow
 )
 
-const (
-	headerSize = 24
-	addrSize   = unix.SizeofSockaddrInet4
-)
+const headerSize = 24
 
 var le = binary.LittleEndian
 
@@ -66,18 +62,28 @@ func decodeHeader(b []byte) (m message, size int) {
 	return message{op: op(le.Uint32(b)), slot: int(le.Uint32(b[4:])), a: int64(le.Uint64(b[8:])), b: int32(le.Uint32(b[16:]))}, int(le.Uint32(b[20:]))
 }
 
-// addrOf reads a sockaddr_in. It gives the zero value for any other.
-func addrOf(b []byte) netip.AddrPort {
-	if len(b) < 8 || le.Uint16(b) != unix.AF_INET {
-		return netip.AddrPort{}
-	}
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(b[4:])), binary.BigEndian.Uint16(b[2:]))
+// appendWith appends the message, with a parcel as its data.
+func (m message) appendWith(b []byte, parcel kernel.Message) []byte {
+	b = m.appendTo(b)
+	start := len(b)
+	b = appendParcel(b, parcel)
+	le.PutUint32(b[start-4:], uint32(len(b)-start))
+	return b
 }
 
-func sockaddr(addr netip.AddrPort) []byte {
-	b, ip := make([]byte, addrSize), addr.Addr().As4()
-	le.PutUint16(b, unix.AF_INET)
-	binary.BigEndian.PutUint16(b[2:], addr.Port())
-	copy(b[4:], ip[:])
-	return b
+// A parcel is the sizes of an address and of control messages, flags, those two, and data.
+const parcelHead = 8
+
+func appendParcel(b []byte, m kernel.Message) []byte {
+	b = le.AppendUint32(le.AppendUint16(le.AppendUint16(b, uint16(len(m.Addr))), uint16(len(m.Control))), uint32(m.Flags))
+	return append(append(append(b, m.Addr...), m.Control...), m.Data...)
+}
+
+func parcelOf(b []byte) kernel.Message {
+	if len(b) < parcelHead {
+		return kernel.Message{}
+	}
+	addr := min(parcelHead+int(le.Uint16(b)), len(b))
+	control := min(addr+int(le.Uint16(b[2:])), len(b))
+	return kernel.Message{Addr: b[parcelHead:addr], Control: b[addr:control], Data: b[control:], Flags: int(le.Uint32(b[4:]))}
 }

@@ -6,7 +6,6 @@
 package syscall
 
 import (
-	"internal/runtime/exithook"
 	"runtime"
 	"unsafe"
 )
@@ -34,7 +33,6 @@ const (
 )
 
 var (
-	simOut    []byte
 	simIn     = make([]byte, 64<<10)
 	simUnread []byte // the part of simIn that has yet to be looked at
 )
@@ -44,27 +42,22 @@ func simTell(h simHeader, parts ...[]byte) {
 	for _, part := range parts {
 		h.Size += int32(len(part))
 	}
-	simOut = append(simOut, (*[simHeaderSize]byte)(unsafe.Pointer(&h))[:]...)
+	out := append(runtime.SimOut, (*[simHeaderSize]byte)(unsafe.Pointer(&h))[:]...)
 	for _, part := range parts {
-		simOut = append(simOut, part...)
+		out = append(out, part...)
 	}
-	if len(simOut) > 64<<10 {
+	if runtime.SimOut = out; len(out) > 64<<10 {
 		simFlush()
 	}
 }
 
-func simFlush() {
-	for rest := simOut; len(rest) > 0; {
-		rest = rest[simTransfer(SYS_WRITE, runtime.SimToLab, rest):]
-	}
-	simOut = simOut[:0]
-}
+func simFlush() { runtime.SimFlush() }
 
-func simTransfer(trap, fd uintptr, b []byte) int {
+func simListen() []byte {
 	for {
-		n, _, errno := RawSyscall(trap, fd, uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)))
+		n, _, errno := RawSyscall6(SYS_READ, runtime.SimFromLab, uintptr(unsafe.Pointer(&simIn[0])), uintptr(len(simIn)), 0, 0, 0)
 		if errno == 0 && n > 0 {
-			return int(n)
+			return simIn[:n]
 		} else if errno != EINTR {
 			Exit(125) // the lab has gone
 		}
@@ -74,7 +67,7 @@ func simTransfer(trap, fd uintptr, b []byte) int {
 func simFill(b []byte) {
 	for len(b) > 0 {
 		if len(simUnread) == 0 {
-			simUnread = simIn[:simTransfer(SYS_READ, runtime.SimFromLab, simIn)]
+			simUnread = simListen()
 		}
 		n := copy(b, simUnread)
 		b, simUnread = b[n:], simUnread[n:]
@@ -89,10 +82,12 @@ func simHear() (h simHeader, data []byte) {
 }
 
 // simAsk has the lab answer at once. No other goroutine runs meanwhile.
-func simAsk(h simHeader, data []byte) (result int, answer []byte, errno Errno) {
-	simTell(h, data)
+func simAsk(h simHeader, parts ...[]byte) (result int, answer []byte, errno Errno) {
+	simTell(h, parts...)
 	simFlush()
-	h, answer = simHear()
+	for h, answer = simHear(); h.Op == simOpData || h.Op == simOpState; h, answer = simHear() {
+		simSlots[h.FD].deliver(h, answer)
+	}
 	return int(h.A), answer, Errno(h.B)
 }
 
@@ -119,7 +114,6 @@ func SimLookup(name string) []string {
 
 func simSignal(signal Signal) {
 	if signal == SIGKILL || !runtime.SimSignal(uint32(signal)) && signal != SIGURG && signal != SIGWINCH && signal != SIGCHLD {
-		simFlush()
 		Exit(128 + int(signal))
 	}
 }
@@ -128,6 +122,9 @@ func simSignal(signal Signal) {
 func simPump() {
 	for {
 		deadline := runtime.SimRest()
+		if simWakePipes() {
+			continue
+		}
 		if deadline == 0 && simBlocked == 0 && !SimAwaitsWindow {
 			runtime.SimCheckDead()
 		}
@@ -144,13 +141,12 @@ func simPump() {
 			} else if h.Op == simOpWindow {
 				SimFromWindow(data)
 			} else {
-				simSockets[h.FD].deliver(h, data)
+				simSlots[h.FD].deliver(h, data)
 			}
 		}
 	}
 }
 
 func init() {
-	exithook.Add(exithook.Hook{F: simFlush, RunOnFailure: true})
 	go simPump()
 }

@@ -4,33 +4,51 @@
 
 package runtime
 
-// SimFirstFD is the first virtual descriptor.
-const SimFirstFD = 1 << 20
+import "unsafe"
 
 var (
-	simPollers     []*pollDesc // by virtual descriptor
+	// SimIsVirtual reports whether a descriptor stands for one of the lab's.
+	SimIsVirtual func(fd uintptr) bool
+	// SimOut has the messages that the lab has yet to get.
+	SimOut []byte
+
+	simPollers     []*pollDesc // by descriptor
 	simHasRealPoll bool
 )
 
+// SimFlush is called in a crash too, since what the program has sent is on its way.
+//
+//go:nosplit
+func SimFlush() {
+	for sent := 0; sent < len(SimOut); {
+		if n := write1(SimToLab, unsafe.Pointer(&SimOut[sent]), int32(len(SimOut)-sent)); n > 0 {
+			sent += int(n)
+		} else if n != -_EINTR {
+			exit(125) // the lab has gone
+		}
+	}
+	SimOut = SimOut[:0]
+}
+
 func simPollOpen(fd uintptr, pd *pollDesc) uintptr {
-	if fd < SimFirstFD {
+	if SimIsVirtual == nil || !SimIsVirtual(fd) {
 		errno := netpollopen(fd, pd)
 		simHasRealPoll = simHasRealPoll || errno == 0
 		return errno
 	}
-	for uintptr(len(simPollers)) <= fd-SimFirstFD {
+	for uintptr(len(simPollers)) <= fd {
 		simPollers = append(simPollers, nil)
 	}
-	simPollers[fd-SimFirstFD] = pd
+	simPollers[fd] = pd
 	return 0
 }
 
 // SimWake has the goroutines that wait for a virtual socket try again.
 func SimWake(fd uintptr) {
-	if fd-SimFirstFD >= uintptr(len(simPollers)) {
+	if fd >= uintptr(len(simPollers)) {
 		return
 	}
-	if pd := simPollers[fd-SimFirstFD]; pd != nil && pd.fd == fd {
+	if pd := simPollers[fd]; pd != nil && pd.fd == fd {
 		var ready gList
 		netpollAdjustWaiters(netpollready(&ready, pd, 'r'+'w'))
 		for !ready.empty() {
@@ -38,3 +56,24 @@ func SimWake(fd uintptr) {
 		}
 	}
 }
+
+// A SimAlarm closes C at a time of the monotonic clock.
+type SimAlarm struct {
+	C chan struct{}
+	t timer
+}
+
+func SimSetAlarm(at int64) *SimAlarm {
+	a := new(SimAlarm)
+	a.C = make(chan struct{})
+	a.t.init(simRing, a)
+	a.t.reset(at, 0)
+	return a
+}
+
+func simRing(alarm any, _ uintptr, _ int64) { close(alarm.(*SimAlarm).C) }
+
+func (a *SimAlarm) Stop() { a.t.stop() }
+
+// SimUptime reads the monotonic clock, and takes no time.
+func SimUptime() int64 { return faketime }
