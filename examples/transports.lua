@@ -1,5 +1,5 @@
--- The same game of echo, over four libraries that were not written for the lab.
-for _, program in ipairs { "quic", "kcp", "websocket", "webrtc" } do
+-- The same game of echo, over seven libraries that were not written for the lab.
+for _, program in ipairs { "quic", "kcp", "websocket", "webrtc", "https", "grpc", "gnet" } do
   describe(program, function()
     local ann
 

@@ -3,10 +3,6 @@ package main
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"flag"
 	"log"
 
@@ -23,8 +19,7 @@ func main() {
 		log.Fatal(serve(*listen))
 	}
 	echo.Play(func() (echo.Stream, error) {
-		// The example's certificate is made on the spot, so there is nothing to check it against.
-		conn, err := quic.DialAddr(context.Background(), *connect, &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"echo"}}, nil)
+		conn, err := quic.DialAddr(context.Background(), *connect, echo.TLS("echo"), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -42,16 +37,7 @@ type stream struct {
 func (s stream) Close() error { return s.conn.CloseWithError(0, "") }
 
 func serve(addr string) error {
-	public, private, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return err
-	}
-	cert, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{}, &x509.Certificate{}, public, private)
-	if err != nil {
-		return err
-	}
-	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{cert}, PrivateKey: private}}, NextProtos: []string{"echo"}}
-	listener, err := quic.ListenAddr(addr, config, nil)
+	listener, err := quic.ListenAddr(addr, echo.TLS("echo"), nil)
 	if err != nil {
 		return err
 	}

@@ -67,3 +67,20 @@ func exchange(s Stream) error {
 		time.Sleep(100 * time.Millisecond)
 	}
 }
+
+// Calls makes a stream of a call that takes a message and gives its reply.
+func Calls(call func(message []byte) (reply []byte, err error)) Stream { return &calls{call: call} }
+
+type calls struct {
+	bytes.Buffer
+	call func([]byte) ([]byte, error)
+}
+
+func (c *calls) Write(message []byte) (int, error) {
+	reply, err := c.call(message)
+	c.Buffer.Write(reply)
+	return len(message), err
+}
+
+func (*calls) SetReadDeadline(time.Time) error { return nil }
+func (*calls) Close() error                    { return nil }
