@@ -71,6 +71,7 @@ var importRules = []importRule{
 	layer("the rig knows no Lua, runner or report", inLab("rig", "hunt", "record"), inLab("script", "runner", "report"), "rig", "golden", "script/sandbox"),
 	layer("analysis knows no writer", inLab("analysis"), inLab("report", "runner"), "analysis", "report/chart"),
 	layer("what compares knows no report", inLab("golden", "filediff", "programs/statelines"), inLab("report", "analysis"), "programs/statelines", "filediff", "report"),
+	layer("the kernel knows no driver", inLab("programs/kernel"), drivers, "programs/kernel", "programs/gosim"),
 	layer("a driver knows no Lua or runner", drivers, inLab("script", "runner"), "programs/realtime", "programs/driver", "runner"),
 	{
 		says: "no driver knows another", breach: inLab("programs/realtime", "programs/gosim"),

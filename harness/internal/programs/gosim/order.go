@@ -21,7 +21,8 @@ func newOrder(seed [32]byte) order {
 	return order{dice: rand.New(rand.NewPCG(le.Uint64(seed[16:]), 0))}
 }
 
-func (o *order) slack() time.Duration { return time.Duration(o.dice.Int64N(int64(timerSlack))) }
+// withSlack rounds a timer up, so that those of several peers which are nanoseconds apart become a tie.
+func withSlack(t time.Duration) time.Duration { return (t + timerSlack - 1).Truncate(timerSlack) }
 
 // yields puts off a turn until after what else is due at this instant, a random number of times. Otherwise
 // the same peer would win every tie. First turns keep their order, so that a server starts before its clients.

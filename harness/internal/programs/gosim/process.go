@@ -163,7 +163,7 @@ func (p *Process) turn() {
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
 		case m.op == opRest:
 			if m.a != 0 {
-				p.wakeAt(p.Clock.reaches(m.a) + p.order.slack())
+				p.wakeAt(withSlack(p.Clock.reaches(m.a)))
 			}
 			return
 		default:

@@ -128,6 +128,9 @@ func (s *socket) SetOption(o Option, value []byte) Errno {
 	case len(value) < max(r.size, 4), o == v6Only && s.claim != nil:
 		return unix.EINVAL
 	case r.size > 0:
+		if (o == Option{unix.IPPROTO_IP, unix.IP_TOS} || o == Option{unix.IPPROTO_IPV6, unix.IPV6_TCLASS}) && le.Uint32(value) != 0 {
+			s.warn("it set a socket's type of service, which the lab's packets do not carry")
+		}
 		s.options[o] = slices.Clone(value[:r.size])
 		return 0
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 )
 
+type options = labtest.Options
+
 // commands is a project with a shell, with and without a screen.
 func commands(t *testing.T) *labtest.Project {
 	t.Parallel()

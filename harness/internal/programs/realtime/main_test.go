@@ -6,6 +6,4 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 )
 
-type options = labtest.Options
-
 func TestMain(m *testing.M) { labtest.Main(m) }

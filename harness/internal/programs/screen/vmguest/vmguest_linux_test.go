@@ -10,6 +10,8 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 )
 
+type options = labtest.Options
+
 func TestAnEbitengineGameNeedsNoDisplayUntilAFrame(t *testing.T) {
 	t.Parallel()
 	p := labtest.Testdata(t, "screens")

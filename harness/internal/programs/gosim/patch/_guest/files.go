@@ -122,7 +122,11 @@ func (a *simArguments) serve() (uintptr, Errno) {
 		}
 		return size, errno
 	case a.trap == SYS_FSTAT:
-		defer simHideMachine((*Stat_t)(a.p[1]))
+		result, errno := a.pass()
+		if simHideMachine((*Stat_t)(a.p[1])); simIsVirtual(fd) && simSocketAt(fd).kind != simEpoll {
+			(*Stat_t)(a.p[1]).Mode = S_IFSOCK | 0o777
+		}
+		return result, errno
 	case a.trap == SYS_DUP:
 		copied, errno := a.pass()
 		if errno == 0 && (fd == 1 || fd == 2) {
@@ -144,7 +148,11 @@ func (a *simArguments) serve() (uintptr, Errno) {
 	case a.trap == SYS_READ && simFiles[fd] == simRandom:
 		*a = simArguments{simGetrandom, [6]uintptr{1: a.n[2]}, [6]unsafe.Pointer{a.p[1]}}
 	case a.trap != SYS_READ && simFiles[fd] == simDated:
-		defer simDate(fd)
+		result, errno := a.pass()
+		if errno == 0 && (result > 0 || a.trap == SYS_FTRUNCATE || a.trap == SYS_FALLOCATE) {
+			simDate(fd)
+		}
+		return result, errno
 	}
 	return a.pass()
 }
@@ -239,7 +247,10 @@ func (a *simArguments) servePath() (uintptr, Errno) {
 	case a.trap == SYS_MKDIRAT, a.trap == SYS_MKNODAT, a.trap == SYS_SYMLINKAT:
 		simDatePath(a.n[last-1], a.p[last], false)
 		simDatePath(a.n[last-1], a.p[last], true)
-	case a.trap == SYS_UNLINKAT, a.trap == SYS_RENAMEAT, a.trap == simRenameat2, a.trap == SYS_LINKAT:
+	case a.trap == SYS_LINKAT:
+		simDatePath(a.n[last-1], a.p[last], true)
+	case (a.trap == SYS_RENAMEAT || a.trap == simRenameat2 && a.n[4] == 0) && simExists(a.n[0], a.p[1]): // the two names are one file's, so nothing has changed
+	case a.trap == SYS_UNLINKAT, a.trap == SYS_RENAMEAT, a.trap == simRenameat2:
 		for _, i := range paths {
 			simDatePath(a.n[i-1], a.p[i], true)
 		}

@@ -208,6 +208,9 @@ func (s *simSocket) serveEpoll(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer
 		}
 		_, _, errno := s.ask(trap, int64(n[1])<<32|int64(uint32(n[2])), simSocketAt(n[2]).slot, simAppend32(nil, event.Events), simEventData(&event))
 		return 0, errno
+	case trap == SYS_EPOLL_CTL && n[2] == 0:
+		simRefuse("watch its standard input with epoll")
+		return 0, EPERM
 	case trap != SYS_EPOLL_PWAIT && trap != simOldWait:
 		if trap == SYS_EPOLL_CTL && !s.hasPipes {
 			s.hasPipes = true

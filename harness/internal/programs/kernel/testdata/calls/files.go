@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,7 +20,7 @@ func (m *maker) files() {
 	}
 	add("begin", func(_ *host, in func(string) string) any { return []any{os.RemoveAll(in("")), os.Mkdir(in(""), 0o777)} })
 	for range 5 + m.IntN(15) {
-		path, other, index, size := pick(m, paths...), pick(m, paths...), m.IntN(2), pick(m, 1, 9, 5000)
+		path, other, index, size := pick(m, paths...), pick(m, paths...), m.IntN(2), pick(m, 0, 1, 9, 5000)
 		mode := pick[uint32](m, 0o777, 0o777, 0o700, 0o751)
 		flags := pick(m, unix.O_RDONLY, unix.O_WRONLY, unix.O_RDWR, unix.O_RDWR) | pick(m, 0, unix.O_CREAT, unix.O_CREAT, unix.O_CREAT|unix.O_EXCL) | pick(m, 0, 0, unix.O_APPEND)
 		if flags&unix.O_ACCMODE != unix.O_RDONLY && m.oneIn(3) {
@@ -52,41 +51,17 @@ func (m *maker) files() {
 					return err
 				})
 			}},
-			onFile(8, "write", ifWritable(func(fd int) any { return outcome(unix.Write(fd, noise[:size])) })),
+			onFile(8, "write", func(fd int) any { return outcome(unix.Write(fd, noise[:size])) }),
 			onFile(2, "pread", func(fd int) any { return outcome(unix.Pread(fd, buffer[:size], 0)) }),
-			onFile(2, "ftruncate", ifWritable(func(fd int) any { return unix.Ftruncate(fd, int64(size)+7) })),
+			onFile(2, "ftruncate", func(fd int) any { return unix.Ftruncate(fd, int64(size)+7) }),
 			onPath(4, "mkdir", func(path, _ string) error { return unix.Mkdir(path, mode) }),
-			onPath(4, "rename", renameOther),
-			onPath(1, "link", linkBeside),
+			onPath(4, "rename", unix.Rename),
+			onPath(1, "link", unix.Link),
 			onPath(2, "unlink", func(path, _ string) error { return unix.Unlink(path) }),
 			onPath(1, "rmdir", func(path, _ string) error { return unix.Rmdir(path) }),
 			onPath(1, "chmod", func(path, _ string) error { return unix.Chmod(path, mode) }),
 		)
 	}
-}
-
-// ifWritable keeps clear of a known difference: in virtual time a write that fails dates the file too.
-func ifWritable(do func(fd int) any) func(fd int) any {
-	return func(fd int) any {
-		if must(unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0))&unix.O_ACCMODE == unix.O_RDONLY {
-			return "read only"
-		}
-		return do(fd)
-	}
-}
-
-// renameOther keeps clear of another: a rename of a file to itself dates its folder.
-func renameOther(from, to string) error {
-	a, _ := os.Stat(from)
-	if b, _ := os.Stat(to); os.SameFile(a, b) {
-		return nil
-	}
-	return unix.Rename(from, to)
-}
-
-// linkBeside keeps clear of a third: a link dates the folder that it is made from too.
-func linkBeside(from, to string) error {
-	return unix.Link(from, filepath.Dir(from)+"/"+filepath.Base(to))
 }
 
 // survey tells what each path is, and whether its date has moved to now. It then sets the dates far back, since Linux's are too coarse to order.
