@@ -114,6 +114,7 @@ func spins() any {
 	closed, other := make(chan int), make(chan int)
 	close(closed)
 	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 	late, shut := must(net.ListenPacket("udp4", ":0")), must(net.ListenPacket("udp4", ":0"))
 	check(errors.Join(late.SetDeadline(time.Now()), shut.Close()))
 	empty := must(os.Create("empty"))

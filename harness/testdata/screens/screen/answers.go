@@ -15,7 +15,7 @@ import (
 
 var (
 	music *audio.Player
-	field textinput.Field
+	field textinput.Field //nolint:staticcheck // games still use it
 )
 
 func all(values ...any) string { return strings.TrimSpace(fmt.Sprintln(values...)) }
@@ -72,8 +72,8 @@ var orders = map[string]func(){
 	"pause":      func() { ebiten.SetTPS(0) },
 	"sync":       func() { ebiten.SetTPS(ebiten.SyncWithFPS) },
 	"tear":       func() { ebiten.SetVsyncEnabled(false) },
-	"idle":       func() { ebiten.SetFPSMode(ebiten.FPSModeVsyncOffMinimum) },
-	"schedule":   ebiten.ScheduleFrame,
+	"idle":       func() { ebiten.SetFPSMode(ebiten.FPSModeVsyncOffMinimum) }, //nolint:staticcheck // games still call it
+	"schedule":   ebiten.ScheduleFrame,                                        //nolint:staticcheck // likewise
 	"focus":      field.Focus,
 	"load":       func() { music = audio.NewContext(44100).NewPlayerFromBytes(make([]byte, 4*44100+40)) },
 	"play":       func() { music.Play() },

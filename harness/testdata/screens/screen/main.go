@@ -139,7 +139,7 @@ func (g *game) Draw(screen *ebiten.Image) {
 		println("long")
 		for range 500_001 - g.draws {
 			lock.Lock()
-			lock.Unlock()
+			lock.Unlock() //nolint:staticcheck // it only waits for the lock
 		}
 	case does("busy"):
 		g.busy(screen)
