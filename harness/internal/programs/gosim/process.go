@@ -205,8 +205,8 @@ func (p *Process) take(m message) {
 		p.Owner.Exiting(string(m.data))
 	case opWindow:
 		p.toWindow(m)
-	case opRefused:
-		p.refuse(string(m.data))
+	case opWarning:
+		p.Owner.Warn(string(m.data))
 	case opLookup:
 		p.send(message{data: p.resolve(string(m.data)).AppendTo(nil)}.appendTo(nil))
 	case opSend, opTook:
@@ -224,10 +224,6 @@ func (p *Process) resolve(name string) netip.Addr {
 		p.Owner.Warn(fmt.Sprintf("it looked up %.100q, which is the name of no peer", strings.TrimSuffix(name, ".")))
 	}
 	return addr
-}
-
-func (p *Process) refuse(what string) {
-	p.Owner.Warn("it tried to " + what + ", which a program in virtual time cannot do")
 }
 
 func (p *Process) end(cause error) {

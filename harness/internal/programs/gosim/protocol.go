@@ -19,7 +19,7 @@ const (
 	opRest       // it waits; a is its next timer, or 0
 	opSend       // a parcel that it has sent
 	opTook       // it has read a datagram, or a bytes of a stream
-	opRefused    // something that it tried and cannot do
+	opWarning    // of something that is not modelled
 	opLookup     // a host's name; the answer is its address as text
 
 	// From the lab.

@@ -78,7 +78,10 @@ func (s *datagramSocket) readControl(control []byte) (from netip.Addr, through d
 			from, through = netip.AddrFrom4([4]byte(m.Data[4:])), device(le.Uint32(m.Data))
 		case o == Option{unix.IPPROTO_IPV6, unix.IPV6_PKTINFO} && len(m.Data) >= unix.SizeofInet6Pktinfo:
 			from, through = netip.AddrFrom16([16]byte(m.Data)).Unmap(), device(le.Uint32(m.Data[16:]))
-		case o == Option{unix.IPPROTO_IP, unix.IP_TOS}, o == Option{unix.IPPROTO_IPV6, unix.IPV6_TCLASS}: // the lab's routers treat all packets alike
+		case o == Option{unix.IPPROTO_IP, unix.IP_TOS}, o == Option{unix.IPPROTO_IPV6, unix.IPV6_TCLASS}:
+			if slices.ContainsFunc(m.Data, func(b byte) bool { return b != 0 }) {
+				s.warn("it gave a datagram an ECN or a type of service, which the lab's packets do not carry")
+			}
 		default:
 			s.warn("it sent control message %d of level %d, which has no effect in virtual time", o.Name, o.Level)
 		}

@@ -36,7 +36,7 @@ func TestHabitsHoldOnLinux(t *testing.T) {
 func TestTheReportTellsOfWhatHasNoEffectAndOfAPortThatLingers(t *testing.T) {
 	p := habits(t)
 	p.Put("a.lua", `it("t", function()
-  lab:peer("cy", { program = "habits", args = { "cork" } })
+  lab:peer("cy", { program = "habits", args = { "rare" } }):wait_output("result ok", "1s")
   local server = lab:peer("server", { program = "habits", args = { "plain" } })
   lab:peer("ann", { program = "habits", args = { "quiet" } })
   lab:wait("1s")
@@ -47,5 +47,7 @@ func TestTheReportTellsOfWhatHasNoEffectAndOfAPortThatLingers(t *testing.T) {
   server:wait_output("<nil> <nil>", "1s")
 end)`)
 	p.Run("a.lua", labtest.Options{}).Passes()
-	labtest.Contains(t, p.Text("reports/latest/report.json"), "cy: it used the socket option TCP_CORK, which has no effect", "server: TCP port 3000 is still held")
+	labtest.Contains(t, p.Text("reports/latest/report.json"), "cy: it used the socket option TCP_CORK, which has no effect", "server: TCP port 3000 is still held",
+		"cy: it asked for the TTL or the ECN", "cy: it asked for one of UDP's own options", "cy: it watches a UDP socket for edges", "cy: it gave a datagram an ECN",
+		"cy: it mapped a file for writing", "cy: it redirected its standard output or error", "cy: it got a signal while a system call waited")
 }

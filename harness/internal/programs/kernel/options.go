@@ -105,7 +105,15 @@ func (s *socket) number(o Option) int {
 
 func (s *socket) isOn(o Option) bool { return s.number(o) != 0 }
 
-// hasLevel is false for UDP's own options too, so that libraries send and take one datagram at a time.
+// refusesOffload makes libraries send and take one datagram at a time.
+func (s *socket) refusesOffload(o Option) bool {
+	refused := o.Level == unix.IPPROTO_UDP && s.stream == nil
+	if refused {
+		s.warn("it asked for one of UDP's own options, such as UDP_SEGMENT or UDP_GRO, which virtual time refuses")
+	}
+	return refused
+}
+
 func (s *socket) hasLevel(o Option) bool {
 	return o.Level == unix.SOL_SOCKET || o.Level == unix.IPPROTO_IP || o.Level == unix.IPPROTO_IPV6 && s.family == unix.AF_INET6 || o.Level == unix.IPPROTO_TCP && s.stream != nil
 }
@@ -119,7 +127,7 @@ func (s *socket) SetOption(o Option, value []byte) Errno {
 	}
 	r, known := rules[o]
 	switch {
-	case !s.hasLevel(o), slices.Contains([]Option{pendingError, socketType, protocolOf, familyOf, isListening}, o):
+	case s.refusesOffload(o), !s.hasLevel(o), slices.Contains([]Option{pendingError, socketType, protocolOf, familyOf, isListening}, o):
 		return unix.ENOPROTOOPT
 	case !known:
 		s.warnOf(o)
@@ -147,6 +155,9 @@ func (s *socket) SetOption(o Option, value []byte) Errno {
 	case o == timeToLive && n < 16:
 		s.warn("it set IP_TTL to %d, and the lab's routers count no hops", n)
 	}
+	if n != 0 && slices.Contains([]Option{wantsTTL, wantsTOS, wantsHops, wantsTClass}, o) {
+		s.warn("it asked for the TTL or the ECN of what it receives, which the lab's packets do not carry")
+	}
 	s.options[o] = number(n)
 	return 0
 }
@@ -173,7 +184,7 @@ func (s *socket) Option(o Option) ([]byte, Errno) {
 	}
 	r, known := rules[o]
 	switch {
-	case o.Level == unix.IPPROTO_UDP && s.stream == nil:
+	case s.refusesOffload(o):
 		return nil, unix.ENOPROTOOPT
 	case !s.hasLevel(o) && s.family == unix.AF_INET:
 		return nil, unix.EOPNOTSUPP

@@ -31,7 +31,7 @@ const (
 var simSocketCalls = [512]uint8{
 	SYS_SOCKET: simAlways, SYS_SOCKETPAIR: simAlways, SYS_TIMERFD_CREATE: simAlways, SYS_SPLICE: simAlways | 1<<1 | 1<<3,
 	SYS_PIPE2: simAlways | 1<<0, SYS_EVENTFD2: simAlways, simOldEventfd: simAlways, SYS_DUP3: simAlways, simOldDup2: simAlways,
-	SYS_EPOLL_CREATE1: simAlways, simOldEpoll: simAlways, simEpollPwait2: simAlways,
+	SYS_EPOLL_CREATE1: simAlways, simOldEpoll: simAlways, simEpollPwait2: simAlways, SYS_MMAP: simAlways,
 	SYS_PPOLL: simAlways | 1<<0 | 1<<2, simOldPoll: simAlways | 1<<0, SYS_PSELECT6: simAlways | 0b11110, simOldSelect: simAlways | 0b11110,
 
 	SYS_CLOSE: simOnSocket, SYS_DUP: simOnSocket, SYS_FCNTL: simOnSocket, SYS_IOCTL: simOnSocket | 1<<2,
@@ -137,6 +137,11 @@ func simServeSocket(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Err
 			return 0, EINVAL
 		}
 		return simPassOn(trap, n, p)
+	case SYS_MMAP:
+		if n[2]&PROT_WRITE != 0 && n[3]&(MAP_SHARED|MAP_ANON) == MAP_SHARED {
+			simWarn("it mapped a file for writing, and what it writes there gives the file the machine's date")
+		}
+		return simPassOn(trap, n, p)
 	case SYS_SOCKET:
 		slot, _, errno := simAsk(simHeader{Op: SYS_SOCKET, A: int64(n[0])<<32 | int64(uint32(n[2])), B: int32(n[1] & 0xf)}, nil)
 		if n[1]&0xf == SOCK_STREAM {
@@ -158,6 +163,9 @@ func simServeSocket(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Err
 	case SYS_DUP, SYS_DUP3, simOldDup2, SYS_FCNTL:
 		result, errno := simPassOn(trap, n, p)
 		if errno == 0 && (trap != SYS_FCNTL || n[1] == F_DUPFD || n[1] == F_DUPFD_CLOEXEC) && result != int(n[0]) {
+			if result == 1 || result == 2 {
+				simWarn("it redirected its standard output or error, which in virtual time still go to the lab")
+			}
 			if simDetach(uintptr(result)); s != nil {
 				s.attach(result)
 			}

@@ -19,7 +19,7 @@ const (
 	simOpRest = -2 - iota
 	simOpSend
 	simOpTook
-	simOpRefused
+	simOpWarning
 	simOpLookup
 	simOpRun
 	simOpData
@@ -91,9 +91,12 @@ func simAsk(h simHeader, parts ...[]byte) (result int, answer []byte, errno Errn
 	return int(h.A), answer, Errno(h.B)
 }
 
+// simWarn tells the user of something that is not modelled.
+func simWarn(text string) { simTell(simHeader{Op: simOpWarning}, []byte(text)) }
+
 // simRefuse tells the user of something that a program in virtual time cannot do.
 func simRefuse(what string) Errno {
-	simTell(simHeader{Op: simOpRefused}, []byte(what))
+	simWarn("it tried to " + what + ", which a program in virtual time cannot do")
 	return ENOSYS
 }
 
@@ -115,6 +118,9 @@ func SimLookup(name string) []string {
 func simSignal(signal Signal) {
 	if signal == SIGKILL || !runtime.SimSignal(uint32(signal)) && signal != SIGURG && signal != SIGWINCH && signal != SIGCHLD {
 		Exit(128 + int(signal))
+	}
+	if simBlocked > 0 {
+		simWarn("it got a signal while a system call waited, and in virtual time that never ends the call with EINTR")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"os/signal"
 	"strconv"
 	"sync"
 	"syscall"
@@ -36,7 +37,7 @@ func cause(err error) any {
 func main() {
 	map[string]func(arg string){
 		"idle": func(string) {}, "quiet": quiet, "refused": refused, "relay": relay, "upload": upload, "flood": flood, "deaf": deaf, "farewell": farewell, "hear": hear,
-		"beacon": beacon, "browse": browse, "blocking": blocking, "loop": loop, "spread": spread, "own": own, "unread": unread, "cork": cork, "plain": plain,
+		"beacon": beacon, "browse": browse, "blocking": blocking, "loop": loop, "spread": spread, "own": own, "unread": unread, "rare": rare, "plain": plain,
 	}[os.Args[1]](append(os.Args, "")[2])
 	fmt.Println("up")
 	time.Sleep(time.Hour)
@@ -276,7 +277,23 @@ func unread(string) {
 	result(cause(first), "/", cause(second), "/", cause(third))
 }
 
-func cork(string) { result(unix.SetsockoptInt(rawListener(), unix.IPPROTO_TCP, unix.TCP_CORK, 1)) }
+// rare does things that are not modelled.
+func rare(string) {
+	must(0, unix.SetsockoptInt(rawListener(), unix.IPPROTO_TCP, unix.TCP_CORK, 1))
+	fd, file := must(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)), must(os.Create("save"))
+	must(0, unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_RECVTOS, 1))
+	result(unix.SetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_GRO, 1))
+	must(0, unix.EpollCtl(must(unix.EpollCreate1(0)), unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLOUT | unix.EPOLLET}))
+	ecn := []byte{17, 0, 0, 0, 0, 0, 0, 0, unix.IPPROTO_IP, 0, 0, 0, unix.IP_TOS, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0}
+	must(0, unix.Sendmsg(fd, []byte("x"), ecn, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 9}, 0))
+	must(0, file.Truncate(2))
+	copy(must(unix.Mmap(int(file.Fd()), 0, 2, unix.PROT_WRITE, unix.MAP_SHARED)), "ok")
+	result(string(must(os.ReadFile("save"))))
+	must(0, unix.Dup3(int(file.Fd()), 2, 0))
+	signal.Notify(make(chan os.Signal, 1), unix.SIGUSR1)
+	time.AfterFunc(time.Millisecond, func() { must(0, unix.Kill(os.Getpid(), unix.SIGUSR1)) })
+	_, _ = unix.Poll(nil, 10)
+}
 
 // plain is a server without SO_REUSEADDR.
 func plain(string) {
