@@ -56,6 +56,23 @@ func Head(path string, n int) ([]byte, error) {
 // Write replaces the file at path, and makes its folder if need be.
 func Write(path string, data []byte) error { return Copy(path, bytes.NewReader(data)) }
 
+// Holds reports whether path is a plain file with just that data.
+func Holds(path string, data []byte) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // to read a pipe would wait
+		return false
+	}
+	old, err := Read(path, int64(len(data)))
+	return err == nil && bytes.Equal(old, data)
+}
+
+// WriteIfChanged is Write, but leaves a file that holds the data as it is.
+func WriteIfChanged(path string, data []byte) error {
+	if Holds(path, data) {
+		return nil
+	}
+	return Write(path, data)
+}
+
 // Stream is Write for what fill writes, so that a long file need not be in
 // memory. fill may leave its write errors unchecked: the writer remembers them.
 func Stream(path string, fill func(*bufio.Writer) error) error {

@@ -154,10 +154,10 @@ func (c *FrameCheck) write(path, to string, v *view) (err error) {
 		c.ActualPNG, err = c.Actual.PNG()
 	}
 	if err == nil {
-		err = writeIfChanged(TextPath(to), text)
+		err = wholefile.WriteIfChanged(TextPath(to), text)
 	}
 	if err != nil {
 		return err
 	}
-	return writeIfChanged(to, c.ActualPNG)
+	return wholefile.WriteIfChanged(to, c.ActualPNG)
 }

@@ -1,7 +1,6 @@
 package golden
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -114,18 +113,11 @@ func (s Store) commit(path string) error {
 	for _, file := range files {
 		data, err := os.ReadFile(s.staged(file))
 		if err == nil {
-			err = writeIfChanged(file, data)
+			err = wholefile.WriteIfChanged(file, data)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func writeIfChanged(path string, data []byte) error {
-	if old, err := wholefile.Read(path, int64(len(data))); err == nil && bytes.Equal(old, data) {
-		return nil
-	}
-	return wholefile.Write(path, data)
 }

@@ -4,7 +4,6 @@
 package keepfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -63,10 +62,8 @@ func Create(path string) (file *os.File, kept string, err error) {
 
 // Write writes a file whole, and gives the new path of an earlier one that differs from it.
 func Write(path string, data []byte) (kept string, err error) {
-	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() {
-		if same, err := wholefile.Read(path, int64(len(data))); err == nil && bytes.Equal(same, data) {
-			return "", nil
-		}
+	if wholefile.Holds(path, data) {
+		return "", nil
 	}
 	if kept, err = SetAside(path); err != nil {
 		return "", err

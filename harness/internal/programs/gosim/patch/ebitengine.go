@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 //go:embed _ebitengine/*.go
@@ -76,7 +78,7 @@ func WriteEbitengine(overlay string, m Module) (string, error) {
 	maps.Copy(files, m.Texts)
 	write := func(data []byte) (path string, err error) {
 		path = filepath.Join(filepath.Dir(overlay), fmt.Sprintf("ebitengine-%016x", xxhash.Sum64(data)))
-		return path, writeIfChanged(path, data)
+		return path, wholefile.WriteIfChanged(path, data)
 	}
 	for place, text := range files {
 		if whole.Replace[place], err = write([]byte(text)); err != nil {

@@ -181,18 +181,11 @@ func Write(dir, goroot, goVersion string) (string, error) {
 	for place, text := range files {
 		path := filepath.Join(dir, strings.ReplaceAll(place, "/", "_"))
 		replace[filepath.Join(goroot, "src", place)] = path
-		if err := writeIfChanged(path, []byte(text)); err != nil {
+		if err := wholefile.WriteIfChanged(path, []byte(text)); err != nil {
 			return "", err
 		}
 	}
 	data, _ := json.Marshal(struct{ Replace map[string]string }{replace}) // it has only strings
 	path := filepath.Join(dir, "overlay.json")
-	return path, writeIfChanged(path, data)
-}
-
-func writeIfChanged(path string, data []byte) error {
-	if old, err := os.ReadFile(path); err == nil && slices.Equal(old, data) {
-		return nil
-	}
-	return wholefile.Write(path, data)
+	return path, wholefile.WriteIfChanged(path, data)
 }
