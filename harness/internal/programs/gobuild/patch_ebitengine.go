@@ -1,8 +1,6 @@
 package gobuild
 
 import (
-	"cmp"
-	"encoding/json"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -31,15 +29,7 @@ func (t *tool) patchEbitengine(overlay string) (string, error) {
 // Ebitengine by a folder beside the go.mod or go.work. Only the overlay has that folder, or that line.
 func (t *tool) moveOutOfCache(m *patch.Module) error {
 	const folder = ".treadlab-ebitengine"
-	var env struct{ GOWORK, GOMOD string }
-	out, err := t.run("env", "-json", "GOWORK", "GOMOD")
-	if err := cmp.Or(err, json.Unmarshal(out, &env)); err != nil {
-		return err
-	}
-	file, kind := env.GOWORK, "work"
-	if file == "" || file == "off" {
-		file, kind = env.GOMOD, "mod"
-	}
+	file, kind := t.mainFile()
 	text, err := t.run(kind, "edit", "-print", "-replace="+ebitengine+"=./"+folder, file)
 	if err != nil {
 		return err

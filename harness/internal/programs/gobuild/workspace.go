@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"go/build"
 	"go/version"
 	"os"
 	"path/filepath"
@@ -25,13 +24,18 @@ type modfile struct {
 	}
 }
 
+// mainFile gives the go.work or else the go.mod that the tool builds by, and the go command that edits it.
+func (t *tool) mainFile() (path, kind string) {
+	if work := t.goEnv.GOWORK; work != "" && work != "off" {
+		return work, "work"
+	}
+	return t.goEnv.GOMOD, "mod"
+}
+
 // replace has the tool build with another version of a module from now on. It does so through a workspace in the
 // cache, which has all that the user's own has. Each module keeps its go line, and so its code keeps its meaning.
 func (t *tool) replace(module, with, needsGo string) error {
-	own, kind := t.goEnv.GOWORK, "work"
-	if own == "" || own == "off" {
-		own, kind = t.goEnv.GOMOD, "mod"
-	}
+	own, kind := t.mainFile()
 	var f modfile
 	out, err := t.run(kind, "edit", "-json", own)
 	if err := cmp.Or(err, json.Unmarshal(out, &f)); err != nil {
@@ -46,6 +50,7 @@ func (t *tool) replace(module, with, needsGo string) error {
 		sums, _ := os.ReadFile(own + ".sum") // Go adds those that it lacks
 		err = cmp.Or(wholefile.Write(path+".sum", sums), wholefile.Write(path, []byte(text)))
 	}
+	t.goEnv.GOWORK = path
 	t.env, t.flags = append(t.env, "GOWORK="+path), append(t.flags, "-mod=readonly")
 	return err
 }
@@ -53,7 +58,7 @@ func (t *tool) replace(module, with, needsGo string) error {
 func (f modfile) asWorkspace(dir, needsGo string) string {
 	later := func(a, b string) string { return slices.MaxFunc([]string{"go" + a, "go" + b}, version.Compare)[2:] }
 	whole := func(path string) string {
-		if build.IsLocalImport(path) || !filepath.IsAbs(path) {
+		if !filepath.IsAbs(path) {
 			return filepath.Join(dir, path)
 		}
 		return path
