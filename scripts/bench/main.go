@@ -110,7 +110,9 @@ func runBenchmarks() error {
 		{"./netsim", "-bench", "Packets", "-cpu", "1"},
 		{"./netsim/proxy", "-bench", "."},
 		{"./harness/internal/report", "-bench", "5000"},
-		{"./cmd/treadlab", "-bench", "DiffBesideOdiff|Programs"},
+		{"./cmd/treadlab", "-bench", "DiffBesideOdiff"},
+		{"./harness/internal/programs/gosim", "-bench", "ThreePrograms"},
+		{"./harness/internal/programs/screen/vmguest", "-bench", "EbitenginePrograms"},
 	} {
 		cmd := exec.Command("go", append([]string{"test", "-run", "^$"}, args...)...)
 		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
