@@ -139,10 +139,11 @@ func spins() any {
 		}),
 	}
 	for i, done := range loops {
+		plain = false // before the timer, which on a busy machine may fire at once
 		time.AfterFunc(time.Millisecond, []func(){
 			func() { flag.Store(true) }, cancel, func() { mu.Lock(); locked = true; mu.Unlock() }, write("done"), func() { plain = true },
 		}[min(i, 4)])
-		for plain = false; !done(); {
+		for !done() {
 		}
 	}
 	return len(loops)
