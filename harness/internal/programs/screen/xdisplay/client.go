@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
 )
 
@@ -16,20 +18,17 @@ const (
 	// The numbers from which a server hands out those of its extensions' events and errors.
 	firstExtensionEvent = 64
 	firstExtensionError = 128
+	// batch is the most requests that X is sent before it has confirmed them. xgb would
+	// wait for X at 1,000, and Linux does at about 270 small writes to a socket.
+	batch = 64
 )
-
-// An extensionEvent is any extension's event. Only DAMAGE is asked for any.
-type extensionEvent []byte
-
-func (e extensionEvent) Bytes() []byte  { return e }
-func (e extensionEvent) String() string { return "an extension's event" }
 
 // xgb's own way to set up an extension writes to these tables, unlocked, while
 // other connections read them. So they are filled once, before any connection.
 func init() {
 	xgb.Logger.SetOutput(io.Discard) // what it logs also reaches the caller as an error
 	for code := firstExtensionEvent; code < 128; code++ {
-		xgb.NewEventFuncs[code] = func(b []byte) xgb.Event { return extensionEvent(b) }
+		xgb.NewEventFuncs[code] = damage.NotifyEventNew // no other extension is asked for any
 	}
 	for code := firstExtensionError; code < 256; code++ {
 		xgb.NewErrorFuncs[code] = xproto.RequestErrorNew
@@ -39,15 +38,46 @@ func init() {
 // A client is a connection to a display.
 type client struct {
 	x      *xgb.Conn
-	socket net.Conn
+	socket *link
 	screen *xproto.ScreenInfo
+
+	outbox      []func() // each makes one unchecked request
+	unconfirmed bool     // a batch is on its way
+	sentAt      time.Duration
+}
+
+// A confirmation ends each batch. It is the error of a request that must fail, since
+// xgb has no way to look for a reply without waiting, and gives errors among the events.
+type confirmation = xproto.PixmapError
+
+func (c *client) send(request func()) { c.outbox = append(c.outbox, request) }
+
+// flush sends the next batch.
+func (c *client) flush(now time.Duration) {
+	n := min(len(c.outbox), batch)
+	if n == 0 {
+		return
+	}
+	for _, request := range c.outbox[:n] {
+		request()
+	}
+	xproto.FreePixmap(c.x, xproto.PixmapNone)
+	c.outbox, c.unconfirmed, c.sentAt = c.outbox[n:], true, now
+}
+
+func (c *client) dropEvents() {
+	for {
+		if event, err := c.x.PollForEvent(); event == nil && err == nil {
+			return
+		}
+	}
 }
 
 func newClient(socket net.Conn) (*client, error) {
-	c := &client{socket: socket}
+	c := &client{socket: &link{Conn: socket}}
 	defer c.limitWait()()
 	var err error
-	if c.x, err = xgb.NewConnNet(&login{Conn: socket}); err != nil {
+	if c.x, err = xgb.NewConnNet(c.socket); err != nil {
 		_ = socket.Close()
 		return nil, fmt.Errorf("cannot connect to the display: %w", err)
 	}
@@ -64,6 +94,7 @@ func (c *client) limitWait() func() {
 func (c *client) close() {
 	_ = c.socket.Close()
 	c.x.Close()
+	c.dropEvents() // or xgb's reader could wait for room for ever
 }
 
 func (c *client) useExtension(name string) error {
@@ -80,13 +111,23 @@ func (c *client) useExtension(name string) error {
 	return nil
 }
 
-// A login puts a request with no password in place of xgb's first, which would have one from the user's own Xauthority file.
-type login struct {
+// A link is the socket as xgb has it.
+type link struct {
 	net.Conn
-	sent bool
+	sent   bool
+	broken atomic.Bool // which xgb does not tell
 }
 
-func (l *login) Write(b []byte) (int, error) {
+func (l *link) Read(b []byte) (int, error) {
+	n, err := l.Conn.Read(b)
+	if err != nil {
+		l.broken.Store(true)
+	}
+	return n, err
+}
+
+// Write puts a request with no password in place of xgb's first, which would have one from the user's own Xauthority file.
+func (l *link) Write(b []byte) (int, error) {
 	if l.sent {
 		return l.Conn.Write(b)
 	}

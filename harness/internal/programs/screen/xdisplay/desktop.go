@@ -6,49 +6,73 @@ import (
 	"image"
 	"math"
 	"net"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
-
-	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/jezek/xgb/xtest"
 )
 
 // Desktop is a display with one program on it. It stands in for a window
 // manager: the newest window goes to the top left corner and has the keyboard.
-// Its methods may be called from any goroutine.
+//
+// It acts only within [Desktop.Advance], and knows no time but what that is given, so it
+// works in virtual time too. Only [Connect] and [Desktop.Frame] wait for X.
+// Its methods may be called from any goroutine, and its fields belong to the caller of Advance.
 type Desktop struct {
-	*client
-	keyboard keyboard
-	paints   atomic.Uint64
+	// Refresh is the period in which at most one frame is counted. It starts as a 60th of a second.
+	Refresh time.Duration
+	// Frozen says that the program is stopped, so input stays in the queue.
+	Frozen bool
 
-	mu      sync.Mutex
-	windows []xproto.Window // those shown, the newest last
-	size    image.Point     // what each is given, or zero to leave them their own
-	shownAt time.Time       // of the newest
+	*client
+
+	mu  sync.Mutex
+	now time.Duration
+
+	sizes   map[xproto.Window]image.Point // of every child of the root
+	windows []xproto.Window               // those shown, the newest last
+	size    image.Point                   // what each is given, or zero to leave them their own
+	shownAt time.Duration                 // of the newest
+
+	painted int
+	drawn   moment // when the program was last seen to draw
+
+	keymap  keymap
+	inputs  []input
+	given   int                // inputs that X has yet to confirm
+	changes map[control]moment // the last press or release of each
+	typedAt time.Duration
+}
+
+// A moment is a time, and how many frames had been seen by then.
+type moment struct {
+	at     time.Duration
+	frames int
 }
 
 // Connect takes charge of a display that has no windows yet, and of the socket.
-func Connect(socket net.Conn) (*Desktop, error) {
+// Windows are given the size, unless it is zero.
+func Connect(socket net.Conn, size image.Point) (*Desktop, error) {
 	c, err := newClient(socket)
 	if err != nil {
 		return nil, err
 	}
-	d := &Desktop{client: c}
+	d := &Desktop{
+		Refresh: time.Second / 60, client: c, size: size, typedAt: -typeTime,
+		sizes: map[xproto.Window]image.Point{}, changes: map[control]moment{},
+	}
 	if err := d.setUp(); err != nil {
 		d.Close()
 		return nil, fmt.Errorf("cannot set up the display: %w", err)
 	}
-	go d.manage()
 	return d, nil
 }
 
 func (d *Desktop) setUp() error {
 	defer d.limitWait()()
-	if err := errors.Join(d.useExtension("XTEST"), d.useExtension("DAMAGE"), d.readKeyboard()); err != nil {
+	if err := errors.Join(d.checkFits(d.size), d.useExtension("XTEST"), d.useExtension("DAMAGE"), d.readKeymap()); err != nil {
 		return err
 	}
 	if _, err := damage.QueryVersion(d.x, 1, 1).Reply(); err != nil {
@@ -59,146 +83,109 @@ func (d *Desktop) setUp() error {
 		return err
 	}
 	root := d.screen.Root
-	return errors.Join(
-		damage.CreateChecked(d.x, id, xproto.Drawable(root), damage.ReportLevelRawRectangles).Check(),
-		xproto.ChangeWindowAttributesChecked(d.x, root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check(),
-		d.Move(image.Point{}),
-	)
+	xtest.FakeInput(d.x, xproto.MotionNotify, 0, 0, root, 0, 0, 0)
+	if err := damage.CreateChecked(d.x, id, xproto.Drawable(root), damage.ReportLevelRawRectangles).Check(); err != nil {
+		return err
+	}
+	d.dropEvents() // X begins by calling the whole screen damaged
+	return xproto.ChangeWindowAttributesChecked(d.x, root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check()
 }
 
-// Close ends the connection. The display goes on.
+// Close ends the connection, without waiting for X. The display goes on.
 func (d *Desktop) Close() { d.close() }
 
-// manage follows the windows until the connection ends. It passes over errors,
-// which only say that a window had closed before a request about it arrived.
-func (d *Desktop) manage() {
+// Advance handles the events that have been read from X so far, and then gives the input that is due.
+// It should be called whenever X has sent something, and every few milliseconds while input is waiting.
+// No more is read from X while 5,000 events wait for it.
+func (d *Desktop) Advance(now time.Duration) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.now = now
+	if err := d.handleEvents(); err != nil {
+		return err
+	}
+	if d.Frozen { // it may have been stopped while it had X to itself
+		d.sentAt = now
+	}
+	switch {
+	case d.waiting() > 0 && d.socket.broken.Load():
+		return errors.New("its display takes no input: it has closed the connection")
+	case d.waiting() > 0 && d.unconfirmed && now-d.sentAt > answerLimit:
+		return fmt.Errorf("its display takes no input: it has not answered for %v", answerLimit)
+	case d.unconfirmed:
+		return nil
+	}
+	err := d.giveInputs()
+	d.flush(now)
+	return err
+}
+
+// handleEvents passes over most errors, which only say that a window had closed before a request about it arrived.
+func (d *Desktop) handleEvents() error {
 	for {
-		event, err := d.x.WaitForEvent()
-		switch e := event.(type) {
+		event, err := d.x.PollForEvent()
+		if paint, ok := event.(damage.NotifyEvent); ok {
+			d.countPaint(paint.Area)
+		} else if event != nil {
+			d.manage(event)
+		}
+		switch err.(type) { //nolint:errorlint // xgb wraps none
+		case confirmation:
+			d.unconfirmed, d.given = false, 0
+		case xproto.ValueError:
+			return fmt.Errorf("its display has refused an input: %w", err)
 		case nil:
-			if err == nil {
-				return
+			if event == nil {
+				return nil
 			}
-		case extensionEvent:
-			d.paints.Add(1)
-		case xproto.MapNotifyEvent:
-			if !e.OverrideRedirect { // as menus and tooltips are
-				d.setShown(e.Window, true)
-			}
-		case xproto.UnmapNotifyEvent:
-			d.setShown(e.Window, false)
-		case xproto.ConfigureNotifyEvent:
-			if !e.OverrideRedirect && (e.X != 0 || e.Y != 0) {
-				d.place(e.Window, image.Point{})
-			}
-			d.holdSize(e.Window, image.Pt(int(e.Width), int(e.Height)))
 		}
 	}
 }
 
-func (d *Desktop) setShown(window xproto.Window, shown bool) {
+func (d *Desktop) countPaint(area xproto.Rectangle) {
+	d.painted += int(area.Width) * int(area.Height)
+	if d.drawn.frames == 0 || d.now/d.Refresh != d.drawn.at/d.Refresh {
+		d.drawn.frames++
+	}
+	d.drawn.at = d.now
+}
+
+// Painted is the area, in pixels, of all that has been drawn so far.
+func (d *Desktop) Painted() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.windows = slices.DeleteFunc(d.windows, func(w xproto.Window) bool { return w == window })
-	if shown {
-		d.windows, d.shownAt = append(d.windows, window), time.Now()
-		d.place(window, d.size)
-	}
-	if len(d.windows) > 0 {
-		xproto.SetInputFocus(d.x, xproto.InputFocusPointerRoot, d.windows[len(d.windows)-1], xproto.TimeCurrentTime)
-	}
+	return d.painted
 }
 
-// holdSize undoes a new window's own change of size. Ebitengine sets its size again just after it has shown the window.
-func (d *Desktop) holdSize(window xproto.Window, size image.Point) {
-	const settling = 2 * time.Second
+// Frames counts the periods of Refresh in which something was drawn, since a frame may be drawn in many pieces.
+func (d *Desktop) Frames() int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.size != (image.Point{}) && size != d.size && slices.Contains(d.windows, window) && time.Since(d.shownAt) < settling {
-		d.place(window, d.size)
-	}
+	return d.drawn.frames
 }
 
-// place moves a window to the corner, and gives it a size unless that is zero.
-func (d *Desktop) place(window xproto.Window, size image.Point) {
-	mask, values := uint16(xproto.ConfigWindowX|xproto.ConfigWindowY), []uint32{0, 0}
-	if size != (image.Point{}) {
-		mask |= xproto.ConfigWindowWidth | xproto.ConfigWindowHeight
-		values = append(values, uint32(size.X), uint32(size.Y))
-	}
-	xproto.ConfigureWindow(d.x, window, mask|xproto.ConfigWindowBorderWidth, append(values, 0))
-}
-
-func (d *Desktop) window() (xproto.Window, bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.windows) == 0 {
-		return 0, false
-	}
-	return d.windows[len(d.windows)-1], true
-}
-
-// HasWindow reports whether the program shows a window.
-func (d *Desktop) HasWindow() bool {
-	_, ok := d.window()
-	return ok
-}
-
-// Paints is a count that grows whenever anything is drawn.
-func (d *Desktop) Paints() uint64 { return d.paints.Load() }
-
-// Resize gives a size to the window, and to any that the program opens later.
-func (d *Desktop) Resize(size image.Point) error {
-	if err := d.checkFits(size); err != nil {
-		return err
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.size = size; len(d.windows) > 0 {
-		d.place(d.windows[len(d.windows)-1], size)
-	}
-	return nil
-}
-
-func (d *Desktop) checkFits(size image.Point) error {
-	if width, height := int(d.screen.WidthInPixels), int(d.screen.HeightInPixels); size.X > width || size.Y > height {
-		return fmt.Errorf("a window of %d x %d does not fit on its screen of %d x %d: start the peer with a size that large, and its screen will be too",
-			size.X, size.Y, width, height)
-	}
-	return nil
-}
-
-// Size is the window's.
-func (d *Desktop) Size() (image.Point, error) {
-	defer d.limitWait()()
-	window, ok := d.window()
-	if !ok {
-		return image.Point{}, rig.ErrNoWindow
-	}
-	g, err := xproto.GetGeometry(d.x, xproto.Drawable(window)).Reply()
-	if errors.As(err, new(xproto.DrawableError)) {
-		return image.Point{}, rig.ErrNoWindow
-	} else if err != nil {
-		return image.Point{}, fmt.Errorf("its display does not answer: %w", err)
-	}
-	size := image.Pt(int(g.Width), int(g.Height))
-	return size, d.checkFits(size)
-}
-
-// Frame is a picture of the window, with whatever menus are open over it.
+// Frame is a picture of the window, with whatever menus are open over it. It waits for X, so it is for real time only.
 func (d *Desktop) Frame() (*image.RGBA, error) {
-	defer d.limitWait()()
 	size, err := d.Size()
 	if err != nil {
 		return nil, err
 	}
+	defer d.limitWait()()
 	reply, err := xproto.GetImage(d.x, xproto.ImageFormatZPixmap, xproto.Drawable(d.screen.Root), 0, 0, uint16(size.X), uint16(size.Y), math.MaxUint32).Reply()
 	if err != nil {
 		return nil, fmt.Errorf("its display does not answer: %w", err)
 	}
-	pix := reply.Data // blue, green, red and a spare byte
-	for i := 0; i+3 < len(pix); i += 4 {
-		pix[i], pix[i+2], pix[i+3] = pix[i+2], pix[i], 0xff
+	return Picture(reply.Data, 4*size.X, size), nil
+}
+
+// Picture copies the top left corner of a screen. Its rows are stride bytes apart, and each pixel is blue, green, red and a spare byte.
+func Picture(pix []byte, stride int, size image.Point) *image.RGBA {
+	picture := image.NewRGBA(image.Rectangle{Max: size})
+	for y := range size.Y {
+		from, to := pix[y*stride:][:4*size.X], picture.Pix[y*picture.Stride:]
+		for i := 0; i < len(from); i += 4 {
+			to[i], to[i+1], to[i+2], to[i+3] = from[i+2], from[i+1], from[i], 0xff
+		}
 	}
-	return &image.RGBA{Pix: pix, Stride: 4 * size.X, Rect: image.Rectangle{Max: size}}, nil
+	return picture
 }

@@ -4,28 +4,26 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
-	"sync"
 
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 )
 
-// A Button is one of the mouse's. To X, a notch of the wheel is a click of a button too.
-type Button byte
+// A button is one of the mouse's. To X, a notch of the wheel is a click of a button too.
+type button byte
 
-// The buttons.
 const (
-	Left Button = iota + 1
-	Middle
-	Right
-	WheelUp
-	WheelDown
+	left button = iota + 1
+	middle
+	right
+	wheelUp
+	wheelDown
 )
 
-// keyboard knows where each symbol is on the display's US keyboard.
-type keyboard struct {
-	sync.Mutex
+// A keymap knows where each symbol is on the display's US keyboard.
+type keymap struct {
 	places map[Key]keyPlace
 	// spare has the key codes that the keyboard does not use, the longest unused first.
 	// They are lent to the symbols that it lacks.
@@ -37,13 +35,13 @@ type keyPlace struct {
 	shifted bool
 }
 
-func (d *Desktop) readKeyboard() error {
+func (d *Desktop) readKeymap() error {
 	setup := xproto.Setup(d.x)
 	reply, err := xproto.GetKeyboardMapping(d.x, setup.MinKeycode, byte(setup.MaxKeycode-setup.MinKeycode+1)).Reply()
 	if err != nil {
 		return err
 	}
-	k := &d.keyboard
+	k := &d.keymap
 	k.places = map[Key]keyPlace{}
 	code := setup.MinKeycode
 	for symbols := range slices.Chunk(reply.Keysyms, int(reply.KeysymsPerKeycode)) {
@@ -62,9 +60,7 @@ func (d *Desktop) readKeyboard() error {
 
 // find says where a symbol is, and first puts it on a spare key if it is nowhere.
 func (d *Desktop) find(key Key) (keyPlace, error) {
-	k := &d.keyboard
-	k.Lock()
-	defer k.Unlock()
+	k := &d.keymap
 	if place, ok := k.places[key]; ok {
 		return place, nil
 	}
@@ -73,26 +69,18 @@ func (d *Desktop) find(key Key) (keyPlace, error) {
 	}
 	place := keyPlace{code: k.spare[0]}
 	k.spare = append(k.spare[1:], place.code)
-	for other, at := range k.places {
-		if at == place {
-			delete(k.places, other)
-		}
-	}
+	maps.DeleteFunc(k.places, func(_ Key, at keyPlace) bool { return at == place })
 	k.places[key] = place
 	symbol := xproto.Keysym(key)
-	return place, xproto.ChangeKeyboardMappingChecked(d.x, 1, place.code, 2, []xproto.Keysym{symbol, symbol}).Check()
+	d.send(func() { xproto.ChangeKeyboardMapping(d.x, 1, place.code, 2, []xproto.Keysym{symbol, symbol}) })
+	return place, nil
 }
 
-func (d *Desktop) fake(event, detail byte, at image.Point) error {
-	defer d.limitWait()()
-	if err := xtest.FakeInputChecked(d.x, event, detail, 0, d.screen.Root, int16(at.X), int16(at.Y), 0).Check(); err != nil {
-		return fmt.Errorf("its display takes no input: %w", err)
-	}
-	return nil
+func (d *Desktop) fake(event, detail byte, at image.Point) {
+	d.send(func() { xtest.FakeInput(d.x, event, detail, 0, d.screen.Root, int16(at.X), int16(at.Y), 0) })
 }
 
-// SetKey presses or releases a key.
-func (d *Desktop) SetKey(key Key, down bool) error {
+func (d *Desktop) setKey(key Key, down bool) error {
 	place, err := d.find(key)
 	if err != nil {
 		return err
@@ -101,32 +89,29 @@ func (d *Desktop) SetKey(key Key, down bool) error {
 	if down {
 		event = xproto.KeyPress
 	}
-	return d.fake(event, byte(place.code), image.Point{})
+	d.fake(event, byte(place.code), image.Point{})
+	return nil
 }
 
-// SetCharacter presses or releases the key that types r, with Shift if it needs that.
-func (d *Desktop) SetCharacter(r rune, down bool) error {
+// setCharacter presses or releases the key that types r, with Shift if it needs that.
+func (d *Desktop) setCharacter(r rune, down bool) error {
 	key := keyOfRune(r)
 	place, err := d.find(key)
 	switch {
 	case err != nil:
 		return err
 	case !place.shifted:
-		return d.SetKey(key, down)
+		return d.setKey(key, down)
 	case down:
-		return errors.Join(d.SetKey(shift, true), d.SetKey(key, true))
+		return errors.Join(d.setKey(shift, true), d.setKey(key, true))
 	}
-	return errors.Join(d.SetKey(key, false), d.SetKey(shift, false))
+	return errors.Join(d.setKey(key, false), d.setKey(shift, false))
 }
 
-// SetButton presses or releases a button of the mouse.
-func (d *Desktop) SetButton(button Button, down bool) error {
+func (d *Desktop) setButton(b button, down bool) {
 	event := byte(xproto.ButtonRelease)
 	if down {
 		event = xproto.ButtonPress
 	}
-	return d.fake(event, byte(button), image.Point{})
+	d.fake(event, byte(b), image.Point{})
 }
-
-// Move puts the mouse at a point of the window.
-func (d *Desktop) Move(to image.Point) error { return d.fake(xproto.MotionNotify, 0, to) }

@@ -35,7 +35,7 @@ const startLimit = time.Minute
 
 // Config describes a display to [Start].
 type Config struct {
-	// Size is the screen's, or zero for [DefaultSize].
+	// Size is that of a window for which the screen must have room, or zero.
 	Size image.Point
 	// Env is Xvfb's environment, or nil for this process's.
 	Env []string
@@ -60,6 +60,14 @@ func CheckInstalled() error {
 	return nil
 }
 
+// Args are Xvfb's for a display whose screen has room for a window, and is no smaller than [DefaultSize].
+func Args(number int, window image.Point) []string {
+	return []string{
+		fmt.Sprint(":", number), "-screen", "0", fmt.Sprintf("%dx%dx24", max(window.X, DefaultSize.X), max(window.Y, DefaultSize.Y)),
+		"-nolisten", "tcp", "-nolisten", "unix", "-listen", "local", "-noreset", "-nocursor", "-s", "0",
+	}
+}
+
 // Start starts a display and waits until it is ready. The display ends with this process.
 func Start(ctx context.Context, c Config) (*Server, error) {
 	if err := CheckInstalled(); err != nil {
@@ -81,9 +89,7 @@ func Start(ctx context.Context, c Config) (*Server, error) {
 }
 
 func (s *Server) start(ctx context.Context, c Config) error {
-	size := cmp.Or(c.Size, DefaultSize)
-	cmd := exec.Command("Xvfb", fmt.Sprint(":", s.number), "-displayfd", "3", "-screen", "0", fmt.Sprintf("%dx%dx24", size.X, size.Y),
-		"-nolisten", "tcp", "-nolisten", "unix", "-listen", "local", "-noreset", "-nocursor", "-s", "0")
+	cmd := exec.Command("Xvfb", append(Args(s.number, c.Size), "-displayfd", "3")...)
 	if !c.Private {
 		if err := s.makeAuthority(); err != nil {
 			return err
