@@ -3,6 +3,7 @@ package programs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,14 +17,18 @@ import (
 const (
 	// targetFormat has a program's name, its manifest's folder and a clock.
 	targetFormat = "%q in %q for %s time"
-	// productFormat has a gobuild.Binary.
-	productFormat = "%q %t"
+	// productFormat has a gobuild.Binary, and then the cause and the message of a gobuild.Unfit, which may be empty.
+	productFormat = "%q %t %q %q"
 )
 
 func (s *session) build(p *manifest.Program, clock gobuild.Clock) (binary gobuild.Binary, err error) {
 	product, err := s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, clock)))
+	var why, message string
 	if err == nil {
-		_, err = fmt.Sscanf(product, productFormat, &binary.Path, &binary.Ebitengine)
+		_, err = fmt.Sscanf(product, productFormat, &binary.Path, &binary.Ebitengine, &why, &message)
+	}
+	if why != "" {
+		err = &gobuild.Unfit{Why: why, Err: errors.New(message)}
 	}
 	return binary, err
 }
@@ -47,10 +52,14 @@ func Build(ctx context.Context, target runner.Target, b runner.Building) (string
 	if err != nil {
 		return "", err
 	}
-	return aloud(name, b.Say, func() (string, error) {
+	product, err := aloud(name, b.Say, func() (string, error) {
 		binary, err := gobuild.Build(ctx, p, clock, into, b.Depends)
-		return fmt.Sprintf(productFormat, binary.Path, binary.Ebitengine), err
+		return fmt.Sprintf(productFormat, binary.Path, binary.Ebitengine, "", ""), err
 	})
+	if unfit, ok := errors.AsType[*gobuild.Unfit](err); ok {
+		return fmt.Sprintf(productFormat, "", false, unfit.Why, err), nil
+	}
+	return product, err
 }
 
 // aloud tells how a build is going. It is silent about one that finds little to do.

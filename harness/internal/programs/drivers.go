@@ -2,6 +2,7 @@ package programs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,34 +12,45 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
-// driverFor gives the first that can run a program on the test's clock. A command
+// driversFor lists those that can run a program on the test's clock, the best first. A command
 // that none can run in virtual time puts the test in real time.
-func (s *session) driverFor(drivers []driver.Driver, p *manifest.Program) (driver.Driver, error) {
-	on := func(realTime bool) int {
-		return slices.IndexFunc(drivers, func(d driver.Driver) bool {
+func (s *session) driversFor(drivers []driver.Driver, p *manifest.Program) ([]driver.Driver, error) {
+	on := func(realTime bool) []driver.Driver {
+		return slices.DeleteFunc(slices.Clone(drivers), func(d driver.Driver) bool {
 			can := d.Can()
-			return can.RealTime == realTime && (can.Go && p.Go != "" || can.Commands && p.Go == "")
+			return can.RealTime != realTime || p.Go != "" && !can.Go || p.Go == "" && !can.Commands
 		})
 	}
-	i := on(s.lab.RealTime())
-	if i < 0 && p.Go == "" && on(true) >= 0 {
-		if err := s.lab.UseRealTime(); err != nil {
-			return nil, fmt.Errorf("%s is a command, which needs real time, but %w", p.Name, err)
-		}
-		i = on(true)
+	if able := on(s.lab.RealTime()); len(able) > 0 {
+		return able, nil
 	}
-	if i < 0 {
+	if p.Go != "" || len(on(true)) == 0 {
 		return nil, script.Skip("programs need Linux and, for virtual time, amd64 or arm64")
 	}
-	return drivers[i], nil
+	if err := s.lab.UseRealTime(); err != nil {
+		return nil, fmt.Errorf("%s is a command, which needs real time on this machine, but %w", p.Name, err)
+	}
+	s.lab.Recorder.SetNotice(fmt.Sprintf("%s is a command, and only Linux on amd64 can run one in virtual time. Here its tests run in real time, so they do not repeat exactly.", p.Name))
+	return on(true), nil
 }
 
 // prepare picks the driver and finds the binary, or says why the program cannot run in this test.
 func (p *player) prepare(drivers []driver.Driver) error {
-	d, err := p.session.driverFor(drivers, p.program)
-	if err != nil {
-		return err
+	able, err := p.session.driversFor(drivers, p.program)
+	for i, d := range able {
+		err = p.prepareWith(d)
+		unfit, ok := errors.AsType[*gobuild.Unfit](err)
+		if !ok || i == len(able)-1 {
+			break
+		}
+		if !slices.ContainsFunc(p.session.players, func(other *player) bool { return other.program == p.program }) {
+			p.session.lab.Recorder.Note(fmt.Sprintf("%s is traced as an ordinary build, which is slower than Go's patched runtime, since %s.", p.program.Name, unfit.Why))
+		}
 	}
+	return err
+}
+
+func (p *player) prepareWith(d driver.Driver) (err error) {
 	switch p.can = d.Can(); {
 	case p.launch.Clock != driver.Skew{} && !p.can.WrongClock:
 		return p.session.lacks("the option clock")

@@ -60,9 +60,11 @@ func (w window) Frame(picture bool) (rig.Frame, error) {
 }
 
 func (p *player) whyNoWindow() string {
-	hint := ". Let time pass until it has called RunGame, or check its arguments"
+	hint := ". Let time pass until it has opened one, as with lab:wait, or check its arguments"
 	if p.Lab.RealTime() {
 		hint = ". Check its arguments, or wait longer"
+	} else if p.machine.Sounds != nil { // only Ebitengine's host hears them
+		hint = ". Let time pass until it has called RunGame, or check its arguments"
 	}
 	return hint + p.output.lastLines()
 }

@@ -75,6 +75,9 @@ func (r *Recorder) SetDigest(digest string) { r.result.Digest = digest }
 // SetRealTime says that the test ran on the wall clock.
 func (r *Recorder) SetRealTime() { r.result.RealTime = true }
 
+// SetNotice tells the user, on the console too, that the test runs otherwise than its script asks.
+func (r *Recorder) SetNotice(text string) { r.result.Notice = text }
+
 func (r *Recorder) now() result.Seconds { return result.SecondsOf(r.clock()) }
 
 // Print records a line that the script printed.
@@ -157,7 +160,7 @@ func (r *Recorder) Finish(t *result.Test) error {
 	}
 	r.result.Output = r.output.String()
 	t.VirtualSeconds, t.Digest, t.Detail = r.now(), r.result.Digest, r.result.Detail
-	t.RealTime = r.result.RealTime
+	t.RealTime, t.Notice = r.result.RealTime, r.result.Notice
 	t.Findings, t.Metrics, t.Goldens = r.result.Findings, r.result.Metrics, r.result.Goldens
 	r.finishRows()
 	r.finishHeatmaps()

@@ -52,6 +52,7 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 	analysis.AssignCases(r.Run, r.results(), r.reshelve)
 	all, seeds := &analysis.Histories{Scripts: r.Run.Scripts}, make([]uint64, 0, r.Len())
 	var tables rowTables
+	var notices []string
 	for t := range r.results() {
 		t.DeriveCause()
 		r.Summary.Add(t)
@@ -59,10 +60,14 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 		if t.Status != result.Skipped {
 			tables.add(t, r.rows.extents[t.Index])
 		}
+		if t.Notice != "" && !slices.Contains(notices, t.Notice) {
+			notices = append(notices, t.Notice)
+		}
 		seeds = append(seeds, t.Seed)
 	}
 	e := &r.Experiment
 	*e, r.rows.tooMany = Experiment{Experiment: all.Experiment(r.Run), Tables: tables.list}, tables.tooMany
+	e.Warnings = append(e.Warnings, notices...)
 	r.addPictures()
 	if r.Run.Selection.Sweep {
 		r.Sweep = all.Sweep(seeds)

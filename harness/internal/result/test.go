@@ -51,6 +51,8 @@ type Test struct {
 
 	// RealTime says that VirtualSeconds passed on the wall clock. Such a test has no digest.
 	RealTime bool `json:"real_time,omitempty"`
+	// Notice says how the test ran otherwise than its script asks, even if it passed.
+	Notice string `json:"notice,omitempty"`
 	// Params has those of --param that the test read.
 	Params Params `json:"params,omitempty"`
 	// CountsIn has the cases that the result belongs to, if other seeds read parameters that it did not.

@@ -16,7 +16,7 @@ func (p *Peer) Screen() (Screen, error) {
 	if err == nil && process.Screen != nil {
 		return process.Screen, nil
 	}
-	return nil, cmp.Or(err, fmt.Errorf("%s has no screen; an Ebitengine game has one, and any other program gets one in real time by screen = true in treadlab.toml", p))
+	return nil, cmp.Or(err, fmt.Errorf("%s has no screen; an Ebitengine game has one, and any other program gets one by screen = true in treadlab.toml", p))
 }
 
 // Frame looks at the peer's screen for a script, and makes findings of what is wrong with it.

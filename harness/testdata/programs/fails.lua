@@ -15,7 +15,7 @@ fails([[panic finding on ann at 1s: it crashed:\s+panic: assignment to entry in 
 fails([[all goroutines are asleep - deadlock[\s\S]*guest/main.go]], "deadlock")
 fails([[limit finding .* 32 MiB without a pause]], "flood")
 fails([[limit of 4096 open sockets]], "sockets")
-fails([[tried to start the child process /bin/sleep]], "child")
+fails([[tried to start the child process /bin/sleep.*traced = true]], "child")
 fails([[exited with code 2. Its last lines:\s+goodbye]], "exit", "a", "b")
 
 it([[bad_state finding .* needs a "tick"]], function()

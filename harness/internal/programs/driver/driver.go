@@ -14,7 +14,7 @@ import (
 // A Driver is one way to run programs. Each peer gets the first that can run its program on the test's clock.
 type Driver interface {
 	Can() Abilities
-	// Prepare finds or builds a program for a new peer.
+	// Prepare finds or builds a program for a new peer. A [gobuild.Unfit] passes the program on to the next driver.
 	Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Binary, error)) (Machine, error)
 }
 

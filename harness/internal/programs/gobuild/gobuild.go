@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"go/build"
+	"go/version"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -32,7 +33,7 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
-	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD string }
+	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED string } //nolint:staticcheck // as go env names them
 	// flags go to list and build, and note ends the error of a build.
 	flags []string
 	note  string
@@ -53,6 +54,16 @@ type Binary struct {
 	// Ebitengine says that it has that engine in it, and so a screen.
 	Ebitengine bool
 }
+
+// Unfit is the error of a program that cannot have the patched runtime, though an ordinary build may serve.
+type Unfit struct {
+	// Why is such as "it needs cgo".
+	Why string
+	// Err is for where nothing can run an ordinary build.
+	Err error
+}
+
+func (u *Unfit) Error() string { return u.Err.Error() }
 
 // Build builds a program into a folder. It tells depends of each
 // file and folder whose change calls for another build.
@@ -111,8 +122,8 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
 		return err
 	})
-	if err != nil && clock == Virtual {
-		err = t.blameCgo(err)
+	if err != nil {
+		err = t.blameCgo(err, clock)
 	}
 	return hasScreen, err
 }
@@ -135,7 +146,7 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 	if t.path, err = exec.LookPath("go"); err != nil {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
-	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD")
+	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD", "CGO_ENABLED")
 	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
 }
 
@@ -180,6 +191,9 @@ func (t *tool) patchGo() (overlay string, err error) {
 	}
 	t.path = filepath.Join(root, "bin", "go")
 	t.env = append(t.env, "CGO_ENABLED=0", "GOROOT="+root, "GOTOOLCHAIN=local", "GOFLAGS="+strings.ReplaceAll(env.GOFLAGS, "-mod=mod", "-mod=readonly"))
-	version, _, _ := strings.Cut(env.GOVERSION, " ")
-	return patch.Write(filepath.Dir(root), root, version)
+	release, _, _ := strings.Cut(env.GOVERSION, " ")
+	if overlay, err = patch.Write(filepath.Dir(root), root, release); err != nil && !slices.Contains(patch.Releases, version.Lang(release)) {
+		err = &Unfit{Why: "this treadlab has no patch for " + release, Err: err}
+	}
+	return overlay, err
 }

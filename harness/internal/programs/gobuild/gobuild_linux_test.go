@@ -22,12 +22,10 @@ func TestAProgramThatCannotBeBuiltSaysWhy(t *testing.T) {
 	p := labtest.New(t,
 		"go.mod", "module m\n\ngo 1.25\n",
 		"typo/main.go", "package main\n\nfunc main() { prnt() }\n",
-		"c/main.go", "package main\n\n// int one() { return 1; }\nimport \"C\"\n\nfunc main() { C.one() }\n",
 		"library/lib.go", "package library\n",
-		"treadlab.toml", "[programs]\ntypo.go = './typo'\nc.go = './c'\nlibrary.go = './library'\ngone.go = './gone'\nforeign.go = 'nowhere.invalid/game'\n",
+		"treadlab.toml", "[programs]\ntypo.go = './typo'\nlibrary.go = './library'\ngone.go = './gone'\nforeign.go = 'nowhere.invalid/game'\n",
 		"a.lua", `for says, name in pairs {
   ["treadlab.toml:2: .*\"typo\" does not build(?s:.*)main.go:3:15: undefined: prnt"] = "typo",
-  ["needs cgo for m/c.*tags.*real_time"] = "c",
   ["is package library, and a program must be package main"] = "library",
   ["there is no folder ./gone"] = "gone",
   ["nowhere.invalid/game(?s:.*)go get"] = "foreign",

@@ -57,7 +57,10 @@ func (t tool) usingCgo() (packages []listed) {
 }
 
 // blameCgo explains a failed build whose errors are about a package that uses cgo.
-func (t *tool) blameCgo(err error) error {
+func (t *tool) blameCgo(err error, clock Clock) error {
+	if clock == Real && t.goEnv.CGO_ENABLED == "1" {
+		return err
+	}
 	var names []string
 	for _, p := range t.usingCgo() {
 		if len(p.GoFiles) == 0 || strings.Contains(err.Error(), p.ImportPath) || strings.Contains(err.Error(), "undefined: "+p.Name+".") {
@@ -67,6 +70,10 @@ func (t *tool) blameCgo(err error) error {
 	if names == nil {
 		return err
 	}
-	return fmt.Errorf("it needs cgo for %s, and C code cannot run in virtual time. Leave that code out with tags = [...], "+
-		"or begin the test with lab:real_time(), which makes an ordinary build. Without cgo, %w", strings.Join(names, ", "), err)
+	why := "it needs cgo for " + strings.Join(names, ", ")
+	if clock == Real {
+		return fmt.Errorf("%s, and cgo is off. Install a C compiler, and leave CGO_ENABLED unset. Without cgo, %w", why, err)
+	}
+	return &Unfit{Why: why, Err: fmt.Errorf("%s, and on this machine C code cannot run in virtual time. Leave that code out with tags = [...], "+
+		"or begin the test with lab:real_time(), which makes an ordinary build. Without cgo, %w", why, err)}
 }

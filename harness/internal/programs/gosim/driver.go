@@ -24,9 +24,14 @@ func (Driver) Can() driver.Abilities {
 
 // Prepare implements driver.Driver.
 func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Binary, error)) (driver.Machine, error) {
+	if p.Traced {
+		return driver.Machine{}, &gobuild.Unfit{Why: "it has traced = true",
+			Err: fmt.Errorf("%s: %s has traced = true, which needs Linux on amd64. Call lab:real_time() before the first peer", p.Where, p.Name)}
+	}
 	binary, err := build(gobuild.Virtual)
 	if err == nil && p.Screen != nil && *p.Screen && !binary.Ebitengine {
-		err = fmt.Errorf("%s does not use Ebitengine, so its screen needs real time. Call lab:real_time() before the first peer", p.Name)
+		err = &gobuild.Unfit{Why: "it has a screen, and does not use Ebitengine",
+			Err: fmt.Errorf("%s does not use Ebitengine, so its screen needs real time. Call lab:real_time() before the first peer", p.Name)}
 	}
 	m := &machine{program: p, binary: binary}
 	ready := driver.Machine{Binary: binary.Path, HasScreen: binary.Ebitengine, Start: m.start}

@@ -51,6 +51,8 @@ type Program struct {
 	Go      string
 	Tags    []string
 	LDFlags string
+	// Traced asks for an ordinary build in virtual time too, in place of the patched runtime.
+	Traced  bool
 	Command []string
 	Screen  *bool
 	Files   []string
@@ -60,13 +62,13 @@ type Program struct {
 
 var (
 	topKeys     = []string{"programs", "version", "date"}
-	programKeys = []string{"go", "tags", "ldflags", "command", "screen", "files", "crash"}
+	programKeys = []string{"go", "tags", "ldflags", "traced", "command", "screen", "files", "crash"}
 	// wants says what a key takes, in place of the decoder's words about Go types.
 	wants = map[string]string{
 		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
 		"ldflags": `a string, such as "-X main.version=1.2"`, "date": "a day such as 2026-01-31, or a time such as 2026-01-31T18:00:00Z",
-		"crash": `a regular expression in a string, such as "^Error: "`,
+		"crash": `a regular expression in a string, such as "^Error: "`, "traced": "true or false",
 	}
 	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 	goodTag  = regexp.MustCompile(`^[\w.]+$`)
@@ -177,6 +179,8 @@ func (p *Program) validate() error {
 		return fmt.Errorf("needs one main package in go, and not %q", p.Go)
 	case p.Go == "" && (p.Tags != nil || p.LDFlags != ""):
 		return errors.New("has tags or ldflags, which are for a go program")
+	case p.Go == "" && p.Traced:
+		return errors.New("has traced, which is for a go program; a command in virtual time is always traced, so take that line out")
 	case slices.ContainsFunc(p.Tags, func(tag string) bool { return !goodTag.MatchString(tag) }):
 		return errors.New(`has a tag that is not one word; write tags = ["one", "two"]`)
 	}

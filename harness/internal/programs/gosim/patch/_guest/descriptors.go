@@ -143,6 +143,10 @@ func simServeSocket(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Err
 		}
 		return simPassOn(trap, n, p)
 	case SYS_SOCKET:
+		if n[0] == AF_UNIX {
+			simRefuse("open a Unix socket")
+			return 0, EAFNOSUPPORT
+		}
 		slot, _, errno := simAsk(simHeader{Op: SYS_SOCKET, A: int64(n[0])<<32 | int64(uint32(n[2])), B: int32(n[1] & 0xf)}, nil)
 		if n[1]&0xf == SOCK_STREAM {
 			return simOpen(slot, simStream, n[1], errno)

@@ -94,9 +94,9 @@ func simAsk(h simHeader, parts ...[]byte) (result int, answer []byte, errno Errn
 // simWarn tells the user of something that is not modelled.
 func simWarn(text string) { simTell(simHeader{Op: simOpWarning}, []byte(text)) }
 
-// simRefuse tells the user of something that a program in virtual time cannot do.
+// simRefuse tells the user of something that a program with the patched runtime cannot do.
 func simRefuse(what string) Errno {
-	simWarn("it tried to " + what + ", which a program in virtual time cannot do")
+	simWarn("it tried to " + what + ", which Go's patched runtime cannot do. Give the program traced = true in treadlab.toml")
 	return ENOSYS
 }
 
