@@ -20,13 +20,13 @@ type options = labtest.Options
 
 var guestFolder, _ = filepath.Abs("../../testdata/programs/guest")
 
-// project has a script, a.lua, which can call guest(name, args...) and sh(name, text).
+// project has a script, a.lua, which can call guest(name, args...) and, in real time, sh(name, text).
 func project(t *testing.T, script string) *labtest.Project {
 	t.Parallel()
 	return labtest.New(t,
 		"treadlab.toml", fmt.Sprintf("[programs]\nguest.go = %q\nsh = { command = ['sh', '-c'], crash = '^SCRIPT ERROR' }\n", guestFolder),
 		"a.lua", `local function guest(name, ...) return lab:peer(name, { program = "guest", args = { ... } }) end `+
-			`local function sh(name, text) return lab:peer(name, { program = "sh", args = { text } }) end `+script)
+			`local function sh(name, text) lab:real_time() return lab:peer(name, { program = "sh", args = { text } }) end `+script)
 }
 
 func TestLongOutputPassesInLittleMemory(t *testing.T) {
@@ -209,7 +209,7 @@ func TestACommandThatChangesDuringARunIsRefused(t *testing.T) {
 	labtest.NeedNamespaces(t)
 	t.Parallel()
 	p := labtest.New(t, "treadlab.toml", "[programs.p]\ncommand = ['./game']\n", "game", "#!/bin/sh\necho >>$0\necho up\n",
-		"a.lua", `it("t", function() lab:peer("p", { program = "p" }):wait_output("up", "1m") end)`)
+		"a.lua", `it("t", function() lab:real_time() lab:peer("p", { program = "p" }):wait_output("up", "1m") end)`)
 	if err := os.Chmod(p.Path("game"), 0o755); err != nil {
 		t.Fatal(err)
 	}

@@ -1,3 +1,5 @@
+before_each(function() lab:real_time() end)
+
 local function sh(name, script, options)
   options = options or {}
   options.program, options.args = "sh", { script }

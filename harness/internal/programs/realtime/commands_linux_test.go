@@ -27,7 +27,7 @@ func TestCommandsRunInNamespaces(t *testing.T) {
 
 func TestACommandSaysWhatItLacks(t *testing.T) {
 	p := commands(t)
-	p.Put("a.lua", `it("a", function() lab:peer("ann", { program = "blind", args = { "echo no luck; read line" } }):key("a") lab:wait("500ms") end)`)
+	p.Put("a.lua", `it("a", function() lab:real_time() lab:peer("ann", { program = "blind", args = { "echo no luck; read line" } }):key("a") lab:wait("500ms") end)`)
 	denied := p.Command("native.lua", options{Grep: []string{"SIGTERM"}})
 	cmd := exec.Command("unshare", append([]string{"--user", "--map-root-user", "sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh"}, denied.Args...)...)
 	cmd.Dir = denied.Dir
@@ -54,7 +54,7 @@ func TestNoDisplayOrNamespaceOutlivesAKilledRun(t *testing.T) {
 	labtest.Need(t, "Xvfb")
 	mark := fmt.Sprint("mark-", time.Now().UnixNano())
 	p.Put("a.lua", `it("draws", function() local ann = lab:peer("ann", { program = "screen" }) lab:wait("1s") ann:pixel(0, 0) end)
-it("waits", function() lab:peer("ann", { program = "blind", args = { "setsid sh -c 'sleep 999; :' `+mark+` & wait" } }) lab:wait("1m") end)`)
+it("waits", function() lab:real_time() lab:peer("ann", { program = "blind", args = { "setsid sh -c 'sleep 999; :' `+mark+` & wait" } }) lab:wait("1m") end)`)
 	run := p.Start("a.lua", options{Jobs: 1})
 	run.Until("the command runs", func() bool { return len(labtest.ProcessesWith(mark)) >= 2 })
 	all := descendants(labtest.Process(run.Cmd.Process.Pid))
@@ -71,12 +71,13 @@ it("waits", function() lab:peer("ann", { program = "blind", args = { "setsid sh 
 func TestATestInRealTimeKeepsItsMomentsOnRequest(t *testing.T) {
 	p := commands(t)
 	p.Put("a.lua", `it("a", function()
+  lab:real_time()
   lab:peer("ann", { program = "sh", args = { "echo warning: no map; sleep 100" } }):wait_output("map", "10s")
   error("no")
 end)`)
 	plain, kept := p.Run("a.lua", options{}).Fails().Tests[0], p.Run("a.lua", options{Steps: true}).Fails().Tests[0]
 	labtest.Contains(t, plain.Error+plain.Steps.Note, "s: warning: no map", "only under --steps")
-	if len(plain.Steps.Calls) != 3 || plain.Steps.Moments != nil || kept.Steps.Moments == nil {
+	if len(plain.Steps.Calls) != 4 || plain.Steps.Moments != nil || kept.Steps.Moments == nil {
 		t.Errorf("the steps are %+v, and under --steps %+v", plain.Steps, kept.Steps)
 	}
 }

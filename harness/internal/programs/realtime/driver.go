@@ -12,6 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 )
 
 // Driver runs any program on the wall clock.
@@ -37,7 +38,7 @@ func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Bi
 	var m *Machine
 	ready.Start = func(l driver.Launch) (_ driver.Process, err error) {
 		if m == nil {
-			if m, err = NewMachine(l.Peer); err != nil {
+			if m, err = NewMachine(l.Peer, layoutOf(p, ready.Binary, l.Home)); err != nil {
 				return driver.Process{}, err
 			}
 		}
@@ -51,6 +52,15 @@ func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Bi
 		return m.launch(l, append([]string{filepath.Join(l.Home, name)}, l.Args...), ready.HasScreen)
 	}
 	return ready, err
+}
+
+// layoutOf keeps the paths of all that a program needs, any of which may be under /tmp.
+func layoutOf(p *manifest.Program, binary, home string) namespaces.Layout {
+	shown := filepath.SplitList(os.Getenv("PATH"))
+	if whole, err := filepath.EvalSymlinks(binary); err == nil && p.Go == "" { // a build is in the peer's folder
+		shown = append(shown, binary, filepath.Dir(binary), filepath.Dir(whole))
+	}
+	return namespaces.Layout{Home: home, Writable: []string{home, p.Dir}, Shown: shown}
 }
 
 func (m *Machine) launch(l driver.Launch, command []string, hasScreen bool) (driver.Process, error) {

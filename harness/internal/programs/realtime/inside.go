@@ -55,7 +55,6 @@ func keep() error {
 	if err != nil {
 		return err
 	}
-	syscall.Umask(0o022) // whatever the lab's own is
 	k := &inside{lab: lab}
 	type received struct {
 		request
@@ -92,8 +91,8 @@ func keep() error {
 
 func (k *inside) serve(r request, files []*os.File) (a answer, err error) {
 	switch {
-	case r.SetUp != "":
-		return setUpMachine(r.SetUp)
+	case r.SetUp != nil:
+		return setUpMachine(*r.SetUp)
 	case r.Address.IsValid():
 		err = setAddress(r.Address)
 	case r.Display != nil:

@@ -8,11 +8,11 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 )
 
 // keeperMark, in the environment, makes this program a keeper.
@@ -43,16 +43,10 @@ func startKeeper() (*keeper, error) {
 	}
 	cmd.Env = []string{keeperMark + "=1", "PATH=" + os.Getenv("PATH"), "GOMAXPROCS=1"}
 	cmd.ExtraFiles = []*os.File{theirs}
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWUTS | unix.CLONE_NEWIPC,
-		// The user stays who they are, since some games refuse to run as root.
-		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_RAW, unix.CAP_NET_BIND_SERVICE},
-	}
+	cmd.SysProcAttr = namespaces.Attr()
 	if k.process, err = child.Start(cmd); err != nil {
 		_ = k.channel.Close()
-		return nil, denied(errors.Unwrap(err))
+		return nil, namespaces.Denied(errors.Unwrap(err))
 	}
 	go k.listen()
 	return k, nil

@@ -4,13 +4,13 @@ package realtime
 
 import (
 	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"os"
 
 	"github.com/gopacket/gopacket"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
 	"github.com/treadlab/treadlab/netsim"
@@ -36,13 +36,14 @@ type Machine struct {
 }
 
 // NewMachine makes the namespaces of a peer of a test in real time. They end with the test.
-func NewMachine(peer *rig.Peer) (*Machine, error) {
+// The layout is given its name.
+func NewMachine(peer *rig.Peer, layout namespaces.Layout) (*Machine, error) {
 	k, err := startKeeper()
 	if err != nil {
 		return nil, err
 	}
 	m := &Machine{peer: peer, clock: peer.Lab.Network.Wall(), host: peer.Host, keeper: k, frame: gopacket.NewSerializeBuffer()}
-	if err := m.setUp(); err != nil {
+	if err := m.setUp(layout); err != nil {
 		m.Close()
 		return nil, err
 	}
@@ -52,13 +53,14 @@ func NewMachine(peer *rig.Peer) (*Machine, error) {
 	return m, nil
 }
 
-func (m *Machine) setUp() error {
-	answer, files, err := m.keeper.ask(request{SetUp: m.host.Name()})
+func (m *Machine) setUp(layout namespaces.Layout) error {
+	layout.Name = m.host.Name()
+	answer, files, err := m.keeper.ask(request{SetUp: &layout})
 	if errors.Is(err, errKeeperGone) {
 		return err
 	}
 	if err != nil {
-		return denied(err)
+		return namespaces.Denied(err)
 	}
 	m.wire = files[0]
 	defer closeAll(files[1:])
@@ -102,15 +104,6 @@ func (m *Machine) Close() {
 		_ = m.names.Close()
 	}
 	_ = m.wire.Close()
-}
-
-// denied explains a failure to make or set up namespaces.
-func denied(cause error) error {
-	return fmt.Errorf(`this machine does not let the lab make namespaces (%w).
-A program in real time gets a network of its own in an unprivileged user namespace, and never uses the machine's. To allow that:
-  in Docker:              docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
-  on Ubuntu 24.04 and up: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-  elsewhere:              sudo sysctl user.max_user_namespaces=15000, and kernel.unprivileged_userns_clone=1 if there is such a setting`, cause)
 }
 
 func closeAll(files []*os.File) {

@@ -10,14 +10,13 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"unsafe"
 
 	"github.com/vishvananda/netlink"
 	"golang.org/x/sys/unix"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -25,13 +24,11 @@ import (
 
 const interfaceName = "eth0"
 
-func setUpMachine(name string) (a answer, err error) {
-	if err := setUpFiles(); err != nil {
+func setUpMachine(l namespaces.Layout) (a answer, err error) {
+	if err := namespaces.Enter(l); err != nil {
 		return a, err
 	}
-	if err := unix.Sethostname([]byte(name[:min(len(name), 64)])); err != nil {
-		return a, os.NewSyscallError("sethostname", err)
-	}
+	_ = os.Chdir(l.Home) // a program that needs the folder names it, and fails then
 	for setting, value := range map[string]string{
 		"ipv4/ip_unprivileged_port_start": "0", // a server may have port 80
 		"ipv4/icmp_ratemask":              "0", // every datagram for a closed port is reported, and so counted; netsim limits the rate
@@ -56,44 +53,6 @@ func setUpMachine(name string) (a answer, err error) {
 	names, err := conn.File()
 	a.files = []*os.File{wire, names}
 	return a, err
-}
-
-// setUpFiles gives the machine its own /proc, and has it look up names with the lab alone.
-func setUpFiles() error {
-	if err := mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE); err != nil {
-		return err
-	}
-	switches, _ := os.ReadFile("/etc/nsswitch.conf") // without one, the defaults are right
-	// The new files live in memory that is mounted for a moment where nothing will miss it.
-	const scratch = "/proc"
-	if err := mount("tmpfs", scratch, "tmpfs", 0); err != nil {
-		return err
-	}
-	for path, text := range map[string]string{
-		"/etc/hosts":           "127.0.0.1 localhost\n",
-		"/etc/resolv.conf":     "nameserver 127.0.0.1\n",
-		"/etc/nsswitch.conf":   regexp.MustCompile(`(?m)^\s*hosts:.*`).ReplaceAllString(string(switches), "hosts: files dns"),
-		"/var/run/nscd/socket": "", // this daemon would look names up outside
-	} {
-		source := filepath.Join(scratch, filepath.Base(path))
-		if err := os.WriteFile(source, []byte(text), 0o644); err != nil {
-			return err
-		}
-		if err := mount(source, path, "", unix.MS_BIND); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	if err := unix.Unmount(scratch, unix.MNT_DETACH); err != nil {
-		return os.NewSyscallError("umount", err)
-	}
-	return mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC)
-}
-
-func mount(source, target, kind string, flags uintptr) error {
-	if err := unix.Mount(source, target, kind, flags, ""); err != nil {
-		return &fs.PathError{Op: "mount", Path: target, Err: err}
-	}
-	return nil
 }
 
 // makeWire makes the machine's interface, and opens its far end. That end is in one more

@@ -8,6 +8,8 @@ import (
 	"net/netip"
 	"os"
 	"syscall"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 )
 
 // mtu is so large that Linux never splits a datagram. netsim applies the link's own.
@@ -15,8 +17,8 @@ const mtu = 65535
 
 // A request asks one thing of a keeper. Files travel beside it.
 type request struct {
-	// SetUp is the host name. The answer has Hardware, the wire and the DNS socket.
-	SetUp string `json:",omitzero"`
+	// SetUp comes first. The answer has Hardware, the wire and the DNS socket.
+	SetUp *namespaces.Layout `json:",omitzero"`
 	// Address replaces the interface's.
 	Address netip.Addr `json:",omitzero"`
 	// Display starts an Xvfb for the next program. The answer has a socket to it.

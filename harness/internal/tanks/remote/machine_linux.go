@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 	"github.com/treadlab/treadlab/harness/internal/programs/realtime"
 )
 
@@ -14,7 +15,8 @@ type Machine struct{ namespaces *realtime.Machine }
 
 func (m *Machine) spawn(p *Process) (_ io.ReadWriteCloser, err error) {
 	if m.namespaces == nil {
-		if m.namespaces, err = realtime.NewMachine(p.peer); err != nil {
+		here, _ := os.Getwd() // it works in the lab's folder, if there is one, but needs no file
+		if m.namespaces, err = realtime.NewMachine(p.peer, namespaces.Layout{Home: here, Shown: []string{here}}); err != nil {
 			return nil, err
 		}
 	}
