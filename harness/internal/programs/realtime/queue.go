@@ -32,13 +32,6 @@ func (q *queue[T]) close() {
 	q.changed.Signal()
 }
 
-// length counts the item that is being dealt with too.
-func (q *queue[T]) length() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.items)
-}
-
 // all yields each item as it comes, until the queue is closed.
 func (q *queue[T]) all(yield func(T) bool) {
 	q.mu.Lock()

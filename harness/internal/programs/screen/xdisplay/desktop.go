@@ -129,7 +129,7 @@ func (d *Desktop) handleEvents() error {
 		} else if event != nil {
 			d.manage(event)
 		}
-		switch err.(type) { //nolint:errorlint // xgb wraps none
+		switch err.(type) {
 		case confirmation:
 			d.unconfirmed, d.given = false, 0
 		case xproto.ValueError:
