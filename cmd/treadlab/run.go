@@ -29,6 +29,7 @@ Examples:
   treadlab run a.lua --debug                     stop at its failure, and look around
   treadlab run a.lua --update                    accept its frames and hashes as goldens
   treadlab run chaos.lua --seeds 1..200 --shrink hunt for a rare failure, and cut it down
+  treadlab run a.lua --repeat 20                 check that one seed always goes the same way
   treadlab run a.lua --param delay=20ms,200ms    plot its metrics against a parameter
   treadlab run --tags smoke --watch              again whenever a script is saved
   treadlab run --shard 2/4 --report reports/2    a quarter of the work, for CI`,
@@ -71,6 +72,7 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 	const group = "Running"
 	return []cli.Flag{
 		&cli.StringSliceFlag{Category: group, Name: "rule", Usage: "change a rule of every match: `NAME=VALUE`"},
+		&cli.StringFlag{Category: group, Name: "repeat", Destination: &o.Repeat, DefaultText: "1", Usage: "run each test `N` times under one seed; in virtual time fail it if the runs differ, and in real time give the share that passed"},
 		&cli.IntFlag{Category: group, Name: "jobs", Aliases: []string{"j"}, Destination: &o.Jobs, DefaultText: "one on each core", Usage: "run `N` tests at once"},
 		&cli.DurationFlag{Category: group, Name: "timeout", Destination: &o.Timeout, Value: harness.DefaultTimeout, Usage: "fail a test after the wall time `D`, such as 30s; 0 is never"},
 		toggle(group, "fail-fast", &o.FailFast, "start no more tests once one has failed"),

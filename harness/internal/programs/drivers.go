@@ -37,6 +37,9 @@ func (s *session) driversFor(drivers []driver.Driver, p *manifest.Program) ([]dr
 // prepare picks the driver and finds the binary, or says why the program cannot run in this test.
 func (p *player) prepare(drivers []driver.Driver) error {
 	able, err := p.session.driversFor(drivers, p.program)
+	if p.session.lab.HasTrail() {
+		p.launch.Owner = &trailer{player: p}
+	}
 	for i, d := range able {
 		err = p.prepareWith(d)
 		unfit, ok := errors.AsType[*gobuild.Unfit](err)

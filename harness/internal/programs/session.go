@@ -47,6 +47,9 @@ func newSession(l *calls.Session) *session {
 func (s *session) Observe() {
 	for _, p := range s.players {
 		p.hadWindow = p.hadWindow || p.process.Screen != nil && p.process.Screen.Opened()
+		if t, ok := p.launch.Owner.(*trailer); ok { // a kill ends a line
+			t.catchUp()
+		}
 	}
 }
 

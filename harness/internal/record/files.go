@@ -60,6 +60,9 @@ func newFiles(o Options) files {
 	if o.Sweep {
 		folder += fmt.Sprintf("-seed-%d", o.Seed)
 	}
+	if o.Run > 0 {
+		folder += fmt.Sprintf("-run-%d", o.Run+1)
+	}
 	return files{reportDir: o.ReportDir, folder: path.Join(result.ArtifactsDir, folder), taken: map[string]bool{}}
 }
 

@@ -20,6 +20,8 @@ type Options struct {
 	Name  string
 	Seed  uint64
 	Index int
+	// Run counts the earlier ones under --repeat.
+	Run int
 	// ReportDir receives the artifacts.
 	ReportDir string
 	Goldens   golden.Store
@@ -74,6 +76,9 @@ func (r *Recorder) SetDigest(digest string) { r.result.Digest = digest }
 
 // SetRealTime says that the test ran on the wall clock.
 func (r *Recorder) SetRealTime() { r.result.RealTime = true }
+
+// RealTime reports whether SetRealTime has been called.
+func (r *Recorder) RealTime() bool { return r.result.RealTime }
 
 // SetNotice tells the user, on the console too, that the test runs otherwise than its script asks.
 func (r *Recorder) SetNotice(text string) { r.result.Notice = text }

@@ -92,6 +92,9 @@ func (c *Console) resultLine(t *result.Test) string {
 	case result.Skipped:
 		label, remark = c.colors.paint(yellow, "skip"), result.OneLine(t.SkipReason)
 	}
+	if runs := t.Repeated(); runs != "" {
+		remark += "; " + runs
+	}
 	if remark != "" {
 		remark = "  " + c.colors.paint(faint, "("+remark+")")
 	}

@@ -31,7 +31,7 @@ func (u usedBytes) take(status result.Status, size, limit int) bool {
 func briefOf(t *result.Test) result.Test {
 	b := result.Test{
 		Name: result.Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: t.Seed, Index: t.Index, Params: t.Params, Status: t.Status,
-		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest, RealTime: t.RealTime,
+		VirtualSeconds: t.VirtualSeconds, WallSeconds: t.WallSeconds, Digest: t.Digest, RealTime: t.RealTime, Repeat: t.Repeat,
 		Error: result.Clip(t.Error, result.MaxBrief), SkipReason: result.Clip(t.SkipReason, result.MaxBrief),
 	}
 	// Part of a command would be of no use.

@@ -54,6 +54,7 @@ type row struct {
 	Virtual result.Seconds `json:"virtual"`
 	Wall    result.Seconds `json:"wall"`
 	Real    bool           `json:"real,omitempty"`
+	Runs    string         `json:"runs,omitempty"`
 	Error   string         `json:"error,omitempty"`
 	Cause   string         `json:"cause,omitempty"`
 	Kinds   []string       `json:"kinds,omitempty"`
@@ -63,7 +64,7 @@ func rowOf(t *result.Test) row {
 	r := row{
 		ID:    fmt.Sprintf("t%012x", xxhash.Sum64(fmt.Appendf(nil, "%q %q %d%s", t.File, t.Name, t.Seed, t.Params))>>16),
 		Index: t.Index, Params: t.Params, Name: result.Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
-		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Real: t.RealTime, Cause: t.Cause,
+		Status: t.Status, Virtual: t.VirtualSeconds, Wall: t.WallSeconds, Real: t.RealTime, Runs: t.Repeated(), Cause: t.Cause,
 		Error: result.Clip(result.WithoutPlace(t.Error), result.MaxBrief),
 	}
 	for _, f := range t.Findings {

@@ -4,6 +4,7 @@ package result
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"path"
 	"strings"
@@ -53,6 +54,8 @@ type Test struct {
 	RealTime bool `json:"real_time,omitempty"`
 	// Notice says how the test ran otherwise than its script asks, even if it passed.
 	Notice string `json:"notice,omitempty"`
+	// Repeat is set under --repeat. The rest is then of the first run that failed, or else of the first run.
+	Repeat Repeat `json:"repeat,omitzero"`
 	// Params has those of --param that the test read.
 	Params Params `json:"params,omitempty"`
 	// CountsIn has the cases that the result belongs to, if other seeds read parameters that it did not.
@@ -72,6 +75,28 @@ type Test struct {
 
 	Data
 	Detail
+}
+
+// Repeat counts the runs of one test under one seed.
+type Repeat struct {
+	Runs   int `json:"runs"`
+	Passed int `json:"passed"`
+	// Differed counts those whose digest or frames were not the first run's. It is 0 in real time.
+	Differed int `json:"differed"`
+}
+
+// Repeated says how its runs under --repeat went, or is "".
+func (t *Test) Repeated() string {
+	switch r := t.Repeat; {
+	case r.Runs == 0:
+		return ""
+	case r.Differed > 0:
+		return fmt.Sprintf("%d of %d runs differed from the first", r.Differed, r.Runs)
+	case t.Status == Passed && t.Digest != "":
+		return fmt.Sprintf("%d runs, all the same", r.Runs)
+	default:
+		return fmt.Sprintf("%d of %s passed, or %d%%", r.Passed, Count(r.Runs, "run"), 100*r.Passed/r.Runs)
+	}
 }
 
 // Detail is the bulk of a result. The passing seeds of a sweep have only some Output.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/harness/internal/trail"
 )
 
 // Config describes a test's lab.
@@ -20,6 +21,8 @@ type Config struct {
 	Test     string
 	Seed     uint64
 	Recorder *record.Recorder
+	// Trail is nil, except under --repeat.
+	Trail *trail.Writer
 	// Capture keeps every packet. KeepScreens keeps the step view's screens in real time.
 	Capture, KeepScreens bool
 }
@@ -103,6 +106,7 @@ func (l *Lab) Over() bool { return l.over }
 func (l *Lab) Remember(what string) {
 	_, _ = fmt.Fprintf(l.history, "%d %q\n", l.Now(), what)
 	l.calls.deeds++
+	l.leave("", trail.Action, "", []byte(what))
 }
 
 // FailLater keeps an error, if there is one, for the test's end.

@@ -60,6 +60,9 @@ func (l *Lab) AddPeer(c PeerConfig, player Player) (_ *Peer, err error) {
 		if p.Host, err = l.Network.sim.AddHost(c.HostConfig); err == nil {
 			l.peers = append(l.peers, p)
 		}
+		if p.Index == 0 && l.HasTrail() {
+			l.Network.sim.SetFilter(l.trailPacket)
+		}
 	})
 	if err != nil {
 		return nil, err

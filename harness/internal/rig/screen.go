@@ -57,6 +57,7 @@ func (p *Peer) Look(picture bool) (f Frame, err error) {
 }
 
 func (p *Peer) judge(f Frame, err error) (golden.Frame, error) {
+	p.Showed(f.Image)
 	for _, fault := range f.Faults {
 		if !p.Lab.Findings.Has(func(f result.Finding) bool {
 			return f.Kind == fault.Kind && f.Peer == fault.Peer && f.Message == fault.Message

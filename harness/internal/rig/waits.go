@@ -37,6 +37,7 @@ func (l *Lab) Wait(d time.Duration) error {
 
 func (l *Lab) check(now time.Duration) {
 	l.checkAt = l.Now().Truncate(Step) + Step // on the wall clock, checks that were missed are not made up
+	l.trailDeliveries()
 	l.Game.Check(now)
 	l.checkInvariants()
 	for _, p := range l.peers {

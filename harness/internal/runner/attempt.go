@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/script/sandbox"
+	"github.com/treadlab/treadlab/harness/internal/trail"
 )
 
 // shrinkAllowance is on top of a test's own timeout.
@@ -26,6 +28,7 @@ type attempt struct {
 	job      job
 	recorder *record.Recorder
 	start    StartFunc
+	trail    *trail.Writer // or nil
 	prompts  bool
 	took     time.Duration
 
@@ -33,6 +36,8 @@ type attempt struct {
 	session Session
 	failure *script.Failure
 	wants   Target
+	// frames is the hash of those in the trail.
+	frames uint64
 	// onlyGoldens says that the failure is nothing but goldens that are missing or differ.
 	onlyGoldens bool
 
@@ -65,15 +70,26 @@ func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopp
 	options, began := w.recording(j), time.Now()
 	options.Fields = fields
 	a = &attempt{worker: w, job: j, recorder: record.New(options), start: w.fixture.Start, prompts: w.Debug}
+	if j.Runs > 0 {
+		a.trail = trail.Create(j.trailIn(w.Scratch))
+	}
 	stopped, hung = guard(ctx, w.Timeout, a.finishing.Load, a.run)
+	if a.trail != nil && !hung {
+		var err error
+		a.frames, err = a.trail.Close()
+		a.fail(err)
+	}
 	a.took = time.Since(began)
 	return a, stopped, hung
 }
 
 func (w *worker) recording(j job) record.Options {
 	o := record.Options{
-		Name: j.Name, Seed: j.Seed, Index: j.Index, ReportDir: w.Report, Sweep: w.Sweep, Params: j.Params,
+		Name: j.Name, Seed: j.Seed, Index: j.Index, Run: j.Run, ReportDir: w.Report, Sweep: w.Sweep, Params: j.Params,
 		Goldens: golden.Store{Dir: w.Golden, Script: j.File, Rival: j.Rival, Update: w.Update, Stage: golden.StageOf(w.Report, j.Index)},
+	}
+	if j.Run > 0 { // only the first run's goldens are committed
+		o.Goldens.Stage = filepath.Join(o.Goldens.Stage, fmt.Sprint(j.Run))
 	}
 	if w.Real {
 		o.SkipGoldens = "a run with --real is not repeatable"
@@ -94,7 +110,7 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	a.fail(safely(func() (err error) {
-		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Recorder: a.recorder, Options: a.Options, Built: a.built, Depends: a.depends})
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends})
 		return err
 	}))
 	if a.failure != nil {
@@ -165,7 +181,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if a.wants != "" && stopped == nil {
 		return reply{Wants: a.wants}
 	}
-	if a.session != nil && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
+	// A later run in virtual time either has the first one's steps, or would go differently once more.
+	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime())
+	if explains && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
 		stopped, hung := a.drawSteps(ctx)
 		r.Spent = hung || errors.Is(stopped, errMemory)
 		if hung {
@@ -174,7 +192,7 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 			return r
 		}
 	}
-	if a.session != nil && a.Shrink && a.failed() && stopped == nil {
+	if explains && a.Shrink && a.failed() && stopped == nil {
 		says, stopped, hung := a.shrink(ctx)
 		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
 		r.Result.Error += "\n--shrink: " + says
@@ -191,6 +209,7 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		golden.Taint(&r.Result)
 	}
 	r.Spools = a.recorder.Spools()
+	r.Comparable, r.Frames = a.trail != nil && stopped == nil && r.Result.Digest != "", a.frames
 	return r
 }
 

@@ -21,6 +21,7 @@ const (
 	maxSeeds  = 1_000_000_000
 	maxShards = 10_000
 	maxJobs   = 1024
+	maxRepeat = 1_000_000
 )
 
 // Config has the arguments and flags of `treadlab run`, whose help says
@@ -29,6 +30,7 @@ type Config struct {
 	Paths                    []string
 	Grep, Tags, ExcludeTags  []string
 	Seed, Seeds, Shard       string   // "7", "1..100", "2/4"
+	Repeat                   string   // "20"
 	Rules                    []string // each NAME=VALUE
 	Golden, Report, Baseline string
 	Jobs                     int
@@ -54,6 +56,7 @@ type plan struct {
 	filter  filter
 	seeds   seedRange
 	shard   result.Shard
+	repeat  int
 	params  []result.Param
 	options Options
 	fixture Fixture
@@ -67,7 +70,7 @@ func (r seedRange) count() int { return int(r.last-r.first) + 1 }
 
 func newPlan(c Config) (*plan, error) {
 	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug}}
-	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readOverrides(), p.readParams()); err != nil {
+	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRepeat(), p.readOverrides(), p.readParams()); err != nil {
 		return nil, err
 	}
 	if len(p.Paths) == 0 {
@@ -139,6 +142,13 @@ func (p *plan) readShard() error {
 		return fmt.Errorf("--shard %q: give I/N, such as 1/4, where I counts from 1 to N and N is at most %d", p.Shard, maxShards)
 	}
 	p.shard = result.Shard{Index: index, Count: count}
+	return nil
+}
+
+func (p *plan) readRepeat() (err error) {
+	if p.repeat, err = strconv.Atoi(cmp.Or(p.Repeat, "1")); err != nil || p.repeat < 1 || p.repeat > maxRepeat {
+		return fmt.Errorf("--repeat %q: give how many times to run each test, from 1 to %d", p.Repeat, maxRepeat)
+	}
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/trail"
 )
 
 // A Fixture is the thing under test.
@@ -57,6 +58,8 @@ type Env struct {
 	Seed     uint64
 	Params   result.Params
 	Recorder *record.Recorder
+	// Trail is nil, except under --repeat.
+	Trail *trail.Writer
 	Options
 	// Built gives what [Fixture.Build] has made for a target. The first time that
 	// a run asks, it fails; the target is then built, and the test starts again.

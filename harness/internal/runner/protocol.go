@@ -32,6 +32,8 @@ type job struct {
 	Index      int
 	Rival      string
 	Built      map[Target]built
+	// Runs is how many the test has under --repeat, or 0, and Run counts those before this one.
+	Run, Runs int
 	// StepsSpent says that the run has drawn the steps of as many failures as it may.
 	StepsSpent bool
 	// Answer is all that a job holds if it follows a Question.
@@ -59,6 +61,9 @@ type reply struct {
 	Result result.Test
 	// Spools are the scratch files that hold the result's rows.
 	Spools []string `json:",omitempty"`
+	// Comparable says that a run in virtual time has come to its own end, and left a trail. Frames is then a hash of those that it took.
+	Comparable bool   `json:",omitempty"`
+	Frames     uint64 `json:",omitempty"`
 	// Line is the one that a failure names.
 	Line int
 	// Interrupted says that the job was stopped from outside.

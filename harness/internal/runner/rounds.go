@@ -17,12 +17,17 @@ func roundOf(values []record.Param) int {
 	return len(slices.DeleteFunc(slices.Clone(values), func(p record.Param) bool { return p.First }))
 }
 
-// due gives the tests of a round, less those that have been spared.
+// due gives the tests of a round, less those that have been spared, each as often as --repeat says.
 func (r *run) due(round int) iter.Seq[chosen] {
 	return func(yield func(chosen) bool) {
 		for c := range r.own(round) {
-			if !r.spared[c.Index] && !yield(c) {
-				return
+			if r.repeat > 1 && c.settled == nil {
+				c.Runs = r.repeat
+			}
+			for ; c.Run < max(c.Runs, 1) && !r.spared[c.Index]; c.Run++ {
+				if r.failed && r.FailFast || !yield(c) {
+					return
+				}
 			}
 		}
 	}

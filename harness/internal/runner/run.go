@@ -37,6 +37,7 @@ type run struct {
 	report report.Report
 	// spared has the indexes of the runs that another stands for.
 	spared map[int]bool
+	failed bool
 }
 
 func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err error) {
@@ -138,10 +139,12 @@ func (r *run) execute(ctx context.Context) error {
 		}
 	}()
 	defer r.pool.close()
-	for round, failed := 0, false; round <= len(r.params) && (!failed || !r.FailFast); round++ {
-		if err := r.pool.each(ctx, r.due(round), r.FailFast, func(j job, answer reply) {
-			failed = r.take(j, answer, ctx.Err() != nil) == result.Failed || failed
-		}); err != nil {
+	runs := &repeats{plan: r.plan, take: func(j job, answer reply) {
+		r.failed = r.take(j, answer, ctx.Err() != nil) == result.Failed || r.failed
+	}}
+	for round := range len(r.params) + 1 {
+		err := r.pool.each(ctx, r.due(round), r.FailFast, func(j job, answer reply) { runs.add(outcome{j, answer}, ctx.Err() != nil) })
+		if runs.cutShort(); err != nil {
 			return err
 		}
 	}

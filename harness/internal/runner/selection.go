@@ -170,11 +170,14 @@ func (p *plan) choosingFlags() []string {
 	return slices.Concat(p.Paths, repeated("--grep", p.Grep), repeated("--tags", p.Tags), repeated("--exclude-tags", p.ExcludeTags))
 }
 
-// outcomeFlags are those, other than the seed and the parameters, that change what a test does.
+// outcomeFlags are those, other than the seed and the parameters, that change what a test does or whether it passes.
 func (p *plan) outcomeFlags() []string {
 	flags := repeated("--rule", p.Rules)
 	if p.Real {
 		flags = append(flags, "--real")
+	}
+	if p.repeat > 1 {
+		flags = append(flags, "--repeat", strconv.Itoa(p.repeat))
 	}
 	return flags
 }

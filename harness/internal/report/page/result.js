@@ -39,6 +39,7 @@ function resultHeading(row, result) {
       row.params && h("span", paramText(row.params)),
       h("span", `seed ${row.seed}`),
       row.status !== "skipped" && h("span", row.real ? times(0, row.virtual, row.wall) : times(row.virtual, 0, row.wall)),
+      row.runs && h("span", row.runs),
       result.digest && h("span", "digest ", h("code", result.digest))));
 }
 

@@ -119,6 +119,7 @@ var filmCall = script.Method[*rig.Peer]{
 			if err != nil {
 				return nil, err
 			}
+			p.Showed(frame.Image)
 			film.Add(frame.Image)
 		}
 		return nil, l.Recorder.Film(name, &film)
