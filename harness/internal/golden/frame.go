@@ -177,13 +177,6 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 	return v, nil
 }
 
-// LooksLike reports whether another frame would pass if this one were its golden.
-func (f Frame) LooksLike(other Frame, o FrameOptions) bool {
-	was, err := f.view(o)
-	now, otherErr := other.view(o)
-	return err == nil && otherErr == nil && !imagediff.Compare(was.picture, now.picture, was.options).Differs
-}
-
 // hatch paints over a mask, so that a golden shows what it does not check.
 func hatch(p *imagediff.Picture, r image.Rectangle) {
 	stripes := [2]color.NRGBA{{R: 72, G: 72, B: 80, A: 255}, {R: 88, G: 88, B: 96, A: 255}}

@@ -68,6 +68,9 @@ func (r *Recorder) ExpectFrame(name string, f golden.Frame, o golden.FrameOption
 	}
 	if err == nil {
 		r.show(name, c.Actual, c.ActualPNG)
+		if i := r.staged(c.Use.Path); i >= 0 {
+			c.Use = r.options.Staged[i]
+		}
 	} else {
 		r.keepDiff(name, c, err)
 	}
@@ -83,10 +86,31 @@ func (r *Recorder) FramePasses(name string, f golden.Frame, o golden.FrameOption
 	return err == nil
 }
 
-// WouldUpdate reports whether ExpectFrame would write a golden that differs.
-func (r *Recorder) WouldUpdate(name string) bool {
-	path, err := r.options.Goldens.Path(name, golden.FrameExt)
-	return err == nil && r.options.Goldens.Update && r.used(path) < 0
+// WaitedInVain says that a test in virtual time has waited for a frame that never matched.
+func (r *Recorder) WaitedInVain(name string) {
+	if path, err := r.options.Goldens.Path(name, golden.FrameExt); err == nil && r.used(path) < 0 {
+		r.awaited = append(r.awaited, path)
+	}
+}
+
+// Unsettled gives the first golden that --update has written after a wait in vain. A plain run
+// may match it sooner, and go on from there. So the test must run again, with it among the Staged.
+func (r *Recorder) Unsettled() *result.GoldenUse {
+	for _, path := range r.awaited {
+		if i := r.used(path); i >= 0 && r.result.Goldens[i].Written() && r.staged(path) < 0 {
+			return &r.result.Goldens[i]
+		}
+	}
+	return nil
+}
+
+// Written lists the goldens that --update has staged.
+func (r *Recorder) Written() []result.GoldenUse {
+	return slices.DeleteFunc(slices.Clone(r.result.Goldens), func(g result.GoldenUse) bool { return !g.Written() })
+}
+
+func (r *Recorder) staged(path string) int {
+	return slices.IndexFunc(r.options.Staged, func(g result.GoldenUse) bool { return g.Path == path })
 }
 
 func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
@@ -151,8 +175,9 @@ func (r *Recorder) store(name, ext string) (*golden.Store, error) {
 
 func (r *Recorder) storeAt(path string) *golden.Store {
 	store := r.options.Goldens
-	// A second use of a name must agree with the first, or no update could settle it.
-	if first := r.used(path); first >= 0 {
+	if r.staged(path) >= 0 {
+		store.Update, store.FromStage = false, true
+	} else if first := r.used(path); first >= 0 { // a second use of a name must agree with the first, or no update could settle it
 		store.Update, store.FromStage = false, r.result.Goldens[first].Written()
 	}
 	return &store

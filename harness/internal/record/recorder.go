@@ -25,6 +25,8 @@ type Options struct {
 	// ReportDir receives the artifacts.
 	ReportDir string
 	Goldens   golden.Store
+	// Staged are those that an earlier run of this test has written under --update. They count in place of the old ones.
+	Staged []result.GoldenUse
 	// SkipGoldens is a reason not to compare goldens. A seed other than
 	// golden.Seed is one without being given here.
 	SkipGoldens string
@@ -48,6 +50,8 @@ type Recorder struct {
 	files   files
 	// mismatches has, by its golden's path, a hash of what failed at the first use.
 	mismatches map[string]uint64
+	// awaited has the paths of the frames that were waited for in vain.
+	awaited []string
 
 	heatmaps       []heatmap
 	tables         []*rowTable

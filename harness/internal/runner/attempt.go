@@ -85,7 +85,7 @@ func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopp
 
 func (w *worker) recording(j job) record.Options {
 	o := record.Options{
-		Name: j.Name, Seed: j.Seed, Index: j.Index, Run: j.Run, ReportDir: w.Report, Sweep: w.Sweep, Params: j.Params,
+		Name: j.Name, Seed: j.Seed, Index: j.Index, Run: j.Run, ReportDir: w.Report, Sweep: w.Sweep, Params: j.Params, Staged: j.Staged,
 		Goldens: golden.Store{Dir: w.Golden, Script: j.File, Rival: j.Rival, Update: w.Update, Stage: golden.StageOf(w.Report, j.Index)},
 	}
 	if j.Run > 0 { // only the first run's goldens are committed
@@ -181,6 +181,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	if a.wants != "" && stopped == nil {
 		return reply{Wants: a.wants}
 	}
+	if use := a.recorder.Unsettled(); use != nil && stopped == nil {
+		return reply{Unsettled: use}
+	}
 	// A later run in virtual time either has the first one's steps, or would go differently once more.
 	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime())
 	if explains && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
@@ -236,6 +239,7 @@ func (a *attempt) rerun(ctx context.Context, start StartFunc) *script.Failure {
 	// result's, so that clearing it cannot take that one's files.
 	options := a.recording(a.job)
 	options.Name, options.Sweep, options.Rerun, options.SkipGoldens = "rerun "+options.Name, true, true, "a rerun"
+	options.Staged = a.recorder.Written()
 	again := &attempt{worker: a.worker, job: a.job, recorder: record.New(options), start: start}
 	again.run(ctx)
 	again.fail(again.recorder.Finish(&result.Test{Status: result.Passed}))

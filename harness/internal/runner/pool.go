@@ -102,6 +102,10 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 		}
 		return p.do(ctx, slot, c)
 	}
+	if r.Unsettled != nil {
+		c.Staged = append(c.Staged, *r.Unsettled)
+		return p.do(ctx, slot, c)
+	}
 	return r, nil
 }
 

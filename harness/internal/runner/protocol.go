@@ -34,6 +34,8 @@ type job struct {
 	Built      map[Target]built
 	// Runs is how many the test has under --repeat, or 0, and Run counts those before this one.
 	Run, Runs int
+	// Staged are the goldens that earlier tries have found Unsettled.
+	Staged []result.GoldenUse
 	// StepsSpent says that the run has drawn the steps of as many failures as it may.
 	StepsSpent bool
 	// Answer is all that a job holds if it follows a Question.
@@ -56,6 +58,9 @@ type reply struct {
 
 	// Wants, if set, stands in for the result: the job is to be sent again once this is built.
 	Wants Target `json:",omitempty"`
+
+	// Unsettled, if set, does too: the job is to be sent again with this among its Staged.
+	Unsettled *result.GoldenUse `json:",omitempty"`
 
 	Tests  []script.Test `json:",omitempty"`
 	Result result.Test

@@ -507,7 +507,7 @@ assert = {}
 ---@field mask? (string|Box)[] # Panels and boxes to leave out, of the text too.
 ---@field threshold? number # How far a colour may be off. Default: 0, exact.
 ---@field max_pixels? integer # How many pixels may differ. Default: 0.
----@field within? Duration # How long a program in real time has to show it. Default: 5s.
+---@field within? Duration # Lets this much time pass at most, until the frame matches. If it never does, the last frame counts. Default: no time passes.
 
 --- A rectangle, in the frame's pixels.
 ---@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
@@ -901,7 +901,7 @@ function peer:resize(w, h, scale) end
 ---@param options? CaptureOptions
 function peer:capture(name, options) end
 
---- Compares its frame with a golden. If they differ the test goes on, and fails at its end.
+--- Compares its frame of this moment with a golden. If they differ the test goes on, and fails at its end.
 ---@param name string
 ---@param options? FrameOptions
 function peer:expect_frame(name, options) end

@@ -2,9 +2,12 @@ package calls
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/pictures"
@@ -23,7 +26,7 @@ var (
 		opt("mask", script.ListOf(script.OneOf(script.String, boxType)), "Panels and boxes to leave out, of the text too."),
 		opt("threshold", script.NumberIn(0, 1), "How far a colour may be off. Default: 0, exact."),
 		opt("max_pixels", script.IntegerFrom(0), "How many pixels may differ. Default: 0."),
-		opt("within", script.Duration, "How long a program in real time has to show it. Default: 5s."),
+		opt("within", script.Duration, "Lets this much time pass at most, until the frame matches. If it never does, the last frame counts. Default: no time passes."),
 	)
 )
 
@@ -40,22 +43,23 @@ var screenCalls = calls{
 		},
 	},
 	{
-		Name: "expect_frame", Doc: "Compares its frame with a golden. If they differ the test goes on, and fails at its end.",
+		Name: "expect_frame", Doc: "Compares its frame of this moment with a golden. If they differ the test goes on, and fails at its end.",
 		Params: params{req("name", script.String, ""), opt("options", frameOptionsType, "")},
 		Do: func(p *rig.Peer, c *script.Call) (any, error) {
-			frame, err := frameFor(p, c)
+			name, o := c.Arg("name").String(), frameOptionsOf(c.Arg("options"))
+			take := func() (golden.Frame, error) { return frameFor(p, c) }
+			var frame golden.Frame
+			var err error
+			if within := c.Arg("options").Get("within"); within.IsNil() {
+				frame, err = take()
+			} else {
+				frame, err = awaitGolden(p.Lab, name, o, within.Duration(), take)
+			}
+			if err == nil {
+				err = frame.Validate(o)
+			}
 			if err != nil {
 				return nil, err
-			}
-			o := frameOptionsOf(c.Arg("options"))
-			if err := frame.Validate(o); err != nil {
-				return nil, err
-			}
-			name := c.Arg("name").String()
-			if p.Lab.RealTime() && !sessionOf(c).Real {
-				if frame, err = awaitGolden(p, name, frame, o, script.Or(c.Arg("options").Get("within"), matchWithin)); err != nil {
-					return nil, err
-				}
 			}
 			p.Lab.FailLater(p.Lab.Recorder.ExpectFrame(name, frame, o))
 			return nil, nil
@@ -134,37 +138,26 @@ func frameFor(p *rig.Peer, c *script.Call) (golden.Frame, error) {
 	return p.Frame(true)
 }
 
-const (
-	// matchWithin is how long expect_frame tries in real time, by default.
-	matchWithin = 5 * time.Second
-	// steadyFor is how long a picture must stand still to become a golden.
-	steadyFor = time.Second
-)
-
-// awaitGolden takes frames until one matches its golden, or until the time is up. Under
-// --update it also takes one that has stood still, and fails if none does.
-func awaitGolden(p *rig.Peer, name string, frame golden.Frame, o golden.FrameOptions, within time.Duration) (golden.Frame, error) {
-	l, since := p.Lab, p.Lab.Now()
-	updating := l.Recorder.WouldUpdate(name)
-	if l.Recorder.FramePasses(name, frame, o) {
-		return frame, nil
+// awaitGolden takes frames until one matches its golden, or until the time is up, and gives the last.
+// It waits alike whether goldens are compared, skipped or updated, so that those runs go the same way.
+func awaitGolden(l *rig.Lab, name string, o golden.FrameOptions, within time.Duration, take func() (golden.Frame, error)) (frame golden.Frame, frameErr error) {
+	var last uint64
+	matches := func() (bool, error) {
+		if frame, frameErr = take(); errors.Is(frameErr, rig.ErrNoWindow) {
+			return false, nil
+		} else if frameErr != nil {
+			return false, frameErr
+		}
+		was := last
+		last = xxhash.Sum64(frame.Image.Pix) + xxhash.Sum64(fmt.Append(nil, frame.Panels))
+		return last != was && l.Recorder.FramePasses(name, frame, o), nil
 	}
-	done, err := l.Until(within, func() (bool, error) {
-		next, err := p.Frame(true)
-		if err != nil {
-			return false, err
-		}
-		if !frame.LooksLike(next, o) {
-			frame, since = next, l.Now()
-		}
-		if l.Recorder.FramePasses(name, next, o) {
-			frame = next
-			return true, nil
-		}
-		return updating && l.Now()-since >= min(steadyFor, within/2), nil
-	})
-	if err == nil && !done && updating {
-		err = fmt.Errorf("%s's picture did not stand still in %v, so it would make a golden that fails. Choose a part that does, with region or mask", p, within)
+	done, err := matches()
+	if !done && err == nil {
+		done, err = l.Until(within, matches)
 	}
-	return frame, err
+	if !done && err == nil && frameErr == nil && !l.RealTime() {
+		l.Recorder.WaitedInVain(name)
+	}
+	return frame, cmp.Or(err, frameErr)
 }
