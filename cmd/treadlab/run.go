@@ -92,7 +92,7 @@ func resultFlags(o *harness.RunOptions) []cli.Flag {
 		toggle(group, "prune", &o.Prune, "with --update, remove the goldens that no test used"),
 		&cli.StringFlag{Category: group, Name: "report", Destination: &o.Report, Value: harness.DefaultReport, TakesFile: true, Usage: "write the report into `DIR`"},
 		&cli.StringFlag{Category: group, Name: "baseline", Destination: &o.Baseline, TakesFile: true, Usage: "compare with the earlier report.json in `FILE`"},
-		toggle(group, "steps", &o.Steps, "give passing tests a step view and replays too, and keep the screens of tests in real time"),
+		toggle(group, "steps", &o.Steps, "give passing tests a step view and replays too, and keep all the screens of tests in real time"),
 		toggle(group, "no-steps", &o.NoSteps, "give failed tests no step view, which saves running them again"),
 		toggle(group, "pcap", &o.PCAP, "keep each test's datagrams in the report, for Wireshark"),
 	}

@@ -47,6 +47,9 @@ func (w window) Input(in rig.Input) error {
 	return w.screen.Input(in)
 }
 
+// Frames implements rig.FrameCounter.
+func (w window) Frames() int { return w.screen.Frames() }
+
 func (w window) Frame(picture bool) (rig.Frame, error) {
 	f, err := w.screen.Frame(picture)
 	f.Renderer = vmguest.RendererName

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"image"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -30,9 +31,10 @@ const (
 // An album is the moments of a step view, with their screens.
 type album struct {
 	recorder *record.Recorder
-	off      bool
-	moments  []result.Moment
-	full     bool
+	// sparing keeps only a failure, since pictures would slow a test in real time.
+	sparing bool
+	moments []result.Moment
+	full    bool
 
 	resizer pictures.Resizer
 	bytes   int
@@ -41,7 +43,7 @@ type album struct {
 
 // take keeps every peer as it is now. It makes no findings and waits for no window, so the run stays as it was.
 func (a *album) take(l *Lab, d detail) (kept bool) {
-	if a.off {
+	if a.sparing && d != failure {
 		return false
 	}
 	if d != failure && (a.bytes > maxAlbumBytes || len(a.moments) >= maxMoments) {
@@ -58,10 +60,12 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 		if !p.Down() && p.process.State != nil {
 			view.State = result.Clip(p.process.State(), maxStateBytes)
 		}
-		if screen, err := p.Screen(); err == nil {
-			if err := a.shoot(screen, side, &view); err != nil {
-				view.State = result.Clip(err.Error(), maxStateBytes)
-			}
+		picture, err := p.pictureFor(&view)
+		if picture != nil {
+			err = a.shoot(picture, side, &view)
+		}
+		if err != nil {
+			view.State = result.Clip(err.Error(), maxStateBytes)
 		}
 		m.Peers = append(m.Peers, view)
 	}
@@ -69,14 +73,25 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 	return true
 }
 
-func (a *album) shoot(screen Screen, side int, view *result.PeerView) error {
-	frame, err := screen.Frame(true)
-	if err != nil {
-		return err
+// pictureFor gives the peer's screen, or nil. If that has gone it gives the last that was seen, and says so in the label.
+func (p *Peer) pictureFor(view *result.PeerView) (_ *image.RGBA, err error) {
+	if screen, none := p.Screen(); none == nil && !p.Lab.over {
+		var frame Frame
+		if frame, err = screen.Frame(true); err == nil {
+			return frame.Image, nil
+		}
 	}
-	key := xxhash.Sum64(frame.Image.Pix) + uint64(side)
+	if p.seen.image == nil || !p.Lab.realTime && p.failure == "" {
+		return nil, err
+	}
+	view.Label += fmt.Sprintf(", last seen at %.2f s", p.seen.at.Seconds())
+	return p.seen.image, nil
+}
+
+func (a *album) shoot(picture *image.RGBA, side int, view *result.PeerView) error {
+	key := xxhash.Sum64(picture.Pix) + uint64(side)
 	if a.paths[key] == "" {
-		data, err := a.resizer.JPEG(frame.Image, side)
+		data, err := a.resizer.JPEG(picture, side)
 		if err != nil {
 			return err
 		}
@@ -86,6 +101,6 @@ func (a *album) shoot(screen Screen, side int, view *result.PeerView) error {
 		a.bytes += len(data)
 		a.paths[key] = a.recorder.Keep(fmt.Sprintf("step-%d-%s.jpg", len(a.moments)+1, view.Peer), "step", data)
 	}
-	view.Path, view.Width, view.Height = a.paths[key], frame.Image.Rect.Dx(), frame.Image.Rect.Dy()
+	view.Path, view.Width, view.Height = a.paths[key], picture.Rect.Dx(), picture.Rect.Dy()
 	return nil
 }

@@ -23,7 +23,7 @@ type Config struct {
 	Recorder *record.Recorder
 	// Trail is nil, except under --repeat.
 	Trail *trail.Writer
-	// Capture keeps every packet. KeepScreens keeps the step view's screens in real time.
+	// Capture keeps every packet. KeepScreens keeps all the step view's screens in real time, and not only those of a failure.
 	Capture, KeepScreens bool
 }
 
@@ -128,7 +128,7 @@ func (l *Lab) observe() {
 // Finish ends the peers, and hands the recorder what the lab saw. Any more errors fail the test too.
 func (l *Lab) Finish(failed bool, more ...error) error {
 	l.observe()
-	l.steps.finish()
+	l.steps.finish(failed)
 	l.over = true
 	if l.OnStep != nil {
 		l.OnStep()

@@ -43,6 +43,8 @@ type Peer struct {
 	failure result.FindingKind
 	log     peerLog
 	track   track
+	// seen is of its latest process.
+	seen glance
 }
 
 func (p *Peer) String() string { return p.Name }
@@ -83,7 +85,7 @@ func (p *Peer) start() error {
 	if err != nil {
 		return err
 	}
-	p.process, p.left, p.failure = &process, false, ""
+	p.process, p.left, p.failure, p.seen = &process, false, "", glance{}
 	p.Lab.observe()
 	return nil
 }

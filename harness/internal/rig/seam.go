@@ -62,6 +62,13 @@ type Screen interface {
 	Frame(picture bool) (Frame, error)
 }
 
+// A FrameCounter is a Screen that knows when it has changed. Only such a one is kept for after its process has crashed.
+type FrameCounter interface {
+	Screen
+	// Frames counts those that the process has shown.
+	Frames() int
+}
+
 // ErrNoWindow is the error of a [Screen] whose process shows nothing yet.
 var ErrNoWindow = errors.New("has no window open")
 

@@ -52,7 +52,7 @@ func (l *Lab) Step(where Place, do func() error, describe func() (call, result s
 		l.calls.waitBegan = before.at
 	}
 	if l.realTime && l.steps == nil {
-		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, off: !l.KeepScreens}, every: time.Second}
+		l.steps = &stepper{lab: l, album: album{recorder: l.Recorder, sparing: !l.KeepScreens}, every: time.Second}
 	}
 	if l.steps != nil {
 		step := result.Step{Line: where.Line, From: result.SecondsOf(before.at), Failed: err != nil}
@@ -72,7 +72,10 @@ func (l *Lab) DrawSteps(rerun func(follow func(*Lab))) {
 	case len(l.peers) == 0:
 		return
 	case l.realTime && !l.KeepScreens:
-		note = "A test in real time cannot be run again, so its screens are kept only under --steps."
+		note = "A test in real time cannot be run again, so it has only the screens of its failure and its end. --steps keeps more."
+		if s != nil && len(s.moments) == 0 { // it failed only once its peers had been ended
+			s.keepEnd()
+		}
 	case !l.realTime:
 		s = &stepper{album: album{recorder: l.Recorder}, first: l}
 		s.every = (l.calls.length/time.Duration(s.share()) + Step).Truncate(Step)
@@ -98,7 +101,8 @@ type stepper struct {
 	list  []result.Step
 
 	every, due time.Duration // of the moments that are kept as time passes
-	kept       version       // that of the latest moment
+	glanceAt   time.Duration
+	kept       version // that of the latest moment
 	pointer    *result.Pointer
 	failure    *result.Step // once it has come
 	listed     bool         // the failure is in the list
@@ -130,6 +134,7 @@ func (s *stepper) timePassed() {
 	if s == nil || s.lab.over {
 		return
 	}
+	s.glanceIfDue()
 	if s.lab.Now() >= s.due {
 		s.due = (s.lab.Now() + s.every).Truncate(s.every)
 		s.keep(overview)
@@ -194,13 +199,25 @@ func (s *stepper) listFailure() {
 	}
 }
 
-func (s *stepper) finish() {
+func (s *stepper) finish(failed bool) {
 	if s == nil {
 		return
 	}
 	s.lookForFailure(true)
 	s.listFailure()
-	if s.kept != s.lab.version() {
+	switch {
+	case s.sparing && s.failure == nil && !failed:
+		s.lab.glance()
+	case s.sparing && (s.failure == nil || !s.list[len(s.list)-1].Failure):
+		s.keepEnd()
+	case s.kept != s.lab.version():
 		s.keep(closeUp)
 	}
+}
+
+// keepEnd gives the last call the screens of now.
+func (s *stepper) keepEnd() {
+	s.keep(failure)
+	last := &s.list[len(s.list)-1]
+	last.Moment, last.Stale = len(s.moments)-1, false
 }

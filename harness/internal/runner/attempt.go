@@ -186,9 +186,9 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	}
 	// A later run in virtual time either has the first one's steps, or would go differently once more.
 	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime())
-	if explains && stopped == nil && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
+	if explains && (stopped == nil || a.recorder.RealTime()) && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
 		stopped, hung := a.drawSteps(ctx)
-		r.Spent = hung || errors.Is(stopped, errMemory)
+		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
 		if hung {
 			r.Result.Status = result.Failed
 			r.Result.Error += "\nthe run that draws the steps hung and was abandoned, with this test's artifacts: " + stopped.Error()

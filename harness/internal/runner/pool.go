@@ -88,7 +88,7 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 	c.Built = p.builds.finished()
 	c.StepsSpent = p.stepViews.Load() >= maxStepViews
 	r := w.do(ctx, c.job, &p.prompt)
-	if r.Result.Steps != nil && r.Result.Status == result.Failed {
+	if r.Result.Steps != nil && r.Result.Status == result.Failed && !r.Result.RealTime {
 		p.stepViews.Add(1)
 	}
 	p.relay(w)

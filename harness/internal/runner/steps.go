@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// Unless it is asked to, a run draws the steps of maxStepViews failures, and of no test that took over slowTest.
+	// Unless it is asked to, a run draws the steps of maxStepViews failures in virtual time, and of no test that took over slowTest.
 	maxStepViews = 10
 	slowTest     = 30 * time.Second
 	// stepsAllowance is on top of a test's own timeout.
@@ -23,6 +23,7 @@ func (a *attempt) drawSteps(ctx context.Context) (stopped error, hung bool) {
 		a.recorder.SetSteps(&result.Steps{Note: why + ". Repeat it alone with --steps to see them."})
 	}
 	switch {
+	case a.recorder.RealTime(): // it has them already, and no later run could give them
 	case a.job.StepsSpent && (!a.Steps || a.Sweep):
 		without(fmt.Sprintf("This test has no steps, since a run draws those of its first %d failures", maxStepViews))
 		return nil, false
