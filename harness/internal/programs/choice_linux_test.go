@@ -102,7 +102,7 @@ func TestWithNoNextDriverTheErrorGivesTheWayOut(t *testing.T) {
 }
 
 func TestACommandThatFallsToRealTimeSaysSo(t *testing.T) {
-	const notice = "sh is a command, and only Linux on amd64 can run one in virtual time"
+	const notice = "the program sh is a command, and only Linux on amd64 can run one in virtual time"
 	p := unpatchable(t, "with no tracer", "falls", "sh")
 	p.Put("a.lua", p.Text("a.lua")+`it("asks", function() lab:real_time() lab:peer("ann", { program = "sh" }) end)`)
 	o := p.Run("a.lua", labtest.Options{Seeds: "1..2", Report: "report"}).Passes("warning: " + notice)

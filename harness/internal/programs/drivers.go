@@ -30,7 +30,7 @@ func (s *session) driversFor(drivers []driver.Driver, p *manifest.Program) ([]dr
 	if err := s.lab.UseRealTime(); err != nil {
 		return nil, fmt.Errorf("%s is a command, which needs real time on this machine, but %w", p.Name, err)
 	}
-	s.lab.Recorder.SetNotice(fmt.Sprintf("%s is a command, and only Linux on amd64 can run one in virtual time. Here its tests run in real time, so they do not repeat exactly.", p.Name))
+	s.lab.Recorder.SetNotice(fmt.Sprintf("the program %s is a command, and only Linux on amd64 can run one in virtual time. Here its tests run in real time, so they do not repeat exactly", p.Name))
 	return on(true), nil
 }
 

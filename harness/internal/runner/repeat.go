@@ -44,10 +44,12 @@ func (r *repeats) add(o outcome, interrupted bool) {
 	}
 	t := &r.soFar
 	t.Runs, t.first = t.Runs+1, cmp.Or(t.first, &o)
-	if o.reply.Result.Status == result.Failed {
+	switch o.reply.Result.Status {
+	case result.Failed:
 		t.failed = cmp.Or(t.failed, &o)
-	} else if o.reply.Result.Status == result.Passed {
+	case result.Passed:
 		t.Passed++
+	case result.Skipped:
 	}
 	if o.reply.Comparable {
 		if t.model = cmp.Or(t.model, &o); o.reply.Result.Digest != t.model.reply.Result.Digest || o.reply.Frames != t.model.reply.Frames {

@@ -81,7 +81,7 @@ func findPrograms(ctx context.Context, dir string) (found programs, err error) {
 		}
 		switch {
 		case slices.ContainsFunc(append(pkg.Deps, pkg.ImportPath), func(dep string) bool { return onlyCgo[dep] }):
-			p.LeftOut = "It needs cgo, which cannot run in virtual time. A test that starts it must begin with lab:real_time()."
+			p.LeftOut = "It needs cgo, and so a C compiler. In virtual time it is traced, which needs Linux on amd64."
 		case used == maxPrograms:
 			p.LeftOut = "The first playtest would take long to build so many."
 		default:

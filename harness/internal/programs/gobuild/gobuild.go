@@ -33,7 +33,7 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
-	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED string } //nolint:staticcheck // as go env names them
+	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED string }
 	// flags go to list and build, and note ends the error of a build.
 	flags []string
 	note  string

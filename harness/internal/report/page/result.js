@@ -21,7 +21,7 @@ function resultPage(row, result) {
     resultHeading(row, result),
     parts.length > 2 && h("nav.jumps", parts.map(([title, node]) => h("button", { type: "button", onclick: () => node.scrollIntoView() }, title))),
     result.error && errorBox(result),
-    result.notice && h("p.notice.warn", result.notice),
+    result.notice && h("p.notice.warn", sentence(result.notice)),
     result.skip_reason && h("p.notice", "Skipped: ", result.skip_reason),
     report.sweep && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
     result.repro && command("Repeat", result.repro),
