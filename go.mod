@@ -23,6 +23,7 @@ require (
 	github.com/vishvananda/netlink v1.3.1
 	github.com/yuin/goldmark v1.8.8
 	github.com/yuin/gopher-lua v1.1.2
+	golang.org/x/arch v0.34.0
 	golang.org/x/image v0.49.0
 	golang.org/x/net v0.55.0
 	golang.org/x/sync v0.25.0

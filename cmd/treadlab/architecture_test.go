@@ -24,7 +24,7 @@ const (
 
 var (
 	tops    = []string{"cmd", "game", "harness", "internal", "netsim", "scripts"}
-	drivers = inLab("programs/gosim", "programs/realtime")
+	drivers = inLab("programs/gosim", "programs/traced", "programs/realtime")
 )
 
 // An importRule forbids some packages to reach others, directly or not.

@@ -34,9 +34,9 @@ func (p *player) Ended(code int, cause error) {
 	}
 	origin, _ := crash.GoOrigin(trace)
 	f := result.Finding{Kind: rig.Panic}
-	switch {
-	case errors.Is(cause, driver.ErrHung):
-		f = result.Finding{Kind: hang, Cause: strings.TrimSuffix("hang in "+origin.Function, " in ")}
+	switch hung, _ := errors.AsType[*driver.Hang](cause); {
+	case hung != nil:
+		f = result.Finding{Kind: hang, Cause: strings.TrimSuffix("hang in "+cmp.Or(hung.Where, origin.Function), " in ")}
 		f.Message = fmt.Sprintf("%v, so the lab ended it%s", cause, cmp.Or(trace, p.output.lastLines()))
 	case cause != nil:
 		f = result.Finding{Kind: limit, Cause: "limit: " + cause.Error(), Message: fmt.Sprintf("%v, so the lab ended it%s", cause, p.output.lastLines())}

@@ -3,7 +3,6 @@
 package driver
 
 import (
-	"errors"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
@@ -77,8 +76,19 @@ type Owner interface {
 	Ended(code int, cause error)
 }
 
-// ErrHung is within the cause when a process would not come to rest.
-var ErrHung = errors.New("it has not come to rest")
+// A Hang is the cause when a process would not come to rest.
+type Hang struct {
+	Err error
+	// Where names the code that it was in, unless its last output does.
+	Where string
+}
+
+func (h *Hang) Error() string {
+	if h.Where == "" {
+		return h.Err.Error()
+	}
+	return h.Err.Error() + ", in " + h.Where
+}
 
 // A Process is one run of a program. Its Screen and Devices may be nil.
 type Process struct {

@@ -60,7 +60,7 @@ func (p *Process) open(file kernel.File) (slot int) {
 	file.Watch(func(woken kernel.Events) {
 		if p.touch(d); woken != 0 {
 			d.state |= isWoken
-			p.wake()
+			p.Wake()
 		}
 	})
 	return d.slot

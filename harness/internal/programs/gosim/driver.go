@@ -3,6 +3,7 @@
 package gosim
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
+	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
 
@@ -51,19 +53,18 @@ type machine struct {
 
 func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	peer, lab := l.Peer, l.Peer.Lab
-	if seed := seedOf(peer); m.kernel == nil {
-		m.kernel = kernel.New(lab.Network.Sim(), peer.Host, le.Uint64(seed[8:]), l.Owner.Warn)
+	if m.kernel == nil {
+		m.kernel = virtual.NewKernel(l)
 	}
-	name, err := m.install(l)
-	if err != nil {
+	name, err := l.Install(m.binary.Path)
+	if err := cmp.Or(err, virtual.DateFiles(l, m.program)); err != nil {
 		return driver.Process{}, err
 	}
-	l.Clock.Offset += m.program.Date.Sub(manifest.FirstDate) + clockChance(peer)
 	c := Config{
-		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Kernel: m.kernel, Clock: Clock(l.Clock),
-		Seed:   seedOf(peer),
-		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{Home + "/" + name}, l.Args...),
-		Env: l.Env(Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
+		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Kernel: m.kernel, Clock: virtual.ClockOf(l, m.program),
+		Seed:   virtual.SeedOf(peer),
+		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{virtual.Home + "/" + name}, l.Args...),
+		Env: l.Env(virtual.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
 	}
 	if !m.binary.Ebitengine {
 		started, err := Start(lab.Context(), c)

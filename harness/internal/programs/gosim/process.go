@@ -14,30 +14,22 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
-	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
+	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 	"github.com/treadlab/treadlab/netsim"
 )
-
-// Home is the name that a program has for its folder. It is the same in every run, since a path of
-// another length would move all that is in memory. The patch leads it to the descriptor 5.
-const Home = "/treadlab"
 
 const (
 	maxMemory = 2 << 30
 	// maxPerTurn bounds what a program may send and print without a rest. A message counts as 64 bytes more.
 	maxPerTurn = 32 << 20
-	// wakeUp is the least time between two turns. Without it, two programs that
-	// answer each other over a perfect link would stop the clock.
-	wakeUp = 50 * time.Microsecond
 )
 
 // Config describes a process to start.
@@ -47,8 +39,8 @@ type Config struct {
 	Lookup  func(name string) netip.Addr
 	Network *netsim.Network
 	Kernel  *kernel.Kernel
-	Clock   Clock
-	Seed    [32]byte
+	Clock   virtual.Clock
+	Seed    virtual.Seed
 	// Window is nil unless it is an Ebitengine game.
 	Window Window
 
@@ -60,10 +52,11 @@ type Config struct {
 type Process struct {
 	Config
 	descriptors
+	*virtual.Turns
 	ctx            context.Context
 	child          *child.Process
 	pid            int
-	cpus           unix.CPUSet
+	cpu            virtual.Follower
 	to, from       *os.File
 	fromFD         int
 	reader         *bufio.Reader
@@ -71,10 +64,6 @@ type Process struct {
 	scratch, reply []byte
 	unheard        []byte // the start of a message to its window
 
-	order          order
-	timer          *netsim.Timer
-	due, earliest  time.Duration // of the next turn; due is -1 if none is
-	thawAt         time.Duration
 	started, ended bool
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
@@ -90,8 +79,8 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 		return nil, err
 	}
 	file := func(fd int) *os.File { return os.NewFile(uintptr(fd), "pipe") }
-	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0], due: -1, order: newOrder(c.Seed)}
-	home, err := os.Open(c.Dir)
+	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0]}
+	home, err := os.Open(c.Dir) // the patch leads virtual.Home to this descriptor
 	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: []*os.File{file(down[0]), file(up[1]), home},
 		// Garbage is collected at rest. GOGC is for a program that makes much in one turn.
 		Env: append(append([]string{"GOGC=400", "GOMEMLIMIT=1536MiB"}, c.Env...), "GOMAXPROCS=1")}
@@ -109,46 +98,34 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil { // each socket takes a real descriptor
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: files.Max, Max: files.Max}, nil)
 	}
-	p.reader, p.timer = bufio.NewReaderSize(p.from, 64<<10), c.Network.NewTimer(p.turn)
+	p.reader, p.Turns = bufio.NewReaderSize(p.from, 64<<10), virtual.NewTurns(c.Network, c.Seed, p.turn)
 	p.pid = cmd.Process.Pid
-	joinHome()
+	virtual.JoinHome()
 	p.slots = []*descriptor{nil}
 	ctx, p.stopWatchdog = context.WithCancel(ctx)
 	go p.watchdog(ctx)
-	p.wake()
+	p.Wake()
 	return p, nil
-}
-
-// wake asks for a turn as soon as may be.
-func (p *Process) wake() { p.wakeAt(p.Network.Now()) }
-
-func (p *Process) wakeAt(t time.Duration) {
-	t = max(t, p.earliest, p.thawAt)
-	if !p.ended && (p.due < 0 || t < p.due) {
-		p.due = t
-		p.timer.Reset(t)
-	}
 }
 
 // turn lets the program run until it is at rest.
 func (p *Process) turn() {
-	if p.ctx.Err() != nil || p.yields() {
+	if p.ctx.Err() != nil {
 		return
 	}
 	p.turns.Add(1)
 	defer p.turns.Add(1)
-	p.stayHome()
+	p.cpu.Follow(p.pid)
 	now := p.Network.Now()
-	p.due, p.earliest = -1, now+wakeUp
 	if p.started {
-		p.batch = message{op: opRun, a: p.Clock.read(now)}.appendTo(p.beginTurn(p.batch))
+		p.batch = message{op: opRun, a: p.Clock.Read(now)}.appendTo(p.beginTurn(p.batch))
 		p.send(p.batch)
 		p.batch = p.batch[:0]
 	} else {
 		p.started = true
-		p.send(le.AppendUint64(le.AppendUint64(p.Seed[:], uint64(p.Clock.read(now))), uint64(epoch-uptime+int64(p.Clock.Offset))))
+		p.send(le.AppendUint64(le.AppendUint64(p.Seed[:], uint64(p.Clock.Read(now))), uint64(p.Clock.ToWall())))
 		if len(p.batch) > 0 {
-			p.wake()
+			p.Wake()
 		}
 	}
 	for spent := 0; !p.ended; {
@@ -163,7 +140,7 @@ func (p *Process) turn() {
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
 		case m.op == opRest:
 			if m.a != 0 {
-				p.wakeAt(withSlack(p.Clock.reaches(m.a)))
+				p.WakeAt(virtual.WithSlack(p.Clock.Reaches(m.a)))
 			}
 			return
 		default:
@@ -208,7 +185,7 @@ func (p *Process) take(m message) {
 	case opWarning:
 		p.Owner.Warn(string(m.data))
 	case opLookup:
-		p.send(message{data: p.resolve(string(m.data)).AppendTo(nil)}.appendTo(nil))
+		p.send(message{data: virtual.Resolve(string(m.data), p.Lookup, p.Owner.Warn).AppendTo(nil)}.appendTo(nil))
 	case opSend, opTook:
 		p.catchUp(m)
 	default:
@@ -216,19 +193,9 @@ func (p *Process) take(m message) {
 	}
 }
 
-func (p *Process) resolve(name string) netip.Addr {
-	addr := p.Lookup(name)
-	if !addr.IsValid() && strings.EqualFold(strings.TrimSuffix(name, "."), "localhost") {
-		return netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	} else if !addr.IsValid() {
-		p.Owner.Warn(fmt.Sprintf("it looked up %.100q, which is the name of no peer", strings.TrimSuffix(name, ".")))
-	}
-	return addr
-}
-
 func (p *Process) end(cause error) {
 	if p.hung.Load() {
-		cause = errHung
+		cause = &driver.Hang{Err: virtual.ErrHung}
 	}
 	code := p.stop()
 	if text := p.child.Stderr.Take(); text != "" { // written to a descriptor of its own making
@@ -242,8 +209,8 @@ func (p *Process) end(cause error) {
 // stop gives the exit code, as a shell would.
 func (p *Process) stop() int {
 	p.ended = true
-	p.timer.Stop()
-	leaveHome()
+	p.End()
+	virtual.LeaveHome()
 	p.stopWatchdog()
 	p.child.Kill() // one that is on its way out keeps its code
 	status := p.child.Wait().Sys().(syscall.WaitStatus)
@@ -275,14 +242,5 @@ func (p *Process) Write(text string) error {
 
 func (p *Process) post(m message) {
 	p.batch = m.appendTo(p.batch)
-	p.wake()
+	p.Wake()
 }
-
-// Freeze gives it no turn for a time.
-func (p *Process) Freeze(d time.Duration) {
-	p.thawAt, p.due = max(p.thawAt, p.Network.Now()+d), -1
-	p.wake()
-}
-
-// Frozen reports whether it stands still.
-func (p *Process) Frozen() bool { return p.Network.Now() < p.thawAt }

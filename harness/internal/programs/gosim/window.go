@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/crash"
+	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 )
 
 // maxToWindow bounds one message to a window.
@@ -74,7 +75,7 @@ func (p *Process) Look() error {
 	}
 	cause := errors.New("its Ebitengine crashed as it drew the frame")
 	if p.hung.Swap(false) {
-		cause = fmt.Errorf("its Ebitengine has not drawn the frame in %v", HangAfter)
+		cause = fmt.Errorf("its Ebitengine has not drawn the frame in %v", virtual.HangAfter)
 	} else if err == nil && m.a == 0 {
 		return nil
 	}

@@ -34,7 +34,7 @@ func (w *watchers) unwatch() {
 	}
 }
 
-// An Epoll is for a driver whose programs cannot wait on Linux's own. Its zero value is ready for use.
+// An Epoll stands in for Linux's own, which cannot watch these sockets. Its zero value is ready for use.
 type Epoll struct {
 	watchers
 	members map[member]*interest
@@ -153,3 +153,18 @@ func (e *Epoll) Close() {
 		i.remove()
 	}
 }
+
+// A Source is a [File] of the driver's own, such as a timer or a pipe, so that it can be in an [Epoll].
+type Source struct {
+	watchers
+	Poll func() Events
+}
+
+// Events implements File.
+func (s *Source) Events() Events { return s.Poll() }
+
+// Close implements File.
+func (s *Source) Close() { s.unwatch() }
+
+// Notify wakes those who wait for these events.
+func (s *Source) Notify(woken Events) { s.notify(woken) }

@@ -7,8 +7,6 @@ import (
 	"net/netip"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/treadlab/treadlab/netsim"
 )
 
 // A netlinkSocket answers the requests that list interfaces and their addresses.
@@ -40,25 +38,36 @@ func (s *netlinkSocket) Send(m Message) (int, Errno) {
 		answer = le.AppendUint16(le.AppendUint16(le.AppendUint32(answer, uint32(unix.SizeofNlMsghdr+len(body))), kind), unix.NLM_F_MULTI)
 		answer = append(le.AppendUint32(append(answer, m.Data[8:12]...), 0), body...)
 	}
-	link := func(index device, name string, kind uint16, flags uint32, mtu int, hardware []byte) {
-		info := le.AppendUint32(le.AppendUint16([]byte{0, 0}, kind), uint32(index))
-		info = le.AppendUint32(le.AppendUint32(info, unix.IFF_UP|unix.IFF_RUNNING|flags), 0)
-		info = appendAttribute(appendAttribute(info, unix.IFLA_IFNAME, append([]byte(name), 0)), unix.IFLA_MTU, number(mtu))
-		add(unix.RTM_NEWLINK, appendAttribute(info, unix.IFLA_ADDRESS, hardware))
-	}
-	address := func(index device, family, bits byte, addr netip.Addr) {
+	address := func(l link, prefix netip.Prefix) {
+		addr, family, scope := prefix.Addr(), byte(unix.AF_INET6), byte(unix.RT_SCOPE_UNIVERSE)
+		if addr.IsLoopback() {
+			scope = unix.RT_SCOPE_HOST
+		}
+		facts := appendAttribute(nil, unix.IFA_ADDRESS, addr.AsSlice())
+		if addr.Is4() {
+			family, facts = unix.AF_INET, appendAttribute(appendAttribute(facts, unix.IFA_LOCAL, addr.AsSlice()), unix.IFA_LABEL, append([]byte(l.name), 0))
+		}
+		if l.broadcast != any4 {
+			facts = appendAttribute(facts, unix.IFA_BROADCAST, l.broadcast.AsSlice())
+		}
 		if len(m.Data) == unix.SizeofNlMsghdr || m.Data[unix.SizeofNlMsghdr] == unix.AF_UNSPEC || m.Data[unix.SizeofNlMsghdr] == family {
-			add(unix.RTM_NEWADDR, appendAttribute(le.AppendUint32([]byte{family, bits, 0, 0}, uint32(index)), unix.IFA_ADDRESS, addr.AsSlice()))
+			add(unix.RTM_NEWADDR, append(le.AppendUint32([]byte{family, byte(prefix.Bits()), unix.IFA_F_PERMANENT, scope}, uint32(l.index)), facts...))
 		}
 	}
-	switch kind := le.Uint16(m.Data[4:]); kind {
+	switch kind, links := le.Uint16(m.Data[4:]), s.links(); kind {
 	case unix.RTM_GETLINK:
-		link(lo, "lo", unix.ARPHRD_LOOPBACK, unix.IFF_LOOPBACK, 65536, make([]byte, 6))
-		link(eth0, "eth0", unix.ARPHRD_ETHER, unix.IFF_BROADCAST|unix.IFF_MULTICAST, 1500, le.AppendUint64([]byte{2}, s.seed)[:6])
+		const hasCarrier = 1 << 16
+		for _, l := range links {
+			info := le.AppendUint32(le.AppendUint16([]byte{0, 0}, l.kind), uint32(l.index))
+			info = le.AppendUint32(le.AppendUint32(info, l.flags|hasCarrier), 0)
+			info = appendAttribute(appendAttribute(info, unix.IFLA_IFNAME, append([]byte(l.name), 0)), unix.IFLA_MTU, number(l.mtu))
+			add(unix.RTM_NEWLINK, appendAttribute(info, unix.IFLA_ADDRESS, l.hardware))
+		}
 	case unix.RTM_GETADDR:
-		address(lo, unix.AF_INET, 8, loopback4)
-		address(eth0, unix.AF_INET, netsim.SubnetBits, s.own())
-		address(lo, unix.AF_INET6, 128, loopback6)
+		for _, l := range links {
+			address(l, l.prefix)
+		}
+		address(links[0], netip.PrefixFrom(loopback6, 128))
 	default:
 		s.warn("it made netlink request %d, and in virtual time only interfaces and addresses are listed", kind)
 	}

@@ -83,7 +83,7 @@ func Enter(l Layout) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		steps.do(func() error { return put(path, files[path]) })
+		steps.do(func() error { return l.put(path, files[path]) })
 	}
 	steps.do(func() error { return errors.Join(os.Chdir("/"), unix.Unmount(old, unix.MNT_DETACH), os.Remove(old)) })
 	steps.do(func() error {
@@ -152,9 +152,9 @@ func (l Layout) files() map[string]string {
 }
 
 // put writes a file, or covers one that the lab's machine has. It leaves out one that the system's folders lack.
-func put(path, text string) error {
+func (l Layout) put(path, text string) error {
 	_, err := os.Stat(path)
-	if err != nil && isSystem(path) {
+	if err != nil && isSystem(path) && !l.hides(path) {
 		return nil
 	} else if err != nil {
 		return write(path, text)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/crash"
+	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/xdisplay"
 )
 
@@ -152,13 +153,7 @@ func (k *inside) start(r startRequest, files []*os.File) (err error) {
 		return nil
 	}
 	k.endAll()
-	if errors.Is(err, unix.ENOENT) { // the lab has seen that the file is there
-		return fmt.Errorf("cannot run %s: the interpreter that its first line names is missing, or that line ends in CRLF, or it is built for another system", r.Path)
-	}
-	if errors.Is(err, unix.ENOEXEC) {
-		return fmt.Errorf("cannot run %s: it is no program for this machine. A script needs a first line such as #!/bin/sh, with no byte order mark before it", r.Path)
-	}
-	return fmt.Errorf("cannot run %s: %w", r.Path, err)
+	return driver.CannotRun(r.Path, err)
 }
 
 // reap collects the processes that have ended, orphans included. When the program

@@ -1,6 +1,6 @@
 //go:build linux
 
-package gosim
+package virtual
 
 import (
 	"os"
@@ -17,16 +17,16 @@ func TestOnlyItsOwnTimeCountsTowardsAHang(t *testing.T) {
 		isAwaited bool
 		want      time.Duration
 	}{
-		"a spin":                     {watchEvery, "RS", true, time.Minute},
-		"a turn on a busy machine":   {watchEvery / 50, "RS", true, 1200 * time.Millisecond},
-		"a turn under a limiter":     {watchEvery / 50, "TT", true, 1200 * time.Millisecond},
+		"a spin":                     {WatchEvery, "RS", true, time.Minute},
+		"a turn on a busy machine":   {WatchEvery / 50, "RS", true, 1200 * time.Millisecond},
+		"a turn under a limiter":     {WatchEvery / 50, "TT", true, 1200 * time.Millisecond},
 		"a wait for a slow disk":     {0, "DS", true, 0},
 		"a wait for a lab that lags": {0, "SS", false, 0},
 		"a call that never returns":  {0, "SS", true, time.Minute},
 		"a loop of real sleeps":      {time.Microsecond, "SS", true, time.Minute},
 		"a stop for good":            {0, "TT", true, time.Minute},
 	} {
-		var s stall
+		var s Stall
 		var used time.Duration
 		for i := range time.Duration(looks) {
 			used = s.add((i+1)*c.cpuEach, c.states, c.isAwaited)

@@ -1,6 +1,6 @@
 //go:build linux
 
-package gosim
+package virtual
 
 import (
 	"math/bits"
@@ -19,17 +19,20 @@ const (
 // A Clock is how a machine's clock is wrong.
 type Clock driver.Skew
 
-// read gives the monotonic clock at a time of the lab's.
-func (c Clock) read(t time.Duration) int64 {
+// Read gives the monotonic clock at a time of the lab's.
+func (c Clock) Read(t time.Duration) int64 {
 	hi, lo := bits.Mul64(uint64(t), uint64(1e9+c.Drift))
 	scaled, _ := bits.Div64(hi, lo, 1e9)
 	return uptime + int64(scaled)
 }
 
-// reaches gives the lab's time at which the monotonic clock has got that far.
-func (c Clock) reaches(reading int64) time.Duration {
+// Reaches gives the lab's time at which the monotonic clock has got that far.
+func (c Clock) Reaches(reading int64) time.Duration {
 	const never = 100 * 365 * 24 * time.Hour
 	hi, lo := bits.Mul64(uint64(min(max(reading-uptime, 0), int64(never))), 1e9)
 	t, rest := bits.Div64(hi, lo, uint64(1e9+c.Drift))
 	return time.Duration(t + min(rest, 1))
 }
+
+// ToWall is what the wall clock is ahead of the monotonic one.
+func (c Clock) ToWall() int64 { return epoch - uptime + int64(c.Offset) }

@@ -1,6 +1,6 @@
 //go:build linux
 
-package gosim
+package virtual
 
 import (
 	"runtime"
@@ -19,7 +19,8 @@ var home struct {
 	allowed, own unix.CPUSet
 }
 
-func joinHome() {
+// JoinHome locks the goroutine to its thread, until as many calls of LeaveHome.
+func JoinHome() {
 	if home.users++; home.users == 1 {
 		runtime.LockOSThread()
 		_ = unix.SchedGetaffinity(0, &home.allowed)
@@ -27,15 +28,16 @@ func joinHome() {
 	}
 }
 
-func leaveHome() {
+// LeaveHome undoes JoinHome.
+func LeaveHome() {
 	if home.users--; home.users == 0 {
 		_ = unix.SchedSetaffinity(0, &home.allowed)
 		runtime.UnlockOSThread()
 	}
 }
 
-// stayHome comes before each turn. Now and then it lets the thread go for a few turns, and settles where it has got to.
-func (p *Process) stayHome() {
+// StayHome comes before each turn. Now and then it lets the thread go for a few turns, and settles where it has got to.
+func StayHome() {
 	const free = 4
 	switch home.turns++; home.turns % rehomeEvery {
 	case 0:
@@ -47,8 +49,15 @@ func (p *Process) stayHome() {
 		home.own.Set(int(cpu))
 		_ = unix.SchedSetaffinity(0, &home.own)
 	}
-	if p.cpus != home.own {
-		p.cpus = home.own
-		_ = unix.SchedSetaffinity(p.pid, &p.cpus)
+}
+
+// A Follower is a thread of a program's, which goes where the test's own does.
+type Follower struct{ cpus unix.CPUSet }
+
+// Follow comes before the thread runs.
+func (f *Follower) Follow(tid int) {
+	if f.cpus != home.own {
+		f.cpus = home.own
+		_ = unix.SchedSetaffinity(tid, &f.cpus)
 	}
 }

@@ -1,0 +1,192 @@
+//go:build linux && amd64
+
+package traced
+
+import (
+	"os"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Requests to a thread fail only if it has been killed, which the next wait tells.
+func (t *thread) ptrace(request int, addr, data uintptr) (ok bool) {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t.tid), addr, data, 0, 0)
+	return errno == 0
+}
+
+func (t *thread) ptraceOn(request int, addr uintptr, data unsafe.Pointer) (ok bool) {
+	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t.tid), addr, uintptr(data), 0, 0)
+	return errno == 0
+}
+
+type registers = unix.PtraceRegs
+
+// noCall, in Orig_rax, has Linux skip a system call.
+const noCall = ^uint64(0)
+
+func (t *thread) registers() (r registers) {
+	t.ptraceOn(unix.PTRACE_GETREGS, 0, unsafe.Pointer(&r))
+	return r
+}
+
+func (t *thread) setRegisters(r registers) { t.ptraceOn(unix.PTRACE_SETREGS, 0, unsafe.Pointer(&r)) }
+
+func setArguments(r *registers, args ...uint64) {
+	for i, register := range []*uint64{&r.Rdi, &r.Rsi, &r.Rdx, &r.R10, &r.R8, &r.R9}[:len(args)] {
+		*register = args[i]
+	}
+}
+
+func (t *thread) eventMessage() (message int) {
+	t.ptraceOn(unix.PTRACE_GETEVENTMSG, 0, unsafe.Pointer(&message))
+	return message
+}
+
+// A stop is why a thread has come back to the lab.
+type stop unix.WaitStatus
+
+func (s stop) event() int          { return int(s >> 16) }
+func (s stop) signal() unix.Signal { return unix.WaitStatus(s).StopSignal() }
+func (s stop) isCallEdge() bool    { return s.signal() == unix.SIGTRAP|0x80 }
+func (s stop) isEnd() bool         { return !unix.WaitStatus(s).Stopped() }
+
+// strays has the stops that were collected before their thread was known, or by another machine.
+var strays sync.Map
+
+// collect takes the next stop of any thread that this one of the lab's traces.
+func (m *machine) collect() {
+	var s stop
+	tid, _, errno := unix.Syscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&s)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
+	t := m.byID[int(tid)]
+	switch {
+	case errno == unix.EINTR:
+	case errno != 0:
+		panic(os.NewSyscallError("wait4 for a traced thread", errno))
+	case t == nil:
+		strays.Store(int(tid), s)
+	case s.event() == unix.PTRACE_EVENT_EXEC:
+		m.takeOver(t).note(s)
+	default:
+		t.note(s)
+	}
+}
+
+// takeOver gives the thread that has called execve, which now has the id of its process's first.
+func (m *machine) takeOver(first *thread) *thread {
+	t := m.byID[first.eventMessage()]
+	if t == nil || t == first {
+		return first
+	}
+	delete(m.byID, t.tid)
+	first.isDead, t.tid, t.innerIDs, m.byID[first.tid] = true, first.tid, first.innerIDs, t
+	return t
+}
+
+func (t *thread) note(s stop) {
+	if t.stop, t.hasStop = s, true; s.isEnd() {
+		t.isDead = true
+		delete(t.byID, t.tid)
+	}
+}
+
+// await waits for the thread's next stop, or its end.
+func (t *thread) await() stop {
+	t.watch.begin(t)
+	for !t.hasStop && !t.isDead {
+		if s, ok := strays.LoadAndDelete(t.tid); ok {
+			t.note(s.(stop))
+		} else {
+			t.collect()
+		}
+	}
+	t.watch.end()
+	t.hasStop = false
+	return t.stop
+}
+
+func (t *thread) resume(request int, signal unix.Signal) stop {
+	t.ptrace(request, 0, uintptr(signal))
+	return t.await()
+}
+
+// toCallEdge runs the thread to the start or the end of a system call. No signal may be deliverable on the way.
+func (t *thread) toCallEdge() {
+	for s := t.resume(unix.PTRACE_SYSCALL, 0); !t.isDead && !s.isCallEdge(); s = t.resume(unix.PTRACE_SYSCALL, 0) {
+		if s.event() == unix.PTRACE_EVENT_FORK { // the lab's own, in the first process
+			t.adopt(0)
+		}
+	}
+}
+
+// finish lets the call that the thread is at run to its end. It must be one that cannot wait.
+func (t *thread) finish() result {
+	t.toCallEdge()
+	return result(t.registers().Rax)
+}
+
+// try is finish for a call that may wait. Linux ends such a wait at once if the thread is to be interrupted.
+// The thread is then put back at the start of the call.
+func (t *thread) try() (r result, wouldWait bool) {
+	t.ptrace(unix.PTRACE_INTERRUPT, 0, 0)
+	t.stirred = true
+	if r = t.finish(); r != fail(unix.EINTR) && (r > restartable || r < restartWithBlock) {
+		return r, false
+	}
+	t.backToCall()
+	return 0, true
+}
+
+// backToCall takes a thread from the end of its call to the start.
+func (t *thread) backToCall() {
+	defer t.blockSignals()()
+	again := t.entry
+	again.Rip, again.Rax, again.Orig_rax = again.Rip-callSize, again.Orig_rax, noCall
+	t.setRegisters(again)
+	for s := stop(0); !t.isDead && s.event() != unix.PTRACE_EVENT_SECCOMP; {
+		s = t.resume(unix.PTRACE_CONT, 0)
+	}
+}
+
+// systemCall is the instruction.
+const systemCall, callSize = "\x0f\x05", 2
+
+// inject has the thread make a system call of the lab's, with the instruction at an address.
+// The thread must be between calls, with its signals blocked. Its registers are lost.
+func (t *thread) inject(gate address, number uint64, args ...uint64) result {
+	r := t.registers()
+	r.Rip, r.Rax, r.Orig_rax = gate, number, noCall
+	setArguments(&r, args...)
+	t.setRegisters(r)
+	t.toCallEdge()
+	if r := t.finish(); !t.isDead {
+		return r
+	}
+	return fail(unix.ESRCH)
+}
+
+func (t *thread) setMask(mask signalSet) {
+	t.ptraceOn(unix.PTRACE_SETSIGMASK, 8, unsafe.Pointer(&mask))
+}
+
+// mask is not ok if the thread has been killed.
+func (t *thread) mask() (mask signalSet, ok bool) {
+	ok = t.ptraceOn(unix.PTRACE_GETSIGMASK, 8, unsafe.Pointer(&mask))
+	return mask, ok
+}
+
+func (t *thread) blockSignals() (undo func()) {
+	mask, _ := t.mask()
+	t.setMask(^signalSet(0))
+	return func() { t.setMask(mask) }
+}
+
+// spareSignals keeps Linux from sending the lab a SIGCHLD for each stop, which would take longer than the stop.
+var spareSignals = sync.OnceFunc(func() {
+	const noChildStops = 1
+	var action struct{ handler, flags, restorer, mask uint64 }
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&action)), 8, 0, 0)
+	action.flags |= noChildStops
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
+})
