@@ -1,0 +1,68 @@
+//go:build linux && amd64
+
+package traced_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/treadlab/treadlab/harness/internal/labtest"
+)
+
+// A language is one whose program in testdata has a test in languages.lua, under its tag.
+type language struct{ tag, build, runtime string }
+
+var languages = []language{
+	{tag: "c", build: "gcc -O1 -pthread -o bin/c parts.c -lrt"},
+	{tag: "cpp", build: "g++ -O1 -o bin/cpp entropy.cpp"},
+	{tag: "python", runtime: "python3"},
+	{tag: "node", runtime: "node"},
+	{tag: "java", build: "javac -d bin/java Parts.java", runtime: "java"},
+	{tag: "mono", build: "mcs -out:bin/mono.exe Parts.cs", runtime: "mono"},
+}
+
+// project is a copy of testdata in which its program and the sink are built.
+func (l language) project(t *testing.T) *labtest.Project {
+	labtest.NeedNamespaces(t)
+	if l.runtime != "" {
+		labtest.Need(t, l.runtime)
+	}
+	p := labtest.CopyOf(t, "testdata")
+	if err := os.Mkdir(p.Path("bin"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range []string{l.build, "gcc -O1 -o bin/sink sink.c"} {
+		if words := strings.Fields(line); len(words) > 0 {
+			labtest.Need(t, words[0])
+			build := exec.Command(words[0], words[1:]...)
+			build.Dir = p.Dir
+			if out, err := build.CombinedOutput(); err != nil {
+				t.Fatalf("%s: %v\n%s", line, err, out)
+			}
+		}
+	}
+	return p
+}
+
+func TestEveryPartOfEachLanguageArrives(t *testing.T) {
+	t.Parallel()
+	for _, l := range languages {
+		t.Run(l.tag, func(t *testing.T) {
+			t.Parallel()
+			l.project(t).Run("languages.lua", labtest.Options{Tags: []string{l.tag}}).Passes()
+		})
+	}
+}
+
+// BenchmarkNodeAt60Hz times a whole run, with the start of the lab and of Node.
+func BenchmarkNodeAt60Hz(b *testing.B) {
+	labtest.NeedNamespaces(b)
+	labtest.Need(b, "node")
+	p := labtest.CopyOf(b, "testdata")
+	for b.Loop() {
+		p.Run("node60.lua", labtest.Options{}).Passes()
+	}
+	b.ReportMetric(60*float64(b.N)/b.Elapsed().Seconds(), "x-real-time")
+}
