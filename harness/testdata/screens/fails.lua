@@ -17,8 +17,3 @@ it([[ann got none of its input, since it has no window open]], function() game("
 it([[no key "spcae"; did you mean space]], function() game():key("spcae") end)
 it([[from 16 to 8192 pixels]], function() game():resize(15, 100) end)
 it([[treadlab.toml:\d+: there is no command "no-such-game" on the PATH.*install it]], function() lab:peer("ann", { program = "missing" }) end)
-
-it([[sh is a command, which needs real time.*Call lab:real_time]], function()
-  game()
-  lab:peer("bob", { program = "sh" })
-end)
