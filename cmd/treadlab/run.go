@@ -28,7 +28,7 @@ Examples:
   treadlab run a.lua --grep 'elect' --show       watch one in a window
   treadlab run a.lua --debug                     stop at its failure, and look around
   treadlab run a.lua --update                    accept its frames and hashes as goldens
-  treadlab run chaos.lua --seeds 1..200 --shrink hunt for a rare failure, and cut it down
+  treadlab run --hunt 10m                        hunt for rare failures, and cut them down
   treadlab run a.lua --repeat 20                 check that one seed always goes the same way
   treadlab run a.lua --param delay=20ms,200ms    plot its metrics against a parameter
   treadlab run --tags smoke --watch              again whenever a script is saved
@@ -72,6 +72,8 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 	const group = "Running"
 	return []cli.Flag{
 		&cli.StringSliceFlag{Category: group, Name: "rule", Usage: "change a rule of every match: `NAME=VALUE`"},
+		&cli.DurationFlag{Category: group, Name: "hunt", Destination: &o.Hunt, DefaultText: "no hunt", Usage: "run the tests that call lab:chaos under fresh seeds for the time `D`, such as 10m, and shrink the first failure of each cause"},
+		&cli.StringFlag{Category: group, Name: "hunt-run", Destination: &o.HuntRun, Usage: "repeat one run of a hunt, whose report gives `KIND:LENGTH`, such as wild:20s"},
 		&cli.StringFlag{Category: group, Name: "repeat", Destination: &o.Repeat, DefaultText: "1", Usage: "run each test `N` times under one seed; in virtual time fail it if the runs differ, and in real time give the share that passed"},
 		&cli.IntFlag{Category: group, Name: "jobs", Aliases: []string{"j"}, Destination: &o.Jobs, DefaultText: "one on each core", Usage: "run `N` tests at once"},
 		&cli.DurationFlag{Category: group, Name: "timeout", Destination: &o.Timeout, Value: harness.DefaultTimeout, Usage: "fail a test after the wall time `D`, such as 30s; 0 is never"},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -20,7 +21,10 @@ type Storm struct {
 	Lab     *rig.Lab
 	Profile Profile
 	Journal *Journal
+	// Given counts the faults that have had an effect, by kind.
+	Given result.Counts
 
+	deeds int // counts its actions and its steps
 	peers []*rig.Peer
 	// links has each peer's link from before the storm, and given its link now.
 	links, given map[*rig.Peer]netsim.Link
@@ -52,7 +56,7 @@ func (s *Storm) Run(plan Plan) error {
 		if err != nil {
 			return err
 		}
-		s.After(f.At, func() error { return kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0))) })
+		s.After(f.At, func() error { return s.begin(kind, f) })
 	}
 	for len(s.agenda) > 0 {
 		next := s.agenda[0]
@@ -74,8 +78,18 @@ func (s *Storm) Run(plan Plan) error {
 	return errors.Join(errs...)
 }
 
+func (s *Storm) begin(kind *Kind, f Fault) error {
+	before := s.deeds
+	err := kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0)))
+	if s.deeds > before {
+		s.Given.Add(result.Counts{string(kind.Name): 1})
+	}
+	return err
+}
+
 // Do applies an action, and writes it in the journal.
 func (s *Storm) Do(a rig.Action) error {
+	s.deeds++
 	began := s.Lab.Now()
 	err := s.Lab.Do(a)
 	s.Journal.Add(func() string { return s.Journal.Lua(a.Call()) }, began, s.Lab.Now(), err)
@@ -84,6 +98,7 @@ func (s *Storm) Do(a rig.Action) error {
 
 // After puts a step on the agenda. None is later than the end.
 func (s *Storm) After(d time.Duration, do func() error) {
+	s.deeds++
 	at := min(s.Lab.Now()+d, s.end)
 	i, _ := slices.BinarySearchFunc(s.agenda, at+1, func(st step, t time.Duration) int { return cmp.Compare(st.at, t) })
 	s.agenda = slices.Insert(s.agenda, i, step{at, do})

@@ -170,6 +170,7 @@ func (r *Recorder) Finish(t *result.Test) error {
 	r.result.Output = r.output.String()
 	t.VirtualSeconds, t.Digest, t.Detail = r.now(), r.result.Digest, r.result.Detail
 	t.RealTime, t.Notice = r.result.RealTime, r.result.Notice
+	t.Chaos, t.Shrunk = r.result.Chaos, r.result.Shrunk
 	t.Findings, t.Metrics, t.Goldens = r.result.Findings, r.result.Metrics, r.result.Goldens
 	r.finishRows()
 	r.finishHeatmaps()

@@ -37,6 +37,7 @@ type Console struct {
 
 	total   int
 	sweep   bool
+	hunt    *huntProgress // or nil
 	counts  result.Summary
 	started time.Time
 	drawn   time.Time
@@ -125,11 +126,15 @@ func (c *Console) Printf(format string, args ...any) {
 
 func (c *Console) progress() {
 	done, now := c.counts.Passed+c.counts.Failed+c.counts.Skipped, c.now()
+	part, whole := int64(done), int64(c.total)
+	if c.hunt != nil {
+		part, whole = c.hunt.elapsed.Milliseconds(), c.hunt.given.Milliseconds()+1
+	}
 	switch since := now.Sub(c.drawn); {
-	case done >= c.total:
+	case part >= whole:
 	case c.width > 0 && (!c.showing || since >= redrawEvery):
 		const cells = 20
-		filled := cells * done / c.total
+		filled := int(cells * part / whole)
 		line := "[" + strings.Repeat("=", filled) + strings.Repeat(" ", cells-filled) + "] " + c.progressText(done, now)
 		fmt.Fprint(c.out, eraseLine, line[:min(len(line), c.width-1)])
 		c.drawn, c.showing = now, true
@@ -140,6 +145,9 @@ func (c *Console) progress() {
 }
 
 func (c *Console) progressText(done int, now time.Time) string {
+	if c.hunt != nil {
+		return c.hunt.text(c.counts)
+	}
 	text, spent := fmt.Sprintf("%d/%d", done, c.total), now.Sub(c.started)
 	if c.counts.Failed > 0 {
 		text += fmt.Sprintf(", %d failing", c.counts.Failed)
@@ -168,7 +176,7 @@ func (c *Console) print(text string) {
 func (c *Console) Finish(r *Report, dir string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.total = 0 // a late Tick draws nothing
+	c.total, c.hunt = 0, nil // a late Tick draws nothing
 	failures := r.failuresToShow()
 	if r.Sweep != nil {
 		failures = failures[:min(len(failures), maxSweepCauses)]

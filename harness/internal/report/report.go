@@ -15,12 +15,15 @@ const Version = 1
 
 // Report is a whole run. A runner fills in Run, adds results and calls Summarize.
 type Report struct {
-	Generator string               `json:"generator"`
-	Version   int                  `json:"version"`
-	Summary   result.Summary       `json:"summary"`
-	Run       result.Run           `json:"run"`
-	Sweep     *analysis.Sweep      `json:"sweep,omitempty"`
-	Baseline  *analysis.Comparison `json:"baseline,omitempty"`
+	Generator string          `json:"generator"`
+	Version   int             `json:"version"`
+	Summary   result.Summary  `json:"summary"`
+	Run       result.Run      `json:"run"`
+	Sweep     *analysis.Sweep `json:"sweep,omitempty"`
+	Hunt      *result.Hunt    `json:"hunt,omitempty"`
+	// Chaos sums up all the runs that called lab:chaos.
+	Chaos    result.Chaos         `json:"chaos,omitzero"`
+	Baseline *analysis.Comparison `json:"baseline,omitempty"`
 	// Experiment is there if the tests gave it anything.
 	Experiment Experiment    `json:"experiment,omitzero"`
 	Tests      []result.Test `json:"tests,omitzero"`
@@ -53,10 +56,14 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 	all, seeds := &analysis.Histories{Scripts: r.Run.Scripts}, make([]uint64, 0, r.Len())
 	var tables rowTables
 	var notices []string
+	r.Chaos = result.Chaos{}
 	for t := range r.results() {
 		t.DeriveCause()
 		r.Summary.Add(t)
 		all.Add(t)
+		if t.Chaos != nil && r.Hunt == nil {
+			r.Chaos.Add(*t.Chaos)
+		}
 		if t.Status != result.Skipped {
 			tables.add(t, r.rows.extents[t.Index])
 		}
@@ -64,6 +71,9 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 			notices = append(notices, t.Notice)
 		}
 		seeds = append(seeds, t.Seed)
+	}
+	for _, t := range cmp.Or(r.Hunt, &result.Hunt{}).Tests {
+		r.Chaos.Add(t.Chaos)
 	}
 	e := &r.Experiment
 	*e, r.rows.tooMany = Experiment{Experiment: all.Experiment(r.Run), Tables: tables.list}, tables.tooMany

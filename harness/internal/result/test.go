@@ -56,6 +56,10 @@ type Test struct {
 	Notice string `json:"notice,omitempty"`
 	// Repeat is set under --repeat. The rest is then of the first run that failed, or else of the first run.
 	Repeat Repeat `json:"repeat,omitzero"`
+	// Hunt is set in a run of a hunt, Chaos if the test has called lab:chaos, and Shrunk if its failure has been shrunk.
+	Hunt   HuntRun `json:"hunt,omitzero"`
+	Chaos  *Chaos  `json:"chaos,omitempty"`
+	Shrunk *Shrunk `json:"shrunk,omitempty"`
 	// Params has those of --param that the test read.
 	Params Params `json:"params,omitempty"`
 	// CountsIn has the cases that the result belongs to, if other seeds read parameters that it did not.

@@ -21,6 +21,8 @@ type Config struct {
 	Test     string
 	Seed     uint64
 	Recorder *record.Recorder
+	// Hunt says whether this is a run of a hunt, and of what kind. It is settled before the first peer.
+	Hunt result.HuntRun
 	// Trail is nil, except under --repeat.
 	Trail *trail.Writer
 	// Capture keeps every packet. KeepScreens keeps all the step view's screens in real time, and not only those of a failure.

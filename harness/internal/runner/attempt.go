@@ -62,6 +62,7 @@ func (w *worker) do(ctx context.Context, j job) reply {
 	} else {
 		r = a.conclude(ctx, stopped)
 	}
+	r.Took = a.took
 	r.Result.WallSeconds = result.SecondsOf(time.Since(began))
 	return r
 }
@@ -73,7 +74,7 @@ func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopp
 	if j.Runs > 0 {
 		a.trail = trail.Create(j.trailIn(w.Scratch))
 	}
-	stopped, hung = guard(ctx, w.Timeout, a.finishing.Load, a.run)
+	stopped, hung = guard(ctx, j.timeout(w.Timeout), a.finishing.Load, a.run)
 	if a.trail != nil && !hung {
 		var err error
 		a.frames, err = a.trail.Close()
@@ -90,6 +91,9 @@ func (w *worker) recording(j job) record.Options {
 	}
 	if j.Run > 0 { // only the first run's goldens are committed
 		o.Goldens.Stage = filepath.Join(o.Goldens.Stage, fmt.Sprint(j.Run))
+	}
+	if j.Hunt.On() {
+		o.SkipGoldens = "a hunt picks the run's length"
 	}
 	if w.Real {
 		o.SkipGoldens = "a run with --real is not repeatable"
@@ -110,7 +114,7 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	a.fail(safely(func() (err error) {
-		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends})
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Hunt: a.job.Hunt, Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends})
 		return err
 	}))
 	if a.failure != nil {
@@ -185,7 +189,7 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		return reply{Unsettled: use}
 	}
 	// A later run in virtual time either has the first one's steps, or would go differently once more.
-	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime())
+	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime()) && !a.isKnown(r.Result)
 	if explains && (stopped == nil || a.recorder.RealTime()) && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
 		stopped, hung := a.drawSteps(ctx)
 		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
@@ -216,9 +220,16 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	return r
 }
 
+// isKnown reports whether a hunt has met this failure's cause before.
+func (a *attempt) isKnown(t result.Test) bool {
+	t.Findings = a.recorder.Findings()
+	t.DeriveCause()
+	return slices.Contains(a.job.Known, t.Cause)
+}
+
 func (a *attempt) shrink(ctx context.Context) (says string, stopped error, hung bool) {
 	var said string
-	stopped, hung = guard(ctx, shrinkAllowance, a.finishing.Load, func(ctx context.Context) {
+	stopped, hung = guard(ctx, a.job.timeout(shrinkAllowance), a.finishing.Load, func(ctx context.Context) {
 		if err := safely(func() (err error) {
 			said, err = a.session.Shrink(ctx, a.rerun)
 			return err

@@ -35,6 +35,8 @@ type Config struct {
 	Golden, Report, Baseline string
 	Jobs                     int
 	Timeout                  time.Duration // 0 is none
+	Hunt                     time.Duration // 0 is none
+	HuntRun                  string        // "wild:20s"
 	List, Watch, FailFast    bool
 	Update, Prune            bool
 	PCAP, Shrink, Show, Real bool
@@ -57,6 +59,7 @@ type plan struct {
 	seeds   seedRange
 	shard   result.Shard
 	repeat  int
+	huntRun result.HuntRun
 	params  []result.Param
 	options Options
 	fixture Fixture
@@ -70,7 +73,7 @@ func (r seedRange) count() int { return int(r.last-r.first) + 1 }
 
 func newPlan(c Config) (*plan, error) {
 	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug}}
-	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRepeat(), p.readOverrides(), p.readParams()); err != nil {
+	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRepeat(), p.readOverrides(), p.readParams(), p.readHunt()); err != nil {
 		return nil, err
 	}
 	if len(p.Paths) == 0 {

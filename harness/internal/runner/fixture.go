@@ -58,6 +58,8 @@ type Env struct {
 	Seed     uint64
 	Params   result.Params
 	Recorder *record.Recorder
+	// Hunt is zero, except under --hunt and --hunt-run.
+	Hunt result.HuntRun
 	// Trail is nil, except under --repeat.
 	Trail *trail.Writer
 	Options
@@ -73,6 +75,8 @@ type Options struct {
 	Overrides                []Override // in the order given
 	PCAP, Show, Real, Shrink bool
 	Steps, Debug             bool
+	// Hunting is set by --hunt and --hunt-run. A test goes by its [Env.Hunt], which a shrunk script can set too.
+	Hunting bool
 	// Scratch is the run's temporary folder.
 	Scratch scratch.Dir
 }

@@ -46,7 +46,7 @@ func (r *run) reviewGoldens(brokenLinks []string) error {
 		console.Printf("nothing was pruned: the broken link %s may stand for scripts that use these goldens\n", result.OneLine(brokenLinks[0]))
 		return nil
 	}
-	if !r.filter.isEmpty() || len(r.params) > 0 || len(r.report.Tests) != r.report.Len() || !golden.CanFindUnused(r.report.Run, r.report.Tests) {
+	if !r.filter.isEmpty() || r.options.Hunting || len(r.params) > 0 || len(r.report.Tests) != r.report.Len() || !golden.CanFindUnused(r.report.Run, r.report.Tests) {
 		if r.Prune {
 			console.Printf("nothing was pruned: only a whole, unfiltered, passing run under seed %d, with no --param or --real, knows which goldens are unused\n", golden.Seed)
 		}

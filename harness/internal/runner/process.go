@@ -42,12 +42,12 @@ func startProcess(p *plan) (*process, error) {
 	w := &process{child: started, input: input, jobs: gob.NewEncoder(input), replies: json.NewDecoder(output), watched: p.watched}
 	if p.Timeout > 0 {
 		w.patience = 3*p.Timeout + stepsAllowance + time.Minute // a test may run again for its fields, and for its steps
-		if p.Shrink {
+		if p.options.Shrink {
 			w.patience += shrinkAllowance
 		}
 	}
 	// If this fails the worker is dead, and its first job says how.
-	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout})
+	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep() || p.hunting(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout})
 	return w, nil
 }
 
@@ -55,7 +55,7 @@ func startProcess(p *plan) (*process, error) {
 func (w *process) do(ctx context.Context, j job, prompt *prompt) reply {
 	answered := make(chan struct{})
 	defer close(answered)
-	go w.oversee(ctx, answered)
+	go w.oversee(ctx, j.timeout(w.patience), answered)
 	r, err := w.exchange(j)
 	if err == nil && r.Question != nil {
 		r, err = prompt.converse(ctx, w, r)
@@ -88,10 +88,10 @@ func (w *process) receive() (reply, error) {
 }
 
 // oversee ends a job that is interrupted, or whose worker has stopped answering.
-func (w *process) oversee(ctx context.Context, answered <-chan struct{}) {
+func (w *process) oversee(ctx context.Context, patience time.Duration, answered <-chan struct{}) {
 	var overdue <-chan time.Time
-	if w.patience > 0 {
-		overdue = time.After(w.patience)
+	if patience > 0 {
+		overdue = time.After(patience)
 	}
 	for interrupted := ctx.Done(); ; {
 		select {

@@ -34,12 +34,20 @@ type job struct {
 	Built      map[Target]built
 	// Runs is how many the test has under --repeat, or 0, and Run counts those before this one.
 	Run, Runs int
+	// Hunt is what a hunt has picked, and Known the causes that it has met in this test, which need no explaining again.
+	Hunt  result.HuntRun
+	Known []string
 	// Staged are the goldens that earlier tries have found Unsettled.
 	Staged []result.GoldenUse
 	// StepsSpent says that the run has drawn the steps of as many failures as it may.
 	StepsSpent bool
 	// Answer is all that a job holds if it follows a Question.
 	Answer script.Answer
+}
+
+// timeout is the test's own, which is for each minute of a hunt's calm.
+func (j job) timeout(given time.Duration) time.Duration {
+	return given * max(j.Hunt.Length.Duration()/time.Minute, 1)
 }
 
 // moduleLookup is a path where require looked, and what was there.
@@ -69,6 +77,8 @@ type reply struct {
 	// Comparable says that a run in virtual time has come to its own end, and left a trail. Frames is then a hash of those that it took.
 	Comparable bool   `json:",omitempty"`
 	Frames     uint64 `json:",omitempty"`
+	// Took is the wall time of the run itself, without its steps or its shrinking.
+	Took time.Duration
 	// Line is the one that a failure names.
 	Line int
 	// Interrupted says that the job was stopped from outside.

@@ -136,12 +136,12 @@ func borrow(t *result.Test, from *outcome) {
 }
 
 // discard removes the files of a run that the report does not show. One that stays costs only room.
-func (r *repeats) discard(o *outcome, keepArtifacts bool) {
-	_ = os.Remove(o.job.trailIn(r.options.Scratch))
+func (p *plan) discard(o *outcome, keepArtifacts bool) {
+	_ = os.Remove(o.job.trailIn(p.options.Scratch))
 	for _, spool := range o.reply.Spools {
-		_ = os.Remove(filepath.Join(r.Report, spool))
+		_ = os.Remove(filepath.Join(p.Report, spool))
 	}
 	if artifacts := o.reply.Result.Artifacts; len(artifacts) > 0 && !keepArtifacts {
-		_ = os.RemoveAll(filepath.Join(r.Report, filepath.Dir(artifacts[0].Path)))
+		_ = os.RemoveAll(filepath.Join(p.Report, filepath.Dir(artifacts[0].Path)))
 	}
 }

@@ -76,6 +76,9 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		}
 	}
 	r.pool.console = report.NewConsole(out, r.ownResults(), p.sweep())
+	if p.hunting() {
+		r.pool.console = report.NewHuntConsole(out, p.Hunt)
+	}
 	r.pool.prompt = prompt{console: r.pool.console, out: out, quit: quit}
 	if p.Update && len(p.Rules) > 0 {
 		r.pool.console.Printf("warning: --update under --rule writes goldens that a plain run may fail on\n")
@@ -85,6 +88,9 @@ func (p *plan) runOnce(ctx context.Context, out io.Writer) (passed bool, err err
 		Command: result.Command(p.Command...), ToolVersion: p.Version, Started: began.UTC(),
 		Selection: r.describe(), Shard: p.shard, Scripts: r.scriptIDs(), Spared: len(r.spared),
 		Interrupted: ctx.Err() != nil || runErr != nil, NotRun: r.ownResults() - r.report.Len() - len(r.spared),
+	}
+	if p.hunting() {
+		r.report.Run.Spared, r.report.Run.NotRun = 0, 0
 	}
 	interrupted := ctx.Err()
 	if err := errors.Join(runErr, r.conclude(began, baseline, found.brokenLinks)); err != nil {
@@ -139,6 +145,9 @@ func (r *run) execute(ctx context.Context) error {
 		}
 	}()
 	defer r.pool.close()
+	if r.hunting() {
+		return r.hunt(ctx)
+	}
 	runs := &repeats{plan: r.plan, take: func(j job, answer reply) {
 		r.failed = r.take(j, answer, ctx.Err() != nil) == result.Failed || r.failed
 	}}
@@ -155,7 +164,7 @@ func (r *run) execute(ctx context.Context) error {
 func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 	t := r.Result
 	t.Name, t.File, t.Line, t.Seed, t.Index, t.Repro = j.Name, j.File, j.Line, j.Seed, j.Index, p.repro(j)
-	if t.Params = j.params(); j.Name == "" {
+	if t.Params, t.Hunt = j.params(), j.Hunt; j.Name == "" {
 		t.Name = j.File + " does not load"
 	}
 	// A worker that was stopped by someone else has failed its test.
@@ -169,7 +178,7 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 	if t.Status != result.Failed {
 		return t
 	}
-	if j.Seed == golden.Seed && len(p.Rules) == 0 { // goldens made under --rule would fail a plain run
+	if j.Seed == golden.Seed && !j.Hunt.On() && len(p.Rules) == 0 { // goldens made under --rule would fail a plain run
 		t.Accept = t.Repro + " --update"
 	}
 	if source, err := sandbox.ReadSource(j.File); err == nil {

@@ -44,7 +44,7 @@ func (p *plan) choose(scripts []string, listings []reply) (*selection, error) {
 			if !p.filter.takes(test.Name) {
 				continue
 			}
-			c := chosen{job: job{File: file, Name: test.Name, Line: test.Line, Rival: rivals[file]}}
+			c := chosen{job: job{File: file, Name: test.Name, Line: test.Line, Rival: rivals[file], Hunt: p.huntRun}}
 			if test.Pending {
 				c.settled = &reply{Result: result.Test{Status: result.Skipped, SkipReason: "pending"}}
 			}
@@ -176,6 +176,9 @@ func (p *plan) outcomeFlags() []string {
 	if p.Real {
 		flags = append(flags, "--real")
 	}
+	if p.huntRun.On() {
+		flags = append(flags, "--hunt-run", p.huntRun.String())
+	}
 	if p.repeat > 1 {
 		flags = append(flags, "--repeat", strconv.Itoa(p.repeat))
 	}
@@ -210,6 +213,9 @@ func (p *plan) command(j job, seedFlags ...string) string {
 		args = append(args, "--grep", exactGrep(j.Name))
 	}
 	args = slices.Concat(args, seedFlags, j.paramFlags(), p.outcomeFlags())
+	if p.hunting() && j.Name != "" {
+		args = append(args, "--hunt-run", j.Hunt.String())
+	}
 	if p.Golden != golden.DefaultDir {
 		args = append(args, "--golden", p.Golden)
 	}

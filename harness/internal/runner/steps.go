@@ -31,7 +31,7 @@ func (a *attempt) drawSteps(ctx context.Context) (stopped error, hung bool) {
 		without(fmt.Sprintf("This test has no steps, since it took over %v", slowTest))
 		return nil, false
 	}
-	timeout := a.Timeout
+	timeout := a.job.timeout(a.Timeout)
 	if timeout > 0 {
 		timeout += stepsAllowance
 	}

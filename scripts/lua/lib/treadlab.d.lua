@@ -753,6 +753,10 @@ function lab:fix_param(name, value) end
 ---@param options? ChaosOptions
 function lab:chaos(options) end
 
+--- Makes this test a run of a hunt, as `--hunt-run` does. Call it before the first peer. Shrunk scripts use it.
+---@param run string # Such as `"wild:20s"`.
+function lab:fix_hunt(run) end
+
 --- Has a later `lab:chaos` run a function in place of its own faults and their mending. Scripts from `--shrink` use it.
 ---@param nth integer # Which of the test's calls.
 ---@param fn function # It is given the peers, by name.

@@ -2,18 +2,19 @@ package calls
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/hunt"
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 const (
 	defaultDuration = time.Minute
-	maxDuration     = 24 * time.Hour
 	defaultWithin   = 90 * time.Second
 	// afterwards is how long a game goes on after the mending, if nothing says when it has recovered.
 	afterwards = 5 * time.Second
@@ -34,6 +35,17 @@ var chaosCalls = labCalls{
 			opt("within", script.Duration, "The time that `recovered` has. Default: 90s."),
 		), "")},
 		Do: func(l *Session, c *script.Call) (any, error) { return nil, l.runChaos(c) },
+	},
+	{
+		Name: "fix_hunt", Doc: "Makes this test a run of a hunt, as `--hunt-run` does. Call it before the first peer. Shrunk scripts use it.",
+		Params: script.Fields{script.Req("run", script.String, "Such as `\"wild:20s\"`.")},
+		Do: func(l *Session, c *script.Call) (_ any, err error) {
+			if len(l.Peers()) > 0 {
+				return nil, errors.New("the run must be fixed before the first peer")
+			}
+			l.Hunt, err = result.ParseHuntRun(c.Arg("run").String())
+			return nil, err
+		},
 	},
 	{
 		Name: "fix_chaos", Doc: "Has a later `lab:chaos` run a function in place of its own faults and their mending. Scripts from `--shrink` use it.",
@@ -75,13 +87,21 @@ func (l *Session) runChaos(c *script.Call) error {
 		return err
 	}
 	duration := script.Or(options.Get("duration"), defaultDuration)
-	if duration > maxDuration {
-		return fmt.Errorf("chaos may last %v at most", maxDuration)
+	if duration > result.MaxChaos {
+		return fmt.Errorf("chaos may last %v at most", result.MaxChaos)
+	}
+	if l.Hunt.On() {
+		duration = l.Hunt.Length.Duration()
 	}
 	h, s := &l.chaos, &hunt.Storm{Lab: l.Lab, Profile: profile, Journal: l.journal}
 	plan, replaced := h.instead[h.calls]
 	fixed, isFixed := h.fixed[h.calls]
-	if !replaced {
+	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()
+	switch {
+	case replaced:
+	case l.Hunt.Kind == result.Calm:
+		plan = hunt.Plan{Duration: duration}
+	default:
 		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers()), profile)
 	}
 	h.calls, h.plan, h.began = h.calls+1, plan, l.Now()

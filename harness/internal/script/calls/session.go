@@ -38,7 +38,7 @@ type Session struct {
 
 // NewSession makes a lab with no peers. Its waits end when ctx does.
 func NewSession(ctx context.Context, env runner.Env) *Session {
-	lab := rig.New(ctx, rig.Config{Test: env.Test, Seed: env.Seed, Recorder: env.Recorder, Trail: env.Trail, Capture: env.PCAP, KeepScreens: env.Steps})
+	lab := rig.New(ctx, rig.Config{Test: env.Test, Seed: env.Seed, Hunt: env.Hunt, Recorder: env.Recorder, Trail: env.Trail, Capture: env.PCAP, KeepScreens: env.Steps})
 	if env.Real {
 		_ = lab.UseRealTime() // it has no peers yet
 	}

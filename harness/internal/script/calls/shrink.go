@@ -115,7 +115,8 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) { return r.fails(trials, plan) })
 	}
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(l.chaos.plan.Faults), best.Duration, l.chaos.plan.Duration)
-	text, err := r.scriptOf(ctx, best)
+	journal := &hunt.Journal{Dir: filepath.Dir(r.Script), Exact: r.NeedsScript}
+	text, err := r.scriptOf(ctx, best, journal)
 	if err != nil {
 		return "", err
 	}
@@ -126,13 +127,16 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	} else {
 		says += ","
 	}
-	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, l.Recorder.Attach("shrunk.lua", "script", []byte(text))), nil
+	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, l.Recorder.SetShrunk(size, journal.Lines, text)), nil
 }
 
 // scriptOf runs a plan once more, and writes down what it does.
-func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan) (string, error) {
-	journal, keepScript := &hunt.Journal{Dir: filepath.Dir(r.Script), Exact: r.NeedsScript}, r.NeedsScript || r.inScript
+func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan, journal *hunt.Journal) (string, error) {
+	keepScript := r.NeedsScript || r.inScript
 	start := []string{"lab:fix_seed(" + r.seed() + ")"}
+	if r.Hunt.On() {
+		start = append(start, fmt.Sprintf("lab:fix_hunt(%q)", r.Hunt))
+	}
 	if profile, _ := r.game.Chaos(); profile.SetUp != nil { // it has given one before
 		start = append(start, journal.Lua(*profile.SetUp))
 	}
