@@ -57,6 +57,9 @@ func (p *pipe) send(pkt *packet) {
 	switch {
 	case len(pkt.payload) > cmp.Or(p.settings.MTU, maxPayload):
 		p.counters.Dropped.MTU++
+		if f := pkt.flow; f != nil && f.source.tcp && f.source.host.tooBig != nil {
+			f.source.host.tooBig(f.source.number, f.to, cmp.Or(p.settings.MTU, maxPayload))
+		}
 		p.pool.put(pkt)
 	case p.loses():
 		p.counters.Dropped.Loss++

@@ -90,6 +90,10 @@ func (h *Host) ReceiveSegments(receive func(from netip.AddrPort, port uint16, se
 	h.receiveSegment = receive
 }
 
+// ReceiveTooBig has tell hear of each of the host's TCP segments that a link drops for its size, as by
+// ICMP's "fragmentation needed". It may be called within [Host.SendSegment], and must not send.
+func (h *Host) ReceiveTooBig(tell func(port uint16, to netip.AddrPort, mtu int)) { h.tooBig = tell }
+
 // SendDatagram sends a copy of payload from a UDP port, whether or not it is open.
 func (h *Host) SendDatagram(port uint16, to netip.AddrPort, payload []byte) {
 	h.port(portID{number: port}).send(to, payload)

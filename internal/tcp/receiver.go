@@ -88,7 +88,7 @@ func (r *receiver) take(now time.Duration, at offset, seg *segment, rto time.Dur
 		return true
 	case at > r.next:
 		i, known := slices.BinarySearchFunc(r.early, at, func(p piece, at offset) int { return cmp.Compare(p.from, at) })
-		if !known {
+		if !known || r.early[i].to < p.to {
 			p.data = slices.Clone(p.data)
 			r.early = slices.Insert(r.early, i, p)
 		}
@@ -103,15 +103,19 @@ func (r *receiver) take(now time.Duration, at offset, seg *segment, rto time.Dur
 	}
 	hadGap := len(r.early) > 0
 	r.accept(p)
-	for len(r.early) > 0 && r.early[0].from == r.next {
+	for len(r.early) > 0 && r.early[0].from <= r.next {
 		r.accept(r.early[0])
 		r.early = r.early[1:]
 	}
 	return r.owedBytes > r.full || r.quick > 0 && !r.interactive || r.ended || hadGap
 }
 
-// accept counts on the sender, which sends a piece again just as it was.
+// accept takes what is new of a piece. Pieces overlap once the sender has cut its packets to a narrower path.
 func (r *receiver) accept(p piece) {
+	if p.to <= r.next {
+		return
+	}
+	p.from, p.data = r.next, p.data[r.next-p.from:]
 	r.ready, r.owedBytes, r.next = append(r.ready, p.data...), r.owedBytes+len(p.data), p.to
 	r.ended = int(p.to-p.from) > len(p.data)
 }
@@ -120,8 +124,8 @@ func (r *receiver) accept(p piece) {
 func (r *receiver) blocks() (blocks [][2]uint32) {
 	for _, p := range r.early {
 		from, to := r.first+uint32(p.from), r.first+uint32(p.to)
-		if last := len(blocks) - 1; last >= 0 && blocks[last][1] == from {
-			blocks[last][1] = to
+		if last := len(blocks) - 1; last >= 0 && int32(from-blocks[last][1]) <= 0 {
+			blocks[last][1] += uint32(max(int32(to-blocks[last][1]), 0))
 		} else if p.from <= r.latest || last < 0 {
 			blocks = append(blocks, [2]uint32{from, to})
 		}

@@ -1,6 +1,6 @@
 // Package tcp is TCP for netsim's hosts. It follows Linux's defaults where they
 // decide how a bad link feels: SACK, RACK, tail loss probes, CUBIC, delayed
-// acknowledgements, keep-alives and the timeouts.
+// acknowledgements, keep-alives, path MTU discovery and the timeouts.
 package tcp
 
 import (
@@ -54,6 +54,7 @@ func New(network *netsim.Network, host *netsim.Host, incoming Incoming) *Stack {
 	host.ReceiveSegments(func(from netip.AddrPort, port uint16, data []byte) {
 		s.receive(Ends{netip.AddrPortFrom(netip.Addr{}, port), from}, data)
 	})
+	host.ReceiveTooBig(s.tooBig)
 	return s
 }
 
