@@ -1,25 +1,24 @@
 package kernel_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
-	"net/netip"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/labtest"
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
-	"github.com/treadlab/treadlab/harness/internal/programs/gosim"
-	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
-	"github.com/treadlab/treadlab/netsim"
 )
 
 var (
-	sequences = flag.Int("sequences", 1000, "how many sequences of calls to compare with Linux")
+	sequences = flag.Int("sequences", 0, "how many sequences of calls to compare with Linux")
 	firstSeed = flag.Int("first", 0, "the seed of the first sequence")
 )
 
@@ -27,21 +26,32 @@ var (
 func TestSequencesOfCallsAgreeWithLinux(t *testing.T) {
 	t.Parallel()
 	labtest.NeedNamespaces(t)
-	build := func(clock gobuild.Clock) string {
-		binary, err := gobuild.Build(t.Context(), &manifest.Program{Name: "calls", Dir: must(os.Getwd()), Go: "./testdata/calls"}, clock, t.TempDir(), func(string) {})
-		return must(binary, err).Path
-	}
-	virtual, plain := build(gobuild.Virtual), build(gobuild.Real)
+	folder := must(filepath.Abs("testdata/calls"))
+	plain := must(gobuild.Build(t.Context(), &manifest.Program{Name: "calls", Dir: folder, Go: "."}, gobuild.Real, t.TempDir(), func(string) {})).Path
 	const batch = 2500 // for which there are ports enough
-	for first, end := *firstSeed, *firstSeed+*sequences; first < end; first += batch {
-		t.Run(fmt.Sprint(first), func(t *testing.T) {
-			t.Parallel()
-			args := []string{fmt.Sprint(first), fmt.Sprint(min(batch, end-first)), t.TempDir()}
-			playVirtual(t, virtual, args)
-			compareWithLinux(t, plain, args)
-		})
+	for _, driver := range []string{"patched", "traced"} {
+		for first, end := *firstSeed, *firstSeed+cmp.Or(*sequences, labtest.Size(300, 1000)); first < end; first += batch {
+			t.Run(fmt.Sprint(driver, "/", first), func(t *testing.T) {
+				if t.Parallel(); driver == "traced" && runtime.GOARCH != "amd64" {
+					t.Skip("the tracer needs amd64")
+				}
+				p := labtest.New(t, "treadlab.toml", fmt.Sprintf("[programs.calls]\ngo = %q\ntraced = %t", folder, driver == "traced"))
+				args := []string{fmt.Sprint(first), fmt.Sprint(min(batch, end-first)), p.Dir}
+				p.Put("a.lua", fmt.Sprintf(playVirtual, args[0], args[1], args[2]))
+				p.Run("a.lua", labtest.Options{Timeout: time.Hour}).Passes()
+				compareWithLinux(t, plain, args)
+			})
+		}
 	}
 }
+
+const playVirtual = `it("plays", function()
+  local hosts = {}
+  for i = 1, 3 do hosts[i] = lab:peer("host" .. i, { program = "calls", lan = "shared", args = { "virtual", %s, %s, %q, i - 1 } }) end
+  for _, host in ipairs(hosts) do
+    while not host:exit_code() do lab:wait("1m") end
+  end
+end)`
 
 func compareWithLinux(t *testing.T, binary string, args []string) {
 	linux := exec.CommandContext(t.Context(), binary, append([]string{"linux"}, args...)...)
@@ -52,39 +62,6 @@ func compareWithLinux(t *testing.T, binary string, args []string) {
 	out, err := linux.CombinedOutput()
 	if t.Logf("%s", out); err != nil {
 		t.Error(err)
-	}
-}
-
-func playVirtual(t *testing.T, binary string, args []string) {
-	network := netsim.New(1)
-	defer network.Close() //nolint:errcheck // it has no capture
-	owner := &owner{T: t}
-	for i := range 3 {
-		host := must(network.AddHost(netsim.HostConfig{Name: fmt.Sprint(i), LAN: "shared"}))
-		process := must(gosim.Start(t.Context(), gosim.Config{
-			Owner: owner, Network: network, Lookup: func(string) netip.Addr { return netip.Addr{} }, Seed: [32]byte{byte(i)},
-			Kernel: kernel.New(network, host, uint64(i)*9000, owner.Warn),
-			Binary: binary, Dir: t.TempDir(), Args: append(append([]string{"calls", "virtual"}, args...), host.Name()),
-		}))
-		defer process.Kill()
-	}
-	for owner.ended < 3 {
-		network.RunUntil(network.Now() + time.Minute)
-	}
-}
-
-type owner struct {
-	*testing.T
-	ended int
-}
-
-func (o *owner) Output(text []byte) { o.Logf("%s", text) }
-func (*owner) Warn(string)          {}
-func (*owner) Exiting(string)       {}
-
-func (o *owner) Ended(code int, cause error) {
-	if o.ended++; code != 0 {
-		o.Fatalf("a host ended with %d: %v", code, cause)
 	}
 }
 

@@ -116,7 +116,7 @@ func (m *machine) setUpInit(firstPID int) error {
 	s := &script{thread: t}
 	m.notepad = s.do(unix.SYS_MMAP, 0, notepadSize, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS, ^uint64(0), 0)
 	const reapsOrphans = 2
-	s.do(unix.SYS_RT_SIGACTION, uint64(unix.SIGCHLD), s.put(bytesOf[uint64](0, reapsOrphans, 0, 0)), 0, 8)
+	s.do(unix.SYS_RT_SIGACTION, uint64(unix.SIGCHLD), s.put(bytesOf(action{flags: reapsOrphans})), 0, 8)
 	s.do(unix.SYS_PRCTL, unix.PR_SET_TSC, unix.PR_TSC_SIGSEGV)
 	pid := strconv.Itoa(firstPID)
 	s.do(unix.SYS_WRITE, s.do(unix.SYS_OPEN, s.text("/proc/sys/kernel/ns_last_pid"), unix.O_WRONLY|unix.O_CLOEXEC), s.text(pid), uint64(len(pid)))

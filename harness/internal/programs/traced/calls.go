@@ -162,6 +162,8 @@ func (t *thread) dispatch() result {
 
 	case unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PIDFD_SEND_SIGNAL:
 		return t.sendSignal()
+	case unix.SYS_RT_SIGACTION:
+		return t.setHandler()
 	case unix.SYS_PAUSE:
 		return t.wait(0, interrupted)
 	case unix.SYS_RT_SIGSUSPEND:

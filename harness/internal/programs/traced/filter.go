@@ -11,7 +11,7 @@ var harmless = []uint32{
 	unix.SYS_MLOCKALL, unix.SYS_MUNLOCKALL, unix.SYS_MEMBARRIER, unix.SYS_MSEAL, unix.SYS_PKEY_ALLOC, unix.SYS_PKEY_FREE, unix.SYS_PKEY_MPROTECT,
 	unix.SYS_GET_MEMPOLICY, unix.SYS_SET_MEMPOLICY, unix.SYS_MBIND, unix.SYS_MEMFD_CREATE, unix.SYS_PROCESS_VM_READV,
 	unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMDT, unix.SYS_SHMCTL, unix.SYS_SEMGET, unix.SYS_SEMCTL, unix.SYS_MSGGET, unix.SYS_MSGCTL,
-	unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_RT_SIGPENDING, unix.SYS_SIGALTSTACK, unix.SYS_SIGNALFD, unix.SYS_SIGNALFD4,
+	unix.SYS_RT_SIGPROCMASK, unix.SYS_RT_SIGRETURN, unix.SYS_RT_SIGPENDING, unix.SYS_SIGALTSTACK, unix.SYS_SIGNALFD, unix.SYS_SIGNALFD4,
 	unix.SYS_CLONE, unix.SYS_CLONE3, unix.SYS_FORK, unix.SYS_VFORK, unix.SYS_EXECVE, unix.SYS_EXECVEAT, unix.SYS_EXIT_GROUP, unix.SYS_PIDFD_OPEN,
 	unix.SYS_ARCH_PRCTL, unix.SYS_SET_TID_ADDRESS, unix.SYS_SET_ROBUST_LIST, unix.SYS_GET_ROBUST_LIST, unix.SYS_MODIFY_LDT, unix.SYS_PERSONALITY, unix.SYS_UNAME,
 	unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETTID, unix.SYS_GETPGID, unix.SYS_GETPGRP, unix.SYS_GETSID, unix.SYS_SETPGID, unix.SYS_SETSID,
@@ -62,6 +62,10 @@ func filter() []unix.SockFilter {
 			program = append(program, jump(unix.BPF_JEQ, call, 0, 1), end(kind.verdict))
 		}
 	}
+	// Of handlers, only those for the lab's traps are seen.
+	program = append(program, jump(unix.BPF_JEQ, unix.SYS_RT_SIGACTION, 0, 5),
+		read(firstArgument), jump(unix.BPF_JEQ, uint32(unix.SIGSEGV), 2, 0), jump(unix.BPF_JEQ, uint32(unix.SIGILL), 1, 0),
+		end(unix.SECCOMP_RET_ALLOW), end(unix.SECCOMP_RET_TRACE))
 	// Of mappings, only those of a file's code are seen.
 	return append(program, jump(unix.BPF_JEQ, unix.SYS_MMAP, 0, 5),
 		read(firstArgument+2*8), jump(unix.BPF_JSET, unix.PROT_EXEC, 0, 2), read(firstArgument+3*8), jump(unix.BPF_JSET, unix.MAP_ANONYMOUS, 0, 1),

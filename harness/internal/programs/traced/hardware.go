@@ -102,6 +102,7 @@ var (
 	steadyFiles = regexp.MustCompile(`^/proc/(\d+(/task/\d+)?/(cmdline|environ|auxv|comm|maps|mem|limits|children|coredump_filter|oom_\w*adj|setgroups|net/.*|attr/.*)|` +
 		`filesystems|version|sys/(vm|net|user|crypto|fs/(inotify|pipe|file-max|nr_open))\b.*|sys/kernel/([^r].*|random[^/]*))$`)
 	busyLines = regexp.MustCompile(`(?m)^(Vm\w+|Rss\w+|\w+_switches|SigQ|Groups|[CM]\w+_allowed\w*|FDSize|Ngid|[UG]id|State|THP_enabled|Specul\w+):.*\n`)
+	fdLines   = regexp.MustCompile(`(?m)^(pos|flags|Pid|NSpid|eventfd-count):.*\n`)
 	cpuLines  = regexp.MustCompile(`(?m)^(vendor_id|cpu family|model|model name|stepping|flags)\s*:.*\n`)
 )
 
@@ -150,8 +151,11 @@ func (t *thread) procText(d *descriptor) string {
 		return "1 1 0:1 / / rw - ext4 /dev/root rw\n2 1 0:1 / /proc rw - proc proc rw\n3 1 0:1 / /dev/shm rw - tmpfs tmpfs rw\n"
 	case "PID/uid_map", "PID/gid_map":
 		return fmt.Sprintf("%10d %10[1]d %10d\n", namespaces.User, 1)
-	case "PID/cgroup", "cgroups":
+	case "PID/cgroup", "cgroups", "cmdline":
 	default:
+		if strings.HasPrefix(name, "PID/fdinfo/") {
+			return strings.Join(fdLines.FindAllString(real(), -1), "")
+		}
 		t.owner.Warn(fmt.Sprintf("it read /proc/%s, which is empty in virtual time", name))
 	}
 	return ""

@@ -3,6 +3,8 @@
 package traced_test
 
 import (
+	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"strings"
@@ -23,17 +25,15 @@ var languages = []language{
 	{tag: "mono", build: "mcs -out:bin/mono.exe Parts.cs", runtime: "mono"},
 }
 
-// project is a copy of testdata in which its program and the sink are built.
-func (l language) project(t *testing.T) *labtest.Project {
+// built is a copy of testdata in which some commands have been run.
+func built(t *testing.T, commands ...string) *labtest.Project {
+	t.Parallel()
 	labtest.NeedNamespaces(t)
-	if l.runtime != "" {
-		labtest.Need(t, l.runtime)
-	}
 	p := labtest.CopyOf(t, "testdata")
 	if err := os.Mkdir(p.Path("bin"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	for _, line := range []string{l.build, "gcc -O1 -o bin/sink sink.c"} {
+	for _, line := range commands {
 		if words := strings.Fields(line); len(words) > 0 {
 			labtest.Need(t, words[0])
 			build := exec.Command(words[0], words[1:]...)
@@ -46,12 +46,20 @@ func (l language) project(t *testing.T) *labtest.Project {
 	return p
 }
 
-func TestEveryPartOfEachLanguageArrives(t *testing.T) {
+var repeats = flag.String("repeats", "", "how many times each language must repeat")
+
+func TestEachLanguageRepeats(t *testing.T) {
 	t.Parallel()
 	for _, l := range languages {
 		t.Run(l.tag, func(t *testing.T) {
-			t.Parallel()
-			l.project(t).Run("languages.lua", labtest.Options{Tags: []string{l.tag}}).Passes()
+			if l.runtime != "" {
+				labtest.Need(t, l.runtime)
+			}
+			tests := built(t, l.build, "gcc -O1 -o bin/sink sink.c").
+				Run("languages.lua", labtest.Options{Tags: []string{l.tag}, Seeds: "1..2", Repeat: cmp.Or(*repeats, labtest.Size("2", "5"))}).Passes().Tests
+			if tests[0].Digest == tests[1].Digest {
+				t.Error("another seed gave the same digest")
+			}
 		})
 	}
 }

@@ -4,6 +4,7 @@ package traced
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ type process struct {
 	// refusal says why the program that it has begun cannot run.
 	refusal error
 
+	// handlers are those that it has set for the signals of the lab's traps.
+	handlers map[unix.Signal]action
+
 	itimer timer
 	timers []*signalTimer
 }
@@ -43,7 +47,10 @@ type process struct {
 func (t *thread) adopt(flags uint64) *thread {
 	born := &thread{process: t.process, tid: t.eventMessage(), patience: fullPatience, isSignalled: t.isSignalled}
 	if flags&unix.CLONE_THREAD == 0 {
-		born.process = &process{machine: t.machine, pid: born.tid, name: t.name, born: t.now(), isDisplay: t.isDisplay, table: t.table.share(flags&unix.CLONE_FILES != 0)}
+		born.process = &process{
+			machine: t.machine, pid: born.tid, name: t.name, born: t.now(), isDisplay: t.isDisplay,
+			handlers: maps.Clone(t.handlers), table: t.table.share(flags&unix.CLONE_FILES != 0),
+		}
 		born.pidfd, _ = unix.PidfdOpen(born.tid, 0) // if the lab has no descriptor to spare, its calls fail with EBADF
 		t.processes = append(t.processes, born.process)
 		t.spend(forkTakes)
@@ -95,6 +102,7 @@ func (t *thread) beginProgram() {
 	t.giveMemoryBack()
 	t.dropClosed()
 	t.dropTimers()
+	t.handlers = map[unix.Signal]action{}
 	name, _ := os.ReadFile(fmt.Sprint("/proc/", t.pid, "/comm")) // it is only for messages
 	t.name = strings.TrimSpace(string(name))
 	const longMode = 0x33
@@ -111,7 +119,6 @@ func (t *thread) beginProgram() {
 	}
 	// These are in the auxiliary vector.
 	const entryPoint, randomBytes, vdso = 9, 25, 33
-	defer t.setRegisters(r)
 	for ; ; at += 16 {
 		switch pair := load[[2]uint64](t, at); pair[0] {
 		case 0:
@@ -121,7 +128,7 @@ func (t *thread) beginProgram() {
 		case randomBytes:
 			store(t, pair[1], t.dice.Uint64(), t.dice.Uint64())
 		case vdso:
-			if mapped, ok := t.mapClock(pair[1], r); ok {
+			if mapped := t.mapClock(pair[1]); mapped != 0 {
 				store(t, at+8, mapped)
 			} else { // so the program makes a system call for each look at the clock
 				const ignore = 1

@@ -166,6 +166,22 @@ func (t *thread) inject(gate address, number uint64, args ...uint64) result {
 	return fail(unix.ESRCH)
 }
 
+// borrow lets a thread that is between calls make some of the lab's, which may point to a copy of some data.
+func (t *thread) borrow(data []byte, use func(gate, data address)) {
+	const pastRedZone = 256
+	r := t.registers()
+	at := r.Rsp - pastRedZone
+	code, stack := t.peek(r.Rip, callSize), t.peek(at, len(data))
+	unblock := t.blockSignals()
+	t.patch(r.Rip, systemCall)
+	t.poke(at, data)
+	use(r.Rip, at)
+	t.poke(at, stack)
+	t.patch(r.Rip, string(code))
+	unblock()
+	t.setRegisters(r)
+}
+
 func (t *thread) setMask(mask signalSet) {
 	t.ptraceOn(unix.PTRACE_SETSIGMASK, 8, unsafe.Pointer(&mask))
 }
@@ -185,7 +201,7 @@ func (t *thread) blockSignals() (undo func()) {
 // spareSignals keeps Linux from sending the lab a SIGCHLD for each stop, which would take longer than the stop.
 var spareSignals = sync.OnceFunc(func() {
 	const noChildStops = 1
-	var action struct{ handler, flags, restorer, mask uint64 }
+	var action action
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&action)), 8, 0, 0)
 	action.flags |= noChildStops
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)

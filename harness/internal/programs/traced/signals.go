@@ -108,6 +108,7 @@ func (t *thread) waitForSignal() result {
 func (t *thread) takeSignal(signal unix.Signal) {
 	switch {
 	case signal == unix.SIGSEGV && t.readCounter(), signal == unix.SIGILL && t.readChance():
+		t.mendHandler(signal)
 		return
 	case signal == unix.SIGCHLD:
 		var details [128]byte
@@ -120,6 +121,26 @@ func (t *thread) takeSignal(signal unix.Signal) {
 		}
 	}
 	t.signal = signal
+}
+
+// An action is Linux's sigaction.
+type action struct{ handler, flags, restorer, mask uint64 }
+
+func (t *thread) setHandler() result {
+	if t.args[1] != 0 {
+		t.handlers[unix.Signal(t.arg(0))] = load[action](t, t.args[1])
+	}
+	return pass
+}
+
+// mendHandler follows one of the lab's traps. If the thread had that signal blocked, Linux has unblocked it and dropped its handler.
+func (t *thread) mendHandler(signal unix.Signal) {
+	const ignore = 1
+	mask, _ := t.mask()
+	if a := t.handlers[signal]; a.handler > ignore && mask != 0 && t.status().signals("SigCgt")&setOf(signal) == 0 {
+		t.borrow(bytesOf(a), func(gate, a address) { t.inject(gate, unix.SYS_RT_SIGACTION, uint64(signal), a, 0, 8) })
+		t.setMask(mask | setOf(signal))
+	}
 }
 
 func (t *thread) sendSignal() result {

@@ -210,7 +210,7 @@ func (t *thread) sendFile(d *descriptor, s kernel.Socket) result {
 	return t.sent(d, errno, 0)
 }
 
-const fionbio, fionclex, fioclex = 0x5421, 0x5450, 0x5451
+const fionbio, fionclex, fioclex, wirelessRequests = 0x5421, 0x5450, 0x5451, 0x8b
 
 func (t *thread) ioctl(d *descriptor) result {
 	s, isSocket := d.model().(kernel.Socket)
@@ -232,6 +232,8 @@ func (t *thread) ioctl(d *descriptor) result {
 		errno := t.kernel.DescribeInterface(request, answer)
 		t.poke(at, answer)
 		return fail(errno)
+	case request == unix.SIOCETHTOOL || request>>8 == wirelessRequests:
+		return fail(unix.EOPNOTSUPP)
 	case !isSocket || request == fionbio || request == fionclex || request == fioclex:
 		t.stirred = true
 		return pass

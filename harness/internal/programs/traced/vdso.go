@@ -46,7 +46,7 @@ func vdsoCode() (a, b, c *[codeSize]byte)
 
 // vdso gives the file. It is as long as Linux's own, which cannot be replaced in part.
 var vdso = sync.OnceValue(func() []byte {
-	const dynamicAt, hashAt, symbolsAt, namesAt = 0x100, 0x180, 0x200, 0x300
+	const dynamicAt, hashAt, symbolsAt, versionsAt, versionAt, namesAt = 0x100, 0x200, 0x240, 0x2c0, 0x2e0, 0x300
 	size := uint64(pageSize)
 	for _, m := range mappings("self") {
 		if m.path == "[vdso]" {
@@ -63,6 +63,8 @@ var vdso = sync.OnceValue(func() []byte {
 	}
 	soname := len(names)
 	names += "linux-vdso.so.1\x00"
+	version := len(names)
+	names += "LINUX_2.6\x00"
 	copy(image, bytesOf(elf.Header64{
 		Ident: [elf.EI_NIDENT]byte{0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS64), byte(elf.ELFDATA2LSB), 1}, Type: uint16(elf.ET_DYN), Machine: uint16(elf.EM_X86_64),
 		Version: 1, Phoff: 64, Ehsize: 64, Phentsize: 56, Phnum: 2, Shentsize: 64,
@@ -71,9 +73,13 @@ var vdso = sync.OnceValue(func() []byte {
 		elf.Prog64{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R | elf.PF_X), Filesz: pageSize, Memsz: pageSize, Align: pageSize},
 		elf.Prog64{Type: uint32(elf.PT_DYNAMIC), Flags: uint32(elf.PF_R), Off: dynamicAt, Vaddr: dynamicAt, Filesz: hashAt - dynamicAt, Memsz: hashAt - dynamicAt, Align: 8},
 	))
-	copy(image[dynamicAt:], bytesOf(elf.DT_HASH, hashAt, elf.DT_SYMTAB, symbolsAt, elf.DT_STRTAB, namesAt, elf.DT_STRSZ, elf.DynTag(len(names)), elf.DT_SYMENT, elf.Sym64Size, elf.DT_SONAME, elf.DynTag(soname)))
+	copy(image[dynamicAt:], bytesOf(elf.DT_HASH, hashAt, elf.DT_SYMTAB, symbolsAt, elf.DT_STRTAB, namesAt, elf.DT_STRSZ, elf.DynTag(len(names)), elf.DT_SYMENT, elf.Sym64Size,
+		elf.DT_SONAME, elf.DynTag(soname), elf.DT_VERSYM, versionsAt, elf.DT_VERDEF, versionAt, elf.DT_VERDEFNUM, 1))
 	copy(image[hashAt:], bytesOf[uint32](1, 4, 1, 0, 2, 3, 0)) // one bucket, whose chain has each symbol
 	copy(image[symbolsAt:], bytesOf(symbols...))
+	copy(image[versionsAt:], bytesOf[uint16](0, 2, 2, 2))
+	const hashOfVersion = 0x3ae75f6
+	copy(image[versionAt:], bytesOf[uint32](1, 2|1<<16, hashOfVersion, 20, 0, uint32(version), 0)) // the one version, whose index is 2
 	copy(image[namesAt:], names)
 	return image
 })
@@ -102,23 +108,17 @@ func (c *clock) close() {
 	}
 }
 
-// mapClock is for a new program, whose registers are r. It gives the address of its vDSO.
-func (t *thread) mapClock(old address, r registers) (at address, ok bool) {
-	defer t.blockSignals()()
-	first := t.peek(r.Rip, callSize)
-	defer t.patch(r.Rip, string(first))
-	t.patch(r.Rip, systemCall)
-	path := r.Rsp - 256
-	t.poke(path, []byte(clockPath+"\x00"))
-	fd := t.inject(r.Rip, unix.SYS_OPEN, path, unix.O_RDWR)
-	if fd.failed() { // as after chroot
-		return 0, false
-	}
-	defer t.inject(r.Rip, unix.SYS_CLOSE, uint64(fd))
-	for _, flags := range []uint64{unix.MAP_SHARED | unix.MAP_FIXED, unix.MAP_SHARED} { // some kernels seal their own
-		if mapped := t.inject(r.Rip, unix.SYS_MMAP, old, uint64(len(vdso())), unix.PROT_READ|unix.PROT_WRITE|unix.PROT_EXEC, flags, uint64(fd), 0); !mapped.failed() {
-			return address(mapped), true
+// mapClock is for a new program. It gives the address of its vDSO, or 0 if it cannot reach the file, as after chroot.
+func (t *thread) mapClock(old address) (at address) {
+	t.borrow([]byte(clockPath+"\x00"), func(gate, path address) {
+		fd := t.inject(gate, unix.SYS_OPEN, path, unix.O_RDWR)
+		for _, flags := range []uint64{unix.MAP_SHARED | unix.MAP_FIXED, unix.MAP_SHARED} { // some kernels seal their own
+			if mapped := t.inject(gate, unix.SYS_MMAP, old, uint64(len(vdso())), unix.PROT_READ|unix.PROT_WRITE|unix.PROT_EXEC, flags, uint64(fd), 0); !mapped.failed() {
+				at = address(mapped)
+				break
+			}
 		}
-	}
-	return 0, false
+		t.inject(gate, unix.SYS_CLOSE, uint64(fd))
+	})
+	return at
 }
