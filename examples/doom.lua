@@ -1,16 +1,15 @@
--- Two clients of Chocolate Doom, in real time. It needs `apt install chocolate-doom freedoom`.
-local AMMO = { region = { 0, 404, 96, 76 }, within = "30s" }
-
-it("spends one round when ann fires #native", function()
-  local link = { delay = "80ms", loss = "2%" }
+-- Two clients of Chocolate Doom. It needs `apt install chocolate-doom freedoom`.
+it("shows ann's shot on both screens #native", function()
+  local link = { delay = "40ms", loss = "2%" }
   local ann = lab:peer("ann", { program = "doom", args = { "-server", "-privateserver", "-nodes", 2, "-warp", 1, 1, "-nomonsters" }, link = link })
   local bob = lab:peer("bob", { program = "doom", args = { "-connect", "ann" }, link = link })
-  bob:wait_output("player 2 of 2", "60s")
-  lab:wait("4s")
-  ann:expect_frame("ann-has-50", AMMO)
-  ann:key("ctrl")
+  bob:wait_output("player 2 of 2", "10s")
+  lab:wait("3s")
+  ann:press("arrowup")
   lab:wait("1s")
-  ann:expect_frame("ann-has-49", AMMO)
-  bob:expect_frame("bob-has-50", AMMO)
-  ann:capture("ann")
+  ann:release("arrowup")
+  ann:press("ctrl")
+  lab:wait("400ms")
+  ann:expect_frame("ann-fires")
+  bob:expect_frame("bob-sees-ann-fire")
 end)

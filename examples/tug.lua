@@ -1,4 +1,4 @@
--- A game in another engine, in real time. It needs `apt install love`.
+-- A LÖVE game. It needs `apt install love`.
 local function start(bug)
   local link = { delay = "30ms", loss = "2%" }
   local ann = lab:peer("ann", { program = "tug", args = { "left", "bob", bug }, link = link })

@@ -21,7 +21,9 @@ type call struct {
 	args   [6]uint64
 	// hasWaited is false the first time that it is served.
 	hasWaited, faulted bool
-	began, deadline    instant
+	// isFree says that it is about files, and so takes no time.
+	isFree          bool
+	began, deadline instant
 	// ownMask is where the call has a signal mask of its own, if it has.
 	ownMask address
 	// moved counts the bytes that it has sent or received, and messages the whole messages.
@@ -57,18 +59,20 @@ func outcome(n int, errno unix.Errno) result {
 
 func (t *thread) beginCall() {
 	r := t.registers()
-	t.spend(callTakes)
 	t.isAtCall, t.call = true, call{entry: r, number: r.Orig_rax, args: [6]uint64{r.Rdi, r.Rsi, r.Rdx, r.R10, r.R8, r.R9}, began: t.now(), deadline: never}
 }
 
 func (t *thread) serve() {
 	t.stir()
 	r := t.dispatch()
+	if !t.hasWaited {
+		t.charge()
+	}
 	if callLog != nil {
 		t.logCall(r)
 	}
 	if t.isAtCall = r == parked; t.isAtCall {
-		t.hasWaited, t.page.patience = true, fullPatience
+		t.hasWaited, t.page.patience, t.freeCalls = true, fullPatience, 0
 	} else if r == pass { // before anything else can change what has been seen
 		t.goOn()
 	} else {
@@ -137,6 +141,7 @@ func (t *thread) dispatch() result {
 	case unix.SYS_IOCTL:
 		return t.on(t.ioctl)
 	case unix.SYS_CLOSE, unix.SYS_CLOSE_RANGE, unix.SYS_DUP2, unix.SYS_DUP3:
+		t.isFree = true
 		return t.close()
 
 	case unix.SYS_CLOCK_GETTIME, unix.SYS_CLOCK_GETRES, unix.SYS_GETTIMEOFDAY, unix.SYS_TIME, unix.SYS_TIMES, unix.SYS_GETRUSAGE:
@@ -177,7 +182,7 @@ func (t *thread) dispatch() result {
 		return t.exit()
 
 	case unix.SYS_FCNTL:
-		if a[1] != unix.F_SETLKW && a[1] != unix.F_OFD_SETLKW {
+		if t.isFree = a[1] != unix.F_SETLKW && a[1] != unix.F_OFD_SETLKW; t.isFree {
 			return pass
 		}
 		return t.retry(0, restartable)
@@ -190,11 +195,13 @@ func (t *thread) dispatch() result {
 		return t.retry(fail(unix.EAGAIN), interrupted)
 
 	case unix.SYS_MMAP:
+		t.isFree = true
 		return t.mapCode()
 	case unix.SYS_GETRANDOM:
 		return t.fillWithChance(spans{place(a[0], int(min(a[1], maxTransfer)))})
 	}
 	if r, ok := t.useFiles(); ok {
+		t.isFree = true
 		return r
 	}
 	return t.describeMachine()
@@ -203,8 +210,10 @@ func (t *thread) dispatch() result {
 // on serves a call whose first argument is a descriptor.
 func (t *thread) on(serve func(*descriptor) result) result {
 	if d := t.descriptor(t.arg(0)); d != nil {
+		t.isFree = d.kind == plain || d.kind == procFile
 		return serve(d)
 	}
+	t.isFree = true
 	return fail(unix.EBADF)
 }
 

@@ -32,6 +32,7 @@ type thread struct {
 	isParked, isLending, givesWay bool
 	heldUntil                     instant
 	patience                      int64
+	freeCalls                     int
 	timer                         alarm
 	awaited                       []*descriptor
 }
@@ -42,9 +43,19 @@ const (
 	fullPatience, shortPatience = 10_000, 1000
 	fruitlessCall               = 50
 	nap                         = millisecond
-	// callTakes is the virtual time of any call that stops.
-	callTakes = microsecond
 )
+
+// A call takes a little time, unless it is about files. So a longer PATH, or more fonts, change
+// no moment of a run. Only a loop that makes a great many of those without a wait is a busy one.
+const callTakes, maxFreeCalls = microsecond, 20_000
+
+func (t *thread) charge() {
+	if !t.isFree {
+		t.spend(callTakes)
+	} else if t.freeCalls++; t.freeCalls > maxFreeCalls {
+		t.page.patience -= fruitlessCall / 10
+	}
+}
 
 func (t *thread) tire() { t.page.patience -= fruitlessCall }
 

@@ -30,6 +30,8 @@ int main(int count, char **args) {
     int udp = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
     for (time_t end = time(NULL) + 2; time(NULL) < end;) {}
     for (time_t end = time(NULL) + 2; time(NULL) < end;) recv(udp, text, 1, 0);
+    if (!fork()) return usleep(50000), creat("flag", 0600) < 0;
+    while (open("flag", O_RDONLY) < 0) {}
     for (unsigned long long end = __builtin_ia32_rdtsc() + 100000000; __builtin_ia32_rdtsc() < end;) {}
     return puts("done") < 0;
   }
