@@ -24,6 +24,8 @@ type Report struct {
 	// Chaos sums up all the runs that called lab:chaos.
 	Chaos    result.Chaos         `json:"chaos,omitzero"`
 	Baseline *analysis.Comparison `json:"baseline,omitempty"`
+	// Coverage is there under --cover.
+	Coverage *result.Coverage `json:"coverage,omitempty"`
 	// Experiment is there if the tests gave it anything.
 	Experiment Experiment    `json:"experiment,omitzero"`
 	Tests      []result.Test `json:"tests,omitzero"`

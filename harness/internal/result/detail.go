@@ -110,6 +110,8 @@ type Series struct {
 	Name   string  `json:"name"`
 	Unit   string  `json:"unit,omitempty"`
 	Points []Point `json:"points"`
+	// Noisy says that it differs between two runs of one seed, as CPU time does.
+	Noisy bool `json:"noisy,omitempty"`
 }
 
 // Point is a virtual time in seconds, and a value.

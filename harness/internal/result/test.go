@@ -164,6 +164,10 @@ type Metric struct {
 	Unit  string   `json:"unit,omitempty"`
 	Min   *float64 `json:"min,omitempty"`
 	Max   *float64 `json:"max,omitempty"`
+	// Noisy says that it differs between two runs of one seed, as CPU time does.
+	Noisy bool `json:"noisy,omitempty"`
+	// Usage says that the lab has measured it, as what a program used. Its name is such as "server cpu".
+	Usage bool `json:"usage,omitempty"`
 }
 
 // ArtifactsDir is the folder of a report that holds the files of its results.
