@@ -35,6 +35,7 @@ func newFixture() runner.Fixture {
 		}
 		return lab, nil
 	}
+	f.Covered = programs.Covered
 	f.Build, f.Main = programs.Build, func(serve func()) error { return show.Main(openWindow, serve) }
 	return f
 }

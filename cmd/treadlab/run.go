@@ -82,6 +82,7 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 		toggle(group, "show", &o.Show, "watch every peer's screen in a window, one test at a time and with no timeout"),
 		toggle(group, "debug", &o.Debug, "stop at a Lua prompt at lab:pause() and at a failure, one test at a time and with no timeout"),
 		toggle(group, "real", &o.Real, "run each peer as a process on real sockets, in real time; skips goldens"),
+		toggle(group, "race", &o.Race, "build Go programs with the race detector, which needs a C compiler; a hunt does so for some of its runs"),
 		toggle(group, "shrink", &o.Shrink, "cut a failing chaos run down to a short script"),
 	}
 }
@@ -96,6 +97,7 @@ func resultFlags(o *harness.RunOptions) []cli.Flag {
 		&cli.StringFlag{Category: group, Name: "baseline", Destination: &o.Baseline, TakesFile: true, Usage: "compare with the earlier report.json in `FILE`"},
 		toggle(group, "steps", &o.Steps, "give passing tests a step view and replays too, and keep all the screens of tests in real time"),
 		toggle(group, "no-steps", &o.NoSteps, "give failed tests no step view, which saves running them again"),
+		toggle(group, "cover", &o.Cover, "write a cover profile of the Go programs into the report, for go tool cover"),
 		toggle(group, "pcap", &o.PCAP, "keep each test's datagrams in the report, for Wireshark"),
 	}
 }

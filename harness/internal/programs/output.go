@@ -39,10 +39,11 @@ type output struct {
 	tail      []byte // its last lines, but for state lines
 	state     []byte // the JSON of the newest state line
 	crashLine *crashLine
+	race      []byte // a report of the race detector's that has yet to end
 	warning   string
 }
 
-func (o *output) restart() { o.tail, o.state, o.warning, o.crashLine = nil, nil, "", nil }
+func (o *output) restart() { o.tail, o.state, o.warning, o.crashLine, o.race = nil, nil, "", nil, nil }
 
 // Output takes what the process prints.
 func (p *player) Output(text []byte) {
@@ -102,6 +103,7 @@ func (p *player) takeLine(whole bool) error {
 			o.tail = slices.Clone(rest)
 		}
 		p.lookForCrash(text)
+		p.lookForRace(line)
 		p.explainDate(text)
 	}
 	if level >= min(p.LogLevel, slog.LevelInfo) {

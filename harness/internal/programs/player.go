@@ -50,7 +50,7 @@ func addPeer(l *calls.Session, drivers []driver.Driver, c rig.PeerConfig, option
 	p := &player{session: s, warned: map[string]bool{}}
 	p.launch = driver.Launch{
 		Owner: p, Env: p.environment, Args: script.Each(options.Get("args").List(), script.Value.Text), Window: c.Window,
-		FPS: defaultFPS, DrawEveryTick: options.Get("draw_every_tick").Bool(),
+		Raced: p.raced, FPS: defaultFPS, DrawEveryTick: options.Get("draw_every_tick").Bool(),
 	}
 	if fps := options.Get("fps"); !fps.IsNil() {
 		p.launch.FPS = fps.Int()
@@ -120,6 +120,9 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	}
 	p.output.restart()
 	p.launch.Peer = peer
+	if err := p.installMarks(); err != nil {
+		return rig.Process{}, err
+	}
 	started, err := p.machine.Start(p.launch)
 	if err != nil {
 		return rig.Process{}, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
@@ -137,7 +140,7 @@ func (p *player) environment(home string, more ...string) []string {
 	return slices.Concat([]string{
 		"TREADLAB=1", "TREADLAB_PEER=" + p.Name, "TREADLAB_IP=" + p.Host.Addr().String(),
 		"HOME=" + home, "PWD=" + home, "TMPDIR=" + home, "USER=" + p.Name, "TZ=UTC", "LANG=C.UTF-8",
-	}, more, p.env)
+	}, p.buildVariables(home), more, p.env)
 }
 
 // A life is a driver's, as the rig takes it.

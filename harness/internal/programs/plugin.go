@@ -22,6 +22,7 @@ const (
 	hang     result.FindingKind = "hang"
 	limit    result.FindingKind = "limit"
 	badState result.FindingKind = "bad_state"
+	race     result.FindingKind = "race"
 )
 
 // Plugin adds lab:peer's option `program`, and the calls of such a peer.
@@ -35,7 +36,7 @@ func Plugin(drivers ...driver.Driver) calls.Plugin {
 
 var plugin = calls.Plugin{
 	Marker:   "program",
-	Findings: []result.FindingKind{hang, limit, badState},
+	Findings: []result.FindingKind{hang, limit, badState, race},
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),

@@ -27,6 +27,9 @@ type session struct {
 	players  []*player
 	homes    []string
 
+	// races has the peer and the cause of each that has been found.
+	races []string
+
 	parser statelines.Parser
 	states statelines.Comparer
 	// statesErr is the first from comparing them.

@@ -178,7 +178,7 @@ func (s shard) addTo(r *Report, dir string, upgrade func(*result.Test)) error {
 		t.CountsIn = nil // a shard knows only its own seeds
 		r.Add(*t)
 	})
-	if err := cmp.Or(err, rowsErr); err != nil {
+	if err := cmp.Or(err, rowsErr, s.addCoverageTo(r)); err != nil {
 		return err
 	}
 	if r.Len()-before != len(s.indexes) {

@@ -36,6 +36,8 @@ type Report struct {
 	// extras are the files of the Experiment, and undrawn counts the pictures that it had no room for.
 	extras  []output
 	undrawn int
+	// covered says of each block of code whether it ran. It is nil without --cover.
+	covered map[coverBlock]bool
 }
 
 // Experiment adds the report's own files to what the results say together.
@@ -85,6 +87,7 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 		r.Sweep = all.Sweep(seeds)
 		r.addPrinted()
 	}
+	r.summarizeCoverage()
 	for _, o := range r.extras {
 		e.Files = append(e.Files, o.name)
 	}

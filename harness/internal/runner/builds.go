@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
+
+// ErrNotBuilt is the error of [Env.Built] the first time that a run asks for a target.
+var ErrNotBuilt = errors.New("has yet to be built")
 
 // built is what became of a target.
 type built struct{ Path, Error string }
@@ -60,7 +64,7 @@ func (a *attempt) built(target Target) (string, error) {
 	switch b, done := a.job.Built[target]; {
 	case !done:
 		a.wants = target
-		return "", fmt.Errorf("%s has yet to be built", target)
+		return "", fmt.Errorf("%s %w", target, ErrNotBuilt)
 	case b.Error != "":
 		return "", errors.New(b.Error)
 	default:
@@ -72,4 +76,15 @@ func (w *worker) depends(path string) {
 	if w.onRequire != nil {
 		w.onRequire(path)
 	}
+}
+
+func (r *run) addCoverage() error {
+	if !r.Cover {
+		return nil
+	}
+	profile, err := r.fixture.Covered(r.options.Scratch)
+	if err := cmp.Or(err, r.report.AddCoverage(profile)); err != nil {
+		return fmt.Errorf("--cover: %w", err)
+	}
+	return nil
 }

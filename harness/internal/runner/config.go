@@ -41,6 +41,7 @@ type Config struct {
 	Update, Prune            bool
 	PCAP, Shrink, Show, Real bool
 	Steps, NoSteps, Debug    bool
+	Race, Cover              bool
 
 	// WorkerArgs are the arguments that make this program call Work.
 	WorkerArgs []string
@@ -72,7 +73,7 @@ type seedRange struct{ first, last uint64 }
 func (r seedRange) count() int { return int(r.last-r.first) + 1 }
 
 func newPlan(c Config) (*plan, error) {
-	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug}}
+	p := &plan{Config: c, options: Options{PCAP: c.PCAP, Show: c.Show, Real: c.Real, Shrink: c.Shrink, Steps: c.Steps, Debug: c.Debug, Race: c.Race, Cover: c.Cover}}
 	if err := cmp.Or(p.checkFlags(), p.readSeeds(), p.readShard(), p.readRepeat(), p.readOverrides(), p.readParams(), p.readHunt()); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ type Fixture struct {
 	Check func(Options) error
 	// Build makes what a test asks of [Env.Built]: once in a run, outside the tests' timeouts.
 	Build func(context.Context, Target, Building) (product string, err error)
+	// Covered gives, under --cover, a Go cover profile of all that has run of what Build made. It may name a block more than once.
+	Covered func(scratch.Dir) (profile string, err error)
 	// Start begins one test, after its script has loaded. ctx ends on a
 	// timeout or an interrupt, and otherwise after Finish. An error from
 	// [script.Skip] skips the test, and any other fails it.
@@ -75,6 +77,7 @@ type Options struct {
 	Overrides                []Override // in the order given
 	PCAP, Show, Real, Shrink bool
 	Steps, Debug             bool
+	Race, Cover              bool
 	// Hunting is set by --hunt and --hunt-run. A test goes by its [Env.Hunt], which a shrunk script can set too.
 	Hunting bool
 	// Scratch is the run's temporary folder.

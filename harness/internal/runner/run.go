@@ -190,11 +190,12 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 func (r *run) conclude(began time.Time, baseline *report.Baseline, brokenLinks []string) error {
 	golden.FailClashes(r.report.Tests)
 	reviewErr := r.reviewGoldens(brokenLinks)
+	coverErr := r.addCoverage()
 	r.report.Summarize(result.SecondsOf(time.Since(began)), baseline)
 	dir, writeErr := r.Report, r.report.Write(r.Report)
 	if writeErr != nil {
 		dir = "" // the results are still worth showing
 	}
 	r.pool.console.Finish(&r.report, dir)
-	return errors.Join(reviewErr, writeErr)
+	return errors.Join(reviewErr, coverErr, writeErr)
 }

@@ -176,6 +176,9 @@ func (p *plan) outcomeFlags() []string {
 	if p.Real {
 		flags = append(flags, "--real")
 	}
+	if p.Race {
+		flags = append(flags, "--race")
+	}
 	if p.huntRun.On() {
 		flags = append(flags, "--hunt-run", p.huntRun.String())
 	}
@@ -221,6 +224,9 @@ func (p *plan) command(j job, seedFlags ...string) string {
 	}
 	if p.Timeout != DefaultTimeout && !p.Show {
 		args = append(args, "--timeout", p.Timeout.String())
+	}
+	if p.Cover {
+		args = append(args, "--cover")
 	}
 	if p.PCAP {
 		args = append(args, "--pcap")

@@ -301,7 +301,7 @@ assert = {}
 ---@field drift? string # Such as `"100ppm"` or `"-1%"`.
 
 --- What the lab checks every test for.
----@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"bad_state"
+---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"bad_state"|"race"
 
 --- Something wrong that the lab saw without being asked.
 ---@class Finding

@@ -55,7 +55,12 @@ type Launch struct {
 	FPS           int
 	Clock         Skew
 	DrawEveryTick bool
+	// Raced takes the reports of Go's race detector, from a driver that keeps them out of the program's output.
+	Raced func(reports string)
 }
+
+// RaceOptions, in GORACE, have a program with the race detector end as it would without.
+const RaceOptions = "exitcode=0 atexit_sleep_ms=0 history_size=2"
 
 // A Skew is how a machine's clock is wrong.
 type Skew struct {

@@ -33,7 +33,7 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
-	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED string }
+	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED, CC string }
 	// flags go to list and build, and note ends the error of a build.
 	flags []string
 	note  string
@@ -48,9 +48,18 @@ const (
 	Real    Clock = "real"
 )
 
+// A Kind is one way to build a program.
+type Kind struct {
+	Clock Clock
+	// Race adds Go's race detector, and Cover has the program mark what it runs. See [Profile].
+	Race, Cover bool
+}
+
 // A Binary is a program that has been built.
 type Binary struct {
 	Path string
+	// Race says that it has the race detector.
+	Race bool
 	// Ebitengine says that it has that engine in it, and so a screen.
 	Ebitengine bool
 }
@@ -67,12 +76,12 @@ func (u *Unfit) Error() string { return u.Err.Error() }
 
 // Build builds a program into a folder. It tells depends of each
 // file and folder whose change calls for another build.
-func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, depends func(path string)) (Binary, error) {
+func Build(ctx context.Context, p *manifest.Program, kind Kind, into string, depends func(path string)) (Binary, error) {
 	t, err := newTool(ctx, p)
 	depends(t.dir)
-	binary := Binary{Path: filepath.Join(into, p.Name)}
+	binary := Binary{Path: filepath.Join(into, p.Name), Race: kind.Race}
 	if err == nil {
-		binary.Ebitengine, err = t.build(clock, binary.Path, depends)
+		binary.Ebitengine, err = t.build(kind, binary.Path, depends)
 	}
 	if err == nil {
 		err = os.Chmod(binary.Path, 0o755) // whatever the umask
@@ -83,7 +92,8 @@ func Build(ctx context.Context, p *manifest.Program, clock Clock, into string, d
 	return binary, nil
 }
 
-func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScreen bool, err error) {
+func (t *tool) build(kind Kind, binary string, depends func(string)) (hasScreen bool, err error) {
+	clock := kind.Clock
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w " + cmp.Or(t.program.LDFlags, t.usersFlag("ldflags"))}
 	var tags []string
@@ -92,7 +102,15 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 		if overlay, err = t.patchGo(); err != nil {
 			return false, err
 		}
-		args, tags = append(args, "-race=false"), []string{patch.Tag}
+		args, tags = append(args, fmt.Sprint("-race=", kind.Race)), []string{patch.Tag}
+	}
+	if kind.Race {
+		if err := t.useRaceDetector(clock); err != nil {
+			return false, err
+		}
+		if clock == Virtual { // the C library would look up names and users on the lab's own machine
+			tags = append(tags, "netgo", "osusergo")
+		}
 	}
 	packages, err := t.list()
 	if err != nil {
@@ -109,7 +127,7 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 	if err != nil {
 		return false, err
 	}
-	cache, err := cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, string(clock))
+	cache, err := cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, fmt.Sprint(kind))
 	if err != nil {
 		return false, err
 	}
@@ -118,11 +136,16 @@ func (t *tool) build(clock Clock, binary string, depends func(string)) (hasScree
 			return false, err
 		}
 	}
+	if kind.Cover {
+		if overlay, err = t.cover(packages, overlay, binary); err != nil {
+			return false, err
+		}
+	}
 	err = reusing(cache, binary, func() error {
 		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
 		return err
 	})
-	if err != nil {
+	if err != nil && !kind.Race {
 		err = t.blameCgo(err, clock)
 	}
 	return hasScreen, err
@@ -146,7 +169,7 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 	if t.path, err = exec.LookPath("go"); err != nil {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
-	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD", "CGO_ENABLED")
+	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD", "CGO_ENABLED", "CC")
 	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
 }
 

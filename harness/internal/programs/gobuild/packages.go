@@ -37,9 +37,14 @@ func (t *tool) list() (packages []listed, err error) {
 	return packages, err
 }
 
-// tellFiles leaves out downloaded modules, which never change.
+// isEditable is false for Go's own library and for downloaded modules, which never change.
+func (p listed) isEditable() bool {
+	m := p.Module
+	return m != nil && (m.Version == "" || m.Replace != nil && m.Replace.Version == "")
+}
+
 func (p listed) tellFiles(depends func(string)) {
-	if m := p.Module; m == nil || m.Version != "" && (m.Replace == nil || m.Replace.Version != "") {
+	if !p.isEditable() {
 		return
 	}
 	depends(p.Module.GoMod)

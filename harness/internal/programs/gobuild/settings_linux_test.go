@@ -25,7 +25,7 @@ func folderOf(t *testing.T, files ...string) string {
 func outputOf(t *testing.T, p manifest.Program) string {
 	t.Helper()
 	p.Name = "game"
-	binary, err := Build(t.Context(), &p, Real, t.TempDir(), func(string) {})
+	binary, err := Build(t.Context(), &p, Kind{Clock: Real}, t.TempDir(), func(string) {})
 	if err != nil {
 		return err.Error()
 	}
@@ -66,7 +66,7 @@ func main() {
 		err = tool.replace("nowhere.invalid/engine", filepath.Join(dir, "ours"), "1.25.0")
 	}
 	if err == nil {
-		_, err = tool.build(Real, filepath.Join(dir, "binary"), func(string) {})
+		_, err = tool.build(Kind{Clock: Real}, filepath.Join(dir, "binary"), func(string) {})
 	}
 	if out, _ := exec.Command(filepath.Join(dir, "binary")).CombinedOutput(); err != nil || string(out) != "local ours replaced 1 81\n" {
 		t.Errorf("%s%v", out, err)

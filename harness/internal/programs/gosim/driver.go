@@ -66,6 +66,9 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{virtual.Home + "/" + name}, l.Args...),
 		Env: l.Env(virtual.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
 	}
+	if m.binary.Race {
+		c.Raced = l.Raced
+	}
 	if !m.binary.Ebitengine {
 		started, err := Start(lab.Context(), c)
 		return driver.Process{Life: started}, err

@@ -43,6 +43,8 @@ type Config struct {
 	Seed    virtual.Seed
 	// Window is nil unless it is an Ebitengine game.
 	Window Window
+	// Raced is nil unless it has the race detector.
+	Raced func(reports string)
 
 	Binary, Dir string
 	Args, Env   []string // Args starts with its name
@@ -63,6 +65,7 @@ type Process struct {
 	batch          []byte // for the next turn
 	scratch, reply []byte
 	unheard        []byte // the start of a message to its window
+	races          raceLog
 
 	started, ended bool
 	turns          atomic.Int64 // odd within one
@@ -84,6 +87,9 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: []*os.File{file(down[0]), file(up[1]), home},
 		// Garbage is collected at rest. GOGC is for a program that makes much in one turn.
 		Env: append(append([]string{"GOGC=400", "GOMEMLIMIT=1536MiB"}, c.Env...), "GOMAXPROCS=1")}
+	if err == nil && c.Raced != nil {
+		err = p.races.open(cmd)
+	}
 	if err == nil {
 		p.child, err = child.Start(cmd)
 	}
@@ -93,7 +99,9 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	if err != nil {
 		return nil, errors.Join(err, p.to.Close(), p.from.Close())
 	}
-	_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: maxMemory, Max: maxMemory}, nil) // it fails if the limit is lower already
+	if c.Raced == nil {
+		limitMemory(cmd.Process.Pid, maxMemory)
+	}
 	var files unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil { // each socket takes a real descriptor
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: files.Max, Max: files.Max}, nil)
@@ -106,6 +114,10 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	go p.watchdog(ctx)
 	p.Wake()
 	return p, nil
+}
+
+func limitMemory(pid int, most uint64) {
+	_ = unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: most, Max: most}, nil) // it fails if the limit is lower already
 }
 
 // turn lets the program run until it is at rest.
@@ -139,6 +151,7 @@ func (p *Process) turn() {
 		case spent > maxPerTurn:
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
 		case m.op == opRest:
+			p.lookForRaces()
 			if m.a != 0 {
 				p.WakeAt(virtual.WithSlack(p.Clock.Reaches(m.a)))
 			}
@@ -215,6 +228,8 @@ func (p *Process) stop() int {
 	p.child.Kill() // one that is on its way out keeps its code
 	status := p.child.Wait().Sys().(syscall.WaitStatus)
 	_, _ = p.to.Close(), p.from.Close()
+	p.lookForRaces()
+	p.races.close()
 	p.closeAll()
 	if p.Window != nil {
 		p.Window.Close()

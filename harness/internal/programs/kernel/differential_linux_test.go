@@ -27,7 +27,7 @@ func TestSequencesOfCallsAgreeWithLinux(t *testing.T) {
 	t.Parallel()
 	labtest.NeedNamespaces(t)
 	folder := must(filepath.Abs("testdata/calls"))
-	plain := must(gobuild.Build(t.Context(), &manifest.Program{Name: "calls", Dir: folder, Go: "."}, gobuild.Real, t.TempDir(), func(string) {})).Path
+	plain := must(gobuild.Build(t.Context(), &manifest.Program{Name: "calls", Dir: folder, Go: "."}, gobuild.Kind{Clock: gobuild.Real}, t.TempDir(), func(string) {})).Path
 	const batch = 2500 // for which there are ports enough
 	for _, driver := range []string{"patched", "traced"} {
 		for first, end := *firstSeed, *firstSeed+cmp.Or(*sequences, labtest.Size(300, 1000)); first < end; first += batch {

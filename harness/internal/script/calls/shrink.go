@@ -120,6 +120,9 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	if err != nil {
 		return "", err
 	}
+	if l.Race {
+		text = comment("Run it with --race.") + text
+	}
 	text = comment(fmt.Sprintf("Shrunk from %s to %s.", l.Script, size), fmt.Sprintf("It ended in %s.", r.want)) + text
 	says := "shrunk to " + size
 	if len(best.Faults) == 0 {

@@ -31,7 +31,7 @@ var guest embed.FS
 // added says where each file of _guest goes.
 var added = map[string]string{
 	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "syscall/sim_window_linux.go",
-	"turns.go": "runtime/sim_turns.go", "files.go": "syscall/sim_files_linux.go",
+	"turns.go": "runtime/sim_turns.go", "races.go": "runtime/sim_races.go", "files.go": "syscall/sim_files_linux.go",
 }
 
 // spinners are the packages that get spin.go.
@@ -159,7 +159,7 @@ func Write(dir, goroot, goVersion string) (string, error) {
 	for _, pkg := range spinners {
 		files[pkg+"/sim_spin.go"] = strings.Replace(string(spin), "package guest", "package "+filepath.Base(pkg), 1)
 	}
-	for _, e := range slices.Concat(edits, socketEdits) {
+	for _, e := range slices.Concat(edits, raceEdits, socketEdits) {
 		if files[e.file] == "" {
 			data, err := os.ReadFile(filepath.Join(goroot, "src", e.file))
 			if err != nil {

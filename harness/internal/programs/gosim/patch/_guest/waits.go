@@ -31,7 +31,7 @@ var (
 
 func simRouse(changed *chan struct{}) {
 	if *changed != nil {
-		close(*changed)
+		runtime.SimClose(*changed)
 		*changed = nil
 	}
 }
