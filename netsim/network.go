@@ -30,6 +30,7 @@ type Network struct {
 
 	cuts     map[[2]*Host]struct{}
 	filter   func(from, to *Host, payload []byte) bool
+	tap      func(Delivery)
 	digest   hash
 	captures []*pcap.Writer
 
@@ -175,6 +176,9 @@ func (n *Network) deliver(p *packet) {
 
 func (n *Network) record(p *packet) {
 	n.digest = n.digest.word(uint64(n.clock.now)).word(pack(p.from)).word(pack(p.flow.to)).bytes(p.payload)
+	if n.tap != nil {
+		n.tap(Delivery{From: p.flow.source.host, To: p.target.host, Payload: p.payload, TCP: p.target.tcp, Refusal: p.refusal, ToAll: p.flow.toAll})
+	}
 	for _, capture := range n.captures {
 		write := capture.Write
 		if p.target.tcp {

@@ -10,7 +10,11 @@ import (
 // The kinds of fault that need nothing of a game.
 var (
 	Link = &Kind{Name: "link", Group: "links", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
-		return s.degrade(p, f, badLink(dice))
+		link := badLink(dice)
+		if s.Profile.KeepsBits {
+			link.Up.Corrupt, link.Down.Corrupt = 0, 0
+		}
+		return s.degrade(p, f, link)
 	}}
 	Blackout = &Kind{Name: "blackout", Group: "links", Lasts: true, Begin: (*Storm).blackOut}
 	// Cut is in one direction, and Partition in both.

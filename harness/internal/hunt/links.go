@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"time"
 
@@ -50,4 +51,37 @@ func badLink(dice *rand.Rand) netsim.Link {
 		s.Burst = pick(dice, 0, 0, 4, 20)
 	}
 	return pick(dice, netsim.Link{Up: s, Down: s}, netsim.Link{Up: s, Down: s}, netsim.Link{Up: s}, netsim.Link{Down: s})
+}
+
+// The faults of links that only a hunt gives.
+var (
+	// Flips is a link that does nothing worse than flip bits.
+	Flips = &Kind{Name: "flips", Group: "links", Lasts: true, Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+		link, share := s.links[p], pick[netsim.Share](dice, 5, 20, 50)*netsim.Percent
+		link.Up.Corrupt, link.Down.Corrupt = share, share
+		return s.degrade(p, f, link)
+	}}
+	// NarrowPath is a tunnel's, on which fragments are lost. It lasts.
+	NarrowPath = lasting("narrow_path", func(way *netsim.Settings, _ *rand.Rand) {
+		const mtu = 1400
+		way.MTU = min(cmp.Or(way.MTU, mtu), mtu)
+	})
+	// PoorPath is one that people do play on. It lasts.
+	PoorPath = lasting("poor_path", func(way *netsim.Settings, dice *rand.Rand) {
+		const ms, percent = time.Millisecond, netsim.Percent
+		way.Delay, way.Jitter = max(way.Delay, pick(dice, 0, 60*ms, 150*ms)), max(way.Jitter, pick(dice, 0, 20*ms))
+		way.Loss = max(way.Loss, pick(dice, 0, 2*percent))
+		way.Duplicate, way.Reorder = max(way.Duplicate, pick(dice, 0, 5*percent)), max(way.Reorder, pick(dice, 0, 5*percent))
+	})
+)
+
+// lasting is a change to the link that a peer goes back to when its faults are mended.
+func lasting(name KindName, change func(*netsim.Settings, *rand.Rand)) *Kind {
+	return &Kind{Name: name, Group: "links", Begin: func(s *Storm, p *rig.Peer, _ Fault, dice *rand.Rand) error {
+		link := s.links[p]
+		change(&link.Up, dice)
+		change(&link.Down, dice)
+		s.links[p] = link
+		return s.setLink(p, link)
+	}}
 }

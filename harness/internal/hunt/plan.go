@@ -3,6 +3,7 @@
 package hunt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -19,6 +20,12 @@ type Profile struct {
 	Kinds []*Kind
 	// Everyone is a fault that each peer is given at the start. It may be nil.
 	Everyone *Kind
+	// Lasting are conditions that are not mended until the game has recovered. A plan has each or not, early on.
+	Lasting []*Kind
+	// KeepsBits has [Link] flip none. Only [Flips] does so then, which OnlyTCP says is of no use.
+	KeepsBits, OnlyTCP bool
+	// IsPlayer picks the peers of [Crowd] and [Visits].
+	IsPlayer func(*rig.Peer) bool
 	// Roles pick out peers that matter, such as a host. Faults go for them more often.
 	Roles []func(*rig.Peer) bool
 	// Keys are what Input may press.
@@ -33,7 +40,8 @@ type Profile struct {
 
 // Only leaves the kinds of some groups.
 func (p *Profile) Only(groups []string) error {
-	p.Everyone, p.Kinds = nil, slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k == nil || !slices.Contains(groups, k.Group) })
+	other := func(k *Kind) bool { return k == nil || !slices.Contains(groups, k.Group) }
+	p.Everyone, p.Kinds, p.Lasting = nil, slices.DeleteFunc(slices.Clone(p.Kinds), other), slices.DeleteFunc(slices.Clone(p.Lasting), other)
 	for _, group := range groups {
 		if !slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.Group == group }) {
 			return fmt.Errorf("these peers cannot be given the faults %q", group)
@@ -45,8 +53,16 @@ func (p *Profile) Only(groups []string) error {
 	return nil
 }
 
+// FlipBits gives the run over to flipped bits, if the game keeps them from its other runs. Restarts bring its handshakes under them too.
+func (p *Profile) FlipBits() {
+	if p.KeepsBits && !p.OnlyTCP && slices.Contains(p.Kinds, Link) {
+		restarts := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k != Restart })
+		p.Kinds, p.Lasting, p.Everyone = append(restarts, Flips, Flips, Flips), nil, nil
+	}
+}
+
 func (p *Profile) kindNamed(name KindName) (*Kind, error) {
-	for _, k := range append(slices.Clip(p.Kinds), p.Everyone) {
+	for _, k := range slices.Concat(p.Kinds, p.Lasting, []*Kind{p.Everyone}) {
 		if k != nil && k.Name == name {
 			return k, nil
 		}
@@ -128,7 +144,18 @@ func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Pr
 		}
 		plan.Faults = append(plan.Faults, f)
 	}
+	for _, kind := range profile.Lasting {
+		if dice.IntN(4) == 0 {
+			plan.Faults = append(plan.Faults, Fault{Kind: kind.Name, At: upTo(dice, duration/3+time.Millisecond), Target: Target(dice.IntN(peers)), Dice: dice.Uint64()})
+		}
+	}
+	slices.SortStableFunc(plan.Faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
 	return plan
+}
+
+// Of leaves only the faults of one kind.
+func (p Plan) Of(kind *Kind) Plan {
+	return Plan{p.Duration, slices.DeleteFunc(slices.Clone(p.Faults), func(f Fault) bool { return f.Kind != kind.Name })}
 }
 
 func pick[T any](dice *rand.Rand, choices ...T) T { return choices[dice.IntN(len(choices))] }

@@ -21,6 +21,10 @@ type Storm struct {
 	Lab     *rig.Lab
 	Profile Profile
 	Journal *Journal
+	// Spare are peers that it leaves alone.
+	Spare []*rig.Peer
+	// Enough, if set, can end a plan that has no faults before its time.
+	Enough func() bool
 	// Given counts the faults that have had an effect, by kind.
 	Given result.Counts
 
@@ -43,7 +47,7 @@ type step struct {
 func (s *Storm) Run(plan Plan) error {
 	s.links, s.end = map[*rig.Peer]netsim.Link{}, s.Lab.Now()+plan.Duration
 	for _, p := range s.Lab.Peers() {
-		if !p.Left() {
+		if !p.Left() && !slices.Contains(s.Spare, p) {
 			s.peers, s.links[p] = append(s.peers, p), p.Link
 		}
 	}
@@ -109,10 +113,11 @@ func (s *Storm) waitUntil(at time.Duration) error {
 		s.Journal.pause(at)
 	}
 	_, err := s.Lab.Until(at-s.Lab.Now(), func() (bool, error) {
+		enough := s.Enough != nil && s.Enough()
 		if s.Journal != nil {
-			return false, nil
+			return enough, nil
 		}
-		return false, s.Lab.Findings.Verdict()
+		return enough, s.Lab.Findings.Verdict()
 	})
 	return err
 }

@@ -47,7 +47,7 @@ func (p *player) Ended(code int, cause error) {
 	case crash.Fault(code) != "":
 		f.Message = fmt.Sprintf("it crashed with %s, which is the exit code %d%s", crash.Fault(code), code, p.output.lastLines())
 		f.Cause = fmt.Sprintf("%s in %s", crash.Fault(code), p.program.Name) + p.assertion()
-	case code == 0 || p.Left():
+	case p.Left() || p.session.minder.excuses(p, code) || code == 0:
 		p.Exited()
 		return
 	default:

@@ -102,6 +102,7 @@ func (p *player) takeLine(whole bool) error {
 			_, rest, _ := bytes.Cut(o.tail[len(o.tail)-tailSize:], []byte("\n"))
 			o.tail = slices.Clone(rest)
 		}
+		p.prints.beat(p.Lab.Now())
 		p.lookForCrash(text)
 		p.lookForRace(line)
 		p.explainDate(text)

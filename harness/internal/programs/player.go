@@ -33,7 +33,8 @@ type player struct {
 	// oldFrames counts those that its earlier processes have shown.
 	oldFrames int
 	output    output
-	warned    map[string]bool
+	vitals
+	warned map[string]bool
 
 	// These are of its latest process.
 	process  driver.Process // zero once it has ended
@@ -119,6 +120,7 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 		p.output.Transcript = transcript.New(string(p.session.lab.Scratch))
 	}
 	p.output.restart()
+	p.started()
 	p.launch.Peer = peer
 	if err := p.installMarks(); err != nil {
 		return rig.Process{}, err

@@ -21,6 +21,7 @@ import (
 const (
 	hang     result.FindingKind = "hang"
 	limit    result.FindingKind = "limit"
+	stuck    result.FindingKind = "stuck"
 	badState result.FindingKind = "bad_state"
 	race     result.FindingKind = "race"
 )
@@ -36,7 +37,7 @@ func Plugin(drivers ...driver.Driver) calls.Plugin {
 
 var plugin = calls.Plugin{
 	Marker:   "program",
-	Findings: []result.FindingKind{hang, limit, badState, race},
+	Findings: []result.FindingKind{hang, limit, stuck, badState, race},
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),

@@ -34,6 +34,7 @@ func checkWindow(w rig.Window) error {
 }
 
 func (w window) Input(in rig.Input) error {
+	w.player.hadInput = true
 	switch p := w.player; {
 	case in.Kind == rig.Resize:
 		p.launch.Window = in.Window

@@ -18,6 +18,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/scratch"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
+	"github.com/treadlab/treadlab/netsim"
 )
 
 // A session is the programs of one test. It implements calls.Game.
@@ -29,6 +30,12 @@ type session struct {
 
 	// races has the peer and the cause of each that has been found.
 	races []string
+	// These are for the tap, which in real time runs beside the lab.
+	sim                      *netsim.Network
+	byHost                   map[*netsim.Host]*player
+	hasDatagrams, hasStreams bool
+	// minder is set during chaos.
+	minder *minder
 
 	parser statelines.Parser
 	states statelines.Comparer
@@ -43,7 +50,7 @@ type session struct {
 
 func newSession(l *calls.Session) *session {
 	l.NeedsScript = true
-	return &session{lab: l, states: statelines.Comparer{Keep: statelines.Window}}
+	return &session{lab: l, byHost: map[*netsim.Host]*player{}, states: statelines.Comparer{Keep: statelines.Window}}
 }
 
 // Observe learns the size of a window that has opened.
@@ -57,8 +64,13 @@ func (s *session) Observe() {
 }
 
 func (*session) Map() image.Image    { return nil }
-func (*session) Check(time.Duration) {}
 func (s *session) Tick() result.Tick { return s.tick }
+
+func (s *session) Check(now time.Duration) {
+	if s.minder != nil {
+		s.minder.check(now)
+	}
+}
 
 func (s *session) AppendDigest(data []byte) []byte {
 	for _, p := range s.players {
@@ -79,6 +91,7 @@ func (s *session) find(kind result.FindingKind, p *player, message string) {
 
 func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset) {
 	s.tick = l.Tick
+	p.ticked(l.Moment)
 	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: result.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
 		_, err = p.output.Scan(at, func(line []byte) bool {
 			text = line
@@ -132,11 +145,16 @@ func (s *session) Finish(failed bool) (err error) {
 // Chaos implements calls.Game.
 func (s *session) Chaos() (hunt.Profile, error) {
 	profile := hunt.Profile{
-		Kinds: []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze},
-		Keys:  []string{"arrowleft", "arrowright", "arrowup", "arrowdown", "w", "a", "s", "d", "space"}, Holds: true,
+		Kinds: []*hunt.Kind{hunt.Link, hunt.Blackout, hunt.Cut, hunt.Partition, hunt.Rebind, hunt.Kill, hunt.Restart, hunt.Leave, hunt.Freeze, hunt.Crowd},
+		Keys:  []string{"arrowleft", "arrowright", "arrowup", "arrowdown", "w", "a", "s", "d", "space"}, Holds: true, KeepsBits: true,
+		IsPlayer: func(p *rig.Peer) bool { return s.players[p.Index].isPlayer() },
 	}
 	if slices.ContainsFunc(s.players, func(p *player) bool { return p.machine.HasScreen }) {
 		profile.Kinds = append(profile.Kinds, hunt.Input, hunt.Input)
 	}
+	if s.lab.Hunt.On() {
+		profile.Kinds, profile.Lasting = append(profile.Kinds, hunt.Visits), append(profile.Lasting, hunt.NarrowPath, hunt.PoorPath)
+	}
+	s.lab.Network.Do(func() { profile.OnlyTCP = s.hasStreams && !s.hasDatagrams })
 	return profile, nil
 }

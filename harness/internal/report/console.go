@@ -182,7 +182,7 @@ func (c *Console) Finish(r *Report, dir string) {
 		failures = failures[:min(len(failures), maxSweepCauses)]
 	}
 	for _, t := range failures {
-		c.explain(t, r.Sweep != nil, dir)
+		c.explain(t, r.manySeeds(), dir)
 	}
 	broken := r.Experiment.failedBounds()
 	if c.github {
@@ -258,7 +258,7 @@ func (r *Report) annotations(failures, bounds []*result.Test) string {
 	var out strings.Builder
 	failures = failures[:min(len(failures), maxAnnotations)]
 	for _, t := range failures {
-		fmt.Fprintln(&out, annotation(t, r.Sweep != nil))
+		fmt.Fprintln(&out, annotation(t, r.manySeeds()))
 	}
 	bounds = bounds[:min(len(bounds), maxAnnotations-len(failures))]
 	for _, t := range bounds {

@@ -72,7 +72,7 @@ func explanation(t *result.Test, dir string, p palette) string {
 
 // diagnosis is the error, its lines of script, and the findings behind it.
 func diagnosis(t *result.Test, p palette) string {
-	return paragraphs(result.Visible(t.Error), excerptText(t.Excerpt, p), result.Visible(t.Traceback), findingsText(t))
+	return paragraphs(result.Visible(t.Error), excerptText(t.Excerpt, p), result.Visible(t.Traceback), findingsText(t), shrunkText(t.Shrunk))
 }
 
 func paragraphs(parts ...string) string {
@@ -161,7 +161,7 @@ func (r *Report) failuresToShow() []*result.Test {
 	seen := map[cause]bool{}
 	failed := slices.DeleteFunc(slices.Clone(r.shelf.slots), func(s slot) bool { return !s.failed })
 	for t := range r.resultsWith(failed) {
-		if c := (cause{analysis.KeyOf(t), t.Cause}); t.Status == result.Failed && (r.Sweep == nil || !seen[c]) {
+		if c := (cause{analysis.KeyOf(t), t.Cause}); t.Status == result.Failed && (!r.manySeeds() || !seen[c]) {
 			seen[c], out = true, append(out, t)
 		}
 	}

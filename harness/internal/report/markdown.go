@@ -73,7 +73,7 @@ func (m markdown) section(title string, tests []*result.Test, body func(*result.
 	}
 	for i, t := range tests {
 		start := m.Len()
-		m.printf("\n### %s\n\n%s, seed %d\n", inline(titleOf(t, m.Sweep != nil)), inline(placeOf(t)), t.Seed)
+		m.printf("\n### %s\n\n%s, seed %d\n", inline(titleOf(t, m.manySeeds())), inline(placeOf(t)), t.Seed)
 		body(new(m.inFull(t)))
 		if m.Len() > maxMarkdownBytes {
 			m.Truncate(start)

@@ -101,7 +101,7 @@ func (shards Shards) checkComplete() error {
 			problems = append(problems, fmt.Errorf("shard %s is missing", result.Shard{Index: i, Count: run.Shard.Count}))
 		}
 	}
-	if len(problems) == 0 && results != run.Selection.Results {
+	if len(problems) == 0 && shards[0].Hunt == nil && results != run.Selection.Results {
 		return fmt.Errorf("the shards hold %s, but their run selected %d", result.Count(results, "result"), run.Selection.Results)
 	}
 	return errors.Join(problems...)
@@ -145,6 +145,7 @@ func (shards Shards) Merge(dir string, upgrade func(*result.Test)) (*Report, err
 			r.Close()
 			return nil, fmt.Errorf("%s: %w", s, err)
 		}
+		r.addHunt(s.Hunt)
 		r.Run.NotRun, r.Run.Spared = r.Run.NotRun+s.Run.NotRun, r.Run.Spared+s.Run.Spared
 		if s.Run.Started.Before(r.Run.Started) {
 			r.Run.Started = s.Run.Started

@@ -65,7 +65,7 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 		t.DeriveCause()
 		r.Summary.Add(t)
 		all.Add(t)
-		if t.Chaos != nil && r.Hunt == nil {
+		if t.Chaos != nil {
 			r.Chaos.Add(*t.Chaos)
 		}
 		if t.Status != result.Skipped {
@@ -76,9 +76,7 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 		}
 		seeds = append(seeds, t.Seed)
 	}
-	for _, t := range cmp.Or(r.Hunt, &result.Hunt{}).Tests {
-		r.Chaos.Add(t.Chaos)
-	}
+	r.sumUpHunt()
 	e := &r.Experiment
 	*e, r.rows.tooMany = Experiment{Experiment: all.Experiment(r.Run), Tables: tables.list}, tables.tooMany
 	e.Warnings = append(e.Warnings, notices...)

@@ -39,6 +39,7 @@ func (r *Report) tables(dir string) []*table {
 	if c := r.Baseline; c != nil {
 		all = append(all, changeTable(c, "Moved beyond chance", true), statusTable(c), changeTable(c, "Differences that chance can explain", false))
 	}
+	all = append(all, r.huntTables()...)
 	all = append(all, coverageTable(r.Coverage, dir), r.goldenTable(), r.reviewTable(dir))
 	return slices.DeleteFunc(all, func(t *table) bool { return len(t.rows) == 0 })
 }

@@ -65,12 +65,15 @@ type Chaos struct {
 	Faults Counts `json:"faults,omitempty"`
 	// Exits counts, by peer, the programs that exited after losing a peer, and were started again.
 	Exits Counts `json:"exits,omitempty"`
+	// Excused counts, by the reason, the times that a game did not come back to life and was not stuck.
+	Excused Counts `json:"excused,omitempty"`
 }
 
 // Add adds more to it.
 func (c *Chaos) Add(more Chaos) {
 	c.Faults.Add(more.Faults)
 	c.Exits.Add(more.Exits)
+	c.Excused.Add(more.Excused)
 }
 
 // A Hunt sums up a run under --hunt. Of its runs, the report's results have only
@@ -97,6 +100,7 @@ type HuntedTest struct {
 	// Seconds is the length of all its runs, and LongestCalm that of its longest calm.
 	Seconds     Seconds `json:"seconds"`
 	LongestCalm Seconds `json:"longest_calm"`
+	RealTime    bool    `json:"real_time,omitempty"`
 	Chaos
 }
 

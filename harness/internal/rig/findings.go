@@ -29,6 +29,9 @@ type class struct {
 
 // Findings has what a test's checks have found, and which of it may pass.
 type Findings struct {
+	// OnlyCrashes allows every kind but Panic.
+	OnlyCrashes bool
+
 	lab     *Lab
 	list    []result.Finding
 	counts  map[class]int
@@ -101,7 +104,7 @@ func (fs *Findings) List() []result.Finding {
 
 // Allows reports whether that kind may pass, about that peer.
 func (fs *Findings) Allows(kind result.FindingKind, peer string) bool {
-	return slices.Contains(fs.allowed, class{kind, ""}) || slices.Contains(fs.allowed, class{kind, peer})
+	return fs.OnlyCrashes && kind != Panic || slices.Contains(fs.allowed, class{kind, ""}) || slices.Contains(fs.allowed, class{kind, peer})
 }
 
 // Verdict is the error of the findings that are not allowed, or nil.

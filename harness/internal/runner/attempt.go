@@ -30,6 +30,7 @@ type attempt struct {
 	start    StartFunc
 	trail    *trail.Writer // or nil
 	prompts  bool
+	scripts  *script.Cache
 	took     time.Duration
 
 	tests   []script.Test
@@ -70,7 +71,7 @@ func (w *worker) do(ctx context.Context, j job) reply {
 func (w *worker) try(ctx context.Context, j job, fields bool) (a *attempt, stopped error, hung bool) {
 	options, began := w.recording(j), time.Now()
 	options.Fields = fields
-	a = &attempt{worker: w, job: j, recorder: record.New(options), start: w.fixture.Start, prompts: w.Debug}
+	a = &attempt{worker: w, job: j, recorder: record.New(options), start: w.fixture.Start, prompts: w.Debug, scripts: &w.scripts}
 	if j.Runs > 0 {
 		a.trail = trail.Create(j.trailIn(w.Scratch))
 	}
@@ -114,7 +115,7 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	a.fail(safely(func() (err error) {
-		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Hunt: a.job.Hunt, Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends})
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Hunt: a.job.Hunt, Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends, Rerun: a.rerun})
 		return err
 	}))
 	if a.failure != nil {
@@ -125,6 +126,9 @@ func (a *attempt) run(ctx context.Context) {
 		s.Prompt = func(q script.Question) script.Answer { return a.ask(ctx, q) }
 	}
 	a.failure = s.Run(a.tests[i], a.session.Global())
+	if a.failure != nil && a.failure.Skipped && a.failure.Message == over {
+		a.failure = nil
+	}
 	a.finishing.Store(true)
 	a.fail(safely(func() error { return a.session.Finish(a.failed()) }))
 }
@@ -251,7 +255,10 @@ func (a *attempt) rerun(ctx context.Context, start StartFunc) *script.Failure {
 	options := a.recording(a.job)
 	options.Name, options.Sweep, options.Rerun, options.SkipGoldens = "rerun "+options.Name, true, true, "a rerun"
 	options.Staged = a.recorder.Written()
-	again := &attempt{worker: a.worker, job: a.job, recorder: record.New(options), start: start}
+	again := &attempt{worker: a.worker, job: a.job, recorder: record.New(options), start: start, scripts: a.scripts}
+	if !a.finishing.Load() { // the cache has the script that is still running
+		again.scripts = new(script.Cache)
+	}
 	again.run(ctx)
 	again.fail(again.recorder.Finish(&result.Test{Status: result.Passed}))
 	return again.failure

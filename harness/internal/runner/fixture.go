@@ -70,7 +70,14 @@ type Env struct {
 	Built func(Target) (product string, err error)
 	// Depends names a file for --watch, before it is read.
 	Depends func(path string)
+	// Rerun may be called while the test runs, which stands still meanwhile.
+	Rerun Rerun
 }
+
+// ErrOver is the error with which a binding ends the script early. Unless the session's Finish fails it, the test has passed.
+var ErrOver = script.Skip(over)
+
+const over = "the rest of the script is not needed"
 
 // Options are the flags of a run that only the fixture acts on.
 type Options struct {

@@ -42,19 +42,17 @@ func (p *plan) readHunt() (err error) {
 	if p.Hunt < 0 {
 		return fmt.Errorf("--hunt %s: give a time such as 10m", p.Hunt)
 	}
-	if p.options.Shrink = !p.Real; p.Seed == "" {
-		p.seeds.first = 1000 * (1 + rand.Uint64N(1e6))
-		p.seeds.last = p.seeds.first
-	}
+	p.options.Shrink = p.Shrink || !p.Real
 	return nil
 }
 
 // A hunter deals out the runs of a hunt, and keeps what they find.
 type hunter struct {
 	*run
-	mu       sync.Mutex
-	quarries []*quarry
-	found    result.Hunt
+	mu        sync.Mutex
+	quarries  []*quarry
+	found     result.Hunt
+	firstSeed uint64
 	// dealt counts the runs so far, and spent is the time of those that have ended, over all workers.
 	dealt int
 	spent time.Duration
@@ -77,7 +75,10 @@ type quarry struct {
 // whether a test does, and which parameters it reads, so each has one run first.
 func (r *run) hunt(ctx context.Context) error {
 	h := &hunter{run: r, found: result.Hunt{Seconds: result.SecondsOf(r.Hunt), Tests: []result.HuntedTest{}, Causes: []result.HuntCause{}}}
-	r.pool.console.Printf("hunting for %v on %s, from seed %d\n", r.Hunt, result.Count(r.Jobs, "core"), r.seeds.first)
+	if h.firstSeed = r.seeds.first; r.Seed == "" {
+		h.firstSeed = 1000 * (1 + rand.Uint64N(1e6))
+	}
+	r.pool.console.Printf("hunting for %v on %s, from seed %d\n", r.Hunt, result.Count(r.Jobs, "core"), h.firstSeed)
 	var err error
 	whole := *r.selection
 	whole.plan = new(*r.plan)
@@ -159,7 +160,7 @@ func (h *hunter) deal(next func() *quarry) (*quarry, chosen) {
 		return nil, chosen{}
 	}
 	c, shards, own := q.chosen, max(h.shard.Count, 1), max(h.shard.Index-1, 0)
-	c.Index, c.Seed = h.dealt*shards+own, (h.seeds.first+uint64(q.dealt*shards+own))%(maxSeed+1)
+	c.Index, c.Seed = h.dealt*shards+own, (h.firstSeed+uint64(q.dealt*shards+own))%(maxSeed+1)
 	hunted := len(slices.DeleteFunc(slices.Clone(h.quarries), func(q *quarry) bool { return q.over }))
 	c.Hunt, c.Known = q.pick(c.Seed, h.left()/time.Duration(max(hunted, h.Jobs))), slices.Collect(maps.Keys(q.causes))
 	h.dealt++
@@ -169,7 +170,7 @@ func (h *hunter) deal(next func() *quarry) (*quarry, chosen) {
 func (h *hunter) take(q *quarry, o outcome, interrupted bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	q.ended(o.job.Hunt, o.reply.Took)
+	q.ended(o.job.Hunt, o.reply.Result.VirtualSeconds.Duration(), o.reply.Took)
 	if !q.scouted && q.settled == nil {
 		unit := o.job
 		unit.Index = q.Index
@@ -202,6 +203,7 @@ func (h *hunter) take(q *quarry, o outcome, interrupted bool) {
 		h.discard(&o, false)
 	case q.passed == nil:
 		q.passed = &o
+		q.over = q.over || t.Status == result.Skipped // as under --real, if it needs virtual time
 	default:
 		h.discard(&o, false)
 	}
@@ -214,7 +216,7 @@ func (h *hunter) elapsed() time.Duration { return h.spent / time.Duration(h.Jobs
 func (q *quarry) count(t *result.Test) {
 	q.tally.Runs++
 	q.tally.Kinds.Add(result.Counts{string(t.Hunt.Kind): 1})
-	q.tally.Seconds += t.VirtualSeconds
+	q.tally.Seconds, q.tally.RealTime = q.tally.Seconds+t.VirtualSeconds, q.tally.RealTime || t.RealTime
 	q.tally.Add(*cmp.Or(t.Chaos, &result.Chaos{}))
 	if t.Status == result.Failed {
 		q.tally.Failed++

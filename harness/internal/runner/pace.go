@@ -69,15 +69,16 @@ func (p *pace) pick(seed uint64, left time.Duration) result.HuntRun {
 		run.Kind = result.Corrupt
 	}
 	isCalm := func(r result.HuntRun) bool { return r.Kind == result.Calm }
-	if p.short.runs >= wildFirst && p.calm.took*wildShare <= p.short.took && !slices.ContainsFunc(p.running, isCalm) {
-		run = p.pickCalm(run, left*2/3)
+	if calm := p.longestThatFits(left * 2 / 3); calm.On() && p.short.runs >= wildFirst && !slices.ContainsFunc(p.running, isCalm) &&
+		p.calm.took*wildShare+p.cost(calm)/2 <= p.short.took {
+		run = calm
 	}
 	p.dealt, p.running = p.dealt+1, append(p.running, run)
 	return run
 }
 
-// pickCalm gives the longest calm that fits, or else the other run. The first is short, and tells the speed of the rest.
-func (p *pace) pickCalm(other result.HuntRun, most time.Duration) result.HuntRun {
+// longestThatFits gives a calm, or zero. The first is short, and tells the speed of the rest.
+func (p *pace) longestThatFits(most time.Duration) result.HuntRun {
 	for _, length := range slices.Backward(calmLengths) {
 		run := result.HuntRun{Kind: result.Calm, Length: result.SecondsOf(length)}
 		tooSoon := p.calm.runs == 0 && length > calmLengths[0] || length > 75*time.Minute && p.longestCalm < length/3
@@ -85,13 +86,13 @@ func (p *pace) pickCalm(other result.HuntRun, most time.Duration) result.HuntRun
 			return run
 		}
 	}
-	return other
+	return result.HuntRun{}
 }
 
-func (p *pace) ended(run result.HuntRun, took time.Duration) {
+func (p *pace) ended(run result.HuntRun, played, took time.Duration) {
 	e, i := &p.short, slices.Index(p.running, run)
 	if p.running = slices.Delete(p.running, i, i+1); run.Kind == result.Calm {
 		e, p.longestCalm = &p.calm, max(p.longestCalm, run.Length.Duration())
 	}
-	e.runs, e.length, e.took = e.runs+1, e.length+run.Length.Duration(), e.took+took
+	e.runs, e.length, e.took = e.runs+1, e.length+max(played, time.Second), e.took+took
 }

@@ -45,9 +45,12 @@ type job struct {
 	Answer script.Answer
 }
 
-// timeout is the test's own, which is for each minute of a hunt's calm.
+// timeout stretches the test's own for a hunt: once for each minute of its chaos, and more for the recovery and its control.
 func (j job) timeout(given time.Duration) time.Duration {
-	return given * max(j.Hunt.Length.Duration()/time.Minute, 1)
+	if !j.Hunt.On() {
+		return given
+	}
+	return given * (j.Hunt.Length.Duration()/time.Minute + 4)
 }
 
 // moduleLookup is a path where require looked, and what was there.

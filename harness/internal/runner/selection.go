@@ -147,7 +147,11 @@ func (s *selection) scriptIDs() map[string]result.ScriptID {
 
 func (s *selection) describe() result.Selection {
 	digest := sha256.New()
-	fmt.Fprintf(digest, "%d %q\n", s.seeds, append(s.outcomeFlags(), s.paramFlags()...))
+	var hunt []string
+	if s.hunting() {
+		hunt = []string{"--hunt", s.Hunt.String()}
+	}
+	fmt.Fprintf(digest, "%d %q\n", s.seeds, slices.Concat(s.outcomeFlags(), s.paramFlags(), hunt))
 	for _, c := range s.tests {
 		fmt.Fprintf(digest, "%q %q %d\n", c.File, c.Name, s.runsOf(c))
 	}
@@ -158,7 +162,7 @@ func (s *selection) describe() result.Selection {
 		flags = append(flags, seedFlag(s.seeds.first)...)
 	}
 	return result.Selection{
-		Flags:   result.Command(slices.Concat(flags, s.paramFlags(), s.outcomeFlags())...),
+		Flags:   result.Command(slices.Concat(flags, s.paramFlags(), s.outcomeFlags(), hunt)...),
 		Digest:  fmt.Sprintf("%x", digest.Sum(nil)[:8]),
 		Results: s.results(),
 		Sweep:   s.sweep(),

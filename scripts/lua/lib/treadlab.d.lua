@@ -301,7 +301,7 @@ assert = {}
 ---@field drift? string # Such as `"100ppm"` or `"-1%"`.
 
 --- What the lab checks every test for.
----@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"bad_state"|"race"
+---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"stuck"|"bad_state"|"race"
 
 --- Something wrong that the lab saw without being asked.
 ---@class Finding
@@ -350,11 +350,13 @@ assert = {}
 
 --- The options of `lab:chaos`.
 ---@class ChaosOptions
----@field duration? Duration # Default: 1m.
+---@field duration? Duration # Default: 1m. A hunt picks its own.
 ---@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift.
 ---@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space.
----@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s.
----@field within? Duration # The time that `recovered` has. Default: 90s.
+---@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs must come back to the life that they had, or there is a finding `stuck`.
+---@field rejoin? function # Is given a program's peer that has been started again in the recovery, to take it through its menu.
+---@field spare? Peer[] # Peers to leave alone, such as a database.
+---@field within? Duration # The time that the game has to recover. Default: 90s.
 
 --- The settings of a match.
 ---@class Match

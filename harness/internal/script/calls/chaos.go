@@ -1,26 +1,19 @@
 package calls
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/hunt"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/netsim"
 )
 
-const (
-	defaultDuration = time.Minute
-	defaultWithin   = 90 * time.Second
-	// afterwards is how long a game goes on after the mending, if nothing says when it has recovered.
-	afterwards = 5 * time.Second
-
-	stillRaises = "recovered still raises "
-)
+const defaultDuration = time.Minute
 
 var chaosCalls = labCalls{
 	{
@@ -28,11 +21,13 @@ var chaosCalls = labCalls{
 		Doc: "Gives every peer seeded faults for a time. Then it mends them, restarts the dead, and requires that the game recovers; for tanks that is `lab:converge`. " +
 			"A `stale_view` on a tank that it has stalled is allowed. Any other finding ends it at once.",
 		Params: script.Fields{opt("options", script.Record("ChaosOptions", "The options of `lab:chaos`.",
-			opt("duration", script.Duration, "Default: 1m."),
+			opt("duration", script.Duration, "Default: 1m. A hunt picks its own."),
 			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input")), "Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift."),
 			opt("keys", script.ListOf(script.String), "What `\"input\"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space."),
-			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs go on for 5 s."),
-			opt("within", script.Duration, "The time that `recovered` has. Default: 90s."),
+			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs must come back to the life that they had, or there is a finding `stuck`."),
+			opt("rejoin", script.Function, "Is given a program's peer that has been started again in the recovery, to take it through its menu."),
+			opt("spare", script.ListOf(PeerType), "Peers to leave alone, such as a database."),
+			opt("within", script.Duration, "The time that the game has to recover. Default: 90s."),
 		), "")},
 		Do: func(l *Session, c *script.Call) (any, error) { return nil, l.runChaos(c) },
 	},
@@ -72,41 +67,36 @@ type history struct {
 	fixed   map[int]script.Value
 	// faults, if set, is given what the plans of instead do.
 	faults *hunt.Journal
+	// control is set in a run that is one. answers has what controls have shown, by their questions.
+	control *control
+	answers map[any]any
 }
 
 func (l *Session) runChaos(c *script.Call) error {
-	if l.game == nil {
-		return hunt.ErrNoPeers
-	}
-	options := c.Arg("options")
-	profile, err := l.game.Chaos()
-	if err == nil {
-		err = l.narrow(&profile, options)
-	}
+	s, duration, err := l.newStorm(c.Arg("options"))
 	if err != nil {
 		return err
 	}
-	duration := script.Or(options.Get("duration"), defaultDuration)
-	if duration > result.MaxChaos {
-		return fmt.Errorf("chaos may last %v at most", result.MaxChaos)
-	}
-	if l.Hunt.On() {
-		duration = l.Hunt.Length.Duration()
-	}
-	h, s := &l.chaos, &hunt.Storm{Lab: l.Lab, Profile: profile, Journal: l.journal}
+	h := &l.chaos
 	plan, replaced := h.instead[h.calls]
 	fixed, isFixed := h.fixed[h.calls]
-	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()
 	switch {
 	case replaced:
-	case l.Hunt.Kind == result.Calm:
+	case l.Hunt.Kind == result.Calm || isFixed:
 		plan = hunt.Plan{Duration: duration}
 	default:
-		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers()), profile)
+		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers())-len(s.Spare), s.Profile)
 	}
 	h.calls, h.plan, h.began = h.calls+1, plan, l.Now()
+	chaos, links := l.newChaos(c, s), script.Each(l.Peers(), func(p *rig.Peer) netsim.Link { return p.Link })
+	l.Findings.OnlyCrashes = chaos.Flips
+	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()
+	if minder, ok := l.game.(Minder); ok {
+		s.Enough = minder.Suspects
+		defer minder.Mind(chaos)()
+	}
 	switch {
-	case isFixed:
+	case isFixed && !replaced:
 		peers := map[string]*rig.Peer{}
 		for _, p := range l.Peers() {
 			peers[p.Name] = p
@@ -121,9 +111,60 @@ func (l *Session) runChaos(c *script.Call) error {
 		h.err = s.Run(plan)
 	}
 	if h.err == nil {
-		h.err = l.recover(s, c)
+		h.err = l.recover(s, c, chaos)
+	}
+	for i, link := range links { // a hunt's conditions last until now
+		if p := l.Peers()[i]; h.err == nil && s.Profile.Lasting != nil && p.Link != link {
+			h.err = s.Do(rig.SetLink{Peer: p, Link: link})
+		}
 	}
 	return h.err
+}
+
+// newStorm reads the options that choose the faults.
+func (l *Session) newStorm(options script.Value) (_ *hunt.Storm, duration time.Duration, err error) {
+	if l.game == nil {
+		return nil, 0, hunt.ErrNoPeers
+	}
+	s := &hunt.Storm{Lab: l.Lab, Journal: l.journal}
+	if s.Profile, err = l.game.Chaos(); err == nil {
+		err = l.narrow(&s.Profile, options)
+	}
+	if l.Hunt.Kind == result.Corrupt {
+		s.Profile.FlipBits()
+	}
+	for _, v := range options.Get("spare").List() {
+		if p := PeerOf(v); !slices.Contains(s.Spare, p) {
+			s.Spare = append(s.Spare, p)
+		}
+	}
+	switch duration = script.Or(options.Get("duration"), defaultDuration); {
+	case err != nil:
+	case duration > result.MaxChaos:
+		err = fmt.Errorf("chaos may last %v at most", result.MaxChaos)
+	case len(s.Spare) > 0 && len(s.Spare) == len(l.Peers()):
+		err = errors.New("spare names every peer, which leaves chaos nothing to do")
+	case l.Hunt.On():
+		duration = l.Hunt.Length.Duration()
+	}
+	return s, duration, err
+}
+
+func (l *Session) newChaos(c *script.Call, s *hunt.Storm) *Chaos {
+	options := c.Arg("options")
+	chaos := &Chaos{
+		Peers:  slices.DeleteFunc(slices.Clone(l.Peers()), func(p *rig.Peer) bool { return slices.Contains(s.Spare, p) }),
+		Within: script.Or(options.Get("within"), defaultWithin), HasRecovered: !options.Get("recovered").IsNil(),
+		Flips: slices.Contains(s.Profile.Kinds, hunt.Flips), session: l,
+	}
+	if fn := options.Get("rejoin"); !fn.IsNil() {
+		chaos.Rejoin = func(p *rig.Peer) error {
+			_, err := c.Invoke(fn, p)
+			l.Where = rig.Place(c.Where())
+			return err
+		}
+	}
+	return chaos
 }
 
 // narrow applies the options faults and keys.
@@ -143,31 +184,4 @@ func (l *Session) narrow(p *hunt.Profile, options script.Value) error {
 		return nil
 	}
 	return p.Only(script.Each(options.Get("faults").List(), script.Value.String))
-}
-
-// recover requires that the game is well again. A finding is told of first, since it is the likelier cause.
-func (l *Session) recover(s *hunt.Storm, c *script.Call) (err error) {
-	fn, within := c.Arg("options").Get("recovered"), script.Or(c.Arg("options").Get("within"), defaultWithin)
-	if s.Profile.Recover != nil {
-		err = s.Profile.Recover(s)
-	} else if fn.IsNil() {
-		err = l.Wait(afterwards)
-	}
-	if err == nil && !fn.IsNil() {
-		l.NeedsScript = true
-		var why string
-		var done bool
-		done, err = l.Until(within, func() (bool, error) {
-			answer, raised := c.Invoke(fn)
-			l.Where, why = rig.Place(c.Where()), "recovered has not returned true"
-			if raised != nil {
-				why = stillRaises + strings.TrimSpace(raised.Error())
-			}
-			return answer.Bool(), l.Findings.Verdict()
-		})
-		if err == nil && !done {
-			err = &rig.Stuck{What: "the game has not recovered from chaos", After: within, Outstanding: []string{why}}
-		}
-	}
-	return cmp.Or(l.Findings.Verdict(), err)
 }

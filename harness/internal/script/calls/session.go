@@ -29,6 +29,7 @@ type Session struct {
 
 	game  Game // or nil
 	chaos history
+	rerun runner.Rerun
 	// journal is nil, except in the last run of a shrink.
 	journal *hunt.Journal
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
@@ -42,7 +43,8 @@ func NewSession(ctx context.Context, env runner.Env) *Session {
 	if env.Real {
 		_ = lab.UseRealTime() // it has no peers yet
 	}
-	return &Session{Lab: lab, Options: env.Options, Script: env.Script, Params: env.Params, Built: env.Built, Depends: env.Depends}
+	return &Session{Lab: lab, Options: env.Options, Script: env.Script, Params: env.Params, Built: env.Built, Depends: env.Depends,
+		rerun: env.Rerun, chaos: history{answers: map[any]any{}}}
 }
 
 func sessionOf(c *script.Call) *Session { return c.Global().(*Session) }
@@ -100,18 +102,19 @@ func (l *Session) Finish(failed bool) (err error) {
 }
 
 // again runs the test once more, in a session that prepare is given first.
-func again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
+func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
 	return rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
 		env.PCAP, env.Debug = false, false
-		l := NewSession(ctx, env)
-		prepare(l)
-		return l, nil
+		other := NewSession(ctx, env)
+		other.chaos.answers = l.chaos.answers
+		prepare(other)
+		return other, nil
 	})
 }
 
 // DrawSteps implements runner.Session.
 func (l *Session) DrawSteps(ctx context.Context, rerun runner.Rerun) {
-	l.Lab.DrawSteps(func(follow func(*rig.Lab)) { again(ctx, rerun, func(l *Session) { follow(l.Lab) }) })
+	l.Lab.DrawSteps(func(follow func(*rig.Lab)) { l.again(ctx, rerun, func(l *Session) { follow(l.Lab) }) })
 }
 
 // Idle implements runner.Session.

@@ -60,7 +60,7 @@ type reduction struct {
 // run gives the test a plan in place of its latest.
 func (r *reduction) run(ctx context.Context, plan hunt.Plan, prepare func(*Session)) (symptom, time.Duration) {
 	var trial *Session
-	failure := again(ctx, r.rerun, func(l *Session) {
+	failure := r.again(ctx, r.rerun, func(l *Session) {
 		if trial, l.chaos.instead = l, map[int]hunt.Plan{r.chaos.calls - 1: plan}; prepare != nil {
 			prepare(l)
 		}
@@ -111,7 +111,9 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 		}
 	}
 	best := hunt.Plan{Duration: l.chaos.plan.Duration}
-	if !r.failsInCalm(trials, best.Duration) {
+	if len(l.chaos.plan.Faults) == 0 {
+		best = best.Until(after)
+	} else if !r.failsInCalm(trials, best.Duration) {
 		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) { return r.fails(trials, plan) })
 	}
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(l.chaos.plan.Faults), best.Duration, l.chaos.plan.Duration)
@@ -144,7 +146,7 @@ func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan, journal *hunt.
 		start = append(start, journal.Lua(*profile.SetUp))
 	}
 	got, _ := r.run(ctx, plan, func(l *Session) {
-		if keepScript {
+		if l.chaos.answers = map[any]any{}; keepScript { // the script will have to ask for itself
 			l.chaos.faults = journal
 		} else {
 			l.journal, l.KeepGoing = journal, true

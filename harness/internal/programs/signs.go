@@ -1,0 +1,118 @@
+package programs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A sign is one thing that a living game keeps doing. It is plain data, so that it means the same in a control run.
+type sign struct {
+	kind signKind
+	// peer and to are indexes. Only talk has the second.
+	peer, to int
+}
+
+// The kinds are in the order in which they tell of a cause.
+type signKind int
+
+const (
+	ticking signKind = iota
+	talking
+	moving
+	printing
+)
+
+func (s *session) pulseOf(g sign) *pulse {
+	switch p := s.players[g.peer]; {
+	case g.kind == ticking:
+		return &p.ticks
+	case g.kind == printing:
+		return &p.prints
+	case g.kind == talking && p.contacts[g.to] != nil:
+		return &p.contacts[g.to].talk
+	}
+	return &pulse{}
+}
+
+// allSigns lists those that the peers could show.
+func (s *session) allSigns() (all []sign) {
+	for i, p := range s.players {
+		all = append(all, sign{ticking, i, 0}, sign{moving, i, 0}, sign{printing, i, 0})
+		for to := range s.players {
+			if p.contacts[to] != nil {
+				all = append(all, sign{talking, i, to})
+			}
+		}
+	}
+	return all
+}
+
+// signs lists those that the game has had, with the likeliest cause of the others first. What a peer
+// prints counts only for a client that shows nothing better, and only if it printed before the faults.
+func (m *minder) signs() []sign {
+	signs := slices.DeleteFunc(m.allSigns(), func(g sign) bool {
+		switch p := m.players[g.peer]; {
+		case m.gone[g.peer] || g.kind == talking && m.gone[g.to]:
+			return true
+		case g.kind == moving:
+			return !p.screen.moved
+		case g.kind == printing:
+			return p.prints.usual == 0 || p.ticks.steady || p.machine.HasScreen || !p.isClient()
+		}
+		return !m.pulseOf(g).steady
+	})
+	rank := func(g sign) int {
+		if m.players[g.peer].isClient() {
+			return int(g.kind + printing + 1)
+		}
+		return int(g.kind)
+	}
+	slices.SortStableFunc(signs, func(a, b sign) int { return cmp.Compare(rank(a), rank(b)) })
+	return signs
+}
+
+// shows reports whether a sign has been there since some time. Talk may go by way of other peers, as it does under a new host.
+func (s *session) shows(g sign, since time.Duration) bool {
+	now := s.lab.Now()
+	switch g.kind {
+	case moving:
+		return s.players[g.peer].screen.changes > 0
+	case talking:
+		reached := []int{g.peer}
+		for i := 0; i < len(reached); i++ {
+			for to := range s.players {
+				if !slices.Contains(reached, to) && s.pulseOf(sign{talking, reached[i], to}).alive(now, since) {
+					reached = append(reached, to)
+				}
+			}
+		}
+		return slices.Contains(reached, g.to)
+	default:
+		return s.pulseOf(g).alive(now, since)
+	}
+}
+
+// role is the same for all the clients of one program, so that their failures have one cause.
+func (p *player) role() string {
+	if p.isPlayer() {
+		return "a player of " + p.program.Name
+	}
+	return p.Name
+}
+
+// stops says what has stopped, with the peers under the names that name gives.
+func (s *session) stops(g sign, name func(*player) string) string {
+	peer := name(s.players[g.peer])
+	switch g.kind {
+	case ticking:
+		return peer + " stopped ticking"
+	case talking:
+		return fmt.Sprintf("%s stopped sending to %s", peer, name(s.players[g.to]))
+	case moving:
+		return "the screen of " + peer + " stopped moving"
+	default:
+		return peer + " stopped printing"
+	}
+}
