@@ -65,7 +65,7 @@ func (t *thread) beginCall() {
 func (t *thread) serve() {
 	t.stir()
 	r := t.dispatch()
-	if !t.hasWaited {
+	if t.flush(); !t.hasWaited {
 		t.charge()
 	}
 	if callLog != nil {
@@ -79,9 +79,9 @@ func (t *thread) serve() {
 		if t.faulted {
 			r = fail(unix.EFAULT)
 		}
-		answer := t.entry
-		answer.Orig_rax, answer.Rax = noCall, uint64(r)
-		t.setRegisters(answer)
+		skipped := t.entry
+		skipped.Orig_rax, skipped.Rax = noCall, uint64(r)
+		t.setRegisters(skipped)
 	}
 }
 
@@ -178,6 +178,9 @@ func (t *thread) dispatch() result {
 		return t.waitForSignal()
 	case unix.SYS_WAIT4, unix.SYS_WAITID:
 		return t.waitForChild()
+	case unix.SYS_EXECVE, unix.SYS_EXECVEAT, unix.SYS_EXIT_GROUP:
+		t.isFree = true
+		return pass
 	case unix.SYS_EXIT:
 		return t.exit()
 

@@ -57,6 +57,7 @@ type machine struct {
 	standIns  map[inode]*file
 	terminals []*descriptor
 	buffer    []byte
+	answer    answer
 }
 
 func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine, err error) {

@@ -5,6 +5,7 @@ package traced
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -77,4 +78,30 @@ func (t *thread) give(answer []byte, to, size address) {
 		t.poke(to, answer[:min(len(answer), int(load[uint32](t, size)))])
 		store(t, size, uint32(len(answer)))
 	}
+}
+
+// An answer is what a call writes to the thread's memory in several places, which is quicker all at once.
+type answer struct {
+	data   []byte
+	places spans
+}
+
+func (a *answer) put(at address, data []byte) { a.add(data, place(at, len(data))) }
+
+// add takes as much data as the places have room for.
+func (a *answer) add(data []byte, places ...unix.RemoteIovec) {
+	for _, p := range places {
+		if p.Len = min(p.Len, len(data)); p.Len > 0 {
+			a.data, a.places, data = append(a.data, data[:p.Len]...), append(a.places, p), data[p.Len:]
+		}
+	}
+}
+
+func (t *thread) flush() {
+	a, data := &t.answer, t.answer.data
+	for places := range slices.Chunk(a.places, maxSpans) {
+		t.scatter(places, data[:places.size()])
+		data = data[places.size():]
+	}
+	a.data, a.places = a.data[:0], a.places[:0]
 }

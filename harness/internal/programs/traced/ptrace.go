@@ -55,10 +55,13 @@ func (s stop) isEnd() bool         { return !unix.WaitStatus(s).Stopped() }
 // strays has the stops that were collected before their thread was known, or by another machine.
 var strays sync.Map
 
-// collect takes the next stop of any thread that this one of the lab's traces.
-func (m *machine) collect() {
+// anyThread is any that this one of the lab's traces.
+const anyThread = -1
+
+// collect takes a thread's next stop.
+func (m *machine) collect(from int) {
 	var s stop
-	tid, _, errno := unix.Syscall6(unix.SYS_WAIT4, ^uintptr(0), uintptr(unsafe.Pointer(&s)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
+	tid, _, errno := unix.Syscall6(unix.SYS_WAIT4, uintptr(from), uintptr(unsafe.Pointer(&s)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
 	t := m.byID[int(tid)]
 	switch {
 	case errno == unix.EINTR:
@@ -93,14 +96,21 @@ func (t *thread) note(s stop) {
 
 // await waits for the thread's next stop, or its end.
 func (t *thread) await() stop {
+	// To wait for any takes longer with each thread. But the end of a process, or an
+	// execve, may be held up until the lab has collected the ends of other threads.
+	from := anyThread
+	if t.isSteady && (t.tid != t.pid || len(t.members) == 1) {
+		from = t.tid
+	}
 	t.watch.begin(t)
 	for !t.hasStop && !t.isDead {
 		if s, ok := strays.LoadAndDelete(t.tid); ok {
 			t.note(s.(stop))
 		} else {
-			t.collect()
+			t.collect(from)
 		}
 	}
+	t.isSteady = false
 	t.watch.end()
 	t.hasStop = false
 	return t.stop

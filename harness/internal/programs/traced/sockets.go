@@ -130,7 +130,7 @@ func (t *thread) eachMessage(d *descriptor, s kernel.Socket, move func(*descript
 		} else if r < 0 {
 			break
 		}
-		store(t, x.at+unix.SizeofMsghdr, uint32(r))
+		t.answer.put(x.at+unix.SizeofMsghdr, bytesOf(uint32(r)))
 		t.moved = 0
 	}
 	return result(t.messages)
@@ -155,13 +155,20 @@ func (t *thread) receive(d *descriptor, s kernel.Socket, x transfer, flags int) 
 		if errno != 0 {
 			return t.goOnWith(d, errno, flags, unix.SO_RCVTIMEO)
 		}
-		t.scatter(x.data.after(t.moved), m.Data)
+		t.answer.add(m.Data, x.data.after(t.moved)...)
 		if t.moved += n; wantsAll && n > 0 && t.moved < size {
 			continue
 		}
-		if t.give(m.Addr, x.addr, x.addrSizeAt); x.at != 0 {
-			t.poke(x.control, m.Control)
-			t.poke(x.at+address(unsafe.Offsetof(x.controlSize)), le.AppendUint32(le.AppendUint64(nil, uint64(len(m.Control))), uint32(m.Flags)))
+		if x.addr != 0 {
+			if x.at == 0 {
+				x.addrSize = load[uint32](t, x.addrSizeAt)
+			}
+			t.answer.add(m.Addr, place(x.addr, int(x.addrSize)))
+			t.answer.put(x.addrSizeAt, bytesOf(uint32(len(m.Addr))))
+		}
+		if x.at != 0 {
+			t.answer.put(x.control, m.Control)
+			t.answer.put(x.at+address(unsafe.Offsetof(x.controlSize)), bytesOf(uint32(len(m.Control)), 0, uint32(m.Flags)))
 		}
 		return result(t.moved)
 	}

@@ -16,6 +16,9 @@ import (
 // maxTransfer is the most that the lab moves for one call at a time.
 const maxTransfer = 1 << 20
 
+// maxSpans is the most that Linux takes at once.
+const maxSpans = 1024
+
 // spans are the places of a call's data.
 type spans []unix.RemoteIovec
 
@@ -66,8 +69,7 @@ type transfer struct {
 }
 
 func (t *thread) spans(parts address, count uint64) spans {
-	const most = 1024
-	return loadAll[unix.RemoteIovec](t, parts, int(min(count, most)))
+	return loadAll[unix.RemoteIovec](t, parts, int(min(count, maxSpans)))
 }
 
 func (t *thread) transfer() (x transfer) {
@@ -105,6 +107,9 @@ func (t *thread) isBatch() bool {
 func (t *thread) read(d *descriptor) result {
 	switch model := d.model().(type) {
 	case kernel.Socket:
+		if _, errno := model.Foresee(0); errno == unix.EAGAIN && !d.blocks(t.messageFlags()) && t.number != unix.SYS_READ && t.number != unix.SYS_READV {
+			return t.waitFor(d, unix.MSG_DONTWAIT, 0) // with no need to look at its memory
+		}
 		return t.eachMessage(d, model, t.receive)
 	case *timerFile:
 		return t.readTimerFile(d, model, t.transfer().data)
