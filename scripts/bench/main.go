@@ -112,6 +112,7 @@ func runBenchmarks() error {
 		{"./harness/internal/report", "-bench", "5000"},
 		{"./cmd/treadlab", "-bench", "DiffBesideOdiff"},
 		{"./harness/internal/programs/gosim", "-bench", "ThreePrograms"},
+		{"./harness/internal/programs/traced", "-bench", ".", "-benchtime", "3x"},
 		{"./harness/internal/programs/screen/vmguest", "-bench", "EbitenginePrograms"},
 	} {
 		cmd := exec.Command("go", append([]string{"test", "-run", "^$"}, args...)...)

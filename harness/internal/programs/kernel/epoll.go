@@ -104,9 +104,6 @@ func (e *Epoll) Control(op, fd int, file File, event Event) Errno {
 		i.remove()
 		return 0
 	}
-	if s, isUDP := file.(*datagramSocket); isUDP && event.Events&unix.EPOLLET != 0 && event.Events&writable != 0 {
-		s.warn("it watches a UDP socket for edges of EPOLLOUT, and in virtual time a send makes none")
-	}
 	if i.Event, i.isSpent = event, false; i.pending() != 0 {
 		i.queue()
 	}

@@ -63,14 +63,3 @@ func TestEachLanguageRepeats(t *testing.T) {
 		})
 	}
 }
-
-// BenchmarkNodeAt60Hz times a whole run, with the start of the lab and of Node.
-func BenchmarkNodeAt60Hz(b *testing.B) {
-	labtest.NeedNamespaces(b)
-	labtest.Need(b, "node")
-	p := labtest.CopyOf(b, "testdata")
-	for b.Loop() {
-		p.Run("node60.lua", labtest.Options{}).Passes()
-	}
-	b.ReportMetric(60*float64(b.N)/b.Elapsed().Seconds(), "x-real-time")
-}

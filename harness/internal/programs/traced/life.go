@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -44,8 +46,14 @@ type life struct {
 	stopInput func()
 }
 
-// environment keeps runs alike: Mesa draws in the game's own thread, and nothing is cached from one run for the next.
-var environment = []string{"LP_NUM_THREADS=0", "MESA_SHADER_CACHE_DISABLE=true", "PYTHONDONTWRITEBYTECODE=1", "UV_USE_IO_URING=0"}
+// environment keeps runs alike. Mesa draws in the game's own thread, and nothing is cached from one run for the next.
+// The padding puts the stack in one place whatever the user's PATH, since some games draw their luck from its address.
+func environment() []string {
+	return []string{
+		"LP_NUM_THREADS=0", "MESA_SHADER_CACHE_DISABLE=true", "PYTHONDONTWRITEBYTECODE=1", "UV_USE_IO_URING=0",
+		"TREADLAB_PADDING=" + strings.Repeat("-", pageSize-len(os.Getenv("PATH"))%pageSize),
+	}
+}
 
 func (m *machine) start(launch driver.Launch, command []string, hasScreen bool) (p driver.Process, err error) {
 	seed := virtual.SeedOf(m.peer)
@@ -58,7 +66,7 @@ func (m *machine) start(launch driver.Launch, command []string, hasScreen bool) 
 			l.Kill()
 		}
 	}()
-	env, err := launch.Desktop(virtual.Home, hasScreen, environment...)
+	env, err := launch.Desktop(virtual.Home, hasScreen, environment()...)
 	if err != nil {
 		return p, err
 	}

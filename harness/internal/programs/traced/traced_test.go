@@ -5,6 +5,7 @@ package traced_test
 import (
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -45,6 +46,16 @@ cd /proc; cat uptime loadavg stat meminfo cpuinfo self/stat self/status self/sta
 	labtest.Contains(t, strings.Join(strings.Fields(first), " "), "uid=1000(ann) gid=1000(ann) groups=1000(ann) ann 2 cpu0 cpu1 online possible present . .. a b c 02:00:00 02:01:01")
 	if diff := cmp.Diff(first, says(labtest.CopyOf(t, "testdata"), options{}, look)); diff != "" {
 		t.Errorf("from another folder: %s", diff)
+	}
+}
+
+func TestAddressesDoNotDependOnThePath(t *testing.T) {
+	const peer = `{ program = "rogue", args = { "addresses" } }`
+	p := built(t, buildRogue)
+	first := says(p, options{}, peer)
+	p.Env = []string{"PATH=/a/folder/with/a/name/of/some/length:" + os.Getenv("PATH")}
+	if second := says(p, options{}, peer); first != second || !strings.Contains(first, "0x7ff") {
+		t.Errorf("%s became %s", first, second)
 	}
 }
 

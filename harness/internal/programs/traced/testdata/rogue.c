@@ -35,6 +35,7 @@ int main(int count, char **args) {
     for (unsigned long long end = __builtin_ia32_rdtsc() + 100000000; __builtin_ia32_rdtsc() < end;) {}
     return puts("done") < 0;
   }
+  if (!strcmp(way, "addresses")) printf("%p %p %p\ndone\n", &way, malloc(1), puts);
   if (!strcmp(way, "knock")) { // at a port of the lab's own loopback
     struct sockaddr_in at = {AF_INET, htons(atoi(args[2])), {htonl(INADDR_LOOPBACK)}};
     connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&at, sizeof at);
