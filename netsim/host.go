@@ -41,6 +41,7 @@ type Host struct {
 	// These take all that comes for its TCP ports, and for UDP ports that are not open.
 	receiveSegment, receiveDatagram func(from netip.AddrPort, port uint16, segment []byte)
 	machine                         Machine
+	isOff                           bool
 	tooBig                          func(port uint16, to netip.AddrPort, mtu int)
 	// refusals has, by sender, the time until which the host has used up its refusals.
 	refusals map[netip.Addr]time.Duration

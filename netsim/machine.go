@@ -17,6 +17,9 @@ type Machine interface {
 // Attach gives the host a machine, in place of the function of [Host.ReceiveDatagrams].
 func (h *Host) Attach(m Machine) { h.machine = m }
 
+// SetPower switches the host on or off. While it is off, all that it sends or is sent is dropped, as by a closed socket.
+func (h *Host) SetPower(on bool) { h.isOff = !on }
+
 // SubnetBits is the length of the prefix that a host's interface has.
 const SubnetBits = 24
 

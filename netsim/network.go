@@ -156,6 +156,8 @@ func (n *Network) crossLAN(p *packet) {
 
 func (n *Network) deliver(p *packet) {
 	switch to := p.target; {
+	case to.host.isOff:
+		to.host.link.down.counters.Dropped.Socket++
 	case p.refusal && (p.corrupt || to.host.machine == nil): // it fails its checksum, or nobody asks
 	case p.refusal, !to.tcp && to.socket == nil && to.host.machine != nil:
 		n.deliverToMachine(p)

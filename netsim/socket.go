@@ -112,6 +112,8 @@ func (p *port) sendPacket(to netip.AddrPort, payload []byte, refusal bool) {
 	n, dropped := h.network, &h.link.up.counters.Dropped
 	to = netip.AddrPortFrom(to.Addr().Unmap(), to.Port())
 	switch {
+	case h.isOff:
+		dropped.Socket++
 	case len(payload) > maxPayload:
 		dropped.MTU++
 	case !to.Addr().Is4():

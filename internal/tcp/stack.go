@@ -4,8 +4,11 @@
 package tcp
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"net/netip"
+	"slices"
 
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -66,6 +69,15 @@ func (s *Stack) Dial(at Ends, o Options) *Conn {
 	c := s.newConn(at, o)
 	c.pump()
 	return c
+}
+
+// Forget ends every connection with no word to the other side, as a power cut does.
+func (s *Stack) Forget() {
+	s.looped = nil
+	byEnds := func(a, b Ends) int { return cmp.Or(a.Local.Compare(b.Local), a.Remote.Compare(b.Remote)) }
+	for _, at := range slices.SortedFunc(maps.Keys(s.conns), byEnds) {
+		s.conns[at].end(ErrReset)
+	}
 }
 
 // Settle delivers what the host has sent to itself. Otherwise that waits for the network to run.

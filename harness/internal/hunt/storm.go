@@ -32,6 +32,7 @@ type Storm struct {
 	peers []*rig.Peer
 	// links has each peer's link from before the storm, and given its link now.
 	links, given map[*rig.Peer]netsim.Link
+	otherFPS     map[*rig.Peer]bool
 	agenda       []step // in order of time
 	end          time.Duration
 }

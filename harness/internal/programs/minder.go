@@ -100,13 +100,13 @@ func (m *minder) check(now time.Duration) {
 	}
 }
 
-// noteTrouble marks the contacts of each peer that is down or frozen, or whose link is slow or loses packets.
+// noteTrouble marks the contacts of each peer that is down, frozen or not reading, or whose link is slow or loses packets.
 func (m *minder) noteTrouble(now time.Duration) {
 	for i, was := range m.conditions {
 		p := m.players[i]
 		m.conditions[i] = p.condition()
 		slow := func(way, usual netsim.Settings) bool { return way.Delay > usual.Delay || way.Rate != usual.Rate }
-		if m.conditions[i] == was && !p.Down() && !p.Frozen() && !slow(p.Link.Up, m.links[i].Up) && !slow(p.Link.Down, m.links[i].Down) {
+		if m.conditions[i] == was && !p.Down() && !p.Frozen() && (p.Computer == nil || !p.Computer.IsDeaf()) && !slow(p.Link.Up, m.links[i].Up) && !slow(p.Link.Down, m.links[i].Down) {
 			continue
 		}
 		p.troubleAt = now

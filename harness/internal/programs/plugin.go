@@ -58,7 +58,7 @@ var plugin = calls.Plugin{
 			return nil, l.UseRealTime()
 		},
 	}},
-	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls))...),
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls, faultCalls))...),
 }
 
 func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {
@@ -101,7 +101,13 @@ func skewOf(v script.Value) (s driver.Skew, err error) {
 	if s.Offset, err = time.ParseDuration(script.Or(v.Get("offset"), "0s")); err != nil || s.Offset.Abs() > 50*year {
 		return s, fmt.Errorf(`a clock's offset is a duration such as "2h" or "-90s", of 50 years at most, and not %q`, v.Get("offset").String())
 	}
-	text := strings.ToLower(strings.TrimSpace(script.Or(v.Get("drift"), "0ppm")))
+	s.Drift, err = driftOf(script.Or(v.Get("drift"), "0ppm"))
+	return s, err
+}
+
+// driftOf gives parts per billion.
+func driftOf(text string) (int64, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
 	digits, isPPM := strings.CutSuffix(text, "ppm")
 	digits, isPercent := strings.CutSuffix(digits, "%")
 	drift, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
@@ -109,8 +115,7 @@ func skewOf(v script.Value) (s driver.Skew, err error) {
 		drift *= 1e4
 	}
 	if err != nil || isPPM == isPercent || !(math.Abs(drift) <= 5e5) {
-		return s, errors.New(`a clock's drift is such as "100ppm" or "-1%", and 50% at most, not ` + strconv.Quote(text))
+		return 0, errors.New(`a clock's drift is such as "100ppm" or "-1%", and 50% at most, not ` + strconv.Quote(text))
 	}
-	s.Drift = int64(math.Round(drift * 1e3))
-	return s, nil
+	return int64(math.Round(drift * 1e3)), nil
 }

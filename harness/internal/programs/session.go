@@ -155,6 +155,7 @@ func (s *session) Chaos() (hunt.Profile, error) {
 	if s.lab.Hunt.On() {
 		profile.Kinds, profile.Lasting = append(profile.Kinds, hunt.Visits), append(profile.Lasting, hunt.NarrowPath, hunt.PoorPath)
 	}
+	profile.AddComputers(s.lab.Lab)
 	s.lab.Network.Do(func() { profile.OnlyTCP = s.hasStreams && !s.hasDatagrams })
 	return profile, nil
 }

@@ -259,6 +259,11 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 		if stats := p.Stats(); p.Link != m.links[i] && stats.Up.Dropped.MTU+stats.Down.Dropped.MTU > 0 {
 			say("  packets that were too large for its link: %d", stats.Up.Dropped.MTU+stats.Down.Dropped.MTU)
 		}
+		if p.Computer != nil {
+			for _, oddity := range p.Computer.Oddities() {
+				say("  %s", oddity)
+			}
+		}
 		if lines := p.output.last(1); len(lines) > 0 {
 			say("  it last printed: %s", result.Clip(strings.TrimSpace(lines[0]), 200))
 		}

@@ -31,6 +31,8 @@ type Peer struct {
 	Host  *netsim.Host
 	// Machine is nil unless its driver has set one.
 	Machine Machine
+	// Computer is nil unless its driver can give it the faults of one.
+	Computer Computer
 	// Generation counts its earlier processes, and Rebinds its earlier addresses.
 	Generation, Rebinds int
 

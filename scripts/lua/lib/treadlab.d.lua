@@ -351,7 +351,7 @@ assert = {}
 --- The options of `lab:chaos`.
 ---@class ChaosOptions
 ---@field duration? Duration # Default: 1m. A hunt picks its own.
----@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input")[] # Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift.
+---@field faults? ("links"|"cuts"|"rebinds"|"kills"|"freezes"|"input"|"power"|"saves"|"clocks"|"stutters"|"streams"|"frames")[] # Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift.
 ---@field keys? string[] # What `"input"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space.
 ---@field recovered? function # Must return true after the mending. Until then it may raise errors. Without it, programs must come back to the life that they had, or there is a finding `stuck`.
 ---@field rejoin? function # Is given a program's peer that has been started again in the recovery, to take it through its menu.
@@ -640,6 +640,13 @@ assert = {}
 ---@field buttons? ("a"|"b"|"x"|"y"|"lb"|"rb"|"lt"|"rt"|"back"|"start"|"left_stick"|"right_stick"|"up"|"down"|"left"|"right"|"home")[] # Those that are down.
 ---@field id? integer # Which gamepad. Default: 0.
 ---@field connected? boolean # False unplugs it.
+
+--- The options of `kill_at_write`.
+---@class KillAtWriteOptions
+---@field nth? integer # Which operation. Default: 1.
+---@field in_save? boolean # Begins to count when it makes, empties, renames or removes a file.
+---@field power? boolean # Cuts the power, in place of the kill.
+---@field within? Duration # Calls it off after this time.
 
 --- The global `lab`: one test's peers, network and clock.
 ---@class Lab
@@ -1078,3 +1085,38 @@ function peer:touch(x, y, action, finger) end
 --- Plugs a gamepad into an Ebitengine game, and keeps it in this state until the next call. `{}` lets go of everything.
 ---@param state Gamepad
 function peer:gamepad(state) end
+
+--- Switches a program's machine off until `restart`. No connection is closed, and files may lose what was not synced. It needs virtual time.
+function peer:power_cut() end
+
+--- Kills a program just before one of its next file operations, and returns at once. It needs virtual time.
+---@param options? KillAtWriteOptions
+function peer:kill_at_write(options) end
+
+--- Moves a program's wall clock, though not to before the test's date. Its monotonic clock goes on as it was. It needs virtual time.
+---@param by string # Such as `"2h"` or `"-5s"`.
+function peer:step_clock(by) end
+
+--- Changes how fast a program's clocks run. It needs virtual time.
+---@param drift string # Such as `"100ppm"` or `"-1%"`.
+function peer:set_drift(drift) end
+
+--- Restarts a program on a machine that has been up for that long, which is what its monotonic clock shows. It needs virtual time.
+---@param uptime string # 32 bits of milliseconds wrap at `"1193h2m47.296s"`.
+function peer:set_uptime(uptime) end
+
+--- Changes how often a program's display refreshes in a second. It needs virtual time.
+---@param fps integer
+function peer:set_fps(fps) end
+
+--- For a time, holds up a program's goroutines or threads now and then, at a lock, a channel or a system call. It needs virtual time.
+---@param duration Duration
+function peer:stutter(duration) end
+
+--- For a time, has a program's reads get TCP data that is split and joined at any byte. It needs virtual time.
+---@param duration Duration
+function peer:split_tcp(duration) end
+
+--- For a time, has a program's reads get no TCP data, so that its buffers fill. It goes on running and sending. It needs virtual time.
+---@param duration Duration
+function peer:stop_reading(duration) end

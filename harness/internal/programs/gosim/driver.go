@@ -9,7 +9,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
-	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/screen/vmguest"
 	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
@@ -47,21 +46,18 @@ func (Driver) Prepare(p *manifest.Program, build func(gobuild.Clock) (gobuild.Bi
 type machine struct {
 	program *manifest.Program
 	binary  gobuild.Binary
-	kernel  *kernel.Kernel
 	screens []*vmguest.Screen
 }
 
 func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	peer, lab := l.Peer, l.Peer.Lab
-	if m.kernel == nil {
-		m.kernel = virtual.NewKernel(l)
-	}
+	computer := virtual.Boot(l, m.program)
 	name, err := l.Install(m.binary.Path)
 	if err := cmp.Or(err, virtual.DateFiles(l, m.program)); err != nil {
 		return driver.Process{}, err
 	}
 	c := Config{
-		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Kernel: m.kernel, Clock: virtual.ClockOf(l, m.program),
+		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Computer: computer,
 		Seed:   virtual.SeedOf(peer),
 		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{virtual.Home + "/" + name}, l.Args...),
 		Env: l.Env(virtual.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
@@ -74,7 +70,7 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 		return driver.Process{Life: started}, err
 	}
 	screen := vmguest.New(lab.Context(), vmguest.Config{
-		Network: c.Network, Seed: c.Seed, Window: l.Window, FPS: l.FPS, DrawEveryTick: l.DrawEveryTick,
+		Network: c.Network, Seed: c.Seed, Window: l.Window, FPS: computer.FPS, DrawEveryTick: l.DrawEveryTick,
 		Sized: func(w rig.Window) { peer.Window = w }, Warn: l.Owner.Warn, Failed: peer.Panicked,
 	})
 	c.Window = screen

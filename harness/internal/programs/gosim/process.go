@@ -21,7 +21,6 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
-	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -38,9 +37,8 @@ type Config struct {
 	// Lookup gives the address of a peer's name, or zero.
 	Lookup  func(name string) netip.Addr
 	Network *netsim.Network
-	Kernel  *kernel.Kernel
-	Clock   virtual.Clock
-	Seed    virtual.Seed
+	*virtual.Computer
+	Seed virtual.Seed
 	// Window is nil unless it is an Ebitengine game.
 	Window Window
 	// Raced is nil unless it has the race detector.
@@ -67,6 +65,7 @@ type Process struct {
 	unheard        []byte // the start of a message to its window
 	races          raceLog
 
+	told           machineState
 	started, ended bool
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
@@ -111,6 +110,7 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	virtual.JoinHome()
 	p.slots = []*descriptor{nil}
 	ctx, p.stopWatchdog = context.WithCancel(ctx)
+	c.Changed = p.Wake
 	go p.watchdog(ctx)
 	p.Wake()
 	return p, nil
@@ -130,19 +130,20 @@ func (p *Process) turn() {
 	p.cpu.Follow(p.pid)
 	now := p.Network.Now()
 	if p.started {
-		p.batch = message{op: opRun, a: p.Clock.Read(now)}.appendTo(p.beginTurn(p.batch))
+		hold := p.NextHold()
+		p.batch = message{op: opRun, a: p.Clock.Read(now), slot: hold.Nth, b: int32(hold.For)}.appendTo(p.appendMachine(p.beginTurn(p.batch)))
 		p.send(p.batch)
 		p.batch = p.batch[:0]
 	} else {
-		p.started = true
-		p.send(le.AppendUint64(le.AppendUint64(p.Seed[:], uint64(p.Clock.Read(now))), uint64(p.Clock.ToWall())))
+		p.started, p.told = true, p.machineState()
+		p.send(le.AppendUint64(le.AppendUint64(le.AppendUint64(p.Seed[:], uint64(p.Clock.Read(now))), uint64(p.told.toWall)), uint64(p.told.asks)))
 		if len(p.batch) > 0 {
 			p.Wake()
 		}
 	}
 	for spent := 0; !p.ended; {
 		m, err := p.read()
-		if m.op != opWindow {
+		if m.op != opWindow && m.op != opFile {
 			spent += 64 + len(m.data)
 		}
 		switch {
@@ -199,6 +200,8 @@ func (p *Process) take(m message) {
 		p.Owner.Warn(string(m.data))
 	case opLookup:
 		p.send(message{data: virtual.Resolve(string(m.data), p.Lookup, p.Owner.Warn).AppendTo(nil)}.appendTo(nil))
+	case opFile:
+		p.beforeFileOp(m)
 	case opSend, opTook:
 		p.catchUp(m)
 	default:

@@ -23,7 +23,7 @@ const (
 	opLookup     // a host's name; the answer is its address as text
 
 	// From the lab.
-	opRun    // ends a batch; a is the time
+	opRun    // ends a batch; a is the time, and slot and b are a virtual.Hold
 	opData   // what it could read: bytes of a stream, or a parcel
 	opState  // a is its room to send; b is stateBits
 	opSignal // a
@@ -38,6 +38,10 @@ const (
 
 	// Both ways, between an Ebitengine game and its Window.
 	opWindow
+	// From the lab: a and b are a machineState.
+	opMachine
+	// From the program: slot is a virtual.FileOp, a its inode, and the data its size. It waits for an answer if b is set.
+	opFile
 )
 
 const headerSize = 24

@@ -69,7 +69,7 @@ func (p *Process) Look() error {
 			p.toWindow(m)
 		case m.op == opOutput:
 			output = append(output[max(len(output)-1<<20, 0):], m.data...)
-		case m.op == opLookup || m.op >= 0: // from a finalizer
+		case m.op == opLookup || m.op >= 0 || m.op == opFile && m.b != 0: // from a finalizer
 			p.send(message{b: int32(unix.ENETDOWN)}.appendTo(nil))
 		}
 	}

@@ -20,6 +20,8 @@ var le = binary.LittleEndian
 
 // A Kernel is one machine's. It outlives the machine's processes, as TCP's connections do.
 type Kernel struct {
+	pacing
+	network  *netsim.Network
 	host     *netsim.Host
 	tcp      *tcp.Stack
 	tell     func(text string)
@@ -33,7 +35,7 @@ type Kernel struct {
 
 // New takes over a host's ports. It tells warn of what it drops, or does not model.
 func New(network *netsim.Network, host *netsim.Host, seed uint64, warn func(text string)) *Kernel {
-	k := &Kernel{host: host, tell: warn, addr: host.Addr(), seed: seed, claims: map[portID][]*claim{}, lastPort: int(seed % ephemerals), members: map[membership]int{}}
+	k := &Kernel{network: network, host: host, tell: warn, addr: host.Addr(), seed: seed, claims: map[portID][]*claim{}, lastPort: int(seed % ephemerals), members: map[membership]int{}}
 	k.tcp = tcp.New(network, host, k.incoming)
 	host.Attach((*wire)(k))
 	return k

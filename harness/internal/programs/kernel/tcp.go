@@ -23,9 +23,10 @@ type stream struct {
 	// Linux lets no socket change its role.
 	hasListened, hasDialled bool
 	seen                    progress
-	unread                  int // as last seen
+	unread                  int // of what has arrived, the part that its reader can see
 	// isStuck says that a writer has found it full, and waits to be woken.
 	isStuck bool
+	gate    gate
 }
 
 // A phase is what connect knows of a socket, which lags behind its connection.
@@ -152,18 +153,18 @@ func errnoOf(err error) Errno {
 
 // update takes in what has happened to the connection.
 func (s *stream) update() {
-	c, woken := s.conn, Events(0)
-	now := progress{c.Established(), c.Ended(), c.Finished(), c.Done()}
+	c, woken, unread := s.conn, Events(0), s.visible()
+	now := progress{c.Established(), c.Ended() && unread == len(c.Unread()), c.Finished(), c.Done()}
 	if now.done && !s.seen.done {
 		s.err, s.readShut, s.sendShut = errnoOf(c.Err()), true, true
 	}
 	if now != s.seen {
 		s.seen, s.readShut, woken = now, s.readShut || now.ended, anything
 	}
-	if len(c.Unread()) > s.unread {
+	if unread > s.unread {
 		woken |= readable
 	}
-	if s.unread = len(c.Unread()); s.isStuck && s.isWritable() {
+	if s.unread = unread; s.isStuck && s.isWritable() {
 		s.isStuck, woken = false, woken|writable
 	} else if s.isStuck {
 		c.WantRoom()
@@ -237,7 +238,7 @@ func (*stream) Repeatable(Message) bool { return false }
 func (s *stream) Foresee(taken int) (Message, Errno) {
 	switch {
 	case s.conn != nil && taken < s.unread:
-		return Message{Data: s.conn.Unread()[taken:]}, 0
+		return Message{Data: s.conn.Unread()[taken:s.unread]}, 0
 	case s.conn == nil || s.readShut || s.err != 0:
 		return Message{}, unix.ESHUTDOWN
 	}
@@ -254,7 +255,7 @@ func (s *stream) Receive(size, _, flags int) (m Message, n int, errno Errno) {
 	case s.listening:
 		return m, 0, unix.ENOTCONN
 	case s.conn != nil && s.unread > 0:
-	case s.conn != nil && s.conn.Ended():
+	case s.conn != nil && s.conn.Ended() && len(s.conn.Unread()) == 0:
 		return m, 0, 0
 	case s.err != 0 || s.readShut:
 		return m, 0, s.takeError()

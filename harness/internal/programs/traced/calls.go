@@ -58,6 +58,7 @@ func outcome(n int, errno unix.Errno) result {
 }
 
 func (t *thread) beginCall() {
+	t.mayBeHeld()
 	r := t.registers()
 	t.isAtCall, t.call = true, call{entry: r, number: r.Orig_rax, args: [6]uint64{r.Rdi, r.Rsi, r.Rdx, r.R10, r.R8, r.R9}, began: t.now(), deadline: never}
 }
@@ -114,6 +115,9 @@ func (t *thread) arg(i int) int { return int(int32(t.args[i])) }
 
 // dispatch has every call that the filter stops at.
 func (t *thread) dispatch() result {
+	if t.isFree = t.tellDisk(); t.isFree {
+		return 0
+	}
 	a := &t.args
 	switch t.number {
 	case unix.SYS_FUTEX:

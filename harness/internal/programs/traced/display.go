@@ -72,7 +72,7 @@ func (m *machine) openDisplay(l driver.Launch, env []string) error {
 	if s.err != nil {
 		return fmt.Errorf("cannot start Xvfb: %w", cmp.Or(m.failure, s.err))
 	}
-	d.Refresh = time.Second / time.Duration(l.FPS)
+	d.Refresh = time.Second / time.Duration(m.computer.FPS())
 	d.stop = m.listen(fd, unix.EPOLLIN, func(kernel.Events) { d.hasNews = true })
 	return nil
 }

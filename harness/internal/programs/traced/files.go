@@ -119,6 +119,8 @@ func (t *thread) useFiles() (r result, ok bool) {
 		r = t.touch(t.pathAt(0))
 	case unix.SYS_UTIMENSAT, unix.SYS_FUTIMESAT:
 		r = t.touch(t.pathIn(0))
+	case unix.SYS_MSYNC:
+		r = pass
 	case unix.SYS_FTRUNCATE, unix.SYS_FALLOCATE:
 		r = t.touch(t.locate(t.arg(0), ""))
 	default:

@@ -60,6 +60,7 @@ func (m *machine) start(launch driver.Launch, command []string, hasScreen bool) 
 	l := &life{m: m, dice: rand.NewChaCha8(seed), Turns: virtual.NewTurns(m.peer.Lab.Network.Sim(), seed, m.turn)}
 	m.life, p.Life = l, l
 	m.watch.verdict.Store(nil)
+	m.computer.PowerOn()
 	m.catchUp(m.peer.Lab.Now())
 	defer func() {
 		if err != nil {

@@ -28,6 +28,7 @@ type machine struct {
 	*life // the latest
 	clock
 	disk
+	faults
 	peer   *rig.Peer
 	owner  driver.Owner
 	kernel *kernel.Kernel
@@ -64,8 +65,10 @@ func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine
 	runtime.LockOSThread()
 	virtual.JoinHome()
 	spareSignals()
+	computer := virtual.Boot(l, p)
 	m := &machine{
-		life: &life{isOver: true}, peer: l.Peer, owner: l.Owner, kernel: virtual.NewKernel(l), disk: newDisk(),
+		faults: faults{computer: computer},
+		life:   &life{isOver: true}, peer: l.Peer, owner: l.Owner, kernel: computer.Kernel, disk: newDisk(),
 		byID: map[int]*thread{}, listeners: map[int32]func(kernel.Events){}, standIns: map[inode]*file{},
 	}
 	watching, stop := context.WithCancel(context.Background())
@@ -90,7 +93,7 @@ func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine
 	}
 	go m.watch.watch(watching, l.Peer.Lab.Context())
 	m.serveNames()
-	return m, m.clock.open(m.path(clockPath), virtual.ClockOf(l, p))
+	return m, cmp.Or(m.clock.open(m.path(clockPath), computer.Clock), m.follow(l.Home))
 }
 
 // AddDrops implements rig.Machine. The kernel tells of its own.
@@ -127,7 +130,7 @@ func (m *machine) turn() {
 		return
 	}
 	l := m.life
-	l.isBusy = true
+	l.isBusy, m.hold = true, m.computer.NextHold()
 	end := m.catchUp(m.peer.Lab.Now()) + stride
 	for m.now() < end && !l.isOver && m.step() {
 	}

@@ -35,8 +35,8 @@ func DateFiles(l driver.Launch, p *manifest.Program) error {
 	return filepath.WalkDir(l.Home, func(path string, _ fs.DirEntry, err error) error { return cmp.Or(err, os.Chtimes(path, date, date)) })
 }
 
-// NewKernel takes over a peer's host.
-func NewKernel(l driver.Launch) *kernel.Kernel {
+// newKernel takes over a peer's host.
+func newKernel(l driver.Launch) *kernel.Kernel {
 	seed := SeedOf(l.Peer)
 	return kernel.New(l.Peer.Lab.Network.Sim(), l.Peer.Host, binary.LittleEndian.Uint64(seed[8:]), l.Owner.Warn)
 }
@@ -57,12 +57,12 @@ func machineChance(peer *rig.Peer) uint64 {
 	return xxhash.Sum64(fmt.Appendf(nil, "%d %q", peer.Lab.Seed, peer.Name))
 }
 
-// ClockOf sets a peer's clock on, so that a game which seeds its dice from it has other luck on each peer
+// clockOf sets a peer's clock on, so that a game which seeds its dice from it has other luck on each peer
 // and under each seed. Each seed starts a second after the one before, and peers differ by under half a millisecond.
-func ClockOf(l driver.Launch, p *manifest.Program) Clock {
+func clockOf(l driver.Launch, p *manifest.Program) Clock {
 	const starts, spread = 12 * 60 * 60, 400_000
 	l.Clock.Offset += p.Date.Sub(manifest.FirstDate) + time.Duration((l.Peer.Lab.Seed-1)%starts)*time.Second + time.Duration(machineChance(l.Peer)%spread)
-	return Clock(l.Clock)
+	return Clock{reading: uptime, drift: rig.Drift(l.Clock.Drift), toWall: epoch - uptime + int64(l.Clock.Offset)}
 }
 
 // A Seed is all the luck of one process.

@@ -22,7 +22,7 @@ var chaosCalls = labCalls{
 			"A `stale_view` on a tank that it has stalled is allowed. Any other finding ends it at once.",
 		Params: script.Fields{opt("options", script.Record("ChaosOptions", "The options of `lab:chaos`.",
 			opt("duration", script.Duration, "Default: 1m. A hunt picks its own."),
-			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input")), "Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift."),
+			opt("faults", script.ListOf(script.Enum("links", "cuts", "rebinds", "kills", "freezes", "input", "power", "saves", "clocks", "stutters", "streams", "frames")), "Only these. Default: all that apply, which for tanks adds stalls, deaths and clock drift."),
 			opt("keys", script.ListOf(script.String), "What `\"input\"` may press. Default: the tank game's keys; for a program, the arrows, WASD and space."),
 			opt("recovered", script.Function, "Must return true after the mending. Until then it may raise errors. Without it, programs must come back to the life that they had, or there is a finding `stuck`."),
 			opt("rejoin", script.Function, "Is given a program's peer that has been started again in the recovery, to take it through its menu."),

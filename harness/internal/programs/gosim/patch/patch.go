@@ -149,7 +149,7 @@ func Write(dir, goroot, goVersion string) (string, error) {
 		return "", fmt.Errorf("this treadlab cannot put programs built with %s in virtual time. %s", goVersion, wayOut)
 	}
 	files := map[string]string{}
-	for _, places := range []map[string]string{added, socketFiles} {
+	for _, places := range []map[string]string{added, socketFiles, faultFiles} {
 		for name, place := range places {
 			data, _ := guest.ReadFile("_guest/" + name) // it is embedded
 			files[place] = string(data)
@@ -159,7 +159,7 @@ func Write(dir, goroot, goVersion string) (string, error) {
 	for _, pkg := range spinners {
 		files[pkg+"/sim_spin.go"] = strings.Replace(string(spin), "package guest", "package "+filepath.Base(pkg), 1)
 	}
-	for _, e := range slices.Concat(edits, raceEdits, socketEdits) {
+	for _, e := range slices.Concat(edits, raceEdits, socketEdits, holdEdits) {
 		if files[e.file] == "" {
 			data, err := os.ReadFile(filepath.Join(goroot, "src", e.file))
 			if err != nil {

@@ -27,7 +27,7 @@ type Config struct {
 	Seed    [32]byte
 	// Window has no width if the game is to choose the size.
 	Window        rig.Window
-	FPS           int
+	FPS           func() int
 	DrawEveryTick bool
 	// Sized tells the window's size, once the game has drawn in it. Failed tells why RunGame will return.
 	Sized  func(rig.Window)
@@ -84,7 +84,7 @@ type Screen struct {
 
 // New makes a screen, which stays dark until the game has drawn. ctx ends any wait for the renderer.
 func New(ctx context.Context, c Config) *Screen {
-	s := &Screen{Config: c, speaker: speaker{playing: map[int64]*Sound{}}, canvas: newCanvas(ctx), display: newDisplay(c.FPS, c.Seed)}
+	s := &Screen{Config: c, speaker: speaker{playing: map[int64]*Sound{}}, canvas: newCanvas(ctx), display: newDisplay(c.FPS(), c.Seed)}
 	s.decoder, s.encoder, s.timer = gob.NewDecoder(&s.in), gob.NewEncoder(&s.out), c.Network.NewTimer(s.refresh)
 	return s
 }
@@ -137,6 +137,7 @@ func (s *Screen) endFrame(f *frameReport) {
 	if s.field = f.Field; f.TookInput {
 		s.given = 0
 	}
+	s.display.fps = int64(s.FPS())
 	s.timer.Reset(s.display.next(s.Network.Now()))
 }
 

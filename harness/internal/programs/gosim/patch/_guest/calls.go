@@ -14,12 +14,13 @@ const (
 	simPidfdOpen = 434
 	// The table of package syscall lacks some calls on amd64.
 	simOnAMD64   = SYS_GETPID / 39 & 1 // it is 172 on arm64
+	simSyncfs    = 267 + 39*simOnAMD64
 	simGetrandom = 278 + 40*simOnAMD64
 )
 
 // simCalls has, by system call, when it is ours and which arguments are pointers.
 var simCalls = [512]uint8{
-	simPidfdOpen: simAlways, SYS_FSYNC: simAlways, SYS_FDATASYNC: simAlways,
+	simPidfdOpen: simAlways, SYS_FSYNC: simAlways, SYS_FDATASYNC: simAlways, SYS_SYNC: simAlways, simSyncfs: simAlways, SYS_MSYNC: simAlways,
 	simGetrandom: simAlways | 1<<0, SYS_PRLIMIT64: simAlways | 1<<3,
 }
 
@@ -66,7 +67,11 @@ func simServe(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
 			*(*Rlimit)(p[3]) = Rlimit{Cur: 1 << 20, Max: 1 << 20}
 		}
 		return 0, 0
-	case SYS_FSYNC, SYS_FDATASYNC: // a killed process loses nothing that it wrote
+	case SYS_FSYNC, SYS_FDATASYNC: // the real disk need not wait
+		simBefore(simSync, n[0])
+		return 0, 0
+	case SYS_SYNC, simSyncfs, SYS_MSYNC:
+		simBefore(simSyncAll, 0)
 		return 0, 0
 	case simPidfdOpen:
 		return 0, ENOSYS

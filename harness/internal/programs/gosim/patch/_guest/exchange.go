@@ -30,6 +30,8 @@ const (
 	simOpCopyEnded
 	simOpExiting
 	simOpWindow
+	simOpMachine
+	simOpFile
 )
 
 var (
@@ -139,7 +141,10 @@ func simPump() {
 		for h, data := simHear(); ; h, data = simHear() {
 			if h.Op == simOpRun {
 				runtime.SimSetTime(h.A)
+				runtime.SimSetHold(h.FD, h.B)
 				break
+			} else if h.Op == simOpMachine {
+				runtime.SimSetMachine(h.A, h.B)
 			} else if h.Op == simOpSignal {
 				simSignal(Signal(h.A))
 			} else if h.Op == simOpLook {

@@ -148,6 +148,11 @@ func (a *simArguments) serve() (uintptr, Errno) {
 	case a.trap == SYS_READ && simFiles[fd] == simRandom:
 		*a = simArguments{simGetrandom, [6]uintptr{1: a.n[2]}, [6]unsafe.Pointer{a.p[1]}}
 	case a.trap != SYS_READ && simFiles[fd] == simDated:
+		if a.trap == SYS_FTRUNCATE || a.trap == SYS_FALLOCATE {
+			simBefore(simReshape, fd)
+		} else {
+			simBefore(simWrite, fd)
+		}
 		result, errno := a.pass()
 		if errno == 0 && (result > 0 || a.trap == SYS_FTRUNCATE || a.trap == SYS_FALLOCATE) {
 			simDate(fd)
@@ -223,6 +228,7 @@ func (a *simArguments) servePath() (uintptr, Errno) {
 		paths = append(paths, i)
 	}
 	isNew := a.trap == SYS_OPENAT && a.n[2]&O_CREAT != 0 && !simExists(a.n[0], a.p[1])
+	a.beforePath(simText(a.p[paths[len(paths)-1]]), isNew)
 	result, errno := a.pass()
 	switch last := paths[len(paths)-1]; {
 	case errno != 0:

@@ -28,6 +28,7 @@ var (
 	simHello struct {
 		seed       [4]uint64
 		now, epoch int64 // epoch is the wall clock less the monotonic one
+		asks       int64
 	}
 	simSeed [4]uint64 // a copy for the runtime, which wipes it
 
@@ -116,6 +117,7 @@ func simIdle(deadline int64) *g {
 		return nil
 	}
 	simResting, simDeadline, simReads, simWork = false, deadline, 0, 0
+	simHoldIn, simWritten = 0, 0
 	return simPump.ptr()
 }
 

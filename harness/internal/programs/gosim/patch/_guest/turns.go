@@ -13,20 +13,28 @@ const simWorkPerRest, simPollWork = 500_000, 250
 var simWork int
 
 // simSpin puts a goroutine to sleep once it seems to wait in a loop, so that the others and the network go on.
+// With less work than a poll's, and so with none, it is also a place at which a goroutine may be held up.
 //
 //go:linkname simSpin
 //go:yeswritebarrierrec
 func simSpin(work int) {
-	if simWork += work; simWork <= simWorkPerRest {
+	if simHoldIn > 0 && work < simPollWork {
+		simMayHold()
+	}
+	if simWork += work; simWork <= simWorkPerRest || work == 0 {
 		return
 	}
 	switch gp := getg(); {
-	case gp != gp.m.curg || gp == simPump.ptr() || gp.m.locks != 0 || gp.bubble != nil || gp.syscallsp != 0:
+	case !simMaySleep(gp):
 	case simPump == 0: // it has yet to start
 		mcall(gosched_m)
 	default:
 		timeSleep(1e6)
 	}
+}
+
+func simMaySleep(gp *g) bool {
+	return gp == gp.m.curg && gp != simPump.ptr() && gp.m.locks == 0 && gp.bubble == nil && gp.syscallsp == 0
 }
 
 func simPoll() { simSpin(simPollWork) }
