@@ -101,7 +101,7 @@ func (d *display) catchUp() {
 			return
 		}
 	}
-	if m.stirred = true; d.Waiting() > 0 && !d.timer.isSet {
+	if d.Frozen, m.stirred = false, true; d.Waiting() > 0 && !d.timer.isSet {
 		m.set(&d.timer, m.now()+inputEvery)
 	}
 	// A window's worth of paint is a frame, which waits for the next refresh.

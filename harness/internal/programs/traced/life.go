@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -104,6 +105,13 @@ func (l *life) feed() {
 	if len(l.unread) > 0 {
 		n, _ := unix.Write(l.input, l.unread) // the pipe may be full, or closed
 		l.unread, l.m.stirred = l.unread[max(n, 0):], l.m.stirred || n > 0
+	}
+}
+
+// Freeze stops its display too, which must not take that for a silence of X's.
+func (l *life) Freeze(d time.Duration) {
+	if l.Turns.Freeze(d); l.display != nil {
+		l.display.Frozen, l.display.hasNews = true, true
 	}
 }
 

@@ -147,7 +147,7 @@ func (t *thread) createTimer() result {
 		if e.how == silently {
 			return
 		}
-		// A timer has one signal pending at most.
+		// A timer has one signal pending at most. Where there are several, the lab cannot tell whose one is.
 		if pending, _ := cmp.Or(target, p.members[0]).pending(); pending&setOf(unix.Signal(e.signal)) != 0 && len(p.timers) == 1 {
 			r.overruns += times
 			return
