@@ -114,6 +114,7 @@ type Life interface {
 }
 
 // A Screen is a process's window, with its keyboard and mouse.
+// One that knows its text is also a sight.Reader. The text of any other is left to Tesseract.
 type Screen interface {
 	rig.Screen
 	Input(rig.Input) error
