@@ -22,8 +22,11 @@ var (
 		return s.Do(rig.SetUptime{Peer: p, Uptime: pick(dice, wrap/2, wrap) - beforeWrap(dice)})
 	}}
 	// ClockApart and DateWrap are never mended.
-	ClockApart = &Kind{Name: "clock_apart", Group: "clocks", Begin: func(s *Storm, p *rig.Peer, _ Fault, dice *rand.Rand) error {
-		return s.moveClock(p, clockStep(dice).Abs()) // to be behind is for another to be ahead
+	ClockApart = &Kind{Name: "clock_apart", Group: "clocks", Begin: func(s *Storm, _ *rig.Peer, _ Fault, dice *rand.Rand) (err error) {
+		for _, p := range s.peers { // to be behind is for another to be further ahead
+			err = errors.Join(err, s.moveClock(p, clockStep(dice).Abs()))
+		}
+		return err
 	}}
 	DateWrap    = &Kind{Name: "date_wrap", Group: "clocks", Begin: (*Storm).nearDateWrap}
 	Stutter     = troubleKind(rig.Stutter, "stutters")
@@ -42,7 +45,7 @@ func (p *Profile) AddComputers(l *rig.Lab) {
 		p.Kinds = append(p.Kinds, FrameRate)
 	}
 	if l.Hunt.On() {
-		p.Lasting = append(p.Lasting, ClockApart, DateWrap)
+		p.Lasting = append(p.Lasting, ClockApart, DateWrap, Vanish, SteadyServers)
 	}
 }
 

@@ -32,6 +32,7 @@ type Storm struct {
 	peers []*rig.Peer
 	// links has each peer's link from before the storm, and given its link now.
 	links, given map[*rig.Peer]netsim.Link
+	keepsServers bool
 	otherFPS     map[*rig.Peer]bool
 	agenda       []step // in order of time
 	end          time.Duration
@@ -85,7 +86,7 @@ func (s *Storm) Run(plan Plan) error {
 
 func (s *Storm) begin(kind *Kind, f Fault) error {
 	before := s.deeds
-	err := kind.Begin(s, s.peerFor(f), f, rand.New(rand.NewPCG(f.Dice, 0)))
+	err := kind.Begin(s, s.aim(kind, f), f, rand.New(rand.NewPCG(f.Dice, 0)))
 	if s.deeds > before {
 		s.Given.Add(result.Counts{string(kind.Name): 1})
 	}
