@@ -42,8 +42,15 @@ func (j *Journal) pause(now time.Duration) {
 		return
 	}
 	if j.CatchUp(now); len(j.Lines) == 0 || !strings.HasPrefix(j.Lines[len(j.Lines)-1], "lab:wait(") {
-		j.Lines = append(j.Lines, `lab:wait("0s")`)
+		j.Lines = append(j.Lines, noWait)
 	}
+}
+
+const noWait = `lab:wait("0s")`
+
+// Steps are the lines that a reader needs.
+func (j *Journal) Steps() []string {
+	return slices.DeleteFunc(append([]string{}, j.Lines...), func(line string) bool { return line == noWait })
 }
 
 // CatchUp writes a wait until now.

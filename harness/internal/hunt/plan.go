@@ -145,7 +145,7 @@ func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Pr
 		plan.Faults = append(plan.Faults, f)
 	}
 	for _, kind := range profile.Lasting {
-		if dice.IntN(4) == 0 {
+		if dice.IntN(3) == 0 {
 			plan.Faults = append(plan.Faults, Fault{Kind: kind.Name, At: upTo(dice, duration/3+time.Millisecond), Target: Target(dice.IntN(peers)), Dice: dice.Uint64()})
 		}
 	}

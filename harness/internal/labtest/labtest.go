@@ -248,6 +248,7 @@ type Outcome struct {
 	*Run
 	Summary result.Summary
 	Sweep   *analysis.Sweep
+	Hunt    *result.Hunt
 	Tests   []result.Test
 }
 
@@ -260,10 +261,11 @@ func (r *Run) Wait() *Outcome {
 	var read struct {
 		Summary result.Summary
 		Sweep   *analysis.Sweep
+		Hunt    *result.Hunt
 		Tests   []result.Test
 	}
 	r.must(json.Unmarshal([]byte(r.Text(r.report+"/report.json")), &read))
-	return &Outcome{r, read.Summary, read.Sweep, read.Tests}
+	return &Outcome{r, read.Summary, read.Sweep, read.Hunt, read.Tests}
 }
 
 // Run runs a script.

@@ -162,13 +162,15 @@ func (s *session) Tend() error {
 	return nil
 }
 
+func (m *minder) patience() time.Duration { return min(givesUpAfter, m.Within/3) }
+
 // tend starts again each program that has exited or stopped trying, or that wants picks, and has rejoin bring it back.
 func (m *minder) tend(wants func(*player) bool) error {
 	m.mendedAt = cmp.Or(m.mendedAt, m.lab.Now())
 	for _, p := range m.minded() {
 		now, triedAt := m.lab.Now(), time.Duration(0)
 		m.lab.Network.Do(func() { triedAt = p.triedAt })
-		idle := now-max(triedAt, p.startedAt, m.mendedAt) >= givesUpAfter
+		idle := now-max(triedAt, p.startedAt, m.mendedAt) >= m.patience()
 		atMenu := m.Rejoin != nil && p.Generation > m.rejoined[p.Index]
 		switch {
 		case p.Down() && p.dueAt > 0:

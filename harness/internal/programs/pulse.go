@@ -27,6 +27,8 @@ type pulse struct {
 	usual  float64
 	// strongAt is when it last had its usual pace.
 	strongAt time.Duration
+	// longestGap is since the chaos began.
+	longestGap time.Duration
 }
 
 func (p *pulse) beat(now time.Duration) {
@@ -41,6 +43,9 @@ func (p *pulse) beat(now time.Duration) {
 	}
 	if len(p.recent) == int(2*longWindow/slot) {
 		p.recent = slices.Delete(p.recent, 0, len(p.recent)/2)
+	}
+	if p.recent != nil {
+		p.longestGap = max(p.longestGap, now-p.last)
 	}
 	p.recent, p.last, p.beats = append(p.recent, now), now, p.beats+1
 	if p.steady = p.steady || p.seconds >= steadyAfter; p.paceOver(now, shortWindow) >= p.usual/2 {
@@ -57,7 +62,7 @@ func (p *pulse) pace() float64 { return float64(p.beats) / (p.last - p.first + s
 // settle takes what it has done so far as usual, if it is going on.
 func (p *pulse) settle(now time.Duration) {
 	const leastSpan = 900 * time.Millisecond
-	p.usual = 0
+	p.usual, p.longestGap = 0, 0
 	if span := p.last - p.first; p.beats >= 3 && span >= leastSpan && now-p.last <= 2*span/time.Duration(p.beats-1) {
 		p.steady, p.usual = true, p.pace()
 	}

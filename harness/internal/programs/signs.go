@@ -81,7 +81,7 @@ func (s *session) shows(g sign, since time.Duration) bool {
 		return s.players[g.peer].screen.changes > 0
 	case talking:
 		reached := []int{g.peer}
-		for i := 0; i < len(reached); i++ {
+		for i := 0; i < len(reached) && !slices.Contains(reached, g.to); i++ {
 			for to := range s.players {
 				if !slices.Contains(reached, to) && s.pulseOf(sign{talking, reached[i], to}).alive(now, since) {
 					reached = append(reached, to)

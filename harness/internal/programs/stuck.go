@@ -7,13 +7,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
 )
 
-// afterwards is the least that a game goes on for after the mending.
-const afterwards = 5 * time.Second
+const (
+	// afterwards is the least that a game goes on for after the mending. In a third of a hunt's
+	// runs it has longAfterwards, in which the sessions that the faults have left behind time out.
+	afterwards, longAfterwards = 5 * time.Second, 40 * time.Second
+	// A game may take a player for gone after a silence of outage.
+	outage = 1500 * time.Millisecond
+)
 
 // judges reports whether it looks for the finding stuck, which needs runs that repeat.
 func (m *minder) judges() bool {
@@ -46,13 +53,13 @@ func (s *session) Recover() error {
 	}
 	lost := slices.DeleteFunc(slices.Clone(missing), func(g sign) bool {
 		pace, alive := calm.paces[g]
-		return !alive || g.kind != moving && m.pulseOf(g).paceOver(s.lab.Now(), longWindow)*faint/2 > pace
+		return !alive || g.kind != moving && m.pulseOf(g).paceOver(s.lab.Now(), min(longWindow, m.Within))*faint/2 > pace
 	})
 	switch deadlock := m.deadlock(); {
 	case len(lost) == 0:
 		return m.dismiss(missing, "that happens in a run with no faults too")
 	case calm.rejoinErr != nil:
-		return fmt.Errorf("rejoin fails even in a run with no faults: %w", calm.rejoinErr)
+		return fmt.Errorf("rejoin fails even in a run with no faults: %s", calm.rejoinErr.Error())
 	case calm.closed != "" && deadlock == "":
 		return m.dismiss(lost, calm.closed)
 	}
@@ -63,24 +70,34 @@ func (s *session) Recover() error {
 // await gives the game its time to recover, and lists the signs that have not come back.
 func (m *minder) await(signs []sign) (missing []sign, err error) {
 	m.mendedAt, m.nudges, missing = m.lab.Now(), [rig.MaxPeers]int{}, slices.Clone(signs)
-	least := min(afterwards, m.Within)
+	least, askedAt := min(afterwards, m.Within), m.mendedAt
+	if m.lab.Hunt.On() && xxhash.Sum64String(fmt.Sprint(m.lab.Seed))%3 == 0 {
+		least = max(least, min(longAfterwards, m.Within/2))
+	}
 	for _, p := range m.players {
 		p.screen.looks, p.screen.changes = 0, 0
 	}
 	// Random input can lead a game anywhere, such as to its pause screen.
-	strayed := func(p *player) bool {
-		return p.hadInput && m.lab.Now() >= m.mendedAt+givesUpAfter && slices.ContainsFunc(missing, func(g sign) bool { return g.peer == p.Index })
+	strayed := func(p *player, absent []sign) bool {
+		return p.hadInput && m.lab.Now() >= m.mendedAt+m.patience() && slices.ContainsFunc(absent, func(g sign) bool { return g.peer == p.Index && (g.kind != moving || p.screen.looks > 3) })
 	}
 	_, err = m.lab.Until(m.Within, func() (bool, error) {
-		if waited := m.lab.Now() - m.mendedAt; waited >= least-time.Second {
+		now := m.lab.Now()
+		waited := now - m.mendedAt
+		if now < askedAt+time.Second/2 && waited < m.Within {
+			return false, m.lab.Findings.Verdict()
+		}
+		if askedAt = now; waited >= least-time.Second {
 			m.lookFor(missing, max(time.Second/2, waited/10))
 		}
-		if m.lab.Now() >= m.mendedAt+least {
-			if missing = slices.DeleteFunc(missing, func(g sign) bool { return m.shows(g, m.mendedAt) }); len(missing) == 0 {
-				return true, nil
-			}
+		absent := slices.DeleteFunc(slices.Clone(missing), func(g sign) bool { return g.kind == moving && waited < least || m.shows(g, m.mendedAt) })
+		if waited >= least {
+			missing = absent
 		}
-		return false, cmp.Or(m.lab.Findings.Verdict(), m.tend(strayed))
+		if len(absent) == 0 {
+			return waited >= least, nil
+		}
+		return false, m.tend(func(p *player) bool { return strayed(p, absent) })
 	})
 	return missing, err
 }
@@ -110,7 +127,10 @@ func (m *minder) question(missing []sign) question {
 		restarted := p.Generation > m.generations[p.Index]
 		anyLeft, q.startOver = anyLeft || restarted, q.startOver || restarted && !p.isClient()
 	}
-	if !anyLeft && !slices.ContainsFunc(missing, func(g sign) bool { return g.kind == talking }) {
+	wasOut := func(g sign) bool {
+		return g.kind == talking && (m.pulseOf(g).longestGap >= outage || slices.Contains(missing, g))
+	}
+	if !anyLeft && !slices.ContainsFunc(m.signs(), wasOut) {
 		return q
 	}
 	for _, p := range slices.Backward(m.minded()) {
@@ -152,7 +172,7 @@ func (m *minder) tryCalm(q question, signs []sign, chaos time.Duration) *calmRun
 		return !m.shows(g, 0) || g.kind != moving && (!p.alive(end, 0) || (end-p.last).Seconds() > 1+3/p.paceOver(p.last, longWindow))
 	})
 	for _, g := range signs {
-		calm.paces[g] = m.pulseOf(g).paceOver(end, longWindow)
+		calm.paces[g] = m.pulseOf(g).paceOver(end, min(longWindow, m.Within))
 	}
 	if q.rejoiner >= 0 && len(signs) > 0 && !m.comesBack(signs, m.players[q.rejoiner]) {
 		calm.closed, calm.rejoinErr = fmt.Sprintf("even on a perfect link it does not come back once %s has left and been started again", m.players[q.rejoiner]), m.rejoinErr
@@ -238,7 +258,7 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 		switch p, pulse := m.players[g.peer], m.pulseOf(g); {
 		case g.kind == moving:
 			say("%s", m.stops(g, (*player).String))
-		case pulse.alive(m.lab.Now(), 0) || pulse.beatsAfter(m.lab.Now()-longWindow) > 0:
+		case pulse.last > pulse.strongAt+shortWindow:
 			say("%s at %v, but for a trickle", m.stops(g, (*player).String), pulse.strongAt.Round(slot))
 		case g.kind == ticking:
 			say("%s at %v, after %v", m.stops(g, (*player).String), pulse.last.Round(slot), p.moment)
@@ -286,11 +306,12 @@ func (m *minder) describe(p *player) string {
 		return fmt.Sprint("has exited with code ", *p.exitCode)
 	}
 	var does, to []string
-	if m.shows(sign{ticking, p.Index, 0}, 0) {
+	lately := m.lab.Now() - min(longWindow, m.Within/2)
+	if p.ticks.beatsAfter(lately) > 0 {
 		does = append(does, "ticks")
 	}
 	for _, other := range m.players {
-		if m.pulseOf(sign{talking, p.Index, other.Index}).beatsAfter(m.lab.Now()-longWindow) > 0 {
+		if m.pulseOf(sign{talking, p.Index, other.Index}).beatsAfter(lately) > 0 {
 			to = append(to, other.Name)
 		}
 	}

@@ -58,6 +58,9 @@ func (p *player) started() {
 		p.Lab.Network.Do(func() { s.sim.SetTap(s.delivered) })
 	}
 	p.startedAt, p.sentBefore, p.hadInput, p.dueAt = p.Lab.Now(), p.sent(), false, 0
+	if p.Generation > 0 { // its server may not have forgotten the last process yet
+		p.troubleAt = p.startedAt
+	}
 	p.ticks.restart()
 	p.prints.restart()
 	p.screen.looks = 0

@@ -10,6 +10,9 @@ func (r *Recorder) AddChaos(more result.Chaos) {
 	r.result.Chaos.Add(more)
 }
 
+// HadChaos reports whether AddChaos has been called.
+func (r *Recorder) HadChaos() bool { return r.result.Chaos != nil }
+
 // SetShrunk keeps the script that the test's failure was cut down to, and returns the path that it has.
 func (r *Recorder) SetShrunk(size string, steps []string, script string) string {
 	r.result.Shrunk = &result.Shrunk{Size: size, Steps: steps, Path: r.Keep("shrunk.lua", "script", []byte(script))}

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -193,7 +194,11 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 		return reply{Unsettled: use}
 	}
 	// A later run in virtual time either has the first one's steps, or would go differently once more.
-	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime()) && !a.isKnown(r.Result)
+	cause := a.causeOf(r.Result)
+	explains := a.session != nil && (a.job.Run == 0 || a.recorder.RealTime()) && !slices.Contains(a.job.Known, cause)
+	if explains && a.Announces && a.Shrink && cause != "" && a.recorder.HadChaos() && !a.recorder.RealTime() {
+		_ = json.NewEncoder(a.replies).Encode(reply{Shrinking: cause}) // if the parent has gone, the end of the input stops this worker
+	}
 	if explains && (stopped == nil || a.recorder.RealTime()) && !a.NoSteps && (a.failed() || a.Steps && !a.Sweep && a.failure == nil) {
 		stopped, hung := a.drawSteps(ctx)
 		r.Spent = r.Spent || hung || errors.Is(stopped, errMemory)
@@ -224,11 +229,11 @@ func (a *attempt) conclude(ctx context.Context, stopped error) reply {
 	return r
 }
 
-// isKnown reports whether a hunt has met this failure's cause before.
-func (a *attempt) isKnown(t result.Test) bool {
+// causeOf is that of the attempt's failure, or "".
+func (a *attempt) causeOf(t result.Test) string {
 	t.Findings = a.recorder.Findings()
 	t.DeriveCause()
-	return slices.Contains(a.job.Known, t.Cause)
+	return t.Cause
 }
 
 func (a *attempt) shrink(ctx context.Context) (says string, stopped error, hung bool) {

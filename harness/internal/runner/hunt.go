@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
@@ -79,6 +80,7 @@ func (r *run) hunt(ctx context.Context) error {
 		h.firstSeed = 1000 * (1 + rand.Uint64N(1e6))
 	}
 	r.pool.console.Printf("hunting for %v on %s, from seed %d\n", r.Hunt, result.Count(r.Jobs, "core"), h.firstSeed)
+	r.pool.onShrink = h.shrinking
 	var err error
 	whole := *r.selection
 	whole.plan = new(*r.plan)
@@ -89,10 +91,10 @@ func (r *run) hunt(ctx context.Context) error {
 				h.quarries = append(h.quarries, &quarry{chosen: c, causes: map[string]int{}})
 			}
 		}
-		err = h.work(ctx, h.unscouted)
+		err = h.work(ctx, h.unscouted, h.scout)
 	}
 	if err == nil {
-		err = h.work(ctx, h.neediest)
+		err = h.work(ctx, h.neediest, h.pool.do)
 	}
 	h.conclude(ctx)
 	if err == nil && ctx.Err() == nil && r.report.Len() == 0 {
@@ -102,7 +104,7 @@ func (r *run) hunt(ctx context.Context) error {
 }
 
 // work has every worker run what next gives it, until that is nil.
-func (h *hunter) work(ctx context.Context, next func() *quarry) error {
+func (h *hunter) work(ctx context.Context, next func() *quarry, do func(context.Context, int, chosen) (reply, error)) error {
 	var running errgroup.Group
 	for slot := range h.pool.slots {
 		running.Go(func() error {
@@ -111,7 +113,7 @@ func (h *hunter) work(ctx context.Context, next func() *quarry) error {
 				if q == nil {
 					break
 				}
-				answer, err := h.pool.do(ctx, slot, c)
+				answer, err := do(ctx, slot, c)
 				if err != nil {
 					return err
 				}
@@ -121,6 +123,33 @@ func (h *hunter) work(ctx context.Context, next func() *quarry) error {
 		})
 	}
 	return running.Wait()
+}
+
+// scout gives a test its first run. One that fails before any chaos may hold only under
+// the usual seed, and that is no business of the hunt's if it has no chaos there either.
+func (h *hunter) scout(ctx context.Context, slot int, c chosen) (reply, error) {
+	answer, err := h.pool.do(ctx, slot, c)
+	if err != nil || answer.Result.Status != result.Failed || answer.Result.Chaos != nil || c.Seed == golden.Seed || c.settled != nil {
+		return answer, err
+	}
+	usual := c
+	usual.Seed = golden.Seed
+	other, err := h.pool.do(ctx, slot, usual)
+	if err == nil && other.Result.Status != result.Failed && other.Result.Chaos == nil {
+		answer, other = other, answer
+	} else if other.Result.Chaos != nil { // so that it is hunted
+		answer.Result.Chaos = &result.Chaos{}
+	}
+	h.discard(&outcome{c.job, other}, false)
+	return answer, err
+}
+
+// shrinking tells of a failure at once, since its result may be a minute away.
+func (h *hunter) shrinking(j job, cause string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failed = true
+	h.pool.console.Printf("      shrinking %s [seed %d]: %s\n", result.OneLine(j.Name), j.Seed, result.OneLine(cause))
 }
 
 func (h *hunter) unscouted() *quarry {

@@ -22,6 +22,8 @@ type pool struct {
 	console *report.Console
 	builds  builds
 	prompt  prompt
+	// onShrink is set in a hunt.
+	onShrink func(j job, cause string)
 	// stepViews counts those of failures.
 	stepViews atomic.Int64
 }
@@ -85,6 +87,7 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 			return reply{}, fmt.Errorf("cannot start a worker process: %w", err)
 		}
 	}
+	w.onShrink = func(cause string) { p.onShrink(c.job, cause) }
 	c.Built = p.builds.finished()
 	c.StepsSpent = p.stepViews.Load() >= maxStepViews
 	r := w.do(ctx, c.job, &p.prompt)

@@ -20,11 +20,12 @@ const exitGrace = finishGrace + 5*time.Second
 
 // process is the parent's end of a worker.
 type process struct {
-	child   *child.Process
-	input   io.Closer
-	jobs    *gob.Encoder
-	replies *json.Decoder
-	watched *watchList
+	child    *child.Process
+	input    io.Closer
+	jobs     *gob.Encoder
+	replies  *json.Decoder
+	watched  *watchList
+	onShrink func(cause string)
 	// patience is how long a job may take before the worker's own guard must have failed.
 	patience time.Duration
 }
@@ -47,7 +48,7 @@ func startProcess(p *plan) (*process, error) {
 		}
 	}
 	// If this fails the worker is dead, and its first job says how.
-	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep() || p.hunting(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout})
+	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep() || p.hunting(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout, Announces: p.hunting()})
 	return w, nil
 }
 
@@ -80,10 +81,14 @@ func (w *process) exchange(j job) (r reply, err error) {
 func (w *process) receive() (reply, error) {
 	for {
 		var r reply
-		if err := w.replies.Decode(&r); err != nil || r.Lookup == nil {
+		switch err := w.replies.Decode(&r); {
+		case err == nil && r.Lookup != nil:
+			w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
+		case err == nil && r.Shrinking != "":
+			w.onShrink(r.Shrinking)
+		default:
 			return r, err
 		}
-		w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
 	}
 }
 

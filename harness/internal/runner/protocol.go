@@ -21,6 +21,8 @@ type settings struct {
 	Golden, Report                string
 	Update, Sweep, Watch, NoSteps bool
 	Timeout                       time.Duration
+	// Announces has it say when it begins to shrink.
+	Announces bool
 }
 
 // job is one test under one seed. With no Name it asks for the file's tests.
@@ -63,6 +65,9 @@ type reply struct {
 	// Lookup, if set, is all that this message holds, and the job's reply is
 	// still to come. It is sent at once, for --watch, since the job may never end.
 	Lookup *moduleLookup `json:",omitempty"`
+
+	// Shrinking, if set, is likewise all. It is the cause of the failure that the worker now shrinks for a hunt.
+	Shrinking string `json:",omitempty"`
 
 	// Question, if set, is likewise all. The worker waits for a job with the Answer.
 	Question *script.Question `json:",omitempty"`

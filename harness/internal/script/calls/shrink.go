@@ -111,10 +111,13 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 		}
 	}
 	best := hunt.Plan{Duration: l.chaos.plan.Duration}
-	if len(l.chaos.plan.Faults) == 0 {
-		best = best.Until(after)
-	} else if !r.failsInCalm(trials, best.Duration) {
+	switch short := best.Until(after); {
+	case len(l.chaos.plan.Faults) == 0:
+		best = short
+	case !r.failsInCalm(trials, best.Duration):
 		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) { return r.fails(trials, plan) })
+	case r.failsInCalm(trials, short.Duration):
+		best = short
 	}
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(l.chaos.plan.Faults), best.Duration, l.chaos.plan.Duration)
 	journal := &hunt.Journal{Dir: filepath.Dir(r.Script), Exact: r.NeedsScript}
@@ -132,7 +135,7 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	} else {
 		says += ","
 	}
-	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, l.Recorder.SetShrunk(size, journal.Lines, text)), nil
+	return fmt.Sprintf("%s in %s\nCopy it into the folder of its script, since the next run replaces this report.", says, l.Recorder.SetShrunk(size, journal.Steps(), text)), nil
 }
 
 // scriptOf runs a plan once more, and writes down what it does.
