@@ -50,6 +50,9 @@ func (p *player) Ended(code int, cause error) {
 	case p.Left() || p.session.minder.excuses(p, code) || code == 0:
 		p.Exited()
 		return
+	case p.session.isVisited && p.isPlayer(): // it may have been turned away, or been left alone
+		p.Exited()
+		return
 	default:
 		f.Message, f.Cause = fmt.Sprint("it exited with code ", code, p.output.lastLines()), p.causeOfExit(code)
 	}

@@ -92,7 +92,9 @@ func (p *player) takeLine(whole bool) error {
 	if l != nil {
 		o.state, level = l.JSON, slog.LevelDebug
 		o.backlog -= float64(len(line)) * (1 - 1.0/stateDiscount)
-		p.session.takeState(p, l, at)
+		if !p.session.isVisited {
+			p.session.takeState(p, l, at)
+		}
 	} else {
 		if err != nil && !o.hadBadState && (whole || bytes.Count(text, []byte(statelines.Marker)) > 1) {
 			o.hadBadState = true

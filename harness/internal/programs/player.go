@@ -33,6 +33,7 @@ type player struct {
 	// oldFrames counts those that its earlier processes have shown.
 	oldFrames int
 	output    output
+	usage     usage
 	vitals
 	warned map[string]bool
 
@@ -125,6 +126,7 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	if err := p.installMarks(); err != nil {
 		return rig.Process{}, err
 	}
+	p.measure()
 	started, err := p.machine.Start(p.launch)
 	if err != nil {
 		return rig.Process{}, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
@@ -159,6 +161,7 @@ func (l life) Leave() bool {
 }
 
 func (l life) Kill() {
+	l.player.measure()
 	l.Life.Kill()
 	l.player.stopped(128 + 9)
 }
@@ -167,6 +170,7 @@ func (p *player) stopped(code int) {
 	if p.process.Screen != nil && p.process.Screen.Waiting() > 0 {
 		p.Warn("its process ended before it had got all its input")
 	}
+	p.measure()
 	p.oldFrames, p.process, p.exitCode = p.frames(), driver.Process{}, &code
 	p.endLine()
 }

@@ -24,6 +24,7 @@ const (
 	stuck    result.FindingKind = "stuck"
 	badState result.FindingKind = "bad_state"
 	race     result.FindingKind = "race"
+	leak     result.FindingKind = "leak"
 )
 
 // Plugin adds lab:peer's option `program`, and the calls of such a peer.
@@ -37,7 +38,7 @@ func Plugin(drivers ...driver.Driver) calls.Plugin {
 
 var plugin = calls.Plugin{
 	Marker:   "program",
-	Findings: []result.FindingKind{hang, limit, stuck, badState, race},
+	Findings: []result.FindingKind{hang, limit, stuck, badState, race, leak},
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),
@@ -57,8 +58,8 @@ var plugin = calls.Plugin{
 			}
 			return nil, l.UseRealTime()
 		},
-	}},
-	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls, faultCalls))...),
+	}, leakCall},
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, usageCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls, faultCalls))...),
 }
 
 func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {

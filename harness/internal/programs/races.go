@@ -13,8 +13,7 @@ const maxRaceReport = 256 << 10
 
 // isDrawn gives a check one in so many of a hunt's wild runs. Each check has a number of its own, from 0.
 func (s *session) isDrawn(check, oneIn uint64) bool {
-	mixed := s.lab.Seed * 0x9e3779b97f4a7c15 >> 40 // since a shard has every nth seed
-	return s.lab.Hunt.Kind == result.Wild && mixed%oneIn == check
+	return s.lab.Hunt.Kind == result.Wild && s.luck(oneIn) == check
 }
 
 func (s *session) looksForRaces() bool { return s.lab.Race || s.isDrawn(0, 4) }

@@ -30,6 +30,8 @@ type session struct {
 
 	// races has the peer and the cause of each that has been found.
 	races []string
+	// isVisited says that players come and go for the sake of a check for leaks.
+	isVisited bool
 	// These are for the tap, which in real time runs beside the lab.
 	sim                      *netsim.Network
 	byHost                   map[*netsim.Host]*player
@@ -67,6 +69,9 @@ func (*session) Map() image.Image    { return nil }
 func (s *session) Tick() result.Tick { return s.tick }
 
 func (s *session) Check(now time.Duration) {
+	for _, p := range s.players {
+		p.plotUsage(now)
+	}
 	if s.minder != nil {
 		s.minder.check(now)
 	}
@@ -114,7 +119,7 @@ func (s *session) Finish(failed bool) (err error) {
 		if !failed {
 			err = errors.Join(err, p.checkInputGiven())
 		}
-		if p.process.Life != nil {
+		if p.recordUsage(); p.process.Life != nil {
 			p.process.Kill()
 			p.endLine()
 		}

@@ -18,3 +18,11 @@ func (l *Lab) Always(check func() (broken bool)) error {
 	l.invariants = append(l.invariants, check)
 	return nil
 }
+
+// Unwatched lets a function change the run in ways that the script's invariants have not allowed for.
+func (l *Lab) Unwatched(do func() error) error {
+	invariants := l.invariants
+	defer func() { l.invariants = invariants }()
+	l.invariants = nil
+	return do()
+}

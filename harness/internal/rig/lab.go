@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -149,7 +150,7 @@ func (l *Lab) Finish(failed bool, more ...error) error {
 	var series []result.Series
 	var logs []result.LogLine
 	for _, p := range l.peers {
-		lanes, series, logs = append(lanes, p.track.lane), append(series, p.track.series()...), append(logs, p.log.lines...)
+		lanes, series, logs = append(lanes, p.track.lane), slices.Concat(series, p.track.series(), p.Plots), append(logs, p.log.lines...)
 	}
 	l.Recorder.SetFindings(l.Findings.List())
 	l.Recorder.SetLanes(lanes)

@@ -33,6 +33,8 @@ type Peer struct {
 	Machine Machine
 	// Computer is nil unless its driver can give it the faults of one.
 	Computer Computer
+	// Plots are its game's own, for the report.
+	Plots []result.Series
 	// Generation counts its earlier processes, and Rebinds its earlier addresses.
 	Generation, Rebinds int
 

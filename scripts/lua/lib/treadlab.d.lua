@@ -301,7 +301,7 @@ assert = {}
 ---@field drift? string # Such as `"100ppm"` or `"-1%"`.
 
 --- What the lab checks every test for.
----@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"stuck"|"bad_state"|"race"
+---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"stuck"|"bad_state"|"race"|"leak"
 
 --- Something wrong that the lab saw without being asked.
 ---@class Finding
@@ -322,6 +322,7 @@ assert = {}
 --- A figure's unit and bounds.
 ---@class MetricOptions
 ---@field unit? string
+---@field noisy? boolean # Says that it differs between two runs of one seed, as CPU time does, so that `--baseline` takes only a large change for one.
 ---@field min? number
 ---@field max? number
 ---@field mean? Range # Bounds on its mean over all seeds. They apply only under `--seeds`, and fail the run.
@@ -631,6 +632,14 @@ assert = {}
 ---@field h integer
 ---@field text string # What is drawn there, a line at a time.
 
+--- What a program has used. A figure that does not apply is nil.
+---@class Usage
+---@field fps? number # Frames for each second that it was up.
+---@field cpu? number # Milliseconds of CPU time for each second that it was up. It is noisy.
+---@field memory? number # The most megabytes that it had resident. It is noisy.
+---@field goroutines? integer # The most that it had, with Go's patched runtime.
+---@field threads? integer # The most that any other program had.
+
 --- The whole state of a standard gamepad. Down and right are positive.
 ---@class Gamepad
 ---@field left_x? number # Default: 0.
@@ -856,6 +865,10 @@ function lab:capture(name, options) end
 --- Runs this test's programs on the wall clock, as ordinary builds. Call it before the first peer.
 function lab:real_time() end
 
+--- Has players come and go, and files a finding `leak` for a program that keeps more each time. It takes two minutes of virtual time, or hours if something grows, and then starts them again. A hunt does this by itself.
+---@param players? Peer[] # Default: the clients that are up.
+function lab:check_leaks(players) end
+
 --- A player and its machine, from `lab:peer`.
 ---@class Peer
 local peer = {}
@@ -1066,6 +1079,10 @@ function peer:ip() end
 --- How a program's latest process ended. A signal gives 128 and its number.
 ---@return integer? result # Nil while it runs.
 function peer:exit_code() end
+
+--- What a program has used so far, over all its processes. The report has the same figures for the whole test. See [Findings](findings.md#what-a-program-used).
+---@return Usage result
+function peer:usage() end
 
 --- Counts the frames that a program has shown, through all its restarts.
 ---@return integer result

@@ -67,6 +67,7 @@ type Process struct {
 
 	told           machineState
 	started, ended bool
+	goroutines     int          // at its latest rest
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
 	hung, waiting  atomic.Bool  // the second while the lab is in a call on a pipe
@@ -152,6 +153,7 @@ func (p *Process) turn() {
 		case spent > maxPerTurn:
 			p.end(fmt.Errorf("it has printed and sent more than the limit of %d MiB without a pause", maxPerTurn>>20))
 		case m.op == opRest:
+			p.goroutines = int(m.b)
 			p.lookForRaces()
 			if m.a != 0 {
 				p.WakeAt(virtual.WithSlack(p.Clock.Reaches(m.a)))

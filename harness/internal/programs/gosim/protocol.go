@@ -16,7 +16,7 @@ type op int32
 const (
 	// From the program.
 	opOutput  op = -1 - iota
-	opRest       // it waits; a is its next timer, or 0
+	opRest       // it waits; a is its next timer, or 0, and b counts its goroutines
 	opSend       // a parcel that it has sent
 	opTook       // it has read a datagram, or a bytes of a stream
 	opWarning    // of something that is not modelled
@@ -27,7 +27,7 @@ const (
 	opData   // what it could read: bytes of a stream, or a parcel
 	opState  // a is its room to send; b is stateBits
 	opSignal // a
-	opLook   // it forks, and only the copy runs until that ends
+	opLook   // a is a subject; for most it forks, and only the copy runs until that ends
 
 	// From the program, after opLook.
 	opCopied    // a is the copy's pid

@@ -50,13 +50,18 @@ func (p *Process) toWindow(m message) {
 // Tell sends a message from the program's window.
 func (p *Process) Tell(data []byte) { p.post(message{op: opWindow, data: data}) }
 
-// Look forks the process, and has the copy tell the window all that the game has drawn.
-// The copy has no network, and what it prints is not the program's.
+// Look has a copy of the process tell the window all that the game has drawn.
 func (p *Process) Look() error {
-	p.send(message{op: opLook}.appendTo(nil))
+	_, err := p.inCopy(screenSubject, "its Ebitengine crashed as it drew the frame", "its Ebitengine has not drawn the frame")
+	return err
+}
+
+// inCopy forks the process, and gives what the copy prints. The copy has no network.
+func (p *Process) inCopy(s subject, crashed, late string) (string, error) {
+	p.send(message{op: opLook, a: int64(s)}.appendTo(nil))
 	m, err := p.read()
 	if err != nil || m.op != opCopied {
-		return fmt.Errorf("cannot copy its process: %w", cmp.Or(err, error(syscall.Errno(m.b))))
+		return "", fmt.Errorf("cannot copy its process: %w", cmp.Or(err, error(syscall.Errno(m.b))))
 	}
 	p.copy.Store(m.a)
 	defer p.copy.Store(0)
@@ -68,16 +73,16 @@ func (p *Process) Look() error {
 		case m.op == opWindow:
 			p.toWindow(m)
 		case m.op == opOutput:
-			output = append(output[max(len(output)-1<<20, 0):], m.data...)
+			output = append(output[max(len(output)-maxPerTurn, 0):], m.data...)
 		case m.op == opLookup || m.op >= 0 || m.op == opFile && m.b != 0: // from a finalizer
 			p.send(message{b: int32(unix.ENETDOWN)}.appendTo(nil))
 		}
 	}
-	cause := errors.New("its Ebitengine crashed as it drew the frame")
+	cause := errors.New(crashed)
 	if p.hung.Swap(false) {
-		cause = fmt.Errorf("its Ebitengine has not drawn the frame in %v", virtual.HangAfter)
+		cause = fmt.Errorf("%s in %v", late, virtual.HangAfter)
 	} else if err == nil && m.a == 0 {
-		return nil
+		return string(output), nil
 	}
-	return fmt.Errorf("%w%s", cause, crash.GoTrace(string(output)))
+	return "", fmt.Errorf("%w%s", cause, crash.GoTrace(string(output)))
 }

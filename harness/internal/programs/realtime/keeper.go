@@ -22,6 +22,7 @@ const keeperMark = "TREADLAB_NAMESPACE_KEEPER"
 type keeper struct {
 	process *child.Process
 	channel channel
+	pid     int
 	exit    *os.ProcessState // to be read once answers is closed
 
 	asking  sync.Mutex
@@ -48,6 +49,7 @@ func startKeeper() (*keeper, error) {
 		_ = k.channel.Close()
 		return nil, namespaces.Denied(errors.Unwrap(err))
 	}
+	k.pid = cmd.Process.Pid
 	go k.listen()
 	return k, nil
 }

@@ -4,12 +4,10 @@ package traced
 
 import (
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -91,30 +89,10 @@ func (t *thread) where() string {
 	at := t.registers().Rip
 	for _, m := range mappings(strconv.Itoa(t.pid)) {
 		if at >= m.start && at < m.end && filepath.IsAbs(m.path) {
-			return strings.TrimPrefix(functionNamed(t.machine.path(m.path), at-m.start+m.offset)+" of "+filepath.Base(m.path), " of ")
+			return strings.TrimPrefix(functionsOf(t.machine.path(m.path))(at-m.start+m.offset)+" of "+filepath.Base(m.path), " of ")
 		}
 	}
 	return "code that " + t.name + " has compiled"
-}
-
-// functionNamed gives the one at an offset in a file, or "".
-func functionNamed(path string, offset uint64) string {
-	file, err := elf.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close() //nolint:errcheck // it is only read
-
-	symbols, _ := file.Symbols() // a file may lack either table
-	exported, _ := file.DynamicSymbols()
-	for _, segment := range file.Progs {
-		for _, s := range slices.Concat(symbols, exported) {
-			if segment.Type == elf.PT_LOAD && offset-segment.Off < segment.Filesz && offset-segment.Off+segment.Vaddr-s.Value < s.Size {
-				return s.Name
-			}
-		}
-	}
-	return ""
 }
 
 // A mapping is a line of /proc/PID/maps.

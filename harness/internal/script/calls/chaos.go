@@ -67,6 +67,7 @@ type history struct {
 	fixed   map[int]script.Value
 	// faults, if set, is given what the plans of instead do.
 	faults *hunt.Journal
+	latest *Chaos // or nil
 	// control is set in a run that is one. answers has what controls have shown, by their questions.
 	control *control
 	answers map[any]any
@@ -89,7 +90,7 @@ func (l *Session) runChaos(c *script.Call) error {
 	}
 	h.calls, h.plan, h.began = h.calls+1, plan, l.Now()
 	chaos, links := l.newChaos(c, s), script.Each(l.Peers(), func(p *rig.Peer) netsim.Link { return p.Link })
-	l.Findings.OnlyCrashes = chaos.Flips
+	l.Findings.OnlyCrashes, h.latest = chaos.Flips, chaos
 	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()
 	if minder, ok := l.game.(Minder); ok {
 		s.Enough = minder.Suspects
@@ -155,7 +156,7 @@ func (l *Session) newChaos(c *script.Call, s *hunt.Storm) *Chaos {
 	chaos := &Chaos{
 		Peers:  slices.DeleteFunc(slices.Clone(l.Peers()), func(p *rig.Peer) bool { return slices.Contains(s.Spare, p) }),
 		Within: script.Or(options.Get("within"), defaultWithin), HasRecovered: !options.Get("recovered").IsNil(),
-		Flips: slices.Contains(s.Profile.Kinds, hunt.Flips), session: l,
+		Flips: slices.Contains(s.Profile.Kinds, hunt.Flips), Restarts: slices.Contains(s.Profile.Kinds, hunt.Restart), session: l,
 	}
 	if fn := options.Get("rejoin"); !fn.IsNil() {
 		chaos.Rejoin = func(p *rig.Peer) error {

@@ -21,7 +21,7 @@ var reportCalls = labCalls{
 	{
 		Name: "metric", Doc: "Adds a figure to the report, and fails if it is out of its bounds. If `pcall` or a coroutine catches that, the test fails at its end. A later metric replaces one of the same name.",
 		Params: params{req("name", script.String, ""), opt("value", script.Number, "It may be nil only with `mean` or `p95`, for a seed that has no such figure."), opt("options", script.Record("MetricOptions", "A figure's unit and bounds.",
-			opt("unit", script.String, ""), opt("min", script.Number, ""), opt("max", script.Number, ""),
+			opt("unit", script.String, ""), opt("noisy", script.Bool, "Says that it differs between two runs of one seed, as CPU time does, so that `--baseline` takes only a large change for one."), opt("min", script.Number, ""), opt("max", script.Number, ""),
 			opt("mean", rangeType, "Bounds on its mean over all seeds. They apply only under `--seeds`, and fail the run."), opt("p95", rangeType, "Likewise for its 95th percentile."),
 		), "")},
 		Do: func(l *Session, c *script.Call) (any, error) {
@@ -34,7 +34,7 @@ var reportCalls = labCalls{
 				return nil, errors.New("lab:metric: value is missing or nil; it must be a finite number")
 			}
 			err = l.Recorder.Metric(c.Arg("name").String(),
-				result.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Min: numberOf(o.Get("min")), Max: numberOf(o.Get("max"))})
+				result.Metric{Value: c.Arg("value").Float(), Unit: o.Get("unit").String(), Noisy: o.Get("noisy").Bool(), Min: numberOf(o.Get("min")), Max: numberOf(o.Get("max"))})
 			if l.breach == nil && errors.As(err, new(record.OutOfBounds)) {
 				l.breach = fmt.Errorf("%v: %w", c.Where(), err)
 				l.WillFail(err)

@@ -37,6 +37,8 @@ type Chaos struct {
 	Within time.Duration
 	// Flips says that bits are flipped, so that only a crash counts.
 	Flips bool
+	// Restarts says that the script lets it kill and restart them.
+	Restarts bool
 	// HasRecovered says that the script judges the recovery.
 	HasRecovered bool
 	// Rejoin is the script's, or nil.

@@ -62,6 +62,12 @@ type Game interface {
 	Map() image.Image
 }
 
+// A Closer is a [Game] with a check that would disturb the script, and so comes after it.
+type Closer interface {
+	// Epilogue is called if the test has passed so far. It is given its latest chaos.
+	Epilogue(*Chaos) error
+}
+
 // GameOf gives the test's game, which begin makes on the first call. It reports
 // false if the test has another game.
 func GameOf[G Game](l *Session, begin func(*Session) G) (G, bool) {
@@ -92,6 +98,9 @@ func (l *Session) Finish(failed bool) (err error) {
 	l.journal.CatchUp(l.Now())
 	if !failed {
 		err = l.breach
+	}
+	if closer, is := l.game.(Closer); is && !failed && l.Failing() == "" && l.chaos.latest != nil && l.chaos.err == nil {
+		err = errors.Join(err, closer.Epilogue(l.chaos.latest))
 	}
 	if l.game != nil && l.Recorder.WantsMap() {
 		if img := l.game.Map(); img != nil {

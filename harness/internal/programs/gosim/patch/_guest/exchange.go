@@ -136,7 +136,7 @@ func simPump() {
 		if deadline == 0 && simBlocked == 0 && !SimAwaitsWindow {
 			runtime.SimCheckDead()
 		}
-		simTell(simHeader{Op: simOpRest, A: deadline})
+		simTell(simHeader{Op: simOpRest, A: deadline, B: int32(runtime.NumGoroutine() - 1)})
 		simFlush()
 		for h, data := simHear(); ; h, data = simHear() {
 			if h.Op == simOpRun {
@@ -148,7 +148,7 @@ func simPump() {
 			} else if h.Op == simOpSignal {
 				simSignal(Signal(h.A))
 			} else if h.Op == simOpLook {
-				simFork()
+				simLookAt(h.A)
 			} else if h.Op == simOpWindow {
 				SimFromWindow(data)
 			} else {
