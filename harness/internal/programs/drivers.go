@@ -62,6 +62,9 @@ func (p *player) prepareWith(d driver.Driver) (err error) {
 	case p.launch.FPS != defaultFPS && !p.can.FPS:
 		return p.session.lacks("the option fps")
 	}
+	if p.program.Browser {
+		d = browsing{d, p}
+	}
 	p.machine, err = d.Prepare(p.program, func(clock gobuild.Clock) (gobuild.Binary, error) { return p.session.build(p.program, clock) })
 	return err
 }

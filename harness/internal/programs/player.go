@@ -35,6 +35,7 @@ type player struct {
 	output    output
 	usage     usage
 	vitals
+	tab    tab
 	warned map[string]bool
 
 	// These are of its latest process.
@@ -58,6 +59,9 @@ func addPeer(l *calls.Session, drivers []driver.Driver, c rig.PeerConfig, option
 		p.launch.FPS = fps.Int()
 	}
 	if p.program, err = s.programNamed(options.Get("program").String()); err != nil {
+		return nil, err
+	}
+	if err := p.takeURL(options.Get("url")); err != nil {
 		return nil, err
 	}
 	for name, value := range options.Get("env").Entries() {
@@ -99,7 +103,7 @@ func (s *session) programNamed(name string) (_ *manifest.Program, err error) {
 		}
 	}
 	if s.manifest == nil {
-		return nil, fmt.Errorf("there is no %s in this script's folder or above it, to name the program %q. In a Go module, `treadlab init` writes one", manifest.Name, name)
+		return nil, fmt.Errorf("there is no %s in this script's folder or above it, to name the program %q. `treadlab init` writes one for Go, Godot, LÖVE, Node and browser games", manifest.Name, name)
 	}
 	return s.manifest.Program(name)
 }

@@ -42,6 +42,7 @@ var plugin = calls.Plugin{
 	PeerOptions: script.Fields{
 		opt("program", script.String, "The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md)."),
 		opt("args", script.ListOf(script.OneOf(script.String, script.Number)), "A program's arguments."),
+		urlOption,
 		opt("env", script.MapOf(script.OneOf(script.String, script.Number)), "Variables to add to a program's environment."),
 		opt("files", script.ListOf(script.String), "More files and folders to copy into a program's folder, as paths from `treadlab.toml`."),
 		opt("clock", script.Record("Clock", "How a program's clock is wrong. It needs virtual time.",
@@ -59,7 +60,7 @@ var plugin = calls.Plugin{
 			return nil, l.UseRealTime()
 		},
 	}, leakCall},
-	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, usageCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, deviceCalls, faultCalls))...),
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, usageCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, browserCalls, deviceCalls, faultCalls))...),
 }
 
 func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {
@@ -90,6 +91,8 @@ var inputCalls = playerCalls{{
 		text := c.Arg("text").String()
 		if _, err := p.Process(); err != nil {
 			return nil, err
+		} else if p.program.Browser {
+			return nil, errors.New("a browser has no standard input; use type or eval")
 		}
 		p.Remember("write " + text)
 		p.Mark(result.InputMark, "write "+result.Clip(strings.TrimSpace(text), 200))

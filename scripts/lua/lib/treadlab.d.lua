@@ -239,6 +239,7 @@ assert = {}
 ---@field team? "blue"|"orange"|"pink"|"yellow"|"green"|"red"|"indigo"|"white"|"striped blue"|"striped orange"|"striped pink"|"striped yellow"|"striped green"|"striped red"|"striped indigo"|"striped white" # Asks for a seat in that team. Team 0 is blue, and team 1 orange. In a solo game, one that the match lacks is an error.
 ---@field program? string # The name of a program in `treadlab.toml`, to run in place of a tank. See [Programs](programs.md).
 ---@field args? (string|number)[] # A program's arguments.
+---@field url? string # The page that a [browser](browser.md) opens, such as `"http://server:8080/"`.
 ---@field env? table<string, string|number> # Variables to add to a program's environment.
 ---@field files? string[] # More files and folders to copy into a program's folder, as paths from `treadlab.toml`.
 ---@field clock? Clock
@@ -1091,6 +1092,12 @@ function peer:frames() end
 --- Writes to a program's standard input. A line needs its `\n`.
 ---@param text string
 function peer:write(text) end
+
+--- Runs JavaScript in a [browser](browser.md)'s page, once that has loaded. Time passes until it has answered.
+---@param js string # An expression, or statements of which the last gives the value. A promise is waited for.
+---@param duration? Duration # How long that may take. Default: 1m.
+---@return any? result # The value, as JSON would have it.
+function peer:eval(js, duration) end
 
 --- Touches the screen of an Ebitengine game.
 ---@param x number

@@ -39,7 +39,7 @@ type Manifest struct {
 	Programs map[string]*Program
 }
 
-// A Program has either Go or Command.
+// A Program has either Go or Command, or is a Browser.
 type Program struct {
 	Name string `toml:"-"`
 	// Dir is the manifest's folder, as an absolute path, and Where the file and line that declare it.
@@ -54,6 +54,8 @@ type Program struct {
 	// Traced asks for an ordinary build in virtual time too, in place of the patched runtime.
 	Traced  bool
 	Command []string
+	// Browser says that it is Chromium. A Command is then which one, and more flags.
+	Browser bool
 	Screen  *bool
 	Files   []string
 	// Crash matches a line that tells of a crash, in a program that does not exit then.
@@ -62,13 +64,13 @@ type Program struct {
 
 var (
 	topKeys     = []string{"programs", "version", "date"}
-	programKeys = []string{"go", "tags", "ldflags", "traced", "command", "screen", "files", "crash"}
+	programKeys = []string{"go", "tags", "ldflags", "traced", "command", "browser", "screen", "files", "crash"}
 	// wants says what a key takes, in place of the decoder's words about Go types.
 	wants = map[string]string{
 		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
 		"ldflags": `a string, such as "-X main.version=1.2"`, "date": "a day such as 2026-01-31, or a time such as 2026-01-31T18:00:00Z",
-		"crash": `a regular expression in a string, such as "^Error: "`, "traced": "true or false",
+		"crash": `a regular expression in a string, such as "^Error: "`, "traced": "true or false", "browser": "true or false",
 	}
 	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 	goodTag  = regexp.MustCompile(`^[\w.]+$`)
@@ -148,7 +150,7 @@ func (m *Manifest) explain(err error, data []byte) error {
 			return fmt.Errorf("%s:%d: there is no key %q%s", m.Path, line, key[0], suggest.Hint(key[0], topKeys))
 		case slices.Contains(topKeys, key[len(key)-1]):
 			return fmt.Errorf("%s:%d: the key %q belongs at the top, before the first program", m.Path, line, key[len(key)-1])
-		case slices.Contains([]string{"args", "env"}, key[len(key)-1]):
+		case slices.Contains([]string{"args", "env", "url"}, key[len(key)-1]):
 			return fmt.Errorf("%s:%d: a program has no key %q; a script gives that to lab:peer", m.Path, line, key[len(key)-1])
 		default:
 			return fmt.Errorf("%s:%d: a program has no key %q%s", m.Path, line, key[len(key)-1], suggest.Hint(key[len(key)-1], programKeys))
@@ -173,8 +175,10 @@ func (p *Program) validate() error {
 	switch {
 	case !goodName.MatchString(p.Name) || utf8.RuneCountInString(p.Name) > 64:
 		return errors.New("needs a name of up to 64 letters, digits, dots, dashes and underscores")
-	case (p.Go == "") == (len(p.Command) == 0 || p.Command[0] == ""):
-		return errors.New(`needs one of go = "./a/main/package" and command = ["a-program"]`)
+	case p.Browser && (p.Go != "" || p.Screen != nil && !*p.Screen):
+		return errors.New("is a browser, which is no go program and always has a screen; give the game's server a program of its own")
+	case !p.Browser && (p.Go == "") == (len(p.Command) == 0 || p.Command[0] == ""):
+		return errors.New(`needs one of go = "./a/main/package", command = ["a-program"] and browser = true`)
 	case strings.HasPrefix(p.Go, "-") || strings.Contains(p.Go, "..."):
 		return fmt.Errorf("needs one main package in go, and not %q", p.Go)
 	case p.Go == "" && (p.Tags != nil || p.LDFlags != ""):
