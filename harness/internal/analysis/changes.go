@@ -69,13 +69,14 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 		if n := after.runs(); sameSeeds && n >= pairedSeeds && was.Count == n && now.Count == n {
 			change = stats.PairedChange(before.bySeed(now.Name), after.bySeed(now.Name))
 		}
-		shift := c.count(change, sameSeeds && repeatable(before, after))
+		shift := c.count(change, sameSeeds && repeatable(before, after) && !was.Noisy && !now.Noisy)
 		if was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max {
 			c.Steady++
 			continue
 		}
 		bins := binsFor(slices.Concat(before.values[now.Name], after.values[now.Name]))
 		was.Bins, was.Histogram, now.Bins, now.Histogram = bins, bins.fill(before.values[now.Name]), bins, bins.fill(after.values[now.Name])
+		was.Bars, now.Bars = nil, nil // they were of other bins
 		c.Metrics = append(c.Metrics, MetricChange{was, now, shift})
 	}
 }

@@ -20,6 +20,16 @@ func Figure(v float64) string {
 	return strconv.FormatFloat(v, 'g', 4, 64)
 }
 
+// Apart gives a Figure with as many more digits as it takes to show how a and b differ.
+func Apart(a, b float64) func(float64) string {
+	decimals := math.Ceil(-math.Log10(math.Abs(a-b)) - 1e-6)
+	digits := math.Floor(math.Log10(max(math.Abs(a), math.Abs(b)))) + 1 + decimals
+	if a == b || decimals <= 0 || digits <= 4 {
+		return Figure
+	}
+	return func(v float64) string { return strconv.FormatFloat(v, 'g', int(min(digits, 17)), 64) }
+}
+
 // WithUnit is "3 ms" or "3%".
 func WithUnit(figure, unit string) string {
 	if unit == "" || unit == "%" {
@@ -43,9 +53,17 @@ func MetricFigure(m result.Metric, v float64) string {
 // ShareText rounds a share as the page does: a half goes up, and only all is 100%.
 func ShareText(share float64) string {
 	if size := math.Abs(share); size > 0.999 && size < 1 {
-		return percent(math.Copysign(0.999, share))
+		return Apart(100*size, 100)(100*share) + "%"
 	}
 	return percent(share * (1 + 1e-12))
+}
+
+// SharesApart is to ShareText what Apart is to Figure.
+func SharesApart(a, b float64) func(float64) string {
+	if a == b || ShareText(a) != ShareText(b) {
+		return ShareText
+	}
+	return func(share float64) string { return Apart(100*a, 100*b)(100*share) + "%" }
 }
 
 func pValue(p float64) string {

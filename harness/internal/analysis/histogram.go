@@ -34,13 +34,40 @@ func binsFor(values []float64) Bins {
 	return Bins{Start: least, count: 1}
 }
 
-func (b Bins) fill(values []float64) []int {
+// place is the bin of a value. The page works it out in the same way.
+func (b Bins) place(v float64) int {
 	if b.count == 1 {
-		return []int{len(values)}
+		return 0
 	}
+	return min(int((v-b.Start)/b.Width), b.count-1)
+}
+
+func (b Bins) fill(values []float64) []int {
 	counts := make([]int, b.count)
 	for _, v := range values {
-		counts[min(int((v-b.Start)/b.Width), b.count-1)]++
+		counts[b.place(v)]++
 	}
 	return counts
+}
+
+// A Bar is the values in one bin.
+type Bar struct {
+	Min, Max float64
+	Count    int
+	// Seeds holds the first few.
+	Seeds []uint64
+}
+
+func (b Bins) bars(values []float64, seeds []uint64) []Bar {
+	bars := make([]Bar, b.count)
+	for i, v := range values {
+		bar := &bars[b.place(v)]
+		if bar.Count++; bar.Count == 1 {
+			bar.Min, bar.Max = v, v
+		}
+		if bar.Min, bar.Max = min(bar.Min, v), max(bar.Max, v); bar.Count <= exampleSeeds {
+			bar.Seeds = append(bar.Seeds, seeds[i])
+		}
+	}
+	return slices.DeleteFunc(bars, func(bar Bar) bool { return bar.Count == 0 })
 }

@@ -34,6 +34,10 @@ type history struct {
 	causes, allowed groups
 	values          map[string][]float64
 	units           map[string]string
+	// noisy has the metrics that a seed does not repeat, and usage those that the lab measured itself.
+	noisy, usage map[string]bool
+	// sparse has the seeds of a metric's values, if they are not the first of ran.
+	sparse map[string][]uint64
 	// mixed has, for a metric whose seeds disagree on its unit, the second unit. It has no values.
 	mixed    map[string]string
 	tallies  []*tallyHistory
@@ -80,7 +84,10 @@ func (all *Histories) addTo(params result.Params, t *result.Test) {
 	key.params = params.String()
 	h := all.byKey[key]
 	if h == nil {
-		h = &history{key: key, name: t.Name, file: t.File, params: params, values: map[string][]float64{}, units: map[string]string{}, mixed: map[string]string{}}
+		h = &history{
+			key: key, name: t.Name, file: t.File, params: params, values: map[string][]float64{}, units: map[string]string{},
+			noisy: map[string]bool{}, usage: map[string]bool{}, sparse: map[string][]uint64{}, mixed: map[string]string{},
+		}
 		all.byKey[key], all.withSkipped = h, append(all.withSkipped, h)
 	}
 	h.addBounds(t)
@@ -118,6 +125,7 @@ func (all *Histories) addTo(params result.Params, t *result.Test) {
 }
 
 func (h *history) addMetric(name string, m result.Metric) {
+	h.noisy[name], h.usage[name] = h.noisy[name] || m.Noisy, h.usage[name] || m.Usage
 	unit, known := h.units[name]
 	switch _, mixed := h.mixed[name]; {
 	case mixed:
@@ -125,8 +133,19 @@ func (h *history) addMetric(name string, m result.Metric) {
 		h.mixed[name] = m.Unit
 		delete(h.values, name)
 	default:
+		if last := len(h.ran) - 1; len(h.values[name]) < last {
+			h.sparse[name] = append(h.seedsOf(name), h.ran[last])
+		}
 		h.values[name], h.units[name] = append(h.values[name], m.Value), m.Unit
 	}
+}
+
+// seedsOf gives the seed of each of a metric's values.
+func (h *history) seedsOf(name string) []uint64 {
+	if seeds, ok := h.sparse[name]; ok {
+		return seeds
+	}
+	return slices.Clip(h.ran[:len(h.values[name])])
 }
 
 // mixedUnits says why a metric has no values, or is "".
@@ -168,8 +187,10 @@ func (h *history) runs() int { return len(h.passed) + len(h.failed) }
 func (h *history) metrics() []MetricStats {
 	var out []MetricStats
 	for _, name := range slices.Sorted(maps.Keys(h.values)) {
-		s := statsOf(h.values[name])
-		s.Case, s.Name, s.Unit = h.asCase(), name, h.units[name]
+		values, seeds := h.values[name], h.seedsOf(name)
+		s := statsOf(values)
+		s.Case, s.Name, s.Unit, s.Noisy, s.Usage = h.asCase(), name, h.units[name], h.noisy[name], h.usage[name]
+		s.MinSeed, s.MaxSeed, s.Bars = seeds[slices.Index(values, s.Min)], seeds[slices.Index(values, s.Max)], s.Bins.bars(values, seeds)
 		out = append(out, s)
 	}
 	return out

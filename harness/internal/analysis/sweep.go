@@ -9,7 +9,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/analysis/stats"
 )
 
-// exampleSeeds is how many seeds a group names.
+// exampleSeeds is how many seeds a group or a bar names.
 const exampleSeeds = 10
 
 // Sweep sums up a run over many seeds.
@@ -49,9 +49,17 @@ type MetricStats struct {
 	Min    float64 `json:"min"`
 	P95    float64 `json:"p95"`
 	Max    float64 `json:"max"`
+	// Noisy and Usage are as in a result.Metric.
+	Noisy bool `json:"noisy,omitempty"`
+	Usage bool `json:"usage,omitempty"`
+	// MinSeed and MaxSeed are the first seeds that gave Min and Max.
+	MinSeed uint64 `json:"min_seed"`
+	MaxSeed uint64 `json:"max_seed"`
 	// Histogram counts the values in each of the Bins.
 	Histogram []int `json:"histogram"`
 	Bins      Bins  `json:"bins"`
+	// Bars are the Bins that hold any value.
+	Bars []Bar `json:"-"`
 
 	sample stats.Sample
 }
@@ -84,10 +92,14 @@ func statsOf(values []float64) MetricStats {
 	return s
 }
 
-// Label names the metric, with its unit.
+// Label names the metric, with its unit, and says if it is noisy.
 func (m MetricStats) Label() string {
-	if m.Unit == "" {
-		return m.Name
+	label := m.Name
+	if m.Unit != "" {
+		label += " (" + m.Unit + ")"
 	}
-	return m.Name + " (" + m.Unit + ")"
+	if m.Noisy {
+		label += ", noisy"
+	}
+	return label
 }

@@ -18,6 +18,9 @@ type Trend struct {
 	Unit     string       `json:"unit,omitempty"`
 	Points   []TrendPoint `json:"points"`
 	Pictures []string     `json:"pictures"`
+	// Noisy and Usage are as in a result.Metric.
+	Noisy bool `json:"noisy,omitempty"`
+	Usage bool `json:"usage,omitempty"`
 	// Swept has the parameters that the test read, of those with several values.
 	Swept []result.Param `json:"-"`
 }
@@ -35,7 +38,7 @@ type TrendPoint struct {
 
 // Label names the figure, with its unit.
 func (t *Trend) Label() string {
-	return cmp.Or(MetricStats{Name: t.Metric, Unit: t.Unit}.Label(), "pass rate")
+	return cmp.Or(MetricStats{Name: t.Metric, Unit: t.Unit, Noisy: t.Noisy}.Label(), "pass rate")
 }
 
 // point reports false if no seed gave the figure.
@@ -74,7 +77,7 @@ func trendsOf(cases []*history, params []result.Param) (trends []*Trend) {
 		t := &Trend{Test: cases[0].name, File: cases[0].file, Metric: metric, Unit: unit, Pictures: []string{}, Swept: swept}
 		for _, h := range cases {
 			if p, ok := t.point(h); ok {
-				t.Points = append(t.Points, p)
+				t.Points, t.Noisy, t.Usage = append(t.Points, p), t.Noisy || h.noisy[metric], t.Usage || h.usage[metric]
 			}
 		}
 		trends = append(trends, t)

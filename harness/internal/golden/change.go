@@ -99,7 +99,7 @@ func (c *FrameCheck) change(want *imagediff.Picture, v *view, explained []image.
 	slices.Sort(parts)
 	switch {
 	case len(v.panels) == 0 && len(parts) == 0:
-		return "pixels"
+		return "pixels " + placesOf(c.Pixels.Regions(), want.Rect.Size())
 	case len(parts) == 0:
 		return "pixels in no panel"
 	case outside > 0:
@@ -108,6 +108,28 @@ func (c *FrameCheck) change(want *imagediff.Picture, v *view, explained []image.
 		return "only in " + parts[0]
 	}
 	return "in " + strings.Join(parts, "; ")
+}
+
+// placesOf says in which ninths of a frame the regions lie. It goes by their middles, so that a figure that grows a digit stays where it was.
+func placesOf(regions []result.Region, frame image.Point) string {
+	const mostPlaces = 3
+	names := [9]string{"top left", "top", "top right", "left", "middle", "right", "bottom left", "bottom", "bottom right"}
+	var ninths []int
+	for _, r := range regions {
+		if 2*r.W > frame.X && 2*r.H > frame.Y {
+			return "all over"
+		}
+		ninths = append(ninths, 3*(3*(2*r.Y+r.H)/(2*frame.Y))+3*(2*r.X+r.W)/(2*frame.X))
+	}
+	slices.Sort(ninths)
+	var places []string
+	for _, i := range slices.Compact(ninths) {
+		places = append(places, names[i])
+	}
+	if len(places) > mostPlaces {
+		return "all over"
+	}
+	return "at the " + strings.Join(places, " and the ")
 }
 
 // subjectsOf names each figure that changed by the word before it.

@@ -3,6 +3,7 @@ package golden
 import (
 	"fmt"
 	"image"
+	"image/draw"
 	"slices"
 	"strings"
 	"testing"
@@ -37,6 +38,31 @@ func TestAChangeIsWordedWithoutItsValues(t *testing.T) {
 		c, err := expectState(t, check, f, FrameOptions{}, result.GoldenDiffers)
 		if c.Use.Change != want || strings.Contains(want, "moved") != strings.Contains(err.Error(), `air: "AIR" moved by 6, 0 px`) {
 			t.Errorf("the change is %q, not %q: %v", c.Use.Change, want, err)
+		}
+	}
+}
+
+func TestAFrameWithNoPanelsIsGroupedByWhereItChanged(t *testing.T) {
+	frame := func(boxes ...image.Rectangle) Frame {
+		img := image.NewRGBA(image.Rect(0, 0, 300, 300))
+		for _, box := range boxes {
+			draw.Draw(img, box, image.White, image.Point{}, draw.Src)
+		}
+		return Frame{Image: img}
+	}
+	check, update := stores(t)
+	expect(t, update, frame(), FrameOptions{}, result.GoldenCreated)
+	score, clock := image.Rect(5, 5, 30, 15), image.Rect(290, 290, 300, 300)
+	for _, c := range []struct {
+		want  string
+		frame Frame
+	}{
+		{"pixels at the top left", frame(score)}, {"pixels at the top left", frame(image.Rect(5, 5, 110, 15))},
+		{"pixels at the top left and the bottom right", frame(clock, score)}, {"pixels all over", frame(image.Rect(0, 0, 200, 200))},
+		{"pixels all over", frame(score, clock, score.Add(image.Pt(0, 140)), score.Add(image.Pt(140, 0)))},
+	} {
+		if got, _ := expectState(t, check, c.frame, FrameOptions{}, result.GoldenDiffers); got.Use.Change != c.want {
+			t.Errorf("the change is %q, not %q", got.Use.Change, c.want)
 		}
 	}
 }

@@ -2,8 +2,8 @@ package report_test
 
 import (
 	"fmt"
+	"strconv"
 	"testing"
-	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/result"
@@ -46,23 +46,38 @@ func detailedRun(t testing.TB, n int) *sample {
 	return s
 }
 
-// BenchmarkPage5000 loads the page, searches it and opens a late result.
+// BenchmarkPage5000 times the page by its own clock: until it is first drawn, and from a sort or a search until that is.
 func BenchmarkPage5000(b *testing.B) {
-	browser := startChromium(b)
-	for name, s := range map[string]*sample{"seeds": sweepRun(b, 5000, 96), "tests with logs and plots": detailedRun(b, 5000)} {
-		b.Run(name, func(b *testing.B) { timePage(b, open(b, browser, s.write().dir, 1440, 1000)) })
+	seeds, tests := sweepRun(b, 5000, 96).write().dir, detailedRun(b, 5000).write().dir
+	for name, start := range map[string]func(testing.TB) *browser{"chromium": startChromium, "firefox": startFirefox} {
+		b.Run(name, func(b *testing.B) {
+			browser := start(b)
+			b.Run("seeds", func(b *testing.B) {
+				timePage(b, open(b, browser, onDisk, seeds, "", wide), "sort", "sort=match+length+(s)", "#list .value")
+			})
+			b.Run("tests with logs and plots", func(b *testing.B) {
+				timePage(b, open(b, browser, onDisk, tests, "", wide), "search", "q=three_peers&status=passed&test=4998", "h1 .glyph.passed")
+			})
+		})
 	}
 }
 
-func timePage(b *testing.B, p tab) {
-	var using time.Duration
+// timePage loads the page, and then goes to the hash, after which the page must have what the selector finds.
+func timePage(b *testing.B, p tab, action, hash, selector string) {
+	const drawn = `new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))`
+	var opening, acting float64
+	add := func(sum *float64, expression string) {
+		ms, err := strconv.ParseFloat(p.get(expression), 64)
+		must(b, err)
+		*sum += ms
+	}
 	for b.Loop() {
 		p.visit("")
+		add(&opening, "await "+drawn)
 		p.expectText("#statuses .all", "5,000")
-		loaded := time.Now()
-		p.get(`location.hash = "q=three_peers&status=passed&test=4998"`)
-		p.expectCount("h1 .glyph.passed", 1)
-		using += time.Since(loaded)
+		add(&acting, fmt.Sprintf(`-performance.now() + await new Promise(done => (addEventListener("hashchange", () => done(%s)), location.hash = %q))`, drawn, hash))
+		p.expect(fmt.Sprintf("$(%q) !== null", selector), true)
 	}
-	b.ReportMetric(using.Seconds()*1000/float64(b.N), "search-ms/op")
+	b.ReportMetric(opening/float64(b.N), "open-ms/op")
+	b.ReportMetric(acting/float64(b.N), action+"-ms/op")
 }

@@ -24,9 +24,12 @@ type object = map[string]any
 
 // A browser speaks WebDriver BiDi, which is all that Chromium and Firefox have in common.
 type browser struct {
-	name   string
-	socket *websocket.Conn
-	id     int
+	// downloads is where it saves files.
+	name, downloads string
+	socket          *websocket.Conn
+	id              int
+	// context is its tab.
+	context string
 	// events are those that came while a command ran.
 	events []message
 }
@@ -73,8 +76,9 @@ func launch(t testing.TB, listening, program string, args ...string) string {
 
 func startChromium(t testing.TB) *browser {
 	port := launch(t, `started successfully on port (\d+)`, "chromedriver", "--port=0", "--allowed-origins=*")
-	request, err := json.Marshal(object{"capabilities": object{"alwaysMatch": object{"webSocketUrl": true, "goog:chromeOptions": object{"args": []string{
-		"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-component-update", "--remote-debugging-pipe", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+	downloads := t.TempDir()
+	request, err := json.Marshal(object{"capabilities": object{"alwaysMatch": object{"webSocketUrl": true, "goog:chromeOptions": object{"prefs": object{"download.default_directory": downloads}, "args": []string{
+		"--headless", "--no-sandbox", "--disable-gpu", "--disable-smooth-scrolling", "--disable-dev-shm-usage", "--disable-component-update", "--remote-debugging-pipe", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 	}}}}})
 	must(t, err)
 	response, err := http.Post("http://127.0.0.1:"+port+"/session", "application/json", bytes.NewReader(request))
@@ -90,24 +94,34 @@ func startChromium(t testing.TB) *browser {
 	if session.Value.Message != "" {
 		t.Fatal(session.Value.Message)
 	}
-	return connect(t, "chromium", session.Value.Capabilities.WebSocketURL)
+	return connect(t, "chromium", downloads, session.Value.Capabilities.WebSocketURL)
 }
 
 func startFirefox(t testing.TB) *browser {
-	profile := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(profile, "user.js"), []byte(`user_pref("network.dns.disabled", true);`), 0o644))
+	profile, downloads := t.TempDir(), t.TempDir()
+	var prefs []byte
+	for name, value := range (object{
+		"network.dns.disabled": true, "general.smoothScroll": false, "fission.autostart": false, "dom.ipc.processPrelaunch.enabled": false,
+		"browser.download.dir": downloads, "browser.download.folderList": 2, "browser.download.alwaysOpenPanel": false,
+	}) {
+		prefs = fmt.Appendf(prefs, "user_pref(%q, %#v);\n", name, value)
+	}
+	must(t, os.WriteFile(filepath.Join(profile, "user.js"), prefs, 0o644))
 	address := launch(t, `listening on (ws://\S+)`, "firefox-esr", "--headless", "--profile", profile, "--remote-debugging-port=0", "--remote-allow-origins="+origin)
-	return connect(t, "firefox", address+"/session")
+	return connect(t, "firefox", downloads, address+"/session")
 }
 
-func connect(t testing.TB, name, address string) *browser {
+func connect(t testing.TB, name, downloads, address string) *browser {
 	socket, err := websocket.Dial(address, "", origin)
 	must(t, err)
-	b := &browser{name: name, socket: socket}
+	b := &browser{name: name, downloads: downloads, socket: socket}
 	if name == "firefox" { // chromedriver has made its session
 		must(t, b.call("session.new", object{"capabilities": object{}}, new(object)))
 	}
 	must(t, b.call("session.subscribe", object{"events": []string{"log.entryAdded", "network.beforeRequestSent"}}, new(object)))
+	var created struct{ Context string }
+	must(t, b.call("browsingContext.create", object{"type": "tab"}, &created))
+	b.context = created.Context
 	return b
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,16 +15,23 @@ import (
 	"time"
 )
 
-var screenshots = flag.String("screenshots", "", "save pictures of the report's page in this folder")
+var (
+	screenshots = flag.String("screenshots", "", "save pictures of the report's page in this folder")
+	patience    = flag.Duration("patience", time.Minute, "wait so long for the page to do as a test expects")
+)
 
 // WebDriver's codes for keys that type nothing.
 const (
-	keyTab   = "\ue004"
-	keyEnter = "\ue007"
-	keyUp    = "\ue013"
-	keyRight = "\ue014"
-	keyDown  = "\ue015"
-	keyHome  = "\ue011"
+	keyTab      = "\ue004"
+	keyEnter    = "\ue007"
+	keyUp       = "\ue013"
+	keyRight    = "\ue014"
+	keyDown     = "\ue015"
+	keyHome     = "\ue011"
+	keyLeft     = "\ue012"
+	keyPageDown = "\ue00f"
+	keyShift    = "\ue008"
+	keyControl  = "\ue009"
 )
 
 // tab is a report open in the browser. A console message, an exception or a
@@ -30,20 +39,35 @@ const (
 type tab struct {
 	testing.TB
 	*browser
-	context, page string
+	// dir is the report's folder.
+	page, dir string
 }
 
-func open(t testing.TB, b *browser, dir string, width, height int) tab {
-	folder := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/"}).String()
-	return openURL(t, b, folder, width, height)
+// A site gives the address of a report's folder.
+type site func(t testing.TB, dir string) string
+
+func onDisk(_ testing.TB, dir string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/"}).String()
 }
 
-func openURL(t testing.TB, b *browser, folder string, width, height int) tab {
-	var created struct{ Context string }
-	must(t, b.call("browsingContext.create", object{"type": "tab"}, &created))
-	p := tab{t, b, created.Context, folder + "index.html"}
+func served(t testing.TB, dir string) string {
+	files := http.FileServer(http.Dir(dir))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Path = strings.TrimSuffix(r.URL.Path, "index.html") // or it would redirect
+		files.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/"
+}
+
+// open takes the browser to the page's address with the hash, at that width.
+func open(t testing.TB, b *browser, at site, dir, hash string, width int) tab {
+	folder := at(t, dir)
+	p := tab{t, b, folder + "index.html", dir}
 	t.Cleanup(func() {
-		p.do("browsingContext.close", object{})
+		// The next test has the same tab, since a new one costs more than most tests do.
+		_, _ = p.evaluate("(Storage.prototype.setItem = () => {}, localStorage.clear(), sessionStorage.clear())")
+		p.do("browsingContext.navigate", object{"url": "about:blank", "wait": "complete"})
 		requests := 0
 		for _, event := range b.events {
 			var e struct {
@@ -59,15 +83,12 @@ func openURL(t testing.TB, b *browser, folder string, width, height int) tab {
 				t.Errorf("%s: %s%s", event.Method, e.Text, e.Request.URL)
 			}
 		}
-		if requests == 0 {
+		if b.events = nil; requests == 0 {
 			t.Error("the browser told of no request, so it would not tell of a wrong one")
 		}
 	})
-	if *screenshots == "" {
-		height = 800 // a tall window is slow to draw in software
-	}
-	p.do("browsingContext.setViewport", object{"viewport": object{"width": width, "height": height}})
-	p.visit("")
+	p.do("browsingContext.setViewport", object{"viewport": object{"width": width, "height": 800}})
+	p.do("browsingContext.navigate", object{"url": p.page + hash, "wait": "complete"})
 	return p
 }
 
@@ -84,14 +105,18 @@ func (p tab) visit(hash string) {
 	p.do("browsingContext.navigate", object{"url": p.page + hash, "wait": "complete"})
 }
 
+func (p tab) back() { p.Helper(); p.do("browsingContext.traverseHistory", object{"delta": -1}) }
+
+func (p tab) reload() { p.Helper(); p.do("browsingContext.reload", object{"wait": "complete"}) }
+
 // evaluate gives a JavaScript expression as a string. In it, $ and $$ are as in a browser's console.
 func (p tab) evaluate(expression string) (string, error) {
 	var r struct {
 		Result           struct{ Value string }
 		ExceptionDetails *struct{ Text string }
 	}
-	err := p.call("script.evaluate", object{"target": object{"context": p.context}, "awaitPromise": false,
-		"expression": "(($, $$) => String(" + expression + "))(s => document.querySelector(s), s => [...document.querySelectorAll(s)])"}, &r)
+	err := p.call("script.evaluate", object{"target": object{"context": p.context}, "awaitPromise": true,
+		"expression": "(async ($, $$) => String(" + expression + "))(s => document.querySelector(s), s => [...document.querySelectorAll(s)])"}, &r)
 	if r.ExceptionDetails != nil {
 		err = errors.New(r.ExceptionDetails.Text)
 	}
@@ -105,11 +130,18 @@ func (p tab) get(expression string) string {
 	return text
 }
 
-func (p tab) keys(text string) {
+// keys types a text, with any other keys held down.
+func (p tab) keys(text string, held ...string) {
 	p.Helper()
 	var actions []object
+	for _, key := range held {
+		actions = append(actions, object{"type": "keyDown", "value": key})
+	}
 	for _, key := range text {
 		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+	}
+	for _, key := range held {
+		actions = append(actions, object{"type": "keyUp", "value": key})
 	}
 	p.do("input.performActions", object{"actions": []object{{"type": "key", "id": "keys", "actions": actions}}})
 }
@@ -142,8 +174,7 @@ func (p tab) tap(selector string)   { p.Helper(); p.point("touch", p.moveTo(sele
 
 func (p tab) hover(selector string, share float64) {
 	p.Helper()
-	to := p.moveTo(selector, share)
-	p.point("mouse", object{"type": "pause", "duration": 100}, to) // a scroll hides the tooltip
+	p.point("mouse", p.moveTo(selector, share))
 }
 
 // drag moves the mouse across an element, between two shares of its width.
@@ -155,14 +186,62 @@ func (p tab) drag(selector string, from, to float64) {
 // expect waits until the JavaScript expression, as a string, is want.
 func (p tab) expect(expression string, want any) {
 	p.Helper()
+	p.until(expression, fmt.Sprint(want), func() (string, error) { return p.evaluate(expression) })
+}
+
+// until asks again and again, for long enough that no load on the machine fails it.
+func (p tab) until(what, want string, ask func() (string, error)) {
+	p.Helper()
 	var got string
 	var err error
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if got, err = p.evaluate(expression); err == nil && got == fmt.Sprint(want) {
+	for deadline := time.Now().Add(*patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if got, err = ask(); err == nil && got == want {
 			return
 		}
 	}
-	p.Fatalf("%s is %q (error %v), want %q", expression, got, err, fmt.Sprint(want))
+	p.Fatalf("%s is %q (error %v), want %q", what, got, err, want)
+}
+
+// expectTexts compares the texts of all that a selector finds, with a bar between each two.
+func (p tab) expectTexts(selector, want string) {
+	p.Helper()
+	p.expect(fmt.Sprintf(`$$(%q).map(e => e.textContent).join("|")`, selector), want)
+}
+
+// expectInSight requires that both the top and the bottom of an element can be seen, with nothing over them.
+func (p tab) expectInSight(element string) {
+	p.Helper()
+	p.expect(`(e => (r => [r.top + 2, r.bottom - 2].every(y => e.contains(document.elementFromPoint(r.left + r.width / 2, y))))(e.getBoundingClientRect()))(`+element+`)`, true)
+}
+
+// expectTip requires a tooltip that can be seen.
+func (p tab) expectTip(part string) { p.Helper(); p.expectText("#tip:not([hidden])", part) }
+
+// download follows a link, and requires that the browser saves that file of the report.
+func (p tab) download(selector, file string) {
+	p.Helper()
+	saved := filepath.Join(p.downloads, filepath.Base(file))
+	p.click(selector)
+	p.until(saved, read(p, p.dir, file), func() (string, error) {
+		data, err := os.ReadFile(saved)
+		return string(data), err
+	})
+	must(p, os.Remove(saved))
+}
+
+// copied presses a Copy button, and gives what a paste then brings.
+func (p tab) copied(button string) string {
+	p.Helper()
+	want := p.get(fmt.Sprintf("$(%q).previousSibling.textContent", button))
+	p.click(button)
+	p.get(`document.body.prepend(Object.assign(document.createElement("textarea"), {style: "position: fixed"}))`)
+	p.until("the clipboard", want, func() (string, error) {
+		p.get(`($("textarea").focus(), $("textarea").select())`)
+		p.keys("v", keyControl)
+		return p.evaluate(`$("textarea").value`)
+	})
+	p.get(`$("textarea").remove()`)
+	return want
 }
 
 func (p tab) expectCount(selector string, want int) {
@@ -181,7 +260,6 @@ func (p tab) look(name string) {
 	p.expect(`$$("img:not([loading])").every(i => i.naturalWidth > 0)`, true)
 	p.expect(`[document.documentElement, $("main")].every(e => e.scrollWidth <= e.clientWidth)`, true)
 	if *screenshots != "" {
-		time.Sleep(300 * time.Millisecond)
 		var shot struct{ Data []byte }
 		must(p, p.call("browsingContext.captureScreenshot", object{"context": p.context}, &shot))
 		must(p, os.WriteFile(filepath.Join(*screenshots, p.name+"-"+name+".png"), shot.Data, 0o644))

@@ -9,7 +9,7 @@ import (
 )
 
 // experimentRun has each kind of picture, under three values of a parameter. shift moves the lag under the first.
-func experimentRun(t *testing.T, shift float64) *sample {
+func experimentRun(t testing.TB, shift float64) *sample {
 	s, random := newSample(t), rand.New(rand.NewPCG(uint64(shift), 2))
 	delays := []string{"10ms", "50ms", "<b>&"}
 	s.report.Run.Selection = result.Selection{Sweep: true, Params: []result.Param{{Name: "delay", Values: delays}}}
@@ -31,17 +31,17 @@ func experimentRun(t *testing.T, shift float64) *sample {
 	return s
 }
 
-func experimentPage(p tab, name string) {
-	p.visit("#test=summary")
+func experimentPage(p tab) {
 	p.expectText("h1", "120 passed, 0 failed, 0 skipped; 1 bound failed")
 	p.expectText(".finding.bad", "study [delay=10ms]")
-	p.expectText(".tile", "moved beyond chance1 of 30 figures")
+	p.expectText(".verdict", "1 of 30 figures moved beyond chance")
 	p.expectCount(".moved .card", 1)
 	p.expectText(".printed", "study [delay=10ms, seed 1]: </pre>hello")
-	p.expectCount(".chart img", 9)
-	p.expect(`$$(".chart img").every(i => (i.loading = "eager", i.naturalWidth > 700))`, true)
-	p.click(".trend summary")
+	p.expectCount(".trend .panel", 2)
+	p.expectCount(".trend .before circle", 6)
+	p.expectCount(".heatmap figure", 6)
+	p.expectText(".trend:last-of-type", "Every seed passed")
+	p.click(".trend:last-of-type summary")
 	p.expectText(".trend table", "delay=<b>&40100%91.2% to 100%100%")
-	p.get(`$("main").scrollTop = 0`)
-	p.look(name)
+	p.look("experiment")
 }

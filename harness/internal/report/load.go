@@ -231,6 +231,7 @@ func validateTest(t *result.Test) error {
 			paths = append(paths, p.Path)
 		}
 	}
+	paths = append(paths, cmp.Or(t.Shrunk, new(result.Shrunk)).Path)
 	paths = slices.DeleteFunc(paths, func(p string) bool { return p == "" })
 	for _, p := range append(paths, artifactPaths(t)...) {
 		if !isArtifactPath(p) {

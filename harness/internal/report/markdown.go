@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"html"
 	"net/url"
 	"path"
 	"regexp"
@@ -51,7 +52,9 @@ func writeMarkdown(out *bufio.Writer, d *document) error {
 	}
 	m.pictures()
 	m.section("Failures", d.failuresToShow(), m.failure)
-	if d.Sweep == nil {
+	if d.Sweep != nil {
+		m.seedsByValue(d.Sweep.Metrics)
+	} else {
 		m.table(m.resultTable())
 		var told []*result.Test
 		for i := range d.Tests {
@@ -92,6 +95,36 @@ func (m markdown) failedBounds() {
 	for _, t := range broken[:min(len(broken), maxSweepCauses)] {
 		m.printf("\n### %s\n", inline(titleOf(t, false)))
 		m.failure(t)
+	}
+}
+
+// seedsByValue folds away, for each histogram, the seeds of its bars. A link lists them all on the page.
+func (m markdown) seedsByValue(metrics []analysis.MetricStats) {
+	start := m.Len()
+	for i, s := range metrics {
+		if i == 0 {
+			m.printf("\n## Seeds by value\n")
+		}
+		if m.Len()-start > maxMarkdownTable || m.Len() > maxMarkdownBytes {
+			m.printf("\n%s can be read in %s.\n", result.Count(len(metrics)-i, "more metric"), pageFile)
+			return
+		}
+		title := result.OneLine(result.Clip(s.Label(), result.MaxBrief) + " · " + result.Clip(s.Title(), result.MaxBrief))
+		m.printf("\n<details><summary>%s</summary>\n\n| values | count | seeds |\n|---|--:|---|\n", strings.ReplaceAll(html.EscapeString(title), "@", "@&#8203;"))
+		show := analysis.Apart(s.Min, s.Min+s.Bins.Width)
+		row := func(label string, b analysis.Bar, count string) {
+			if label += show(b.Min); b.Max > b.Min {
+				label += " to " + show(b.Max)
+			}
+			address := url.Values{"spread": {fmt.Sprint(i)}, "from": {fmt.Sprint(b.Min)}, "to": {fmt.Sprint(b.Max)}}
+			m.printf("| [%s](%s#%s) | %s | %s |\n", label, pageFile, address.Encode(), count, seedsText(b.Seeds, b.Count))
+		}
+		row("least: ", analysis.Bar{Min: s.Min, Max: s.Min, Seeds: []uint64{s.MinSeed}}, "")
+		for _, b := range s.Bars {
+			row("", b, fmt.Sprint(b.Count))
+		}
+		row("most: ", analysis.Bar{Min: s.Max, Max: s.Max, Seeds: []uint64{s.MaxSeed}}, "")
+		m.printf("\n</details>\n")
 	}
 }
 

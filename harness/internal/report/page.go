@@ -17,6 +17,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -58,9 +59,33 @@ type row struct {
 	Error   string         `json:"error,omitempty"`
 	Cause   string         `json:"cause,omitempty"`
 	Kinds   []string       `json:"kinds,omitempty"`
+	// Values has its metrics, by the place of each among the sweep's columns.
+	Values map[int]float64 `json:"values,omitempty"`
 }
 
-func rowOf(t *result.Test) row {
+// A column is a metric by which the page's list can be sorted.
+type column struct {
+	Name string `json:"name"`
+	Unit string `json:"unit,omitempty"`
+}
+
+// pageHead is what the page's summary shows.
+type pageHead struct {
+	*Report
+	Goldens [][]string    `json:"goldens,omitempty"`
+	Review  []goldenGroup `json:"review,omitempty"`
+	// Folder is for the accept command of a page that is served, and so cannot see where it lies.
+	Folder  string   `json:"folder,omitempty"`
+	Columns []column `json:"columns,omitempty"`
+	// Ticks has the values of each parameter, and Layouts the heatmaps by their pictures.
+	Ticks   map[string][]chart.Tick `json:"ticks"`
+	Layouts map[string]chart.Layout `json:"layouts"`
+	Omitted map[string]int          `json:"omitted"`
+
+	places map[column]int
+}
+
+func (p *pageHead) rowOf(t *result.Test) row {
 	r := row{
 		ID:    fmt.Sprintf("t%012x", xxhash.Sum64(fmt.Appendf(nil, "%q %q %d%s", t.File, t.Name, t.Seed, t.Params))>>16),
 		Index: t.Index, Params: t.Params, Name: result.Clip(t.Name, maxTitle), File: t.File, Line: t.Line, Seed: strconv.FormatUint(t.Seed, 10),
@@ -72,16 +97,24 @@ func rowOf(t *result.Test) row {
 			r.Kinds = append(r.Kinds, string(f.Kind))
 		}
 	}
+	r.Values = map[int]float64{}
+	for name, m := range t.Metrics {
+		if place, ok := p.places[column{name, m.Unit}]; ok && t.Status != result.Skipped {
+			r.Values[place] = m.Value
+		}
+	}
 	return r
 }
 
 func writePage(out *bufio.Writer, d *document) error {
-	head, err := d.pageHead()
+	page := d.pageHead()
+	head, err := json.Marshal(page)
 	if err != nil {
 		return err
 	}
-	style := joinFiles("base.css", "views.css")
-	script := joinFiles("dom.js", "clock.js", "plots.js", "logs.js", "frames.js", "steps.js", "review.js", "result.js", "experiment.js", "summary.js", "app.js") + "start();\n"
+	style := joinFiles("base.css", "views.css", "charts.css")
+	script := joinFiles("dom.js", "figures.js", "memory.js", "axes.js", "clock.js", "plots.js", "logs.js", "frames.js", "steps.js", "review.js", "result.js",
+		"histogram.js", "trends.js", "experiment.js", "baseline.js", "hunt.js", "usage.js", "summary.js", "list.js", "app.js") + "start();\n"
 	hash := sha256.Sum256([]byte(script))
 	var lineErr error
 	lines := func(encode func(*result.Test) ([]byte, error)) iter.Seq[string] {
@@ -99,14 +132,14 @@ func writePage(out *bufio.Writer, d *document) error {
 		Rows, Results                          iter.Seq[string]
 	}{
 		d.Summary.String(), style, script, base64.StdEncoding.EncodeToString(hash[:]), string(head),
-		lines(func(t *result.Test) ([]byte, error) { return json.Marshal(rowOf(t)) }), lines(d.boundedEncoder()),
+		lines(func(t *result.Test) ([]byte, error) { return json.Marshal(page.rowOf(t)) }), lines(d.boundedEncoder()),
 	})
 	return cmp.Or(err, lineErr)
 }
 
-// pageHead is what the page's summary shows.
-func (d *document) pageHead() ([]byte, error) {
+func (d *document) pageHead() *pageHead {
 	head, omitted := d.head(), map[string]int{}
+	page := &pageHead{Report: head, Omitted: omitted, Ticks: map[string][]chart.Tick{}, Layouts: map[string]chart.Layout{}, places: map[column]int{}}
 	head.Run.UnusedGoldens, head.Run.PrunedGoldens = nil, nil // the table of goldens has them
 	if d.Sweep != nil {
 		s := *d.Sweep
@@ -114,6 +147,12 @@ func (d *document) pageHead() ([]byte, error) {
 		s.Allowed = fitList(s.Allowed, "allowed_findings", omitted)
 		s.Metrics = fitList(s.Metrics, "metrics", omitted)
 		head.Sweep = &s
+		for _, m := range s.Metrics {
+			c := column{m.Name, m.Unit}
+			if _, listed := page.places[c]; !listed {
+				page.places[c], page.Columns = len(page.Columns), append(page.Columns, c)
+			}
+		}
 	}
 	if d.Baseline != nil {
 		c := *d.Baseline
@@ -125,21 +164,32 @@ func (d *document) pageHead() ([]byte, error) {
 		c.Shares = fitList(c.Shares, "shares_moved", omitted)
 		head.Baseline = &c
 	}
+	if d.Hunt != nil {
+		h := *d.Hunt
+		h.Causes, h.Tests = fitList(h.Causes, "hunt_causes", omitted), fitList(h.Tests, "hunted_tests", omitted)
+		head.Hunt = &h
+	}
+	if d.Coverage != nil {
+		c := *d.Coverage
+		c.Packages = fitList(c.Packages, "packages", omitted)
+		head.Coverage = &c
+	}
 	e := &head.Experiment
 	e.Bounds, e.Trends, e.Heatmaps = fitList(e.Bounds, "bounds", omitted), fitList(e.Trends, "trends", omitted), fitList(e.Heatmaps, "heatmaps", omitted)
 	e.Tallies, e.Tables = fitList(e.Tallies, "tallies", omitted), fitList(e.Tables, "tables", omitted)
-	goldens, review, folder := fitList(d.goldenTable().rows, "goldens", omitted), fitList(d.goldenGroups(), "golden_groups", omitted), ""
-	if len(review) > 0 {
-		folder = filepath.ToSlash(filepath.Clean(d.dir))
+	for _, p := range d.Run.Selection.Params {
+		if len(p.Values) > 1 {
+			page.Ticks[p.Name] = ticksOf(p.Values)
+		}
 	}
-	return json.Marshal(struct {
-		*Report
-		Goldens [][]string    `json:"goldens,omitempty"`
-		Review  []goldenGroup `json:"review,omitempty"`
-		// Folder is for the accept command of a page that is served, and so cannot see where it lies.
-		Folder  string         `json:"folder,omitempty"`
-		Omitted map[string]int `json:"omitted"`
-	}{head, goldens, review, folder, omitted})
+	for picture, heatmap := range d.heatmaps {
+		page.Layouts[picture] = heatmap().Layout()
+	}
+	page.Goldens, page.Review = fitList(d.goldenTable().rows, "goldens", omitted), fitList(d.goldenGroups(), "golden_groups", omitted)
+	if len(page.Review) > 0 {
+		page.Folder = filepath.ToSlash(filepath.Clean(d.dir))
+	}
+	return page
 }
 
 // boundedEncoder gives each result in the fullest form for which there is room.

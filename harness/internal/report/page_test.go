@@ -1,40 +1,83 @@
 package report_test
 
-import "testing"
+import (
+	"sync"
+	"testing"
+)
 
-func TestPageInChromium(t *testing.T) { testPage(t, startChromium(t)) }
-
-func TestPageInFirefox(t *testing.T) {
-	if testing.Short() {
-		t.Skip("`make stress` runs it")
-	}
-	testPage(t, startFirefox(t))
+// A pageCase is something that a reader does with a report.
+type pageCase struct {
+	name  string
+	dir   func() string
+	hash  string
+	width int
+	test  func(tab)
 }
 
-func testPage(t *testing.T, browser *browser) {
-	run := redRun(t)
-	run.report.Run.UnusedGoldens = []string{"golden/three_peers/old.png"}
-	red := run.write().dir
-	t.Run("failed frame", func(t *testing.T) { failedFrame(open(t, browser, red, 1440, 1100)) })
-	t.Run("desync", func(t *testing.T) { desyncAndClock(open(t, browser, red, 1440, 1900)) })
-	t.Run("hostile text", func(t *testing.T) { hostileText(open(t, browser, hostileRun(t).dir, 1100, 1600)) })
-	if testing.Short() {
-		return // each view costs over a second of CPU, so `make stress` has the rest
+const wide, phone = 1200, 390
+
+// TestPage goes through each case in both browsers: from disk in one, and from a server in the other.
+func TestPage(t *testing.T) {
+	once := func(run func(testing.TB) *sample) func() string {
+		return sync.OnceValue(func() string { return run(t).dir })
 	}
-	t.Run("filters", func(t *testing.T) { filters(open(t, browser, red, 1440, 1000)) })
-	t.Run("narrow", func(t *testing.T) { narrow(open(t, browser, red, 390, 2200)) })
-	stepped := steppedRun(t).dir
-	for name, test := range map[string]func(tab){
-		"steps": stepView, "plots": plotsOfADeadPeer, "log": longLog, "links": linksAndHistory, "keyboard": byKeyboard, "review": review, "metric": metricNearItsBound,
-	} {
-		t.Run(name, func(t *testing.T) { test(open(t, browser, stepped, 1440, 1300)) })
+	red := once(func(t testing.TB) *sample {
+		s := redRun(t)
+		s.report.Run.UnusedGoldens = []string{"golden/three_peers/old.png"}
+		return s.write()
+	})
+	stepped, scores, study, hunt := once(steppedRun), once(scoredRun), once(studyRun), once(huntRun)
+	treadlab := sync.OnceValues(func() (string, error) { return buildTreadlab(t.TempDir()) })
+	// These depend on where the page lies: they go back, store, copy or download. So each browser has them in both ways.
+	placed := []pageCase{
+		{"from a figure to its seed", scores, "", wide, figureToSeed},
+		{"back and reload", stepped, "#test=0", wide, backAndReload},
+		{"accept", func() string { return reviewRun(t).dir }, "", wide, func(p tab) { acceptTicked(p, treadlab) }},
 	}
-	t.Run("served", func(t *testing.T) { served(t, browser, stepped) })
-	t.Run("phone", func(t *testing.T) { onAPhone(open(t, browser, stepped, 390, 1500)) })
-	experiment := experimentRun(t, 2).against(experimentRun(t, 0)).write().dir
-	t.Run("experiment", func(t *testing.T) { experimentPage(open(t, browser, experiment, 1440, 3000), "experiment") })
-	t.Run("experiment on a phone", func(t *testing.T) { experimentPage(open(t, browser, experiment, 390, 3000), "experiment-narrow") })
-	t.Run("sweep of 5000", func(t *testing.T) { largeSweep(t, browser) })
+	const quick = 3 // each case costs about a second of CPU, so `make stress` has the rest
+	all := append([]pageCase{
+		{"hostile text", once(hostileRun), "", wide, hostileText},
+		{"hunt", hunt, "", wide, huntPage},
+		{"three parameters", study, "", phone, threeParameters},
+		{"a sweep on a phone", scores, "", phone, sweepOnAPhone},
+		{"steps hold still", stepped, "#test=0", wide, stepsHoldStill},
+		{"keyboard", stepped, "#test=0", wide, byKeyboard},
+		{"taps", stepped, "#test=0", phone, tapsOnAPhone},
+		{"failed frame", red, "", wide, failedFrame},
+		{"desync", red, "", wide, desyncAndClock},
+		{"filters", red, "", wide, filters},
+		{"narrow", red, "", phone, narrow},
+		{"steps", stepped, "#test=0", wide, stepView},
+		{"log", stepped, "#test=0", wide, longLog},
+		{"links", stepped, "", wide, linksAndHistory},
+		{"frames on a phone", stepped, "#test=3", phone, framesOnAPhone},
+		{"experiment", once(func(t testing.TB) *sample { return experimentRun(t, 2).against(experimentRun(t, 0)).write() }), "", wide, experimentPage},
+		{"sweep of 5000", once(func(t testing.TB) *sample { return sweepRun(t, 5000, 96).against(sweepRun(t, 90, 80)).write() }), "", wide, largeSweep},
+	}, placed...)
+	run := func(t *testing.T, b *browser, where string, at site, cases []pageCase) {
+		for _, c := range cases {
+			t.Run(where+"/"+c.name, func(t *testing.T) { c.test(open(t, b, at, c.dir(), c.hash, c.width)) })
+		}
+	}
+	t.Run("chromium", func(t *testing.T) {
+		t.Parallel()
+		b := startChromium(t)
+		if testing.Short() {
+			run(t, b, "disk", onDisk, all[:quick])
+			return
+		}
+		run(t, b, "disk", onDisk, all)
+		run(t, b, "served", served, placed)
+	})
+	t.Run("firefox", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("`make stress` runs it")
+		}
+		t.Parallel()
+		b := startFirefox(t)
+		run(t, b, "disk", onDisk, placed)
+		run(t, b, "served", served, all)
+	})
 }
 
 func failedFrame(p tab) {
@@ -47,7 +90,7 @@ func failedFrame(p tab) {
 	p.look("frame")
 	for view, shown := range map[string]string{"Diff": "diff", "Actual": "actual", "Expected": "expected", "Side by side": "expected,actual"} {
 		p.click(`[data-view="` + view + `"]`)
-		p.expect(`[...document.querySelectorAll(".stage img")].map(i => i.naturalWidth && i.src.match(/-(\w+)\.png$/)[1])`, shown)
+		p.expect(`[...document.querySelectorAll(".stage img")].map(i => i.naturalWidth && i.src.match(/-(\w+)\.png/)[1])`, shown)
 	}
 	p.click(`[data-view="Slider"]`)
 	p.look("slider")
@@ -64,7 +107,7 @@ func desyncAndClock(p tab) {
 	p.expectText(".finding.bad", "tanks[0].armor4035")
 	p.expectCount(".command", 1)
 	p.expectCount(".track", 3)
-	p.expectCount(".plot polyline", 16) // bob's are cut where he was down
+	p.expectCount(".plot polyline", 18) // bob's are cut where he was down, and alice's round trip twice
 	p.expectText(".matrix", "60 ms4% lost")
 	p.expectText(".matrix .bad", "no answer")
 	p.expectText(".controls", "300 lines")
@@ -77,7 +120,7 @@ func desyncAndClock(p tab) {
 	p.drag(".track", 0.7, 0.7)
 	p.expectCount(".entry.picked", 1)
 	p.click(".legend [aria-pressed]")
-	p.expectCount(".plot polyline", 12)
+	p.expectCount(".plot polyline", 14)
 	p.click("#theme")
 	p.look("desync-dark")
 }
@@ -110,7 +153,7 @@ func narrow(p tab) {
 	p.click(".row.failed")
 	p.expect(`document.querySelector("#list").checkVisibility()`, false)
 	p.look("narrow-frame")
-	p.click(".back")
+	p.click(".back a")
 	p.click(".row.failed + .row.failed")
 	p.expectCount(".card.finding", 2)
 	p.look("narrow-desync")
@@ -130,15 +173,13 @@ func hostileText(p tab) {
 	p.look("hostile")
 }
 
-func largeSweep(t *testing.T, browser *browser) {
-	s := sweepRun(t, 5000, 96).against(sweepRun(t, 90, 80))
-	p := open(t, browser, s.write().dir, 1440, 1400)
+func largeSweep(p tab) {
 	p.expectText("main", "desync in tanks")
 	p.expectText("main", "2% 100 of 5,000")
 	// However long the run, the page draws only what is near the reader.
 	p.expect(`document.querySelectorAll("*").length < 2000`, true)
 	p.look("sweep")
-	p.click("main td a")
+	p.click(`[aria-label="Failures by cause"] a`)
 	p.expectText("#statuses .failed", "100")
 	p.expectText(".facts", "seed 50")
 	p.click("#statuses .all")

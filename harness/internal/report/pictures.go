@@ -26,7 +26,7 @@ const (
 // addPictures gives each figure of the Experiment its pictures.
 func (r *Report) addPictures() {
 	e := &r.Experiment
-	r.extras, r.undrawn = nil, 0
+	r.extras, r.undrawn, r.heatmaps = nil, 0, map[string]func() chart.Heatmap{}
 	for _, test := range e.ByTest {
 		for _, t := range test.Trends {
 			r.addPlots(t)
@@ -77,6 +77,9 @@ func (r *Report) addPlots(t *analysis.Trend) {
 
 func plotOf(t *analysis.Trend, against result.Param, lines []analysis.TrendLine) chart.Plot {
 	plot := chart.Plot{Parameter: against.Name, Ticks: ticksOf(against.Values), Rate: t.Metric == ""}
+	for _, p := range t.Points {
+		plot.Span = append(plot.Span, &p.Estimate, p.Before)
+	}
 	most := 0
 	for _, l := range lines {
 		line := chart.Line{Label: result.OneLine(l.Label), Now: make([]*stats.Estimate, len(plot.Ticks)), Before: make([]*stats.Estimate, len(plot.Ticks))}
@@ -124,7 +127,7 @@ func ticksOf(values []string) []chart.Tick {
 func (r *Report) addHeatmaps(all []*analysis.HeatmapStats) {
 	scales := map[string]chart.Scale{}
 	for _, s := range all {
-		s.Picture = r.addPicture(s.Params.Titled("heatmap "+s.Name), func() image.Image {
+		heatmap := func() chart.Heatmap {
 			if _, known := scales[s.Name]; !known {
 				var kin []chart.Panel
 				for _, other := range all {
@@ -134,8 +137,11 @@ func (r *Report) addHeatmaps(all []*analysis.HeatmapStats) {
 				}
 				scales[s.Name] = chart.ScaleOf(kin)
 			}
-			return chart.Heatmap{Heading: chart.Heading{Title: s.Name, Subtitle: s.Title()}, Panels: panelsOf(s), Scale: scales[s.Name]}.Draw()
-		})
+			return chart.Heatmap{Heading: chart.Heading{Title: s.Name, Subtitle: s.Title()}, Panels: panelsOf(s), Scale: scales[s.Name]}
+		}
+		if s.Picture = r.addPicture(s.Params.Titled("heatmap "+s.Name), func() image.Image { return heatmap().Draw() }); s.Picture != "" {
+			r.heatmaps[s.Picture] = heatmap
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/treadlab/treadlab/harness/internal/analysis"
+	"github.com/treadlab/treadlab/harness/internal/report/chart"
 	"github.com/treadlab/treadlab/harness/internal/result"
 )
 
@@ -38,6 +39,8 @@ type Report struct {
 	undrawn int
 	// covered says of each block of code whether it ran. It is nil without --cover.
 	covered map[coverBlock]bool
+	// heatmaps has them by the path of their picture.
+	heatmaps map[string]func() chart.Heatmap
 }
 
 // Experiment adds the report's own files to what the results say together.

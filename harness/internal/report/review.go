@@ -30,6 +30,8 @@ type failedGolden struct {
 	Index int    `json:"index"`
 	// Picture is its difference, or else the frame itself.
 	Picture    string `json:"picture,omitempty"`
+	Width      int    `json:"width,omitempty"`
+	Height     int    `json:"height,omitempty"`
 	Acceptable bool   `json:"acceptable"`
 	Tainted    bool   `json:"tainted,omitempty"`
 }
@@ -54,8 +56,8 @@ func (r *Report) goldenGroups() (groups []goldenGroup) {
 			}
 			g := failedGolden{Name: use.Name() + path.Ext(use.Path), Path: use.Path, Index: t.Index, Acceptable: t.Accept != "" && use.Actual != "" && !use.Tainted, Tainted: use.Tainted}
 			for _, d := range t.FrameDiffs {
-				if d.Golden == use.Path {
-					g.Picture = cmp.Or(g.Picture, d.Diff, d.Actual)
+				if d.Golden == use.Path && g.Picture == "" {
+					g.Picture, g.Width, g.Height = cmp.Or(d.Diff, d.Actual), d.Width, d.Height
 				}
 			}
 			at := slices.IndexFunc(groups, func(g goldenGroup) bool { return g.Change == use.Change })

@@ -97,6 +97,7 @@ func observe(rec *record.Recorder, text string) {
 	lanes[1].Marks = []result.Mark{{Kind: result.InputMark, At: 3, Text: text}, {Kind: "death", At: 9, Text: "destroyed by bob"}}
 	lanes[2].Marks = []result.Mark{{Kind: result.FaultMark, At: 6, Text: "killed"}, {Kind: result.FindingMark, At: 14, Text: "desync"}}
 	lanes[2].Spans = append(lanes[2].Spans, result.Span{Phase: "down", From: 6, To: 8})
+	lanes[1].Spans = append(lanes[1].Spans, result.Span{Phase: "frozen", From: 11, To: 12}, result.Span{Phase: "lobby", From: 16, To: 17})
 	rec.SetLanes(lanes)
 	rec.SetSeries(series)
 	rec.SetLogs(logs)

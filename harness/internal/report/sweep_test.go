@@ -44,6 +44,16 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 	}
 }
 
+func TestOneRunCannotTellThatANoisyFigureMoved(t *testing.T) {
+	before, now := newSample(t), newSample(t)
+	for i, s := range []*sample{before, now} {
+		s.report.Add(result.Test{Name: "t", Status: result.Passed, Metrics: map[string]result.Metric{
+			"cpu": {Value: float64(10 + i), Usage: true, Noisy: true}, "goroutines": {Value: float64(20 + i), Usage: true},
+		}})
+	}
+	contains(t, now.against(before).write().console(), "1 of 2 figures moved", "cpu, noisy  10 → 11  +1 (+10.0%), too few seeds to tell")
+}
+
 func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {
 	few := withMetric("t", result.Passed, 193)
 	many := withMetric("t", result.Passed, 193, 190, 202, 196, 199, 188, 204, 196)

@@ -51,13 +51,18 @@ func shareOf(g analysis.Group) string {
 func failureTable(s *analysis.Sweep) *table {
 	t := &table{title: "Failures by cause", head: []string{"test", "rate", "cause", "seeds"}}
 	for _, g := range s.Failures {
-		seeds := strings.Trim(fmt.Sprint(g.Seeds), "[]")
-		if g.Count > len(g.Seeds) {
-			seeds += " …"
-		}
-		t.add(g.Title(), shareOf(g), result.Clip(g.Cause, 100), seeds)
+		t.add(g.Title(), shareOf(g), result.Clip(g.Cause, 100), seedsText(g.Seeds, g.Count))
 	}
 	return t
+}
+
+// seedsText lists the first of count seeds.
+func seedsText(first []uint64, count int) string {
+	text := strings.Trim(fmt.Sprint(first), "[]")
+	if count > len(first) {
+		text += " …"
+	}
+	return text
 }
 
 func allowedTable(s *analysis.Sweep) *table {
@@ -75,7 +80,9 @@ func metricTable(s *analysis.Sweep, trends []*analysis.Trend) *table {
 		if slices.ContainsFunc(trends, func(t *analysis.Trend) bool { return t.Metric == m.Name && t.Test == m.Test && t.File == m.File }) {
 			continue
 		}
-		t.add(m.Title(), m.Label(), fmt.Sprint(m.Count), analysis.Figure(m.Mean), analysis.Figure(m.Min), analysis.Figure(m.P95), analysis.Figure(m.Max), sparkline(m.Histogram))
+		show := analysis.Apart(m.Min, m.Max)
+		ofSeed := func(v float64, seed uint64) string { return fmt.Sprintf("%s (seed %d)", show(v), seed) }
+		t.add(m.Title(), m.Label(), fmt.Sprint(m.Count), show(m.Mean), ofSeed(m.Min, m.MinSeed), show(m.P95), ofSeed(m.Max, m.MaxSeed), sparkline(m.Histogram))
 	}
 	return t
 }
@@ -202,16 +209,22 @@ func changeTable(c *analysis.Comparison, title string, beyond bool) *table {
 			t.add(row[:len(t.head)]...)
 		}
 	}
-	arrow := func(was, now float64) string { return analysis.Figure(was) + " → " + analysis.Figure(now) }
+	arrow := func(was, now float64) string {
+		show := analysis.Apart(was, now)
+		return show(was) + " → " + show(now)
+	}
 	for _, m := range c.Metrics {
 		was, now, relative := m.Before, m.After, ""
-		if was.Mean != 0 {
-			relative = fmt.Sprintf(" (%+.1f%%)", 100*m.Delta/math.Abs(was.Mean)*(1+1e-12))
+		if percent := 100 * m.Delta / math.Abs(was.Mean) * (1 + 1e-12); was.Mean != 0 && math.Abs(percent) < 0.1 {
+			relative = fmt.Sprintf(" (%+.1g%%)", percent)
+		} else if was.Mean != 0 {
+			relative = fmt.Sprintf(" (%+.1f%%)", percent)
 		}
 		add(m.Shift, now.Title(), now.Label(), arrow(was.Mean, now.Mean), shiftText(m.Shift, analysis.Figure, relative), arrow(was.Min, now.Min), arrow(was.P95, now.P95), arrow(was.Max, now.Max))
 	}
 	for _, s := range c.Shares {
-		add(s.Shift, s.Title(), s.Name+": "+s.Label, analysis.ShareText(s.Before)+" → "+analysis.ShareText(s.After), shiftText(s.Shift, func(v float64) string { return strings.TrimSuffix(analysis.ShareText(v), "%") }, " points"), "", "", "")
+		show := analysis.SharesApart(s.Before, s.After)
+		add(s.Shift, s.Title(), s.Name+": "+s.Label, show(s.Before)+" → "+show(s.After), shiftText(s.Shift, func(v float64) string { return strings.TrimSuffix(analysis.ShareText(v), "%") }, " points"), "", "", "")
 	}
 	return t
 }
@@ -232,7 +245,12 @@ func tallyTable(tallies []*analysis.TallyStats) *table {
 	t := &table{title: "Tallies", head: []string{"test", "tally", "label", "count", "share", "95% interval"}}
 	for _, s := range tallies {
 		for _, l := range s.Labels {
-			t.add(s.Title(), s.Name, l.Label, fmt.Sprint(l.Count), analysis.ShareText(l.Share.Value), analysis.IntervalText(l.Share, analysis.ShareText))
+			share := analysis.ShareText(l.Share.Value)
+			if l.Before != nil {
+				show := analysis.SharesApart(l.Before.Value, l.Share.Value)
+				share = show(l.Share.Value) + " (was " + show(l.Before.Value) + ")"
+			}
+			t.add(s.Title(), s.Name, l.Label, fmt.Sprint(l.Count), share, analysis.IntervalText(l.Share, analysis.ShareText))
 		}
 		t.add(s.Title(), s.Name, "(all)", fmt.Sprint(s.Outcomes), "", s.Verdict)
 		if s.Unseen != "" {
@@ -245,10 +263,12 @@ func tallyTable(tallies []*analysis.TallyStats) *table {
 func trendTable(trends []*analysis.Trend) *table {
 	t := &table{title: "Against the parameters", head: []string{"test", "figure", "parameters", "count", "mean", "95% interval", "p95"}}
 	for _, trend := range trends {
+		byValue := func(a, b analysis.TrendPoint) int { return cmp.Compare(a.Value, b.Value) }
 		for _, p := range trend.Points {
 			show, p95 := analysis.ShareText, ""
 			if p.P95 != nil {
-				show, p95 = analysis.Figure, analysis.Figure(*p.P95)
+				show = analysis.Apart(slices.MinFunc(trend.Points, byValue).Value, slices.MaxFunc(trend.Points, byValue).Value)
+				p95 = show(*p.P95)
 			}
 			t.add(trend.Test, trend.Label(), p.Params.String(), fmt.Sprint(p.Count), show(p.Value), analysis.IntervalText(p.Estimate, show), p95)
 		}

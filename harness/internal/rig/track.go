@@ -66,7 +66,8 @@ func (p *Peer) sample(now time.Duration) {
 	lost := func(d netsim.Drops) uint64 { return d.Loss + d.Queue + d.MTU + d.Partition + d.Filter }
 	s := sample{at: now, in: stats.Down.Bytes, out: stats.Up.Bytes,
 		carried: stats.Up.Packets + stats.Down.Packets, lostOnIt: lost(stats.Up.Dropped) + lost(stats.Down.Dropped)}
-	if !p.Down() && p.process.RTT != nil && !p.Frozen() {
+	// A peer that is out of touch, or not yet in a match, may still tell of an old round trip or a guess.
+	if status := p.Status(); !status.Trouble && status.Phase != "lobby" && status.Phase != "joining" && p.process.RTT != nil {
 		s.rtt = p.process.RTT()
 	}
 	t.samples = append(t.samples, s)

@@ -168,39 +168,90 @@ func heat(ground color.RGBA, level float64) color.RGBA {
 	return mix(ground, mix(ramp[i], ramp[i+1], at-float64(i)), min(level*2.5, 0.92))
 }
 
+// A Layout says what is where in a Heatmap's picture. The page cuts the panels out of that, and letters them itself.
+type Layout struct {
+	// Width and Height are those of each panel, in pixels.
+	Width  float64       `json:"width"`
+	Height float64       `json:"height"`
+	Panels []PanelCorner `json:"panels"`
+	// X and Y have their ticks At a share of the panel's side.
+	X []Tick `json:"x"`
+	Y []Tick `json:"y"`
+	// Key says what the Colours mean, and Levels what they are worth along the way.
+	Key     string   `json:"key"`
+	Colours []string `json:"colours"`
+	Levels  []Tick   `json:"levels"`
+}
+
+// A PanelCorner is the top left of a panel.
+type PanelCorner struct {
+	Caption string  `json:"caption"`
+	Left    float64 `json:"left"`
+	Top     float64 `json:"top"`
+}
+
+const panelSide, panelGutter, panelTop = 640.0, 84.0, headingHeight + 24
+
+// Layout is that of the picture which Draw gives.
+func (h Heatmap) Layout() Layout {
+	v := h.Scale.view
+	l := Layout{Width: panelSide, Height: panelSide, Key: fmt.Sprintf("points per seed in a cell of %.4g × %.4g", v.units(0, 1), v.units(1, 1))}
+	if a := v.aspect(); a != 0 {
+		l.Width, l.Height = math.Round(panelSide*min(a, 1)), math.Round(panelSide*min(1/a, 1))
+	}
+	if !v.crisp {
+		l.Key += ", smoothed"
+	}
+	for i, p := range h.Panels {
+		l.Panels = append(l.Panels, PanelCorner{p.Caption, panelGutter + float64(i)*(panelGutter+l.Width), panelTop})
+	}
+	l.X, l.Y = v.ticks(0, l.Width), v.ticks(1, l.Height)
+	for i := range 17 {
+		level := float64(i) / 16
+		c := heat(void, level)
+		if l.Colours = append(l.Colours, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)); i%4 == 0 {
+			l.Levels = append(l.Levels, Tick{fmt.Sprintf("%.3g", level*level*h.Scale.peak), level})
+		}
+	}
+	return l
+}
+
 // Draw colours by the square root, so that a thin scatter shows beside a hot spot.
 func (h Heatmap) Draw() image.Image {
-	const side, gutter, top = 640.0, 84.0, headingHeight + 24
-	v, peak := h.Scale.view, h.Scale.peak
-	width, height := side, side
-	if a := v.aspect(); a != 0 {
-		width, height = math.Round(side*min(a, 1)), math.Round(side*min(1/a, 1))
-	}
-	c := newCanvas(max((gutter+width)*float64(len(h.Panels)), gutter+side)+2*margin, top+height+128, h.Heading)
+	v, l := h.Scale.view, h.Layout()
+	bottom := panelTop + l.Height
+	c := newCanvas(max((panelGutter+l.Width)*float64(len(h.Panels)), panelGutter+panelSide)+2*margin, bottom+128, h.Heading)
 	for i, p := range h.Panels {
-		corner := gutter + float64(i)*(gutter+width)
-		x := axis{v.units(0, v.first[0]), v.units(0, v.first[0]+v.size[0]), corner, corner + width}
-		y := axis{v.units(1, v.first[1]), v.units(1, v.first[1]+v.size[1]), top, top + height}
-		c.text(c.fit(p.Caption, max(width+gutter/2, side/float64(len(h.Panels)))), corner, top-16, left, ink)
-		c.DrawImage(v.paint(p, v.density(p), peak, int(width), int(height)), int(corner), int(top))
-		if v.crisp { // a whole number stands in the middle of its cell
-			x.low, x.high, y.low, y.high = x.low-0.5, x.high-0.5, y.low-0.5, y.high-0.5
+		corner := l.Panels[i].Left
+		c.text(c.fit(p.Caption, max(l.Width+panelGutter/2, panelSide/float64(len(h.Panels)))), corner, panelTop-16, left, ink)
+		c.DrawImage(v.paint(p, v.density(p), h.Scale.peak, int(l.Width), int(l.Height)), int(corner), int(panelTop))
+		for _, t := range l.X {
+			x := corner + t.At*l.Width
+			c.line(x, bottom, x, bottom+6, 1, muted)
+			c.text(t.Label, x, bottom+20, centre, muted)
 		}
-		for _, at := range v.ticks(x) {
-			c.line(x.at(at), y.last, x.at(at), y.last+6, 1, muted)
-			c.text(number(at), x.at(at), y.last+20, centre, muted)
-		}
-		for _, at := range v.ticks(y) {
-			c.line(corner-6, y.at(at), corner, y.at(at), 1, muted)
-			c.text(c.fit(number(at), gutter-12), corner-10, y.at(at), right, muted)
+		for _, t := range l.Y {
+			y := panelTop + t.At*l.Height
+			c.line(corner-6, y, corner, y, 1, muted)
+			c.text(c.fit(t.Label, panelGutter-12), corner-10, y, right, muted)
 		}
 	}
-	v.drawKey(c, axis{0, 1, gutter, gutter + side}, top+height+48, peak)
+	l.drawKey(c, axis{0, 1, panelGutter, panelGutter + panelSide}, bottom+48)
 	return c.Image()
 }
 
-func (v view) ticks(a axis) []float64 {
-	return slices.DeleteFunc(a.ticks(max(int((a.last-a.first)/100), 2)), func(at float64) bool { return v.crisp && at != math.Trunc(at) })
+// ticks gives those along x or y, for a side of so many pixels.
+func (v view) ticks(along int, pixels float64) []Tick {
+	a, ticks := axis{v.units(along, v.first[along]), v.units(along, v.first[along]+v.size[along]), 0, 1}, []Tick{}
+	if v.crisp { // a whole number stands in the middle of its cell
+		a.low, a.high = a.low-0.5, a.high-0.5
+	}
+	for _, at := range a.ticks(max(int(pixels/100), 2)) {
+		if !v.crisp || at == math.Trunc(at) {
+			ticks = append(ticks, Tick{number(at), a.at(at)})
+		}
+	}
+	return ticks
 }
 
 func (v view) paint(p Panel, field []float64, peak float64, width, height int) image.Image {
@@ -219,19 +270,15 @@ func (v view) paint(p Panel, field []float64, peak float64, width, height int) i
 	return img
 }
 
-func (v view) drawKey(c canvas, levels axis, y, peak float64) {
+func (l Layout) drawKey(c canvas, levels axis, y float64) {
 	for x := levels.first; x < levels.last; x++ {
 		c.SetColor(heat(void, (x-levels.first)/(levels.last-levels.first)))
 		for dy := range 14 {
 			c.SetPixel(int(x), int(y)+dy)
 		}
 	}
-	for _, level := range []float64{0, 0.25, 0.5, 0.75, 1} {
-		c.text(fmt.Sprintf("%.3g", level*level*peak), levels.at(level), y+30, anchor(level), muted)
+	for _, t := range l.Levels {
+		c.text(t.Label, levels.at(t.At), y+30, anchor(t.At), muted)
 	}
-	key := fmt.Sprintf("points per seed in a cell of %.4g × %.4g", v.units(0, 1), v.units(1, 1))
-	if !v.crisp {
-		key += ", smoothed"
-	}
-	c.text(key, levels.at(0.5), y+56, centre, muted)
+	c.text(l.Key, levels.at(0.5), y+56, centre, muted)
 }

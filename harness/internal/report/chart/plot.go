@@ -19,14 +19,16 @@ type Plot struct {
 	Parameter string
 	Ticks     []Tick
 	Lines     []Line
+	// Span has the estimates that the scale must cover: those of the Lines, and of any plot that is read beside this one.
+	Span []*stats.Estimate
 	// Rate says that the figure is from 0 to 1.
 	Rate bool
 }
 
 // A Tick is a value of the parameter. They come in rising order of At.
 type Tick struct {
-	Label string
-	At    float64
+	Label string  `json:"label"`
+	At    float64 `json:"at"`
 }
 
 // A Line has, for each tick, an estimate or nil. Before is the baseline's.
@@ -56,22 +58,22 @@ func percent(share float64) string { return number(100*share) + "%" }
 
 // Draw gives each estimate a dot and its interval a bar.
 func (p Plot) Draw() image.Image {
-	const bottom, legendLine = 420.0, 26.0
-	var all []*stats.Estimate
-	var legend []int
-	hasBefore := false
-	for i, l := range p.Lines {
-		all = append(append(all, l.Now...), l.Before...)
+	const bottom, legendLine, legendWidth = 420.0, 26.0, plotWidth - 2*margin - 34
+	// The legend has a line of text for each entry, or several for a long one.
+	var legend [][]string
+	rows, hasBefore, ruler := 0, false, newCanvas(1, 1, Heading{})
+	for _, l := range p.Lines {
 		for _, e := range l.Before {
 			hasBefore = hasBefore || e != nil
 		}
 		if l.Label != "" {
-			legend = append(legend, i)
+			lines := ruler.WordWrap(l.Label, legendWidth)
+			legend, rows = append(legend, lines), rows+len(lines)
 		}
 	}
-	c := newCanvas(plotWidth, bottom+72+legendLine*float64((len(legend)+1)/2), p.Heading)
+	c := newCanvas(plotWidth, bottom+72+legendLine*float64(rows), p.Heading)
 	y, show := axis{first: bottom, last: headingHeight + 8}, number
-	if y.low, y.high = extent(all); p.Rate {
+	if y.low, y.high = extent(p.Span); p.Rate {
 		y.low, y.high, show = 0, 1, percent
 	}
 	edge := 0.0
@@ -95,10 +97,13 @@ func (p Plot) Draw() image.Image {
 		p.drawLine(c, beside, y, l.Before, color.NRGBA{series[i].R, series[i].G, series[i].B, 130}, 7, 7)
 		p.drawLine(c, beside, y, l.Now, series[i])
 	}
-	for n, i := range legend {
-		at, down := edge+float64(n%2)*(plotWidth-edge)/2, bottom+78+legendLine*float64(n/2)
-		c.line(at, down, at+24, down, 4, series[i])
-		c.text(c.fit(p.Lines[i].Label, (plotWidth-edge)/2-56), at+34, down, left, ink)
+	down := bottom + 78
+	for i, lines := range legend {
+		c.line(margin, down, margin+24, down, 4, series[i])
+		for _, text := range lines {
+			c.text(c.fit(text, legendWidth), margin+34, down, left, ink)
+			down += legendLine
+		}
 	}
 	return c.Image()
 }

@@ -4,30 +4,27 @@ const PHASES = ["lobby", "joining", "playing", "hosting", "frozen", "over", "dow
 const MARKS = ["input", "warning", "fault", "game", "finding"];
 // markClass draws every kind of a game's own in one way.
 const markClass = (kind) => (MARKS.includes(kind) ? kind : "game");
-const PEER_HUES = [215, 28, 150, 325, 265, 185, 55, 0];
 
 function clockOf(result) {
   const { timeline = [], series = [], logs = [] } = result;
   const peers = [...new Set([...timeline, ...series, ...logs].map((item) => item.peer))].filter(Boolean);
   const end = Math.max(result.virtual_seconds, logs.at(-1)?.at ?? 0, ...series.map((s) => s.points.at(-1)?.[0] ?? 0), ...timeline.map((l) => l.spans?.at(-1).to ?? 0)) || 1;
   const clock = {
-    from: 0, to: end, end, zoomed: false, listeners: [], hasLog: logs.length > 0,
+    from: 0, to: end, end, zoomed: false, ...view.zoom, listeners: [], hasLog: logs.length > 0,
     // The step view and the log set these. A scrub with no time has ended.
     onScrub: () => {}, onPick: null, findInLog: () => {}, showInLog: () => {},
-    pick(at) {
-      clock.findInLog(at, !clock.onPick);
+    // pick gives the line of the log that is nearest, and scrolls to it if asked.
+    pick(at, reveal) {
       clock.onPick?.(at);
+      return clock.findInLog(at, reveal);
     },
-    downSpans: (peer) => timeline.find((lane) => lane.peer === peer)?.spans?.filter((s) => s.phase === "down") ?? [],
+    spansOf: (peer) => timeline.find((lane) => lane.peer === peer)?.spans ?? [],
     findings: timeline.flatMap((lane) => lane.marks ?? []).filter((m) => m.kind === "finding").slice(0, 20),
     x: (at) => (100 * (at - clock.from)) / (clock.to - clock.from),
     holds: (at) => at >= clock.from && at <= clock.to,
-    color(peer) {
-      const i = peers.indexOf(peer);
-      return `hsl(${PEER_HUES[i % PEER_HUES.length] + 14 * Math.floor(i / PEER_HUES.length)} ${i < PEER_HUES.length ? 72 : 38}% var(--peer-lightness))`;
-    },
+    color: (peer) => lineColor(peers.indexOf(peer)),
     zoom(from = 0, to = end) {
-      Object.assign(clock, { from, to, zoomed: from > 0 || to < end });
+      Object.assign(clock, (view.zoom = { from, to, zoomed: from > 0 || to < end }));
       for (const listener of clock.listeners) listener();
     },
     // follow keeps a node filled with what render gives for the stretch in view.
@@ -39,42 +36,36 @@ function clockOf(result) {
   return clock;
 }
 
-// roundStep is the 1, 2 or 5 times a power of ten that cuts span into about n steps.
-function roundStep(span, n) {
-  const power = 10 ** Math.floor(Math.log10(span / n));
-  return power * [1, 2, 5, 10].find((m) => m * power >= span / n);
-}
-
 function timeAxis(clock, n) {
   const step = roundStep(clock.to - clock.from, n);
-  const labels = [];
-  for (let i = Math.ceil(clock.from / step); i * step <= clock.to; i++) {
-    labels.push(h("span", { style: { left: clock.x(i * step) + "%" } }, `${Number((i * step).toFixed(4))} s`));
-  }
-  return h(".axis", labels);
+  const ticks = [];
+  for (let i = Math.ceil(clock.from / step); i * step <= clock.to; i++) ticks.push({ at: clock.x(i * step) / 100, label: `${Number((i * step).toFixed(4))} s` });
+  return axis(ticks);
 }
 
 // scrubbed lets the pointer or the keys read a track, zoom to a stretch of it, and pick a moment.
-function scrubbed(track, label, clock, describe) {
+// The arrow keys stop at each of its marks. A pick scrolls to the log if toLog is set.
+function scrubbed(track, { label, marks, toLog }, clock, describe) {
   const cursor = h(".cursor");
   let anchor = null;
   const within = (at) => Math.min(Math.max(at, clock.from), clock.to);
-  const timeAt = (event) => {
-    const box = track.getBoundingClientRect();
-    return within(clock.from + ((event.clientX - box.left) / box.width) * (clock.to - clock.from));
-  };
-  const point = (at, place) => {
+  const perPixel = () => (clock.to - clock.from) / track.clientWidth;
+  const timeAt = (event) => within(clock.from + (event.clientX - track.getBoundingClientRect().left) * perPixel());
+  // A pointer cannot hit a finding's very time.
+  const snapped = (at) => marks.find((m) => m.kind === "finding" && Math.abs(m.at - at) < 7 * perPixel())?.at ?? at;
+  const point = (at, place, line) => {
     const [left, right] = [at, anchor ?? at].map(clock.x).sort((a, b) => a - b);
-    track.append(dress(cursor, { style: { left: left + "%", width: right - left + "%" } }));
-    showTip(place, h("b", instant(at)), describe(at, (clock.to - clock.from) / track.clientWidth));
+    if (clock.cursor !== cursor) clock.cursor?.remove();
+    track.append(dress((clock.cursor = cursor), { style: { left: left + "%", width: right - left + "%" } }));
+    showTip(track, place, h("b", instant(at)), describe(at, perPixel()), line && h(".logged", `${line.at.toFixed(3)} ${line.peer} ${line.text}`));
     dress(track, { "aria-valuenow": at, "aria-valuetext": $("tip").textContent });
     clock.onScrub(at);
   };
   const leave = () => {
     anchor = null;
     cursor.remove();
-    hideTip();
-    clock.onScrub();
+    hideTip(track);
+    if (clock.cursor === cursor) clock.onScrub();
   };
   return dress(track, {
     tabindex: 0, role: "slider", "data-key": label, "aria-label": label, "aria-valuemin": clock.from, "aria-valuemax": clock.to, "aria-valuenow": clock.from,
@@ -85,10 +76,13 @@ function scrubbed(track, label, clock, describe) {
     onpointermove: (event) => point(timeAt(event), event),
     onpointerup(event) {
       const [from, to] = [anchor ?? timeAt(event), timeAt(event)].sort((a, b) => a - b);
+      const mouse = event.pointerType === "mouse";
       leave();
-      if (clock.x(to) - clock.x(from) > 1.5 && to - from > 0.005) return clock.zoom(from, to);
-      if (event.pointerType === "mouse" || clock.onPick) clock.pick(to);
-      if (event.pointerType !== "mouse") point(to, event);
+      // A finger slips a little as it taps.
+      if ((to - from) / perPixel() > (mouse ? 6 : 16) && to - from > 0.005) return clock.zoom(from, to);
+      const at = (clock.keyed = snapped(to));
+      const line = clock.pick(at, toLog && mouse);
+      if (!mouse) point(at, event, toLog && line);
     },
     onpointerleave: (event) => event.pointerType === "mouse" && leave(),
     onpointercancel: leave,
@@ -100,10 +94,11 @@ function scrubbed(track, label, clock, describe) {
         clock.keyed = within(to);
         point(clock.keyed, { clientX: box.left + (box.width * clock.x(clock.keyed)) / 100, clientY: box.bottom });
       };
+      const stride = (sign) => go(marks.reduce((to, m) => (!event.shiftKey && sign * (m.at - at) > 0 && sign * (m.at - to) < 1e-9 ? m.at : to), at + (sign * span) / 50));
       const around = (half) => clock.zoom(Math.max(at - half, 0), Math.min(at + half, clock.end));
       const action = {
-        ArrowLeft: () => go(at - span / 50), ArrowRight: () => go(at + span / 50), Home: () => go(clock.from), End: () => go(clock.to),
-        Enter: () => clock.pick(at), "+": () => around(Math.max(span / 4, 0.005)), "-": () => around(span), 0: () => clock.zoom(),
+        ArrowLeft: () => stride(-1), ArrowRight: () => stride(1), Home: () => go(clock.from), End: () => go(clock.to),
+        Enter: () => clock.pick(at, toLog), "+": () => around(Math.max(span / 4, 0.005)), "-": () => around(span), 0: () => clock.zoom(),
       }[event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
@@ -118,26 +113,28 @@ function zoomOut(clock) {
 
 const known = (names, name) => (names.includes(name) ? "." + name : "");
 
-function lanes(timeline, clock) {
+// lanes leads to the log only if no step view stands under it.
+function lanes(timeline, clock, toLog) {
   const phases = new Set(timeline.flatMap((lane) => lane.spans ?? []).map((s) => s.phase));
   const kinds = new Set(timeline.flatMap((lane) => lane.marks ?? []).map((m) => m.kind));
   return [
-    h(".lanes", timeline.map((lane) => [h("span.peer", { title: lane.peer }, lane.peer), laneTrack(lane, clock)]), h("span"), timeAxis(clock, narrow.matches ? 4 : 10)),
+    h(".lanes", timeline.map((lane) => [h("span.peer", { title: lane.peer }, lane.peer), laneTrack(lane, clock, toLog)]), h("span"), timeAxis(clock, narrow.matches ? 4 : 10)),
     h(".legend",
       [...phases].map((phase) => h("span", h("i.span" + known(PHASES, phase)), phase)),
       [...kinds].sort().map((kind) => h("span", h("i.mark." + markClass(kind)), kind)),
-      h("span.hint", zoomOut(clock) || "Drag to zoom, click to pick a moment. Keys: ← → Enter + − 0")),
+      h("span.hint", zoomOut(clock) || ["Drag to zoom, click to pick a moment.", h("span.keys", "Keys: ← → Enter + − 0")])),
   ];
 }
 
-function laneTrack({ peer, spans = [], marks = [] }, clock) {
+function laneTrack({ peer, spans = [], marks = [] }, clock, toLog) {
   const bars = spans.filter((s) => s.to > clock.from && s.from < clock.to).map((s) => {
     const [left, right] = [Math.max(clock.x(s.from), 0), Math.min(clock.x(s.to), 100)];
     return h("i.span" + known(PHASES, s.phase), { style: { left: left + "%", width: right - left + "%" } });
   });
   const dots = marks.filter((m) => clock.holds(m.at)).map((m) => h("i.mark." + markClass(m.kind), { style: { left: clock.x(m.at) + "%" } }));
-  return scrubbed(h(".track", bars, dots), `Timeline of ${peer}`, clock, (at, secondsPerPixel) => {
-    const near = marks.filter((m) => Math.abs(m.at - at) < 7 * secondsPerPixel).sort((a, b) => MARKS.indexOf(markClass(b.kind)) - MARKS.indexOf(markClass(a.kind)));
+  return scrubbed(h(".track", bars, dots), { label: `Timeline of ${peer}`, marks, toLog }, clock, (at, secondsPerPixel) => {
+    const near = marks.filter((m) => Math.abs(m.at - at) < 7 * secondsPerPixel)
+      .sort((a, b) => (b.at === at) - (a.at === at) || MARKS.indexOf(markClass(b.kind)) - MARKS.indexOf(markClass(a.kind)));
     return [
       " " + (spans.find((s) => s.from <= at && at <= s.to)?.phase ?? ""),
       near.slice(0, 8).map((m) => h("div", h("i.mark." + markClass(m.kind)), `${instant(m.at)}  ${m.text}`)),

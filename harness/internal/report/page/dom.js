@@ -2,6 +2,9 @@
 // Text reaches the page only as text nodes and attributes, never as markup.
 
 const $ = (id) => document.getElementById(id);
+const report = JSON.parse($("head").textContent);
+const narrow = matchMedia("(max-width: 860px)");
+const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (text.endsWith("?") ? "" : ".");
 
 // visible spells out the characters that would be unseen or would reorder the text.
 function visible(text) {
@@ -46,6 +49,8 @@ function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag || "div");
   if (classes.length) node.className = classes.join(" ");
+  // Or the browser would set it, after Back, to what some other control had.
+  if (tag === "input" || tag === "select") node.autocomplete = "off";
   if (rest[0]?.constructor === Object) dress(node, rest.shift());
   return fill(node, rest);
 }
@@ -54,14 +59,23 @@ function svg(tag, attributes, ...children) {
   return fill(dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
 }
 
-function section(title, ...content) {
-  return h("section", h("h2", title), content);
+// sections takes pairs of a title and its content, which may be none. It gives a bar that leads to each, and the sections.
+function sections(parts) {
+  const all = parts.filter(([, content]) => content).map(([title, content]) => [title, h("section", { tabindex: -1, "aria-label": title }, h("h2", title), content)]);
+  const jump = (node) => {
+    node.focus({ preventScroll: true });
+    node.scrollIntoView();
+  };
+  return [
+    all.length > 2 && h("nav.jumps", { "aria-label": "Sections" }, all.map(([title, node]) => h("button", { type: "button", onclick: () => jump(node) }, title))),
+    all.map(([, node]) => node),
+  ];
 }
 
 // table aligns to the right the columns whose heading starts with ">".
 function table(head, rows) {
   const cell = (tag, i, content) => h(head[i].startsWith(">") ? tag + ".number" : tag, content);
-  return h(".scroll", h("table",
+  return h(".scroll", h("table", { style: { "--others": head.length - 1 } },
     h("thead", h("tr", head.map((title, i) => cell("th", i, title.replace(/^>/, ""))))),
     h("tbody", rows.map((row) => h("tr", row.map((content, i) => cell("td", i, content)))))));
 }
@@ -82,6 +96,36 @@ function paged(parent, items, render, batch = 100) {
   return showUpTo;
 }
 
+// cards shows a few items, and more when asked. The key names the list in the view.
+function cards(selector, key, items, render, batch = 12) {
+  const parent = h(selector);
+  const more = h("button.more", { type: "button", onclick() {
+    const first = parent.childElementCount - 1;
+    showUpTo((view["cards " + key] = first + 2 * batch));
+    dress(parent.children[first], { tabindex: -1 }).focus({ preventScroll: true });
+  } });
+  function showUpTo(n) {
+    more.before(...items.slice(parent.childElementCount - 1, n).map((item) => render(item)));
+    if (n < items.length) fill(more, `Show more (${figure(items.length - n)} left)`);
+    else more.remove();
+  }
+  parent.append(more);
+  showUpTo(view["cards " + key] ?? batch);
+  return parent;
+}
+
+// fold hides some content, and draws it when it is first opened. The key names it in the view.
+function fold(key, title, draw) {
+  const [own, summary] = [view, h("summary", title)];
+  const update = () => {
+    own["fold " + key] = details.open;
+    if (details.open && details.childElementCount === 1) details.append(h("div", draw()));
+  };
+  const details = h("details", { open: own["fold " + key] ? "" : null, ontoggle: update }, summary);
+  if (details.open) update();
+  return details;
+}
+
 function command(label, text) {
   const code = h("code", text.split(/(?<= )(--[\w-]+)/).map((part, i) => (i % 2 ? h("span.nowrap", part) : part)));
   const button = h("button", { type: "button", onclick: copy }, "Copy");
@@ -98,46 +142,30 @@ function command(label, text) {
   return h(".command", h("span.label", label), code, button);
 }
 
-function showTip(event, ...content) {
+// tipOwner is the node that the tooltip tells of, and where that was.
+let tipOwner;
+
+function showTip(node, { clientX, clientY, pointerType }, ...content) {
   const tip = fill($("tip"), content);
+  tipOwner = { node, top: node.getBoundingClientRect().top };
   tip.hidden = false;
+  tip.style.left = 0; // its width must not depend on where it last stood
+  const [width, height] = [tip.offsetWidth, tip.offsetHeight];
   const place = (at, size, room) => Math.max(4, at + 14 + size > room ? at - 14 - size : at + 14) + "px";
-  tip.style.left = place(event.clientX, tip.offsetWidth, innerWidth);
-  tip.style.top = place(event.clientY, tip.offsetHeight, innerHeight);
+  tip.style.left = place(clientX, width, innerWidth);
+  // A finger would hide what is below it.
+  tip.style.top = pointerType === "touch" && clientY > height + 32 ? clientY - height - 28 + "px" : place(clientY, height, innerHeight);
 }
 
-function hideTip() {
-  $("tip").hidden = true;
+// hideTip, given a node, leaves the tooltip of any other.
+function hideTip(node) {
+  if (!node || node === tipOwner?.node) $("tip").hidden = true;
+}
+
+function hideTipIfMoved() {
+  if (tipOwner && Math.abs(tipOwner.node.getBoundingClientRect().top - tipOwner.top) > 1) hideTip();
 }
 
 // fileURL always leads into the report's folder, whatever the path holds. Over HTTP
 // it names the run, or a browser's cache could show an earlier run's frame for review.
 const fileURL = (path) => "./" + path.split("/").map(encodeURIComponent).join("/") + (location.protocol === "file:" ? "" : "?" + report.run.id);
-
-const share = (part, whole) => (100 * part) / (whole || 1) + "%";
-
-const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const fourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
-const figure = (v) => (Math.abs(v) >= 1000 ? wholeNumbers : fourDigits).format(v);
-const withUnit = (v, unit, format = figure) => format(v) + (!unit ? "" : unit === "%" ? unit : " " + unit);
-const count = (n, noun) => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
-const percent = (rate) => Number((100 * rate).toPrecision(3)) + "%";
-const instant = (seconds) => seconds.toFixed(3) + " s";
-
-function duration(seconds) {
-  if (seconds < 1) return Math.round(seconds * 1000) + " ms";
-  if (seconds < 60) return Number(seconds.toFixed(1)) + " s";
-  const whole = Math.round(seconds);
-  if (whole < 3600) return `${Math.floor(whole / 60)} min` + (whole % 60 ? ` ${whole % 60} s` : "");
-  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
-}
-
-function size(bytes) {
-  if (bytes < 1000) return bytes + " B";
-  return bytes < 1e6 ? (bytes / 1e3).toFixed(1) + " kB" : (bytes / 1e6).toFixed(1) + " MB";
-}
-
-function times(virtual, real, wall) {
-  const parts = [(virtual > 0 || !real) && `${duration(virtual)} virtual`, real > 0 && `${duration(real)} of real time`];
-  return `${parts.filter(Boolean).join(" and ")} in ${duration(wall)}`;
-}

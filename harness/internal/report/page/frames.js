@@ -1,10 +1,11 @@
 // The viewer of a frame that differs from its golden.
 
-function frameDiff(d) {
-  const title = h(".title", h("b", d.name), h("span.muted", d.expected ? count(d.pixels, "pixel") + " changed" : "no golden to compare with", ` · at ${duration(d.at)} · `, h("code", d.golden)));
+// frameDiff takes the frame's name, with any box that accepts it.
+function frameDiff(d, name) {
+  const title = h(".title", name, h("span.muted", d.expected ? count(d.pixels, "pixel") + " changed" : "no golden to compare with", ` · at ${duration(d.at)} · `, h("code", d.golden)));
   if (!d.expected) return h(".card.frame", title, h(".stage", sheet(d, d.actual, "actual")));
   const views = {
-    Diff: () => h(".stack", picture(d.diff, "diff"), outlines(d)),
+    Diff: () => sheet(d, d.diff, "diff", outlines(d)),
     Actual: () => sheet(d, d.actual, "actual"),
     Expected: () => sheet(d, d.expected, "expected"),
     "Side by side": () => h(".pair", labelled("expected", sheet(d, d.expected, "expected")), labelled("actual", sheet(d, d.actual, "actual"))),
@@ -13,11 +14,13 @@ function frameDiff(d) {
   const stage = h(".stage", { tabindex: 0 });
   const tabs = Object.keys(views).map((name) => h("button", { type: "button", role: "tab", "data-view": name, onclick: () => show(name) }, name));
   function show(name) {
+    view["frame " + d.name] = name;
     for (const tab of tabs) tab.setAttribute("aria-selected", tab.dataset.view === name);
     fill(stage, views[name]());
   }
-  show("Diff");
-  const zoom = h("label.zoom", h("input", { type: "checkbox", onchange: (e) => stage.classList.toggle("full", e.target.checked) }), "Full size");
+  show(view["frame " + d.name] ?? "Diff");
+  const enlarge = (on) => (view["full " + d.name] = stage.classList.toggle("full", on));
+  const zoom = h("label.zoom", h("input", { type: "checkbox", checked: enlarge(!!view["full " + d.name]) ? "" : null, onchange: (e) => enlarge(e.target.checked) }), "Full size");
   return h(".card.frame", title, panelChanges(d.panels), h(".tabs", { role: "tablist" }, tabs, zoom), stage, closeUps(d));
 }
 
@@ -25,8 +28,8 @@ const picture = (path, alt) => h("img", { src: fileURL(path), alt, draggable: "f
 const labelled = (label, content) => h("figure", h("figcaption", label), content);
 
 // sheet reserves the frame's room, so that the page does not jump between views.
-function sheet(d, path, alt) {
-  return h(".stack", dress(picture(path, alt), { width: d.width, height: d.height, onload: fitToFile }));
+function sheet(d, path, alt, overlay) {
+  return h(".stack", dress(picture(path, alt), { width: d.width, height: d.height, onload: fitToFile }), overlay);
 }
 
 // fitToFile corrects the guess when the golden has another size than the frame.
@@ -44,7 +47,7 @@ function outlines(d) {
 
 // slider lays both pictures over the diff, which is as large as the two together.
 function slider(d) {
-  const ground = dress(picture(d.diff, ""), { class: "ground" });
+  const ground = dress(picture(d.diff, ""), { class: "ground", width: d.width, height: d.height, onload: fitToFile });
   const [actual, expected] = [picture(d.actual, "actual"), picture(d.expected, "expected")];
   const fit = () => [actual, expected].forEach((img) => (img.style.width = share(img.naturalWidth, ground.naturalWidth)));
   for (const img of [ground, actual, expected]) img.addEventListener("load", fit);
@@ -58,11 +61,11 @@ function slider(d) {
 }
 
 function panelChanges(panels) {
-  return panels && table(["panel", "expected", "actual"], panels.flatMap((p) => {
+  return panels && h(".titled", table(["panel", "expected", "actual"], panels.flatMap((p) => {
     const name = [h("b", p.name), p.pixels > 0 && h("span.muted.nowrap", ` ${figure(p.pixels)} px`)];
     if (!p.text) return [[name, h("span.muted", "the same text"), ""]];
     return p.text.map((c, i) => [i === 0 && name, marked("del", c.was, c.now), c.moved ? h("span.badge.warn", c.moved) : marked("ins", c.now, c.was)]);
-  }));
+  })));
 }
 
 // marked highlights the words of text between those that it shares with other at either end.

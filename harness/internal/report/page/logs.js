@@ -11,6 +11,7 @@ function logView(logs, clock) {
   const peer = choice("Peer", ["all peers", ...peers]);
   const level = choice("Level", ["all levels", "info and up", "warn and up", "errors"]);
   let shown, showUpTo;
+  [search.value, peer.selectedIndex, level.selectedIndex] = view.log ?? ["", 0, 0];
 
   const rank = (l) => LEVELS.indexOf(l.level.toLowerCase());
   const wanted = (l, i) => l.gap ? l.at <= clock.to && (logs[i + 1]?.at ?? l.at) >= clock.from : clock.holds(l.at) &&
@@ -21,27 +22,35 @@ function logView(logs, clock) {
     h("span.at", l.at.toFixed(3)), h("span.peer", { style: { color: clock.color(l.peer) } }, l.peer), h("span.level", l.level), h("span.text", l.text));
 
   function update() {
+    view.log = [search.value, peer.selectedIndex, level.selectedIndex];
     shown = logs.filter(wanted);
     showUpTo = paged(fill(lines, !shown.length && h("p.empty", "No line matches.")), shown, render, 200);
     fill(tally, shown.length < logs.length && `${figure(shown.filter((l) => !l.gap).length)} of `, count(logs.filter((l) => !l.gap).length, "line"), clock.zoomed && `, ${instant(clock.from)} to ${instant(clock.to)}`);
   }
 
   clock.listeners.push(update);
-  clock.findInLog = (at, reveal) => {
-    if (!shown.length) return;
-    // A time with no line near it may lie in a gap.
-    const distance = (n) => (shown[n].gap && at > shown[n].at && at < shown[n + 1]?.at ? 0 : Math.abs(shown[n].at - at));
-    const i = shown.reduce((best, _, n) => (distance(n) < distance(best) ? n : best), 0);
+  const mark = (i) => {
     showUpTo(i + 50);
     lines.querySelector(".picked")?.classList.remove("picked");
     lines.children[i].classList.add("picked");
     centre(lines.children[i]);
-    if (reveal) lines.scrollIntoView({ block: "center" });
   };
-  clock.showInLog = (at) => {
+  clock.findInLog = (at, reveal) => {
+    if (!shown.length) return null;
+    // A time with no line near it may lie in a gap.
+    const distance = (n) => (shown[n].gap && at > shown[n].at && at < shown[n + 1]?.at ? 0 : Math.abs(shown[n].at - at));
+    const i = shown.reduce((best, _, n) => (distance(n) < distance(best) ? n : best), 0);
+    mark(i);
+    if (reveal) lines.children[i].scrollIntoView({ block: "nearest" });
+    return !shown[i].gap && shown[i];
+  };
+  // showInLog goes to a time, or to the line that it is given.
+  clock.showInLog = (at, line) => {
     [search.value, peer.selectedIndex, level.selectedIndex] = ["", 0, 0];
     clock.zoom();
-    clock.findInLog(at, true);
+    if (line) mark(shown.indexOf(line));
+    else clock.findInLog(at);
+    lines.scrollIntoView({ block: "center" });
     lines.focus({ preventScroll: true });
   };
   update();

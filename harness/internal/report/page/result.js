@@ -2,30 +2,32 @@
 
 function resultPage(row, result) {
   const clock = clockOf(result);
-  const timeline = result.timeline && clock.follow(h(".card.timeline"), () => lanes(result.timeline, clock));
   const hasSteps = result.steps?.calls?.length > 0;
-  const parts = [
-    ["Frames that differ", result.frame_diffs?.map(frameDiff)],
-    ["Goldens to review", reviewList((golden) => golden.index === row.index)],
+  const timeline = result.timeline && clock.follow(h(".card.timeline"), () => lanes(result.timeline, clock, !hasSteps));
+  const [jumps, parts] = sections([
+    ["Goldens to review", review((golden) => golden.index === row.index, result.frame_diffs ?? [])],
     ["Findings", findingList(result.findings, clock)],
+    ["Shrunk script", result.shrunk && shrunkScript(result.shrunk)],
     ["Steps", result.steps && [result.steps.note && h("p.notice.warn", result.steps.note), hasSteps && [timeline, stepView(result, clock)]]],
-    ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics))],
+    ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics).filter(([, m]) => !m.usage))],
     ["Timeline", !hasSteps && timeline],
-    ["Network", result.series && plots(result.series, clock)],
-    ...(result.tables ?? []).map((t) => [t.title, gameTable(t)]),
+    ["What each program used", usageView(result, clock)],
+    ["Network", plots((result.series ?? []).filter((s) => LINK_PLOTS.includes(s.name)), clock)],
     ["Logs", result.logs && logView(result.logs, clock)],
+    ...(result.tables ?? []).map((t) => [t.title, gameTable(t)]),
+    ["Faults given", faultCounts(result.chaos)],
     ["Output", result.output && h("pre.box", result.output)],
     ["Files", fileList(result)],
-  ].filter(([, content]) => content).map(([title, content]) => [title, section(title, content)]);
+  ]);
   return [
     resultHeading(row, result),
-    parts.length > 2 && h("nav.jumps", parts.map(([title, node]) => h("button", { type: "button", onclick: () => node.scrollIntoView() }, title))),
+    jumps,
     result.error && errorBox(result),
     result.notice && h("p.notice.warn", sentence(result.notice)),
     result.skip_reason && h("p.notice", "Skipped: ", result.skip_reason),
-    report.sweep && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
+    seeded && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
     result.repro && command("Repeat", result.repro),
-    parts.map(([, node]) => node),
+    parts,
     omissions(result.omitted),
   ];
 }
@@ -33,11 +35,12 @@ function resultPage(row, result) {
 function resultHeading(row, result) {
   const words = row.name.split(TAG);
   return h("header",
-    h("h1", glyph(row.status), h("span", words.map((word, i) => (i % 2 ? h("a.tag", { href: address({ q: word, test: "" }) }, word) : word)))),
+    h("h1", glyph(row.status), h("span", words.map((word, i) => (i % 2 ? h("a.tag", to({ ...UNFILTERED, q: word, test: "" }), word) : word)))),
     h("p.facts",
       h("span", `${row.file}:${row.line}`),
       row.params && h("span", paramText(row.params)),
       h("span", `seed ${row.seed}`),
+      result.hunt && h("span", huntRunText(result.hunt)),
       row.status !== "skipped" && h("span", row.real ? times(0, row.virtual, row.wall) : times(row.virtual, 0, row.wall)),
       row.runs && h("span", row.runs),
       result.digest && h("span", "digest ", h("code", result.digest))));
@@ -48,7 +51,7 @@ function errorBox({ error, excerpt, traceback }) {
     h("pre.message", error),
     excerpt && h(".excerpt", h(".lines", excerpt.lines.map((text, i) =>
       h(excerpt.first + i === excerpt.line ? ".line.failing" : ".line", h("span.number", excerpt.first + i), h("code", lua(text)))))),
-    traceback && h("details", h("summary", "Traceback"), h("pre", traceback)));
+    traceback && fold("traceback", "Traceback", () => h("pre", traceback)));
 }
 
 const LUA_TOKENS = /(--.*)|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\b(and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)\b|\b(\d[\w.]*)/;
@@ -60,7 +63,7 @@ function lua(line) {
 
 function findingList(findings, clock) {
   const shown = 5;
-  const cards = [...findings].sort((a, b) => !!a.allowed - !!b.allowed).map((f) =>
+  const all = [...findings].sort((a, b) => !!a.allowed - !!b.allowed).map((f) =>
     h(f.allowed ? ".card.finding" : ".card.finding.bad",
       h(".title",
         h(f.allowed ? "span.badge" : "span.badge.bad", f.kind),
@@ -69,7 +72,7 @@ function findingList(findings, clock) {
         clock.hasLog && h("button.to-log", { type: "button", onclick: () => clock.showInLog(f.at ?? 0) }, "Show in the log")),
       f.message && h("p", f.message),
       f.fields && table(["field", "host", f.peer || "peer"], f.fields.map((d) => [h("code", d.path), h("code", h("del", d.host)), h("code", h("ins", d.peer))]))));
-  return cards.length > 0 && [cards.slice(0, shown), cards.length > shown && h("details", h("summary", count(cards.length - shown, "more finding")), cards.slice(shown))];
+  return all.length > 0 && [all.slice(0, shown), all.length > shown && fold("findings", count(all.length - shown, "more finding"), () => all.slice(shown))];
 }
 
 // story sets each run of metrics, and of frames, side by side.
@@ -90,16 +93,14 @@ function story(entries) {
 }
 
 function metricTiles(metrics) {
-  return metrics.length > 0 && h(".tiles", metrics.map(([name, { value, unit, min, max }]) => {
+  return metrics.length > 0 && h(".tiles", metrics.map(([name, metric]) => {
+    const { value, unit, min, max } = metric;
     // Rounding must not make the value look like a bound that it is not.
     const show = [min, max].some((b) => b != null && b !== value && figure(b) === figure(value)) ? String : figure;
     const bounds = min != null && max != null ? `${show(min)} to ${show(max)}` : min != null ? `at least ${show(min)}` : max != null && `at most ${show(max)}`;
-    return tile(name, withUnit(value, unit, show), bounds, value < min || value > max);
+    return h(value < min || value > max ? ".tile.bad" : ".tile",
+      h("span.muted", name, " ", steadiness(metric)), h("b", withUnit(value, unit, show)), bounds && h("span.muted", bounds));
   }));
-}
-
-function tile(label, value, remark, bad) {
-  return h(bad ? ".tile.bad" : ".tile", h("span.muted", label), h("b", value), remark && h("span.muted", remark));
 }
 
 // gameTable draws a table that a game has supplied. Its columns of shaded cells are centred.
