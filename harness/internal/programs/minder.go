@@ -39,6 +39,7 @@ type minder struct {
 	// mendedAt is when the recovery began, or 0.
 	mendedAt time.Duration
 	nudges   [rig.MaxPeers]int
+	lockedAt [rig.MaxPeers]time.Duration
 	// rejoined has the generation that rejoin was last called for, and rejoinErr what it last raised.
 	rejoined  []int
 	rejoinErr error
@@ -170,10 +171,12 @@ func (m *minder) tend(wants func(*player) bool) error {
 	for _, p := range m.minded() {
 		now, triedAt := m.lab.Now(), time.Duration(0)
 		m.lab.Network.Do(func() { triedAt = p.triedAt })
-		idle := now-max(triedAt, p.startedAt, m.mendedAt) >= m.patience()
+		idle := now-max(triedAt, p.startedAt, m.mendedAt, m.lockedAt[p.Index]) >= m.patience()
 		atMenu := m.Rejoin != nil && p.Generation > m.rejoined[p.Index]
 		switch {
 		case p.Down() && p.dueAt > 0:
+		case idle && !p.Down() && (atMenu || p.isPlayer()) && m.nudges[p.Index] < maxNudges && p.locked() != nil:
+			m.lockedAt[p.Index] = now // it has not stopped trying, and a restart would hide why
 		case m.nudges[p.Index] < maxNudges && (p.Down() || wants(p) || idle && (atMenu || p.isPlayer())):
 			m.nudges[p.Index]++
 			if err := m.bringBack(p); err != nil {

@@ -55,13 +55,15 @@ func (s *session) Recover() error {
 		pace, alive := calm.paces[g]
 		return !alive || g.kind != moving && m.pulseOf(g).paceOver(s.lab.Now(), min(longWindow, m.Within))*faint/2 > pace
 	})
-	switch deadlock := m.deadlock(); {
+	switch {
 	case len(lost) == 0:
 		return m.dismiss(missing, "that happens in a run with no faults too")
 	case calm.rejoinErr != nil:
 		return fmt.Errorf("rejoin fails even in a run with no faults: %s", calm.rejoinErr.Error())
-	case calm.closed != "" && deadlock == "":
-		return m.dismiss(lost, calm.closed)
+	case calm.closed != "":
+		if is, err := m.isDeadlocked(); !is {
+			return cmp.Or(err, m.dismiss(lost, calm.closed))
+		}
 	}
 	s.lab.Findings.Add(m.finding(lost, fmt.Sprintf("the game has not come back to life %v after its faults were mended, though it lives on in a run with none", m.Within)))
 	return nil
@@ -287,7 +289,7 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 		if lines := p.output.last(1); len(lines) > 0 {
 			say("  it last printed: %s", result.Clip(strings.TrimSpace(lines[0]), 200))
 		}
-		for _, line := range p.waits() {
+		for _, line := range p.waitsText() {
 			say("  %s", line)
 		}
 	}

@@ -5,6 +5,11 @@ it([[(?s)stuck finding on server.*server stopped sending to ann at 2.8s.*last pr
   lab:chaos { within = "10s" }
 end)
 
+it([[(?s)stuck finding on server.*server stopped ticking at 3s.*sync.Mutex.Lock.*main.serve]], function()
+  start("deadlocks", "", function(p) p.ann:restart() lab:wait("5s") end)
+  lab:chaos { within = "10s" }
+end)
+
 it([[(?s)ann stopped ticking at 15.8s, after tick 63]], function()
   lab:fix_hunt("calm:10m")
   start("", "wraps")
