@@ -33,7 +33,7 @@ examples: build ## run the playtests of the example Go programs (needs Xvfb and 
 	cd examples && ../$(TREADLAB) run *.lua --exclude-tags native --report ../reports/examples $(ARGS)
 	cd examples && GALLIUM_DRIVER=softpipe ../$(TREADLAB) run paddles.lua --report ../reports/softpipe
 
-native: build ## run the examples in other engines (needs chocolate-doom, freedoom, love, godot3 and postgresql too)
+native: build ## run the examples in other engines (needs chocolate-doom, freedoom, love, godot3, postgresql and nats-server too)
 	scripts/native $(TREADLAB) $(ARGS)
 
 # Many tests wait for other processes, so more of them run at once than there are cores.

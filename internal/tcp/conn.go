@@ -200,7 +200,7 @@ func (c *Conn) end(err error) {
 
 func (c *Conn) takeSyn(seg *segment) {
 	c.heard, c.in.first, c.in.next = true, seg.seq, 1
-	c.out.mss, c.out.limit = min(c.out.mss, seg.mss), offset(seg.window)
+	c.out.mss, c.out.limit, c.out.shift = min(c.out.mss, seg.mss), offset(seg.window), seg.shift
 }
 
 func (c *Conn) receive(seg *segment) {

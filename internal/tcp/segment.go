@@ -4,7 +4,7 @@ import "encoding/binary"
 
 const (
 	headerBytes = 20
-	// windowShift is the window scale of both ends, since both are this package.
+	// windowShift is the window scale of this end.
 	windowShift = 7
 	maxBlocks   = 4
 )
@@ -34,6 +34,7 @@ type segment struct {
 	flags    flags
 	window   int
 	mss      int         // with syn
+	shift    uint8       // with syn, the scale of its sender's later windows
 	blocks   [][2]uint32 // what has arrived past a gap
 	data     []byte
 }
@@ -69,15 +70,14 @@ func (s *segment) encode(b []byte) []byte {
 	return append(b, s.data...)
 }
 
-// decode reads what encode wrote.
+// decode reads what encode wrote, or Linux's answer to that, which has the same options. The window is not scaled.
 func decode(b []byte) segment {
 	be, size := binary.BigEndian, int(b[12]>>4)*4
 	s := segment{seq: be.Uint32(b[4:]), ack: be.Uint32(b[8:]), flags: flags(b[13]), window: int(be.Uint16(b[14:])), data: b[size:]}
 	if s.has(syn) {
-		s.mss = int(be.Uint16(b[headerBytes+2:]))
+		s.mss, s.shift = int(be.Uint16(b[headerBytes+2:])), b[size-1]
 		return s
 	}
-	s.window <<= windowShift
 	for at := headerBytes + 4; at < size; at += 8 {
 		s.blocks = append(s.blocks, [2]uint32{be.Uint32(b[at:]), be.Uint32(b[at+4:])})
 	}

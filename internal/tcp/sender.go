@@ -30,6 +30,7 @@ type sender struct {
 	finishing, finished bool
 	acked, next         offset
 	limit               offset // the end of the other side's window
+	shift               uint8  // that window's scale
 	lastSmall           offset // the end of the last packet that was not full
 
 	flight       []*packet // unacknowledged, in order
@@ -150,7 +151,9 @@ func (s *sender) takeAck(now time.Duration, acked offset, seg *segment) {
 	if acked < s.acked {
 		return
 	}
-	s.limit = acked + offset(seg.window)
+	if s.limit = acked + offset(seg.window); !seg.has(syn) {
+		s.limit = acked + offset(seg.window)<<s.shift
+	}
 	arrived, sample := 0, time.Duration(-1)
 	arrive := func(p *packet) {
 		if p.state == hasArrived {

@@ -30,6 +30,7 @@ const (
 // Plugin adds lab:peer's option `program`, and the calls of such a peer.
 func Plugin(drivers ...driver.Driver) calls.Plugin {
 	p := plugin
+	p.LabCalls, p.Classes = append(calls.Acts([]script.Method[*calls.Session]{clientCall}), p.LabCalls...), []*script.Class{clientClass, connectionClass}
 	p.AddPeer = func(l *calls.Session, c rig.PeerConfig, options script.Value) (*rig.Peer, error) {
 		return addPeer(l, drivers, c, options)
 	}

@@ -89,3 +89,16 @@ mock = {}
 ---@param value any
 ---@return string
 function inspect(value) end
+
+---JSON. `json.null` stands for a null in a list, and encodes as one anywhere.
+json = { null = {} }
+
+---Gives a value as JSON, with each object's keys in order. An empty table is `{}`, unless it was decoded from `[]`.
+---@param value any
+---@return string
+function json.encode(value) end
+
+---Reads JSON. A null is nil, except in a list. A whole number beyond 2^53 comes as a string of its digits.
+---@param text string
+---@return any
+function json.decode(text) end

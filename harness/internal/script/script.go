@@ -80,6 +80,7 @@ func New(ctx context.Context, api *API, config sandbox.Config) *Script {
 	s.find = globals.RawGetString("string").(*lua.LTable).RawGetString("find")
 	s.openBlocks()
 	s.openSpies()
+	s.openJSON()
 	s.state.Offer("inspect", s.state.Func(func(ls *lua.LState) int { return push(ls, lua.LString(inspect(ls.Get(1)))) }))
 	globals.RawSetString("assert", s.assertChain(chain{spelling: "assert"}))
 	s.lab = s.newObject(api.classes[0], nil)

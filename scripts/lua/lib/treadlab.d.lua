@@ -90,6 +90,19 @@ mock = {}
 ---@return string
 function inspect(value) end
 
+---JSON. `json.null` stands for a null in a list, and encodes as one anywhere.
+json = { null = {} }
+
+---Gives a value as JSON, with each object's keys in order. An empty table is `{}`, unless it was decoded from `[]`.
+---@param value any
+---@return string
+function json.encode(value) end
+
+---Reads JSON. A null is nil, except in a list. A whole number beyond 2^53 comes as a string of its digits.
+---@param text string
+---@return any
+function json.decode(text) end
+
 ---@class Assertions
 ---@field is Assertions
 ---@field are Assertions
@@ -474,6 +487,14 @@ assert = {}
 --- A picture's size in pixels.
 ---@alias PictureSize [integer, integer]|{ w: integer, h: integer }
 
+--- The options of `lab:client`.
+---@class ClientOptions
+---@field link? Preset|Link # Its way to the internet. Default: a perfect one.
+---@field nat? "none"|"full-cone"|"restricted"|"port-restricted"|"symmetric" # Its router. Default: that of its LAN, or none.
+---@field nat_timeout? Duration # How long its router keeps an idle mapping. Default: 30s.
+---@field nat_refresh? "both"|"outbound" # Which traffic keeps a mapping open. Default: both directions.
+---@field lan? string # Peers with the same name here share a router, and hear each other's broadcasts.
+
 --- What a link has done.
 ---@class LinkStats
 ---@field up Carried # With what the peer sent.
@@ -657,6 +678,29 @@ assert = {}
 ---@field in_save? boolean # Begins to count when it makes, empties, renames or removes a file.
 ---@field power? boolean # Cuts the power, in place of the kill.
 ---@field within? Duration # Calls it off after this time.
+
+--- What `client:http` sends.
+---@class Request
+---@field url string # Such as `"http://server:8080/scores"`.
+---@field method? string # Default: GET, or POST if there is a body.
+---@field headers? table<string, string|number>
+---@field body? string
+---@field timeout? Duration # Default: 30s.
+
+--- What `client:http` gives.
+---@class Response
+---@field status integer
+---@field headers table<string, string> # By their names in lower case. One that comes twice has a line for each value.
+---@field body string
+
+--- The options of `client:connect`. Only a websocket has headers.
+---@class ConnectOptions
+---@field headers? table<string, string|number>
+---@field timeout? Duration # Default: 30s.
+
+--- The options of `connection:send`.
+---@class SendOptions
+---@field binary? boolean # Makes a websocket's message binary, and not text.
 
 --- The global `lab`: one test's peers, network and clock.
 ---@class Lab
@@ -862,6 +906,12 @@ function lab:events(kind) end
 ---@param name string
 ---@param options? Shot
 function lab:capture(name, options) end
+
+--- Adds a machine from which the script itself talks to programs. It is no peer, so chaos leaves it alone.
+---@param name string
+---@param options? ClientOptions
+---@return Client result
+function lab:client(name, options) end
 
 --- Runs this test's programs on the wall clock, as ordinary builds. Call it before the first peer.
 function lab:real_time() end
@@ -1144,3 +1194,39 @@ function peer:split_tcp(duration) end
 --- For a time, has a program's reads get no TCP data, so that its buffers fill. It goes on running and sending. It needs virtual time.
 ---@param duration Duration
 function peer:stop_reading(duration) end
+
+--- A machine of the script's own, from `lab:client`. See [The script as a client](client.md).
+---@class Client
+local client = {}
+
+--- Makes a request, and lets time pass until the whole response has come. Any status is a result, and no redirect is followed.
+---@param request Request
+---@return Response result
+function client:http(request) end
+
+--- Opens a connection, and lets time pass until it is open.
+---@param url string # Such as `"ws://server:8080/play"`, `"tcp://server:7000"` or `"udp://server:7000"`.
+---@param options? ConnectOptions
+---@return Connection result
+function client:connect(url, options) end
+
+--- Replaces its link. `{}` is a perfect link.
+---@param link Preset|Link
+function client:set_link(link) end
+
+--- A websocket, a TCP connection or a UDP socket, from `client:connect`.
+---@class Connection
+local connection = {}
+
+--- Sends a message, a datagram or more of a stream, and returns at once.
+---@param data string
+---@param options? SendOptions
+function connection:send(data, options) end
+
+--- Lets time pass until something has come. It fails if the time passes, the connection ends, or a peer crashes first.
+---@param duration Duration
+---@return string result # The next message or datagram. Over TCP, all the bytes that have come.
+function connection:receive(duration) end
+
+--- Closes it politely, and returns at once. What has been sent still goes.
+function connection:close() end

@@ -14,9 +14,9 @@ func applies[T any](action func(T, *script.Call) rig.Action) func(T, *script.Cal
 
 var faultCalls = calls{
 	{
-		Name: "set_link", Doc: "Replaces its link. `{}` is a perfect link.", Params: params{req("link", linkType, "")},
+		Name: "set_link", Doc: "Replaces its link. `{}` is a perfect link.", Params: params{req("link", LinkType, "")},
 		Do: func(p *rig.Peer, c *script.Call) (any, error) {
-			link, err := linkOf(sessionOf(c), c.Arg("link"))
+			link, err := LinkOf(sessionOf(c), c.Arg("link"))
 			if err != nil {
 				return nil, err
 			}

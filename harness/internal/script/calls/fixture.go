@@ -18,6 +18,8 @@ type Plugin struct {
 	LabCalls  []script.Method[*Session]
 	PeerCalls []script.Method[*rig.Peer]
 	Findings  []result.FindingKind
+	// Classes are those of its own objects, each from [Class].
+	Classes []*script.Class
 	// Check refuses a run's options before any test starts.
 	Check func(runner.Options) error
 
@@ -44,11 +46,12 @@ func NewFixture(plugins ...Plugin) runner.Fixture {
 	}
 	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls, chaosCalls)
 	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, calls{filmCall, soundsCall}, Acts(faultCalls))
+	var classes []*script.Class
 	for _, p := range plugins {
-		lab, peer = append(lab, p.LabCalls...), append(peer, p.PeerCalls...)
+		lab, peer, classes = append(lab, p.LabCalls...), append(peer, p.PeerCalls...), append(classes, p.Classes...)
 	}
 	return runner.Fixture{
-		API: script.NewAPI(script.Methods(labType, located(lab, func(*Session) string { return "lab" })), script.Methods(PeerType, located(peer, (*rig.Peer).String))),
+		API: script.NewAPI(script.Methods(labType, located(lab, func(*Session) string { return "lab" })), slices.Insert(classes, 0, Class(PeerType, peer))...),
 		Check: func(o runner.Options) (err error) {
 			for _, p := range plugins {
 				if err == nil && p.Check != nil {
@@ -59,6 +62,11 @@ func NewFixture(plugins ...Plugin) runner.Fixture {
 		},
 		Start: func(ctx context.Context, env runner.Env) (runner.Session, error) { return NewSession(ctx, env), nil },
 	}
+}
+
+// Class gives a type of object its calls.
+func Class[T fmt.Stringer](t *script.Type, calls []script.Method[T]) *script.Class {
+	return script.Methods(t, located(calls, T.String))
 }
 
 // wrap gives calls a new Do, which may have another receiver.

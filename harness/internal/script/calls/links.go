@@ -24,7 +24,8 @@ var (
 	}
 	wayFields = script.Each(linkspec.Settings, func(s linkspec.Setting) script.Field { return opt(s.Name, settingTypes[s.Type()], s.Doc()) })
 	wayType   = script.Record("LinkWay", "One direction of a link.", wayFields...)
-	linkType  = script.OneOf(presetType, script.Record("Link", "A peer's way to the internet. A setting holds in each direction. The path of a trace is from the script.", append(params{
+	// LinkType is a preset or a table of settings.
+	LinkType = script.OneOf(presetType, script.Record("Link", "A peer's way to the internet. A setting holds in each direction. The path of a trace is from the script.", append(params{
 		opt("preset", presetType, "What the other settings change."),
 		opt("up", wayType, "For what the peer sends."),
 		opt("down", wayType, "For what it receives."),
@@ -35,7 +36,8 @@ var (
 		append(script.Counts("packets", "bytes", "duplicated", "reordered", "corrupted"), req("dropped", dropsType, ""))...)
 )
 
-func linkOf(l *Session, v script.Value) (link netsim.Link, err error) {
+// LinkOf reads a LinkType.
+func LinkOf(l *Session, v script.Value) (link netsim.Link, err error) {
 	if name, ok := script.As[string](v); ok {
 		return netsim.Preset(name)
 	}

@@ -21,8 +21,9 @@ var (
 		opt("scale", scaleType, "Device pixels to a pixel. Default: 1."),
 		opt("log_level", script.Enum("debug", "info", "warn", "error"), "Default: info."),
 	}
-	networkOptions = params{
-		opt("link", linkType, "Its way to the internet. Default: a perfect one."),
+	// NetworkOptions are those of any machine.
+	NetworkOptions = params{
+		opt("link", LinkType, "Its way to the internet. Default: a perfect one."),
 		opt("nat", script.Enum("none", "full-cone", "restricted", "port-restricted", "symmetric"), "Its router. Default: that of its LAN, or none."),
 		opt("nat_timeout", script.Duration, "How long its router keeps an idle mapping. Default: 30s."),
 		opt("nat_refresh", script.Enum("both", "outbound"), "Which traffic keeps a mapping open. Default: both directions."),
@@ -32,7 +33,7 @@ var (
 
 // peerCall is lab:peer, with the options of every plugin.
 func peerCall(plugins []Plugin) script.Method[*Session] {
-	options := slices.Concat(networkOptions, LocalOptions)
+	options := slices.Concat(NetworkOptions, LocalOptions)
 	for _, p := range plugins {
 		options = append(options, p.PeerOptions...)
 	}
@@ -46,17 +47,23 @@ func peerCall(plugins []Plugin) script.Method[*Session] {
 				return nil, err
 			}
 			config := LocalConfig(c.Arg("name").String(), o, plugin.Window)
-			if config.Link, err = linkOf(l, o.Get("link")); err != nil {
+			if config.HostConfig, err = l.HostConfig(config.Name, o); err != nil {
 				return nil, err
-			}
-			config.NAT, config.LAN = netsim.NAT(o.Get("nat").String()), o.Get("lan").String()
-			config.NATTimeout, config.NATOutboundOnly = o.Get("nat_timeout").Duration(), o.Get("nat_refresh").String() == "outbound"
-			if config.NATTimeout == 0 && !o.Get("nat_timeout").IsNil() {
-				return nil, errors.New("nat_timeout must be more than 0")
 			}
 			return plugin.AddPeer(l, config, o)
 		},
 	}
+}
+
+// HostConfig reads the NetworkOptions.
+func (l *Session) HostConfig(name string, o script.Value) (c netsim.HostConfig, err error) {
+	c = netsim.HostConfig{Name: name, NAT: netsim.NAT(o.Get("nat").String()), LAN: o.Get("lan").String()}
+	c.NATTimeout, c.NATOutboundOnly = o.Get("nat_timeout").Duration(), o.Get("nat_refresh").String() == "outbound"
+	if c.NATTimeout == 0 && !o.Get("nat_timeout").IsNil() {
+		return c, errors.New("nat_timeout must be more than 0")
+	}
+	c.Link, err = LinkOf(l, o.Get("link"))
+	return c, err
 }
 
 // pluginFor finds whose peer these options describe, and refuses the options of any other.
