@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +23,8 @@ type Shift struct {
 
 	change    stats.Change
 	sameSeeds bool
+	// noise is the most that the machine's load may account for.
+	noise float64
 }
 
 // MetricChange is a metric in both runs. Their histograms have the same bins.
@@ -70,6 +73,9 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 			change = stats.PairedChange(before.bySeed(now.Name), after.bySeed(now.Name))
 		}
 		shift := c.count(change, sameSeeds && repeatable(before, after) && !was.Noisy && !now.Noisy)
+		if was.Noisy || now.Noisy { // load moves all seeds alike, so it would pass for a change
+			shift.noise = min(math.Abs(was.Mean), math.Abs(now.Mean))
+		}
 		if was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max {
 			c.Steady++
 			continue
@@ -131,7 +137,11 @@ func (c *Comparison) warnOfGone(before, after *history) {
 
 func (c *Comparison) judge() {
 	decide := func(s *Shift) {
-		if s.Margin, s.BeyondChance = s.change.Judge(c.risks, s.sameSeeds); s.BeyondChance {
+		s.Margin, s.BeyondChance = s.change.Judge(c.risks, s.sameSeeds)
+		if s.BeyondChance && math.Abs(s.Delta) < s.noise {
+			s.Margin, s.BeyondChance = s.noise, false
+		}
+		if s.BeyondChance {
 			c.Moved++
 		}
 	}

@@ -28,6 +28,8 @@ type leakCheck struct {
 	rejoin func(*rig.Peer) error
 	// visits counts those so far. In one, each visitor comes and goes.
 	visits int
+	// planned is about how many there are to be, if a suspect lasts.
+	planned int
 	// held has the latest count, and first the one after the warm-up, which took firstVisits.
 	held, first map[suspect]driver.Holding
 	firstVisits int
@@ -116,7 +118,7 @@ func (c *leakCheck) run() error {
 	if err := cmp.Or(err, c.leave(), c.round(batch/4, c.stay)); err != nil {
 		return err
 	}
-	c.first, c.firstVisits = c.held, c.visits
+	c.first, c.firstVisits, c.planned = c.held, c.visits, most/len(c.visitors)+2*batch
 	stages := []func() error{
 		func() error { return c.keepGrowing(batch) },
 		// What grows as much in one long visit grows with time or with play.
@@ -126,14 +128,14 @@ func (c *leakCheck) run() error {
 			c.clear(func(s suspect) bool { return 2*c.growth(s, before) > before[s].Amount-c.first[s].Amount })
 			return err
 		},
+		func() error { return c.keepGrowing(2 * batch) },
 		// What is gone after a long time was only kept for a while. A game may sweep only when someone comes.
 		func() error {
 			err := cmp.Or(c.wait(pause), c.round(1, c.stay))
-			c.clear(func(s suspect) bool { return c.growth(s, c.first) < least(s, c.visits-c.firstVisits) })
+			c.clear(func(s suspect) bool { return c.growth(s, c.first) < c.least(s, c.visits-c.firstVisits) })
 			return err
 		},
 		// What stops growing is a pool or a cache.
-		func() error { return c.keepGrowing(2 * batch) },
 		func() error {
 			if most == poolSize && !slices.ContainsFunc(c.suspects, func(s suspect) bool { return s.Resource != driver.LiveBytes }) {
 				most = cacheSize
@@ -179,16 +181,19 @@ func (c *leakCheck) sizes() (batch, most int, pause time.Duration, err error) {
 }
 
 // least is the growth that counts, for so many visits. Less memory than that may be a line in a table of scores.
-func least(s suspect, visits int) int64 {
+func (c *leakCheck) least(s suspect, visits int) int64 {
 	switch s.Resource {
 	case driver.LiveBytes:
 		return int64(visits) * 512
 	case driver.MappedBytes:
-		return int64(visits) * 8 << 10
+		return int64(visits) * max(8<<10, c.garbage(s)/int64(c.planned))
 	default:
 		return int64(visits+1) / 2
 	}
 }
+
+// garbage is how much mapped memory may be that. A collector lets it grow to about as much as is in use, or to a few megabytes.
+func (c *leakCheck) garbage(s suspect) int64 { return max(4<<20, c.first[s].Amount) }
 
 func (c *leakCheck) growth(s suspect, since map[suspect]driver.Holding) int64 {
 	return c.held[s].Amount - since[s].Amount
@@ -205,7 +210,7 @@ func (c *leakCheck) keepGrowing(visits int) error {
 	if isFirst {
 		c.suspects = slices.Collect(maps.Keys(c.held))
 	}
-	c.clear(func(s suspect) bool { return c.growth(s, before) < least(s, visits) })
+	c.clear(func(s suspect) bool { return c.growth(s, before) < c.least(s, visits) })
 	return err
 }
 
@@ -284,9 +289,8 @@ var ranks = []driver.Resource{driver.Goroutine, driver.Child, driver.Thread, dri
 
 // accuse files a finding for each host that has suspects left.
 func (c *leakCheck) accuse() {
-	// A collector lets garbage grow to about as much as is in use, or to a few megabytes.
 	c.clear(func(s suspect) bool {
-		return s.Resource == driver.MappedBytes && c.growth(s, c.first) < max(4<<20, c.first[s].Amount)
+		return s.Resource == driver.MappedBytes && c.growth(s, c.first) < c.garbage(s)
 	})
 	slices.SortFunc(c.suspects, func(a, b suspect) int {
 		return cmp.Or(cmp.Compare(slices.Index(ranks, a.Resource), slices.Index(ranks, b.Resource)), cmp.Compare(c.growth(b, c.first), c.growth(a, c.first)), cmp.Compare(a.From, b.From))

@@ -54,6 +54,18 @@ func TestOneRunCannotTellThatANoisyFigureMoved(t *testing.T) {
 	contains(t, now.against(before).write().console(), "1 of 2 figures moved", "cpu, noisy  10 → 11  +1 (+10.0%), too few seeds to tell")
 }
 
+func TestANoisyFigureHasMovedOnlyIfItHasDoubled(t *testing.T) {
+	before, now := newSample(t), newSample(t)
+	for i, s := range []*sample{before, now} {
+		for seed := range 20 {
+			s.report.Add(result.Test{Name: "t", Seed: uint64(seed), Index: seed, Status: result.Passed, Metrics: map[string]result.Metric{
+				"busier": {Value: float64(100 + 60*i + seed%(3+i)), Noisy: true}, "slower": {Value: float64(100 + 150*i + seed%(3+i)), Noisy: true},
+			}})
+		}
+	}
+	contains(t, now.against(before).write().console(), "1 of 2 figures moved")
+}
+
 func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {
 	few := withMetric("t", result.Passed, 193)
 	many := withMetric("t", result.Passed, 193, 190, 202, 196, 199, 188, 204, 196)
