@@ -93,6 +93,29 @@ it("draws at each refresh of its display, but for a few that it drops", function
   end
 end)
 
+it("follows a change of its frame rate, through a restart too", function()
+  local ann = game { "count" }
+  for _, fps in ipairs { 10, 144 } do
+    ann:set_fps(fps)
+    for _ = 1, 2 do
+      local before = ann:frames()
+      lab:wait("2s")
+      assert.near(2 * fps, ann:frames() - before, 2 + fps / 5)
+      ann:restart()
+    end
+  end
+end)
+
+it("can be looked at while its goroutines are held up #frames", function()
+  local ann = game { "count" }
+  ann:stutter("1m")
+  for _ = 1, 30 do
+    lab:wait("37ms")
+    ann:pixel(1, 1)
+  end
+  assert.truthy(ann:frames() > 30)
+end)
+
 it("counts its frames #both", function()
   local ann = game {}
   lab:wait_until(function() return ann:frames() > 10 end, "10s")

@@ -5,6 +5,8 @@
 
 package runtime
 
+import "internal/stringslite"
+
 // These are a virtual.Hold. It ends with its turn.
 var simHoldIn, simHoldFor int32
 
@@ -14,10 +16,35 @@ func SimSetHold(nth, nanoseconds int32) { simHoldIn, simHoldFor = nth, nanosecon
 //go:yeswritebarrierrec
 func simMayHold() {
 	if gp := getg(); simMaySleep(gp) && simPump != 0 && !isSystemGoroutine(gp, false) {
-		if simHoldIn--; simHoldIn == 0 {
+		if simHoldIn--; simHoldIn == 0 && !simIsInEbitengine() {
 			timeSleep(int64(simHoldFor))
 		}
 	}
+}
+
+// simIsInEbitengine reports whether it is Ebitengine's code, and not the game's, that has led here. A look
+// at the screen needs Ebitengine's locks, and a goroutine that was held up with one would run on in the look.
+func simIsInEbitengine() bool {
+	var calls [32]uintptr
+	isGames := false
+	for _, pc := range calls[:callers(0, calls[:])] {
+		name := funcname(findfunc(pc - 1))
+		if stringslite.HasSuffix(name, ".DrawFinalScreen") || !isGames && stringslite.HasPrefix(name, "github.com/hajimehoshi/ebiten/") {
+			return true
+		}
+		isGames = isGames || !simIsLibrary(name)
+	}
+	return false
+}
+
+// simIsLibrary is true for the functions of Go's own through which Ebitengine comes to a lock.
+func simIsLibrary(name string) bool {
+	for _, top := range [...]string{"runtime", "internal", "sync", "time", "context", "os", "syscall", "encoding", "reflect", "weak", "unique", "slices", "maps", "golang"} {
+		if rest, ok := stringslite.CutPrefix(name, top); ok && rest != "" && (rest[0] == '.' || rest[0] == '/') {
+			return true
+		}
+	}
+	return false
 }
 
 // SimSetMachine takes a gosim.machineState.
