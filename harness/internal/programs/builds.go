@@ -21,7 +21,7 @@ import (
 
 const (
 	// targetFormat has a program's name, its manifest's folder and a gobuild.Kind.
-	targetFormat = "%q in %q for %s time, race %t, cover %t"
+	targetFormat = "%q in %q for %s time, race %t, cover %t, symbols %t"
 	buildPrefix  = "build"
 	// productFormat has a gobuild.Binary, and then the cause and the message of a gobuild.Unfit, which may be empty.
 	productFormat = "%q %t %q %q"
@@ -29,7 +29,7 @@ const (
 
 // build gives the binary that this test is to run. A hunt does without the race detector if it cannot have it.
 func (s *session) build(p *manifest.Program, clock gobuild.Clock) (gobuild.Binary, error) {
-	kind := gobuild.Kind{Clock: clock, Cover: s.lab.Cover}
+	kind := s.kindOf(p, clock)
 	plain, err := s.buildAs(p, kind) // which shows whether the program builds at all, and whether the patch suits it
 	if kind.Race = s.looksForRaces(); err != nil || !kind.Race {
 		return plain, err
@@ -44,7 +44,7 @@ func (s *session) build(p *manifest.Program, clock gobuild.Clock) (gobuild.Binar
 }
 
 func (s *session) buildAs(p *manifest.Program, kind gobuild.Kind) (binary gobuild.Binary, err error) {
-	product, err := s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, kind.Clock, kind.Race, kind.Cover)))
+	product, err := s.lab.Built(runner.Target(fmt.Sprintf(targetFormat, p.Name, p.Dir, kind.Clock, kind.Race, kind.Cover, kind.Symbols)))
 	binary.Race = kind.Race
 	var why, message string
 	if err == nil {
@@ -60,7 +60,7 @@ func (s *session) buildAs(p *manifest.Program, kind gobuild.Kind) (binary gobuil
 func Build(ctx context.Context, target runner.Target, b runner.Building) (string, error) {
 	var name, dir string
 	var kind gobuild.Kind
-	if _, err := fmt.Sscanf(string(target), targetFormat, &name, &dir, &kind.Clock, &kind.Race, &kind.Cover); err != nil {
+	if _, err := fmt.Sscanf(string(target), targetFormat, &name, &dir, &kind.Clock, &kind.Race, &kind.Cover, &kind.Symbols); err != nil {
 		return "", err
 	}
 	m, err := manifest.Find(filepath.Join(dir, manifest.Name))
@@ -77,6 +77,9 @@ func Build(ctx context.Context, target runner.Target, b runner.Building) (string
 	}
 	if kind.Race {
 		name += " with the race detector"
+	}
+	if kind.Symbols {
+		name += " with its symbols"
 	}
 	product, err := aloud(name, b.Say, func() (string, error) {
 		binary, err := gobuild.Build(ctx, p, kind, into, b.Depends)

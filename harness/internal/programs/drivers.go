@@ -65,7 +65,7 @@ func (p *player) prepareWith(d driver.Driver) (err error) {
 	if p.program.Browser {
 		d = browsing{d, p}
 	}
-	p.machine, err = d.Prepare(p.program, func(clock gobuild.Clock) (gobuild.Binary, error) { return p.session.build(p.program, clock) })
+	p.machine, err = d.Prepare(p.program, p.build)
 	return err
 }
 

@@ -93,7 +93,7 @@ func (p *player) takeLine(whole bool) error {
 		o.state, level = l.JSON, slog.LevelDebug
 		o.backlog -= float64(len(line)) * (1 - 1.0/stateDiscount)
 		if !p.session.isVisited {
-			p.session.takeState(p, l, at)
+			p.session.takeState(p, l, o.Transcript, at)
 		}
 	} else {
 		if err != nil && !o.hadBadState && (whole || bytes.Count(text, []byte(statelines.Marker)) > 1) {

@@ -34,6 +34,7 @@ type player struct {
 	oldFrames int
 	output    output
 	usage     usage
+	peeks     peeks
 	vitals
 	tab    tab
 	warned map[string]bool
@@ -131,6 +132,7 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 		return rig.Process{}, err
 	}
 	p.measure()
+	p.watchState()
 	started, err := p.machine.Start(p.launch)
 	if err != nil {
 		return rig.Process{}, fmt.Errorf("cannot start %s for %s: %w", p.program.Name, p, err)
@@ -175,6 +177,7 @@ func (p *player) stopped(code int) {
 		p.Warn("its process ended before it had got all its input")
 	}
 	p.measure()
+	p.peeks.forget()
 	p.oldFrames, p.process, p.exitCode = p.frames(), driver.Process{}, &code
 	p.endLine()
 }

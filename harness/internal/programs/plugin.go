@@ -61,7 +61,7 @@ var plugin = calls.Plugin{
 			return nil, l.UseRealTime()
 		},
 	}, leakCall},
-	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, usageCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, browserCalls, deviceCalls, faultCalls))...),
+	PeerCalls: append(calls.Via(playerOf, "programs", outputCalls, peerCalls, peekCalls, usageCalls, screenCalls), calls.Acts(calls.Via(playerOf, "programs", inputCalls, browserCalls, deviceCalls, faultCalls))...),
 }
 
 func playerOf(l *calls.Session, p *rig.Peer) (*player, bool) {

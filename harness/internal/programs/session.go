@@ -94,11 +94,11 @@ func (s *session) find(kind result.FindingKind, p *player, message string) {
 	s.lab.Findings.Add(result.Finding{Kind: kind, Peer: p.Name, Tick: s.tick, Message: message})
 }
 
-func (s *session) takeState(p *player, l *statelines.Line, at transcript.Offset) {
+func (s *session) takeState(p *player, l *statelines.Line, in *transcript.Transcript, at transcript.Offset) {
 	s.tick = l.Tick
 	p.ticked(l.Moment)
 	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: result.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
-		_, err = p.output.Scan(at, func(line []byte) bool {
+		_, err = in.Scan(at, func(line []byte) bool {
 			text = line
 			return false
 		})
@@ -139,7 +139,7 @@ func (s *session) Finish(failed bool) (err error) {
 		err = errors.Join(err, s.lab.Recorder.Metric("state_lines_compared", result.Metric{Value: float64(c.Compared)}))
 	}
 	for _, p := range s.players {
-		err = errors.Join(err, p.output.Close())
+		err = errors.Join(err, p.output.Close(), p.finishPeeks())
 	}
 	for _, home := range s.homes {
 		err = errors.Join(err, scratch.RemoveAll(home))

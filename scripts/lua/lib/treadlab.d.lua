@@ -1131,6 +1131,15 @@ function peer:ip() end
 ---@return integer? result # Nil while it runs.
 function peer:exit_code() end
 
+--- Reads a value of a Go program in virtual time, and changes nothing. See [State with no edit](peek.md).
+---@param path string # Such as `"game.world.enemies[0].health"` or `"len(main.players)"`.
+---@return any result # A copy of the value.
+function peer:peek(path) end
+
+--- Under `--debug`, lets [Delve attach](peek.md#delve) to a Go program, which stands still until the script next lets time pass.
+---@return string result # The command to run in another terminal.
+function peer:delve() end
+
 --- What a program has used so far, over all its processes. The report has the same figures for the whole test. See [Findings](findings.md#what-a-program-used).
 ---@return Usage result
 function peer:usage() end

@@ -57,6 +57,8 @@ type Launch struct {
 	DrawEveryTick bool
 	// Raced takes the reports of Go's race detector, from a driver that keeps them out of the program's output.
 	Raced func(reports string)
+	// Rested, if set, is called in virtual time after each turn at whose end all the program waits. It may only look.
+	Rested func()
 }
 
 // RaceOptions, in GORACE, have a program with the race detector end as it would without.

@@ -53,6 +53,8 @@ type Kind struct {
 	Clock Clock
 	// Race adds Go's race detector, and Cover has the program mark what it runs. See [Profile].
 	Race, Cover bool
+	// Symbols keeps DWARF, which takes longer to link, and moves nothing in memory.
+	Symbols bool
 }
 
 // A Binary is a program that has been built.
@@ -96,6 +98,9 @@ func (t *tool) build(kind Kind, binary string, depends func(string)) (hasScreen 
 	clock := kind.Clock
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w " + cmp.Or(t.program.LDFlags, t.usersFlag("ldflags"))}
+	if kind.Symbols {
+		args[len(args)-1] += " -s=false -w=false -compressdwarf=false"
+	}
 	var tags []string
 	var overlay string
 	if clock == Virtual {

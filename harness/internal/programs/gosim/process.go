@@ -43,6 +43,8 @@ type Config struct {
 	Window Window
 	// Raced is nil unless it has the race detector.
 	Raced func(reports string)
+	// Rested, if set, is called after each turn.
+	Rested func()
 
 	Binary, Dir string
 	Args, Env   []string // Args starts with its name
@@ -71,6 +73,7 @@ type Process struct {
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
 	hung, waiting  atomic.Bool  // the second while the lab is in a call on a pipe
+	debugged       atomic.Bool
 	stopWatchdog   context.CancelFunc
 }
 
@@ -157,6 +160,9 @@ func (p *Process) turn() {
 			p.lookForRaces()
 			if m.a != 0 {
 				p.WakeAt(virtual.WithSlack(p.Clock.Reaches(m.a)))
+			}
+			if p.Rested != nil {
+				p.Rested()
 			}
 			return
 		default:

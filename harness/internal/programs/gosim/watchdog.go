@@ -30,7 +30,7 @@ func (p *Process) watchdog(ctx context.Context) {
 		case <-ticker.C:
 		}
 		turn, pid := p.turns.Load(), cmp.Or(int(p.copy.Load()), p.pid)
-		if turn%2 == 0 {
+		if turn%2 == 0 || p.debugged.Load() {
 			continue
 		}
 		if used := s.Look(turn, pid, p.isAwaited()); used > virtual.HangAfter+lastWordsTake && p.hung.Load() {

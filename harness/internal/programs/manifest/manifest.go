@@ -17,6 +17,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/peek"
 	"github.com/treadlab/treadlab/internal/suggest"
 	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
@@ -60,16 +61,20 @@ type Program struct {
 	Files   []string
 	// Crash matches a line that tells of a crash, in a program that does not exit then.
 	Crash *regexp.Regexp
+	// State has the values of which the lab makes a state line at each new Tick and Round.
+	State       []*peek.Path
+	Tick, Round *peek.Path
 }
 
 var (
 	topKeys     = []string{"programs", "version", "date"}
-	programKeys = []string{"go", "tags", "ldflags", "traced", "command", "browser", "screen", "files", "crash"}
+	programKeys = []string{"go", "tags", "ldflags", "traced", "command", "browser", "screen", "files", "crash", "state", "tick", "round"}
 	// wants says what a key takes, in place of the decoder's words about Go types.
 	wants = map[string]string{
 		"go": `a string, such as "./cmd/server"`, "tags": `a list of strings, such as ["debug"]`, "command": `a list of strings, such as ["love", "game"]`,
 		"screen": "true or false", "files": `a list of strings, such as ["assets"]`, "version": "a whole number",
 		"ldflags": `a string, such as "-X main.version=1.2"`, "date": "a day such as 2026-01-31, or a time such as 2026-01-31T18:00:00Z",
+		"state": `a list of strings, such as ["game.world"]`, "tick": `a string, such as "game.world.tick"`, "round": `a string, such as "game.match"`,
 		"crash": `a regular expression in a string, such as "^Error: "`, "traced": "true or false", "browser": "true or false",
 	}
 	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
@@ -193,7 +198,7 @@ func (p *Program) validate() error {
 			return fmt.Errorf("has the file %q, which is not within this file's folder", name)
 		}
 	}
-	return nil
+	return p.validateState()
 }
 
 // Names lists the programs in order.

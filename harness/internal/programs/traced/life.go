@@ -35,6 +35,7 @@ type life struct {
 	dice    *rand.ChaCha8
 	display *display // or nil
 	first   *process
+	rested  func() // or nil
 	// code is its first process's exit code or, if that was asked to leave, that of another that crashed meanwhile.
 	code                      int
 	isOver, isLeaving, isBusy bool
@@ -58,7 +59,7 @@ func environment() []string {
 
 func (m *machine) start(launch driver.Launch, command []string, hasScreen bool) (p driver.Process, err error) {
 	seed := virtual.SeedOf(m.peer)
-	l := &life{m: m, dice: rand.NewChaCha8(seed), Turns: virtual.NewTurns(m.peer.Lab.Network.Sim(), seed, m.turn)}
+	l := &life{m: m, rested: launch.Rested, dice: rand.NewChaCha8(seed), Turns: virtual.NewTurns(m.peer.Lab.Network.Sim(), seed, m.turn)}
 	m.life, p.Life = l, l
 	m.watch.verdict.Store(nil)
 	m.computer.PowerOn()
@@ -89,6 +90,9 @@ func (m *machine) start(launch driver.Launch, command []string, hasScreen bool) 
 	l.Wake()
 	return p, nil
 }
+
+// PID implements driver.Still.
+func (l *life) PID() int { return l.first.pid }
 
 // Write adds to its standard input.
 func (l *life) Write(text string) error {

@@ -134,7 +134,9 @@ func (m *machine) turn() {
 	end := m.catchUp(m.peer.Lab.Now()) + stride
 	for m.now() < end && !l.isOver && m.step() {
 	}
-	l.isBusy = false
+	if l.isBusy = false; l.rested != nil && !l.isOver && len(m.queue) == 0 {
+		l.rested()
+	}
 	if next := m.next(); next != never && !l.isOver {
 		l.WakeAt(virtual.WithSlack(m.Reaches(int64(max(next, m.now())))))
 	}
