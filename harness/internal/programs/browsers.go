@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -24,20 +23,13 @@ import (
 // pageLimit is how long a page has to load and to answer, unless the script says.
 const pageLimit = time.Minute
 
-// A tab is what a player has if its program is a browser.
-type tab struct {
-	url *url.URL
-	// These are of its latest process.
-	page      *browser.Page
-	hasThrown bool
-}
-
 var urlOption = opt("url", script.String, "The page that a [browser](browser.md) opens, such as `\"http://server:8080/\"`.")
 
 // takeURL reads that option, which is for a browser and for nothing else.
 func (p *player) takeURL(option script.Value) (err error) {
 	if p.program.Browser {
-		p.tab.url, err = browser.ParseURL(option.String())
+		p.browser.Threw = p.threw
+		p.browser.URL, err = browser.ParseURL(option.String())
 	} else if !option.IsNil() {
 		err = fmt.Errorf("the option url is for a browser, and the program %q has no browser = true", p.program.Name)
 	}
@@ -56,22 +48,16 @@ func (b browsing) Prepare(program *manifest.Program, build func(gobuild.Clock) (
 		return driver.Machine{}, err
 	}
 	m, err := b.Driver.Prepare(command, build)
-	start, t := m.Start, &b.player.tab
-	m.Binary, m.Start = binary, func(l driver.Launch) (process driver.Process, err error) {
-		t.hasThrown = false
-		t.page, process, err = browser.Start(start, l, t.url, b.player.threw)
-		process.Screen = reader{t.page, b.player}
+	start, p := m.Start, b.player
+	m.Binary, m.Start = binary, func(l driver.Launch) (driver.Process, error) {
+		process, err := p.browser.Start(start, l)
+		process.Screen = reader{p.browser.Page, p}
 		return process, err
 	}
 	return m, err
 }
 
-// threw files a process's first exception. A game's loop may well throw the same one in every frame.
 func (p *player) threw(e browser.Exception) {
-	if p.tab.hasThrown {
-		return
-	}
-	p.tab.hasThrown = true
 	lines := strings.Split(e.Text, "\n")
 	f := result.Finding{Kind: rig.Panic, Message: "its page has failed:" + crash.Quote(lines...), Cause: "panic at " + e.Place}
 	if e.Place == "" {
@@ -86,9 +72,9 @@ func (p *player) ask(js string, within time.Duration) ([]byte, error) {
 		return nil, err
 	}
 	var answer *browser.Answer
-	page := p.tab.page
+	page := p.browser.Page
 	answered := func() (bool, error) {
-		if p.Down() || p.tab.page != page {
+		if p.Down() || p.browser.Page != page {
 			return false, cmp.Or(p.Lab.Crash(), errors.New("its browser ended before it had answered"))
 		}
 		if answer == nil && page.Unready() == "" {
@@ -119,11 +105,11 @@ func (reader) TextActs() bool { return true }
 // Text does not wait for a page to load, since its caller may have a deadline.
 func (r reader) Text() (page sight.Page, err error) {
 	if why := r.Unready(); why != "" {
-		return page, fmt.Errorf("%w, since %s", rig.ErrNoWindow, why)
+		return page, fmt.Errorf("%s %w, since %s", r.player, rig.ErrNoWindow, why)
 	}
 	text, err := r.player.ask(browser.TextScript, pageLimit)
 	if errors.Is(err, browser.ErrNavigated) {
-		return page, fmt.Errorf("%w, since %w", rig.ErrNoWindow, err)
+		return page, fmt.Errorf("%s %w, since %w", r.player, rig.ErrNoWindow, err)
 	} else if err == nil {
 		err = json.Unmarshal(text, &page)
 	}

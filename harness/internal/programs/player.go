@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/treadlab/treadlab/harness/internal/programs/browser"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
 	"github.com/treadlab/treadlab/harness/internal/programs/manifest"
 	"github.com/treadlab/treadlab/harness/internal/programs/transcript"
@@ -36,8 +37,8 @@ type player struct {
 	usage     usage
 	peeks     peeks
 	vitals
-	tab    tab
-	warned map[string]bool
+	browser browser.Browser // if its program is one
+	warned  map[string]bool
 
 	// These are of its latest process.
 	process  driver.Process // zero once it has ended

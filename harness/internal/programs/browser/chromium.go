@@ -82,35 +82,43 @@ func ParseURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// Start runs the machine of a [Command], and has it open a page. That page is to be the process's Screen.
-func Start(start func(driver.Launch) (driver.Process, error), l driver.Launch, address *url.URL, threw func(Exception)) (*Page, driver.Process, error) {
+// A Browser is one peer's, through all its restarts.
+type Browser struct {
+	URL *url.URL
+	// Threw hears of a process's first uncaught exception. A game's loop may well throw the same one in every frame.
+	Threw func(Exception)
+	// Page is that of its latest process, and is to be that one's Screen.
+	Page *Page
+}
+
+// Start runs the machine of a [Command], and has it open the URL.
+func (b *Browser) Start(start func(driver.Launch) (driver.Process, error), l driver.Launch) (driver.Process, error) {
 	if err := installFonts(l.Home); err != nil {
-		return nil, driver.Process{}, err
+		return driver.Process{}, err
 	}
-	p := &Page{owner: l.Owner, url: address, threw: threw, replies: map[int]func(message){}}
-	l.Owner = listener{l.Owner, p, filepath.Join(l.Home, log)}
+	b.Page = &Page{owner: l.Owner, url: b.URL, threw: b.Threw, replies: map[int]func(message){}}
+	l.Owner = listener{l.Owner, b, filepath.Join(l.Home, log)}
 	l.Args = append([]string{
 		fmt.Sprintf("--window-size=%d,%d", cmp.Or(l.Window.Width, defaultWidth), cmp.Or(l.Window.Height, defaultHeight)),
 		// A game is written for localhost or HTTPS, and much of the web's API is missing anywhere else.
-		"--unsafely-treat-insecure-origin-as-secure=http://" + address.Host,
+		"--unsafely-treat-insecure-origin-as-secure=http://" + b.URL.Host,
 	}, l.Args...)
 	process, err := start(l)
-	if err != nil {
-		return nil, process, err
+	if err == nil {
+		b.Page.life, b.Page.Screen = process.Life, process.Screen
+		b.Page.attach("")
 	}
-	p.life, p.Screen = process.Life, process.Screen
-	p.attach("")
-	return p, process, nil
+	return process, err
 }
 
-// A listener takes what a driver says of Chromium, and passes on what concerns the page.
+// A listener takes what a driver says of Chromium, and passes on what concerns the page. A driver may keep the first that it is given.
 type listener struct {
 	driver.Owner
-	page *Page
-	log  string
+	browser *Browser
+	log     string
 }
 
-func (l listener) Output(text []byte) { l.page.receive(text) }
+func (l listener) Output(text []byte) { l.browser.Page.receive(text) }
 
 // Warn leaves out Chromium's probe of whether IPv6 works. A page's own try fails in its console.
 func (l listener) Warn(text string) {

@@ -150,6 +150,9 @@ func (d *details) exception() Exception {
 }
 
 func (p *Page) fail(e Exception) {
-	p.threw(e)
+	if !p.hasThrown {
+		p.hasThrown = true
+		p.threw(e)
+	}
 	p.print(e.Text)
 }

@@ -29,8 +29,9 @@ type Page struct {
 	// arrived says that the tab shows a page of the game's, and loaded that this has had its load event.
 	arrived, loaded bool
 	// trouble is why it shows none.
-	trouble string
-	held    []rig.Input
+	trouble   string
+	held      []rig.Input
+	hasThrown bool
 }
 
 // A session is the lab's line to one window, frame or worker. The browser's own is empty.

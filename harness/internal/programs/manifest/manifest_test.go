@@ -40,6 +40,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		"go = '.'":                                     `:1: the key "go" belongs under`,
 		"[programs.a]\ngo = '.'\nargs = []":            `:3: a program has no key "args"; a script gives that`,
 		"[programs.a]\ncommand = 'love'":               `:2: command must be a list of strings`,
+		"[programs.a]\nbrowser = true\ngo = '.'":       `:1: the program "a" is a browser`,
 		"\n[programs.a]\ngo = '.'\ncommand = ['x']":    `:2: the program "a" needs one of go`,
 		"[programs.a]\ngo = ./cmd":                     `go takes a string, such as "./cmd/server"`,
 		"[programs.a]\ngo = '.'\ncrash = '('":          `:3: error parsing regexp`,

@@ -106,7 +106,7 @@ func (l *life) Write(text string) error {
 }
 
 func (l *life) feed() {
-	if len(l.unread) > 0 {
+	if len(l.unread) > 0 && !l.isOver {
 		n, _ := unix.Write(l.input, l.unread) // the pipe may be full, or closed
 		l.unread, l.m.stirred = l.unread[max(n, 0):], l.m.stirred || n > 0
 	}
