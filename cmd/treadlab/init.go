@@ -16,6 +16,7 @@ func initCommand() *cli.Command {
 		Usage:     "write a first playtest, type stubs for an editor, and a CI workflow",
 		ArgsUsage: "[DIR]",
 		Description: `In a Go module or workspace, it lists the main packages in treadlab.toml, and the first playtest starts them.
+It does the same for a Godot project, a LÖVE game, and a Node or browser game, and its workflow installs what those need.
 Elsewhere the first playtest plays the tank game.
 
 A file that is already there is kept. Only the stubs that init wrote earlier are replaced.

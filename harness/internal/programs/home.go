@@ -74,6 +74,9 @@ func copyTree(from fs.FS, top, home string) error {
 		if err != nil {
 			return err
 		}
+		if top == "." && entry.IsDir() && (name == ".git" || name == "reports") { // which are large, and change during a run
+			return fs.SkipDir
+		}
 		info, err := fs.Stat(from, name)
 		to := filepath.Join(home, name)
 		switch {

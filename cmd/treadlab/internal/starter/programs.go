@@ -11,8 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/template"
-	"time"
 )
 
 // maxPrograms keeps the first run short, since it builds them all.
@@ -114,11 +112,4 @@ func listPackages(ctx context.Context, root, pattern string) (packages []listed,
 		err = stream.Decode(&packages[len(packages)-1])
 	}
 	return packages, err
-}
-
-func (all programs) fill(text []byte) ([]byte, error) {
-	var out bytes.Buffer
-	tomorrow := func() string { return time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly) }
-	err := template.Must(template.New("").Funcs(template.FuncMap{"tomorrow": tomorrow}).Parse(string(text))).Execute(&out, all)
-	return out.Bytes(), err
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"text/template"
+	"time"
 
 	"github.com/treadlab/treadlab/harness"
 	"github.com/treadlab/treadlab/internal/usertext"
@@ -25,8 +28,11 @@ var templates embed.FS
 
 const (
 	// stubsPath is in a lib folder, where an editor finds it and `run` sees no test.
-	stubsPath    = harness.DefaultScripts + "/lib/treadlab.d.lua"
-	workflowPath = ".github/workflows/playtests.yml"
+	stubsPath       = harness.DefaultScripts + "/lib/treadlab.d.lua"
+	firstPath       = harness.DefaultScripts + "/first.lua"
+	manifestPath    = "treadlab.toml"
+	manifestPurpose = "names the programs that scripts may start"
+	workflowPath    = ".github/workflows/playtests.yml"
 	// stubsMark is near the top of the stubs of every version.
 	stubsMark = "-- Types for editors that use the Lua language server. Generated; do not edit."
 )
@@ -34,10 +40,10 @@ const (
 type file struct{ path, template, purpose string }
 
 var (
-	tankFiles    = []file{{harness.DefaultScripts + "/first.lua", "first.lua", "a first playtest"}}
+	tankFiles    = []file{{firstPath, "first.lua", "a first playtest"}}
 	programFiles = []file{
-		{"treadlab.toml", "treadlab.toml.tmpl", "names the programs that scripts may start"},
-		{harness.DefaultScripts + "/first.lua", "programs.lua.tmpl", "a first playtest"},
+		{manifestPath, "treadlab.toml.tmpl", manifestPurpose},
+		{firstPath, "programs.lua.tmpl", "a first playtest"},
 	}
 )
 
@@ -47,7 +53,7 @@ const (
 That playtest is of the tank game. To test your own, name it in a treadlab.toml: see LAB.md.
 `
 	programSteps = `  treadlab run             builds and starts each program, and writes ` + harness.DefaultReport + `/index.html
-  then give each its arguments in ` + harness.DefaultScripts + "/first.lua, and let them meet\n"
+  then give each its arguments in ` + firstPath + ", and let them meet\n"
 )
 
 // The files for git are in our own folders, so that they never meet the user's.
@@ -64,21 +70,27 @@ type Project struct {
 	Out io.Writer
 }
 
-// Init writes each starter file that is not there yet.
-// In a Go module with main packages, the first playtest starts those.
+// Init writes each starter file that is not there yet. The first playtest starts
+// the main packages of a Go module, or a game of another kind that it knows.
 func (p Project) Init(ctx context.Context) error {
-	programs, err := findPrograms(ctx, p.Dir)
+	programs, other, err := p.find(ctx)
 	if err != nil {
 		return err
 	}
-	files, next := slices.Concat(tankFiles, starterFiles), tankSteps
+	files, next := tankFiles, tankSteps
+	var facts any
 	if programs != nil {
-		files, next = slices.Concat(programFiles, starterFiles), programSteps
+		files, next, facts = programFiles, programSteps, programs
+	} else if other != nil {
+		files, next, facts = other.files(), other.steps(), other
+		fmt.Fprintf(p.Out, "This is %s.\n", other.Kind)
 	}
-	for _, f := range files {
+	for _, f := range slices.Concat(files, starterFiles) {
 		data, err := templates.ReadFile("files/" + f.template)
 		if err == nil && path.Ext(f.template) == ".tmpl" {
-			data, err = programs.fill(data)
+			data, err = fill(data, facts)
+		} else if f.path == workflowPath && other != nil && other.install != nil {
+			data = other.withInstall(data)
 		}
 		if err == nil {
 			err = p.add(f.path, data, f.purpose)
@@ -96,6 +108,43 @@ func (p Project) Init(ctx context.Context) error {
 	}
 	fmt.Fprintf(p.Out, "\nNext%s:\n%s\nThe workflow builds treadlab from your own copy. Its first lines say what to set.\n", where, next)
 	return nil
+}
+
+// find gives one of the two at most. A Go module that starts above the folder comes after a game within it.
+func (p Project) find(ctx context.Context) (found programs, other *game, err error) {
+	isModule := folder(p.Dir).has("go.mod") || folder(p.Dir).has("go.work")
+	if isModule {
+		found, err = findPrograms(ctx, p.Dir)
+	}
+	if found == nil && err == nil {
+		other, err = findGame(p.Dir)
+	}
+	if !isModule && other == nil && err == nil {
+		found, err = findPrograms(ctx, p.Dir)
+	}
+	return found, other, err
+}
+
+func fill(text []byte, facts any) ([]byte, error) {
+	var out bytes.Buffer
+	err := template.Must(template.New("").Funcs(template.FuncMap{
+		"tomorrow": func() string { return time.Now().UTC().AddDate(0, 0, 1).Format(time.DateOnly) },
+		"list":     tomlList,
+	}).Parse(string(text))).Execute(&out, facts)
+	return out.Bytes(), err
+}
+
+// tomlList writes each word as JSON, which TOML reads too.
+func tomlList(words []string) string {
+	var quoted []string
+	for _, word := range words {
+		var text strings.Builder
+		e := json.NewEncoder(&text)
+		e.SetEscapeHTML(false)
+		_ = e.Encode(word) // any string will do
+		quoted = append(quoted, strings.TrimSpace(text.String()))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
 // add writes a file unless its name is taken, even by a broken link.
