@@ -26,7 +26,7 @@ func (p *Process) call(m message) (result int, answer []byte, errno unix.Errno) 
 	case (m.op == unix.SYS_SOCKET || m.op == unix.SYS_EPOLL_CREATE1 || m.op == unix.SYS_ACCEPT4) && p.isFull():
 		return 0, nil, unix.EMFILE
 	case m.op == unix.SYS_SOCKET:
-		socket, errno := p.Kernel.Open(int(m.a>>32), int(m.b), int(int32(m.a)))
+		socket, errno := p.Open(int(m.a>>32), int(m.b), int(int32(m.a)))
 		if errno != 0 {
 			return 0, nil, errno
 		}
