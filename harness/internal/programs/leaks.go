@@ -136,12 +136,7 @@ func (c *leakCheck) run() error {
 			return err
 		},
 		// What stops growing is a pool or a cache.
-		func() error {
-			if most == poolSize && !slices.ContainsFunc(c.suspects, func(s suspect) bool { return s.Resource != driver.LiveBytes }) {
-				most = cacheSize
-			}
-			return c.keepGrowing(max(most/len(c.visitors)-c.visits, batch))
-		},
+		func() error { return c.fill(most, batch) },
 		func() error { return c.keepGrowing(2 * batch) },
 	}
 	for i := 0; i < len(stages) && (i == 0 || len(c.suspects) > 0); i++ {
@@ -211,6 +206,21 @@ func (c *leakCheck) keepGrowing(visits int) error {
 		c.suspects = slices.Collect(maps.Keys(c.held))
 	}
 	c.clear(func(s suspect) bool { return c.growth(s, before) < c.least(s, visits) })
+	return err
+}
+
+// fill goes on until so many players have come. A queue that drops its oldest from a slice
+// still grows between its reallocations, so Go's memory must also keep up its pace.
+func (c *leakCheck) fill(players, leastVisits int) error {
+	if players == poolSize && !slices.ContainsFunc(c.suspects, func(s suspect) bool { return s.Resource != driver.LiveBytes }) {
+		players = cacheSize
+	}
+	before, earlier, visits := c.held, int64(c.visits-c.firstVisits), max(players/len(c.visitors)-c.visits, leastVisits)
+	err := c.keepGrowing(visits)
+	c.clear(func(s suspect) bool {
+		expected := (before[s].Amount - c.first[s].Amount) * int64(visits) / earlier
+		return s.Resource == driver.LiveBytes && c.growth(s, before) < expected*3/4
+	})
 	return err
 }
 
