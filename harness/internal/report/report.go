@@ -83,6 +83,9 @@ func (r *Report) Summarize(wall result.Seconds, base *Baseline) {
 	e := &r.Experiment
 	*e, r.rows.tooMany = Experiment{Experiment: all.Experiment(r.Run), Tables: tables.list}, tables.tooMany
 	e.Warnings = append(e.Warnings, notices...)
+	if r.Hunt != nil { // whose results are no fair sample
+		e.Trends = nil
+	}
 	r.addPictures()
 	if r.Run.Selection.Sweep {
 		r.Sweep = all.Sweep(seeds)

@@ -75,6 +75,8 @@ func (s Summary) String() string {
 // CutShort says why the run is not whole, if it is not.
 func (r Run) CutShort() string {
 	switch {
+	case r.Interrupted && r.NotRun == 0:
+		return "interrupted"
 	case r.Interrupted:
 		return fmt.Sprintf("interrupted, with %s not run", Count(r.NotRun, "test"))
 	case r.NotRun > 0:
