@@ -42,7 +42,7 @@ func Races(reports string) (races []Race) {
 				}
 			}
 		}
-		if len(accesses) == 2 && !(r[0].isLabs() && r[1].isLabs()) {
+		if len(accesses) == 2 && (!r[0].isLabs() || !r[1].isLabs()) {
 			races = append(races, r)
 		}
 	}

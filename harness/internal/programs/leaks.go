@@ -73,7 +73,7 @@ func (s *session) Epilogue(chaos *calls.Chaos) error {
 	err := s.checkLeaks(visitors, chaos.Rejoin)
 	if err != nil && s.lab.Context().Err() != nil {
 		s.lab.Recorder.SetNotice("a check for leaks was stopped before its verdict; a longer --timeout gives it time")
-		return nil
+		return nil //nolint:nilerr // the test itself has passed, and a slow check is no fault of the game
 	}
 	return err
 }

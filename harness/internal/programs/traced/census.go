@@ -98,7 +98,7 @@ func (t *thread) calls() string {
 	own := slices.DeleteFunc(mappings(strconv.Itoa(t.pid)), func(m mapping) bool { return m.path != program })
 	stack := make([]byte, 2*pageSize)
 	size, _ := unix.ProcessVMReadv(t.tid, []unix.Iovec{{Base: &stack[0], Len: uint64(len(stack))}}, []unix.RemoteIovec{place(t.registers().Rsp, len(stack))}, 0)
-	symbols := functionsOf(t.machine.path(program))
+	symbols := functionsOf(t.path(program))
 	var names []string
 	for word := range slices.Chunk(stack[:max(size, 0)&^7], 8) {
 		for _, m := range own {
