@@ -20,11 +20,11 @@ type Shift struct {
 	// 19 times in 20, other seeds alone move none of a comparison's figures by its Margin. Seeds with no spread give 0.
 	Margin       float64 `json:"margin"`
 	BeyondChance bool    `json:"beyond_chance"`
+	// WithinNoise says that the figure is noisy, and has changed too little to be judged.
+	WithinNoise bool `json:"within_noise,omitempty"`
 
 	change    stats.Change
 	sameSeeds bool
-	// noise is the most that the machine's load may account for.
-	noise float64
 }
 
 // MetricChange is a metric in both runs. Their histograms have the same bins.
@@ -72,10 +72,14 @@ func (c *Comparison) compareMetrics(before, after *history, sameSeeds bool) {
 		if n := after.runs(); sameSeeds && n >= pairedSeeds && was.Count == n && now.Count == n {
 			change = stats.PairedChange(before.bySeed(now.Name), after.bySeed(now.Name))
 		}
-		shift := c.count(change, sameSeeds && repeatable(before, after) && !was.Noisy && !now.Noisy)
-		if was.Noisy || now.Noisy { // load moves all seeds alike, so it would pass for a change
-			shift.noise = min(math.Abs(was.Mean), math.Abs(now.Mean))
+		// The load on a machine moves a noisy figure under all seeds alike, so their spread does not show it.
+		noisy := was.Noisy || now.Noisy
+		noise := noisy && math.Abs(now.Mean-was.Mean) < min(math.Abs(was.Mean), math.Abs(now.Mean))
+		if noise {
+			change = stats.Change{Delta: change.Delta} // of no seeds, so it widens no other figure's margin
 		}
+		shift := c.count(change, sameSeeds && repeatable(before, after) && !noisy)
+		shift.WithinNoise = noise
 		if was.Mean == now.Mean && was.Min == now.Min && was.P95 == now.P95 && was.Max == now.Max {
 			c.Steady++
 			continue
@@ -137,11 +141,10 @@ func (c *Comparison) warnOfGone(before, after *history) {
 
 func (c *Comparison) judge() {
 	decide := func(s *Shift) {
-		s.Margin, s.BeyondChance = s.change.Judge(c.risks, s.sameSeeds)
-		if s.BeyondChance && math.Abs(s.Delta) < s.noise {
-			s.Margin, s.BeyondChance = s.noise, false
+		if s.WithinNoise {
+			return
 		}
-		if s.BeyondChance {
+		if s.Margin, s.BeyondChance = s.change.Judge(c.risks, s.sameSeeds); s.BeyondChance {
 			c.Moved++
 		}
 	}

@@ -44,26 +44,21 @@ func TestABaselineTellsWhatChanged(t *testing.T) {
 	}
 }
 
-func TestOneRunCannotTellThatANoisyFigureMoved(t *testing.T) {
-	before, now := newSample(t), newSample(t)
-	for i, s := range []*sample{before, now} {
-		s.report.Add(result.Test{Name: "t", Status: result.Passed, Metrics: map[string]result.Metric{
-			"cpu": {Value: float64(10 + i), Usage: true, Noisy: true}, "goroutines": {Value: float64(20 + i), Usage: true},
-		}})
-	}
-	contains(t, now.against(before).write().console(), "1 of 2 figures moved", "cpu, noisy  10 → 11  +1 (+10.0%), too few seeds to tell")
-}
-
-func TestANoisyFigureHasMovedOnlyIfItHasDoubled(t *testing.T) {
-	before, now := newSample(t), newSample(t)
-	for i, s := range []*sample{before, now} {
-		for seed := range 20 {
-			s.report.Add(result.Test{Name: "t", Seed: uint64(seed), Index: seed, Status: result.Passed, Metrics: map[string]result.Metric{
-				"busier": {Value: float64(100 + 60*i + seed%(3+i)), Noisy: true}, "slower": {Value: float64(100 + 150*i + seed%(3+i)), Noisy: true},
-			}})
+func TestANoisyFigureMovesOnlyIfManySeedsDoubleOrHalve(t *testing.T) {
+	for seeds, moved := range map[int]string{1: "1 of 4 figures moved", 20: "3 of 4 figures moved"} {
+		before, now := newSample(t), newSample(t)
+		for s, values := range map[*sample][4]float64{before: {10, 10, 10, 10}, now: {19, 21, 4, 11}} {
+			for i := range seeds {
+				used := func(v float64, noisy bool) result.Metric {
+					return result.Metric{Value: v * (1 + float64(i%2)/1e4), Usage: true, Noisy: noisy}
+				}
+				s.report.Add(result.Test{Name: "t", Seed: uint64(i), Status: result.Passed, Metrics: map[string]result.Metric{
+					"loaded": used(values[0], true), "doubled": used(values[1], true), "halved": used(values[2], true), "exact": used(values[3], false),
+				}})
+			}
 		}
+		contains(t, now.against(before).write().console(), moved, "loaded, noisy", "+9 (+90.0%), within noise")
 	}
-	contains(t, now.against(before).write().console(), "1 of 2 figures moved")
 }
 
 func TestABaselineOfOtherSeedsClaimsNoMoreThanItKnows(t *testing.T) {

@@ -190,6 +190,8 @@ func shiftText(s analysis.Shift, show func(float64) string, remark string) strin
 	switch {
 	case s.BeyondChance:
 		return text + remark
+	case s.WithinNoise:
+		return text + remark + ", within noise"
 	case s.Margin > 0:
 		return text + remark + ", within chance"
 	}

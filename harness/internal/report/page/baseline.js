@@ -1,12 +1,12 @@
 // How the run differs from its baseline.
 
-function change({ delta, margin, beyond_chance }, show, from = 0, unit = "") {
+function change({ delta, margin, beyond_chance, within_noise }, show, from = 0, unit = "") {
   const sign = delta > 0 ? "+" : "";
   const relative = ((100 * delta) / Math.abs(from)) * (1 + 1e-12);
   return h(beyond_chance ? "span.badge.warn" : "span.badge",
     sign + show(delta), margin > 0 && ` ± ${show(margin)}`, unit,
     from !== 0 && ` (${sign}${Math.abs(relative) < 0.1 ? Number(relative.toPrecision(1)) : relative.toFixed(1)}%)`,
-    !beyond_chance && (margin > 0 ? ", within chance" : ", too few seeds to tell"));
+    !beyond_chance && (within_noise ? ", within noise" : margin > 0 ? ", within chance" : ", too few seeds to tell"));
 }
 
 // changes shows the figures that moved beyond chance, or else those that differ within it.
