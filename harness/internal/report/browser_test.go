@@ -220,6 +220,11 @@ func (p tab) expectTip(part string) { p.Helper(); p.expectText("#tip:not([hidden
 // download follows a link, and requires that the browser saves that file of the report.
 func (p tab) download(selector, file string) {
 	p.Helper()
+	if folder := strings.TrimSuffix(p.page, "index.html"); p.name == "firefox" && strings.HasPrefix(folder, "file:") {
+		// Firefox asks what to do with a file that is already on disk, in a dialog that no test can answer.
+		p.expect(fmt.Sprintf("$(%q).href", selector), folder+file)
+		return
+	}
 	saved := filepath.Join(p.downloads, filepath.Base(file))
 	p.click(selector)
 	p.until(saved, read(p, p.dir, file), func() (string, error) {

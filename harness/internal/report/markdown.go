@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/analysis"
@@ -100,15 +101,24 @@ func (m markdown) failedBounds() {
 
 // seedsByValue folds away, for each histogram, the seeds of its bars. A link lists them all on the page.
 func (m markdown) seedsByValue(metrics []analysis.MetricStats) {
-	start := m.Len()
+	var own, used []int
 	for i, s := range metrics {
-		if i == 0 {
+		if s.Min < s.Max && s.Usage {
+			used = append(used, i)
+		} else if s.Min < s.Max {
+			own = append(own, i)
+		}
+	}
+	start := m.Len()
+	for n, i := range slices.Concat(own, used) {
+		if n == 0 {
 			m.printf("\n## Seeds by value\n")
 		}
 		if m.Len()-start > maxMarkdownTable || m.Len() > maxMarkdownBytes {
-			m.printf("\n%s can be read in %s.\n", result.Count(len(metrics)-i, "more metric"), pageFile)
+			m.printf("\n%s can be read in %s.\n", result.Count(len(own)+len(used)-n, "more metric"), pageFile)
 			return
 		}
+		s := metrics[i]
 		title := result.OneLine(result.Clip(s.Label(), result.MaxBrief) + " · " + result.Clip(s.Title(), result.MaxBrief))
 		m.printf("\n<details><summary>%s</summary>\n\n| values | count | seeds |\n|---|--:|---|\n", strings.ReplaceAll(html.EscapeString(title), "@", "@&#8203;"))
 		show := analysis.Apart(s.Min, s.Min+s.Bins.Width)

@@ -29,7 +29,9 @@ func (r *Report) addPictures() {
 	r.extras, r.undrawn, r.heatmaps = nil, 0, map[string]func() chart.Heatmap{}
 	for _, test := range e.ByTest {
 		for _, t := range test.Trends {
-			r.addPlots(t)
+			if !t.Usage { // every program has several, which would crowd out the script's own
+				r.addPlots(t)
+			}
 		}
 		r.addHeatmaps(test.Heatmaps)
 	}

@@ -177,9 +177,14 @@ func huntRun(t testing.TB) *sample {
 	s := newSample(t)
 	s.run("a lobby", 41, func(rec *record.Recorder) error {
 		rec.SetVirtualTime(3e9)
+		memory := result.Series{Peer: "server", Name: "memory", Unit: "MB", Noisy: true}
+		for i := range 1000 { // so many that the recorder thins them
+			memory.Points = append(memory.Points, result.Point{float64(i) / 400, float64(i * i % 7)})
+		}
 		rec.SetSeries([]result.Series{
 			{Peer: "server", Name: "goroutines", Points: []result.Point{{1, 8}, {2, 12}, {3, 16}}},
 			{Peer: "server", Name: "cpu", Unit: "ms/s", Noisy: true, Points: []result.Point{{1, 3}, {2, 4}, {3, 3}}},
+			memory,
 		})
 		rec.SetShrunk("1 of 31 faults", []string{`ann:kill() -- </script>`, `lab:wait("3s")`}, "-- the whole script\n")
 		return fmt.Errorf("goroutines leak")
@@ -188,7 +193,7 @@ func huntRun(t testing.TB) *sample {
 	test.Metrics = map[string]result.Metric{"server cpu": {Value: 3.3, Unit: "ms/s", Usage: true, Noisy: true}, "server goroutines": {Value: 16, Usage: true}}
 	s.report.Hunt = &result.Hunt{
 		Seconds: 600,
-		Tests:   []result.HuntedTest{{File: test.File, Name: test.Name, Runs: 120, Failed: 3, Kinds: result.Counts{"wild": 120}, Chaos: result.Chaos{Faults: result.Counts{"cut": 7, "kill": 90}}}},
+		Tests:   []result.HuntedTest{{File: test.File, Name: test.Name, Runs: 120, Failed: 3, Kinds: result.Counts{"wild": 120}, Chaos: result.Chaos{Faults: result.Counts{"cut": 7, "kill": 90}, Excused: result.Counts{"its match ended": 2}}}},
 		Causes:  []result.HuntCause{{File: test.File, Name: test.Name, Cause: "leak at hub.go:12", Count: 3, Runs: 120, Run: result.HuntRun{Kind: result.Wild, Length: 20}, Repro: test.Repro, Shrunk: test.Shrunk}},
 	}
 	s.report.Coverage = &result.Coverage{Profile: "artifacts/cover.out", Reach: result.Reach{Statements: 40, Covered: 30},
@@ -201,12 +206,14 @@ func huntPage(p tab) {
 	p.expectText("section", "Causesleak at hub.go:123 of 120 runs")
 	p.expectTexts(".cause .shrunk .line", `ann:kill() -- </script>|lab:wait("3s")`)
 	p.expectTexts(".counts > div", "kill90|cut7")
+	p.expectText(".counts + .notice", "In 2 runs the game did not come back to life")
 	p.expectTexts(".coverage td", "game/hub|40|10|75%")
 	p.look("hunt")
 	p.click(".cause .title a")
 	const usage = `[aria-label="What each program used"] `
 	p.expectTexts(usage+".tile", "server cpu noisy3.3 ms/s|server goroutines exact16")
-	p.expectTexts(usage+".plot .title", "goroutinesexact|cpums/snoisy")
+	p.expectTexts(usage+".plot .title", "goroutinesexact|cpums/snoisy|memoryMBnoisy")
+	p.expectCount(usage+"polyline", 3)
 	p.hover(usage+".area", 0.67)
 	p.expectTip("server  12")
 }

@@ -35,11 +35,12 @@ function huntedTests({ tests, unfit }) {
   ];
 }
 
-function faultCounts({ faults = {}, exits = {} } = {}) {
+function faultCounts({ faults = {}, exits = {}, excused = {} } = {}) {
   const kinds = Object.entries(faults).sort(([, a], [, b]) => b - a);
   const again = Object.entries(exits).map(([peer, n]) => `${peer} ${count(n, "time")}`);
-  return kinds.length + again.length > 0 && [
+  return kinds.length + again.length + Object.keys(excused).length > 0 && [
     h(".counts", kinds.map(([kind, n]) => h("div", h("span", kind), meter(n, kinds[0][1], ".now"), h("b", figure(n))))),
     again.length > 0 && h("p.muted", `Started again, after an exit on losing a peer: ${again.join(", ")}.`),
+    Object.entries(excused).map(([why, n]) => h("p.notice.warn", `In ${count(n, "run")} the game did not come back to life, and was not called stuck, since ${why}.`)),
   ];
 }

@@ -24,10 +24,12 @@ function strokes({ peer, name, points }, clock) {
   const idle = clock.spansOf(peer).filter((s) => s.to > s.from && (name === "rtt" ? ["down", "frozen", "lobby", "joining"] : ["down"]).includes(s.phase));
   const gaps = points.slice(1).map(([at], i) => at - points[i][0]).sort((a, b) => a - b);
   const usual = gaps[gaps.length >> 2] ?? 1;
+  // The recorder thins a line of over 240 points, which leaves uneven gaps.
+  const longest = Math.max(1.9 * usual, (6 * (points.at(-1)?.[0] - points[0]?.[0])) / 240);
   const all = [];
   for (const point of points.filter(([at]) => !idle.some((s) => s.from < at && at < s.to))) {
     const last = all.at(-1)?.at(-1)[0];
-    if (point[0] - last < 1.9 * usual && !idle.some((s) => s.from < point[0] && s.to > last)) all.at(-1).push(point);
+    if (point[0] - last < longest && !idle.some((s) => s.from < point[0] && s.to > last)) all.at(-1).push(point);
     else all.push([point]);
   }
   // reading is what a tooltip says of a time.

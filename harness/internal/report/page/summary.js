@@ -61,16 +61,9 @@ function summaryHeading() {
       sweep && h("span", count(sweep.seeds, "seed")),
       hunt && h("span", `given ${duration(hunt.seconds)}`),
       run.shard && h("span", `shard ${run.shard.index}/${run.shard.count}`),
-      h("span", runTimes()),
-      speed && !hunt && h("span", speed),
+      h("span", times(summary.virtual_seconds, summary.real_seconds, summary.wall_seconds)),
+      speed && h("span", speed),
       run.tool_version && h("span", `treadlab ${run.tool_version}`)));
-}
-
-// runTimes counts all of a hunt's runs, of which the report keeps only a few.
-function runTimes() {
-  const { summary, hunt } = report;
-  if (hunt) return `${duration(hunt.tests.reduce((sum, t) => sum + t.seconds, 0))} of play in ${duration(summary.wall_seconds)}`;
-  return times(summary.virtual_seconds, summary.real_seconds, summary.wall_seconds);
 }
 
 const phrase = (text) => `"${text.split('"').sort((a, b) => b.length - a.length)[0]}"`;
