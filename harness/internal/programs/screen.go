@@ -38,6 +38,8 @@ func (w window) Input(in rig.Input) error {
 	switch p := w.player; {
 	case in.Kind == rig.Resize:
 		p.launch.Window = in.Window
+	case in.Kind == rig.MoveBy:
+		p.hadMouse = true
 	case in.Kind == rig.Move:
 		if p.hadMouse = true; p.Window.Width > 0 && (min(in.X, in.Y) < 0 || in.X >= float64(p.Window.Width) || in.Y >= float64(p.Window.Height)) {
 			p.Warn(fmt.Sprintf("the mouse went outside its %d x %d window", p.Window.Width, p.Window.Height))

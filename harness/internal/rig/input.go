@@ -21,6 +21,8 @@ const (
 	Move                     // X and Y
 	Wheel                    // Steps
 	Resize                   // Window
+	MoveBy                   // X and Y, which are whole
+	Close                    // the window's close button
 )
 
 // An Input is one thing that a person does.
@@ -132,4 +134,42 @@ func (a Scroll) Call() Call { return Call{a.Peer, "wheel", []any{a.Steps}} }
 
 func (a Scroll) Apply(*Lab) error {
 	return a.Peer.Give(fmt.Sprint("wheel ", a.Steps), Input{Kind: Wheel, Steps: a.Steps})
+}
+
+// Typing types a text.
+type Typing struct {
+	Peer *Peer
+	Text string
+}
+
+func (a Typing) Call() Call { return Call{a.Peer, "type", []any{a.Text}} }
+
+func (a Typing) Apply(*Lab) error {
+	return a.Peer.Give("type "+a.Text, Input{Kind: Type, Text: a.Text})
+}
+
+// Pointing moves the cursor to a place.
+type Pointing struct {
+	Peer *Peer
+	X, Y float64
+}
+
+func (a Pointing) Call() Call { return Call{a.Peer, "mouse", []any{a.X, a.Y}} }
+
+func (a Pointing) Apply(*Lab) error {
+	a.Peer.Remember(fmt.Sprintf("mouse to %v, %v px", a.X, a.Y))
+	return a.Peer.Give("", Input{Kind: Move, X: a.X, Y: a.Y})
+}
+
+// A Nudge moves the mouse by a distance, wherever the cursor is.
+type Nudge struct {
+	Peer *Peer
+	X, Y int
+}
+
+func (a Nudge) Call() Call { return Call{a.Peer, "mouse_by", []any{a.X, a.Y}} }
+
+func (a Nudge) Apply(*Lab) error {
+	a.Peer.Remember(fmt.Sprintf("mouse by %d, %d px", a.X, a.Y))
+	return a.Peer.Give("", Input{Kind: MoveBy, X: float64(a.X), Y: float64(a.Y)})
 }

@@ -49,8 +49,9 @@ type player struct {
 	inspection           inspection
 	snapshots            snapshotCount
 
-	replays        []*spool // one for each process
-	deaths         int      // as the timeline has them
+	replays        []*spool   // one for each process
+	cursor         game.Input // its last move
+	deaths         int        // as the timeline has them
 	rebindsChecked int
 	lossAtElection map[game.ID]float64
 }

@@ -78,7 +78,16 @@ func (running) CheckWindow(w rig.Window) error { return checkWindow(w) }
 
 func checkWindow(w rig.Window) error { return game.CheckSize(w.Width, w.Height, w.Scale) }
 
-func (r running) Input(in rig.Input) error { return r.p.input(windowInputs(in)...) }
+func (r running) Input(in rig.Input) error {
+	switch p := r.p; in.Kind {
+	case rig.Close:
+		return rig.Leave{Peer: p.Peer}.Apply(p.Lab)
+	case rig.MoveBy:
+		return p.input(game.Input{Kind: game.Mouse, X: p.cursor.X + int(in.X)*game.Subpixels, Y: p.cursor.Y + int(in.Y)*game.Subpixels})
+	default:
+		return p.input(windowInputs(in)...)
+	}
+}
 
 // input hands inputs to the game, and takes the screenshots that they ask for.
 func (p *player) input(inputs ...game.Input) error {
@@ -86,6 +95,9 @@ func (p *player) input(inputs ...game.Input) error {
 	for i, in := range inputs {
 		if i > 0 && p.Left() { // the first have made it quit
 			break
+		}
+		if in.Kind == game.Mouse {
+			p.cursor = in
 		}
 		_, err := p.Process()
 		if err == nil && in.Kind != game.Press {
@@ -126,6 +138,7 @@ func windowInputs(in rig.Input) (inputs []game.Input) {
 		inputs = []game.Input{{Kind: game.Wheel, Steps: in.Steps}}
 	case rig.Resize:
 		inputs = []game.Input{resized(in.Window)}
+	default: // Input has turned the rest into others
 	}
 	return inputs
 }

@@ -86,6 +86,36 @@ it("types into a text field #both", function()
   lab:wait_until(function() return ask("field") == "Hi there" end, "5s")
 end)
 
+it("sees all the motion of a captured pointer", function()
+  start {}
+  local function pointer_comes_to(x, y)
+    lab:wait_until(function() return ask("pointer") == x .. " " .. y end, "30s")
+  end
+  ann:mouse(50, 40)
+  ann:mouse_by(10, -5)
+  pointer_comes_to(60, 35)
+  order("capture")
+  ann:mouse_by(-300, 200)
+  ann:mouse_by(7, 0)
+  pointer_comes_to(-233, 235)
+  order("hide")
+  pointer_comes_to(60, 35)
+end)
+
+it("quits when its window is closed, unless it handles that", function()
+  start {}
+  order("stay")
+  ann:close_window()
+  ann:wait_output("closing", "10s")
+  assert.equal("200 100", ask("size"))
+  ann:restart()
+  lab:wait("200ms")
+  ann:key("a")
+  ann:close_window()
+  assert.equal(0, lab:wait_until(function() return ann:exit_code() end, "30s"))
+  assert.matches("key A", ann:output())
+end)
+
 it("plays a sound to its end, even in a pause, and again only when told to", function()
   start {}
   order("load")

@@ -8,9 +8,10 @@ import (
 )
 
 var (
-	keyParam    = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"`, `\"arrowright\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`. A program has [every key](screens.md#input).")
-	pixelType   = script.NumberIn(-1e6, 1e6)
-	pixelParams = params{req("x", pixelType, "In the window's pixels, before its scale."), req("y", pixelType, "")}
+	keyParam     = req("key", script.String, "Such as `\"1\"`, `\"w\"`, `\"[\"`, `\"tab\"`, `\"enter\"`, `\"arrowright\"` or `\"f12\"`. The buttons are `\"left\"` and `\"right\"`. A program has [every key](screens.md#input).")
+	pixelType    = script.NumberIn(-1e6, 1e6)
+	distanceType = script.IntegerIn(-100_000, 100_000)
+	pixelParams  = params{req("x", pixelType, "In the window's pixels, before its scale."), req("y", pixelType, "")}
 	// ButtonParam is the last parameter of a click in a game with two buttons.
 	ButtonParam = opt("button", script.Enum("left", "right"), "Default: left.")
 )
@@ -29,18 +30,40 @@ var inputCalls = calls{
 	keyCall(rig.Hold, "Holds a key or button down."),
 	keyCall(rig.LetGo, "Lets a key or button go."),
 	{
-		Name: "type", Doc: "Types text. A letter that has a key presses it. To chat in the tank game, give `:key(\"enter\")` before and after.", Params: params{req("text", script.String, "")},
+		Name: "hold", Doc: "Holds a key or button down while time passes, and lets it go.", Params: params{keyParam, req("duration", script.Duration, "")},
 		Do: func(p *rig.Peer, c *script.Call) (any, error) {
-			text := c.Arg("text").String()
-			return nil, p.Give("type "+text, rig.Input{Kind: rig.Type, Text: text})
+			stroke := rig.Keystroke{Peer: p, Motion: rig.Hold, Key: c.Arg("key").String()}
+			if err := p.Lab.Do(stroke); err != nil {
+				return nil, err
+			}
+			if err := p.Lab.Wait(c.Arg("duration").Duration()); err != nil || p.Down() {
+				return nil, err
+			}
+			stroke.Motion = rig.LetGo
+			return nil, p.Lab.Do(stroke)
 		},
 	},
 	{
+		Name: "type", Doc: "Types text. A letter that has a key presses it. To chat in the tank game, give `:key(\"enter\")` before and after.", Params: params{req("text", script.String, "")},
+		Do: applies(func(p *rig.Peer, c *script.Call) rig.Action { return rig.Typing{Peer: p, Text: c.Arg("text").String()} }),
+	},
+	{
 		Name: "mouse", Doc: "Moves the cursor.", Params: pixelParams,
-		Do: func(p *rig.Peer, c *script.Call) (any, error) {
-			to := rig.Input{Kind: rig.Move, X: c.Arg("x").Float(), Y: c.Arg("y").Float()}
-			p.Remember(fmt.Sprintf("mouse to %v, %v px", to.X, to.Y))
-			return nil, p.Give("", to)
+		Do: applies(func(p *rig.Peer, c *script.Call) rig.Action {
+			return rig.Pointing{Peer: p, X: c.Arg("x").Float(), Y: c.Arg("y").Float()}
+		}),
+	},
+	{
+		Name: "mouse_by", Doc: "Moves the mouse by a distance. A game that has captured the pointer sees just that much motion.",
+		Params: params{req("dx", distanceType, "In the window's pixels. Right and down are positive."), req("dy", distanceType, "")},
+		Do: applies(func(p *rig.Peer, c *script.Call) rig.Action {
+			return rig.Nudge{Peer: p, X: c.Arg("dx").Int(), Y: c.Arg("dy").Int()}
+		}),
+	},
+	{
+		Name: "close_window", Doc: "Presses its window's close button. The game may quit, ask first, or go on.",
+		Do: func(p *rig.Peer, _ *script.Call) (any, error) {
+			return nil, p.Give("close the window", rig.Input{Kind: rig.Close})
 		},
 	},
 	{

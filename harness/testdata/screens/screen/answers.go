@@ -40,7 +40,8 @@ var questions = map[string]func() string{
 		}
 		return strings.Join(on, " ")
 	},
-	"cursor": func() string { return all(ebiten.CursorMode()) },
+	"cursor":  func() string { return all(ebiten.CursorMode()) },
+	"pointer": func() string { return all(ebiten.CursorPosition()) },
 	"keys": func() (names string) {
 		for key := range ebiten.KeyMax + 1 {
 			names += ebiten.KeyName(key)
@@ -69,6 +70,8 @@ var orders = map[string]func(){
 	"restore":    ebiten.RestoreWindow,
 	"bare":       func() { ebiten.SetWindowDecorated(false) },
 	"hide":       func() { ebiten.SetCursorMode(ebiten.CursorModeHidden) },
+	"capture":    func() { ebiten.SetCursorMode(ebiten.CursorModeCaptured) },
+	"stay":       func() { ebiten.SetWindowClosingHandled(true) },
 	"pause":      func() { ebiten.SetTPS(0) },
 	"sync":       func() { ebiten.SetTPS(ebiten.SyncWithFPS) },
 	"tear":       func() { ebiten.SetVsyncEnabled(false) },

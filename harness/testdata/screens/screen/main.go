@@ -104,6 +104,9 @@ func (g *game) printInput() {
 	if _, steps := ebiten.Wheel(); steps != 0 {
 		fmt.Println("wheel", steps > 0)
 	}
+	if ebiten.IsWindowBeingClosed() {
+		fmt.Println("closing")
+	}
 	now := ""
 	for _, id := range ebiten.AppendTouchIDs(nil) {
 		x, y := ebiten.TouchPosition(id)

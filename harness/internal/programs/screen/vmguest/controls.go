@@ -54,6 +54,10 @@ func (s *Screen) Input(in rig.Input) error {
 		}
 	case rig.Move:
 		s.push("cursor", hostMessage{Kind: moveCursor, X: in.X, Y: in.Y})
+	case rig.MoveBy:
+		s.push("cursor", hostMessage{Kind: moveCursorBy, X: in.X, Y: in.Y})
+	case rig.Close:
+		s.push("window", hostMessage{Kind: closeWindow})
 	case rig.Wheel:
 		s.push("wheel", hostMessage{Kind: scrollWheel, Y: float64(in.Steps)})
 	case rig.Resize:
@@ -144,11 +148,14 @@ func (c *controls) nextInput() (input []hostMessage) {
 	var changed []string
 	for ; len(c.queue) > 0 && !slices.Contains(changed, c.queue[0].control); c.queue = c.queue[1:] {
 		m := c.queue[0].message
+		if m.Kind == closeWindow && len(input) > 0 { // the game may get no tick with it
+			break
+		}
 		if m.Kind == typeRune && c.field != 0 {
 			m, c.field = hostMessage{Kind: textInputState, TextInputID: c.field, TextInputState: textState{string(m.Rune), -1, -1, 1}}, 0
 		}
 		input, c.given = append(input, m), c.given+1
-		if m.Kind != moveCursor {
+		if m.Kind != moveCursor && m.Kind != moveCursorBy {
 			changed = append(changed, c.queue[0].control)
 		}
 		if m.Kind == pressButton || m.Kind == releaseButton { // so that it is seen where it happened

@@ -29,6 +29,9 @@ const (
 	_ // a move, which is the same as a press
 	releaseTouch
 	textInputState hostKind = 20
+	// The lab's own, which only the patch knows.
+	moveCursorBy hostKind = 100
+	closeWindow  hostKind = 101
 )
 
 type hostMessage struct {

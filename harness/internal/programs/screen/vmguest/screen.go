@@ -110,7 +110,7 @@ func (s *Screen) Heard(data []byte, asks bool) []byte {
 	case r.Warning != "":
 		s.Warn(r.Warning)
 	case r.Closed:
-		if s.over = true; r.Failure != "" {
+		if s.over, s.given = true, 0; r.Failure != "" {
 			s.Failed(errors.New(r.Failure))
 		}
 	}

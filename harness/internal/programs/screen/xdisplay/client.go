@@ -98,17 +98,23 @@ func (c *client) close() {
 }
 
 func (c *client) useExtension(name string) error {
-	reply, err := xproto.QueryExtension(c.x, uint16(len(name)), name).Reply()
+	_, err := c.takeExtension(name, xproto.QueryExtension(c.x, uint16(len(name)), name))
+	return err
+}
+
+// takeExtension gives the number of the extension's first event.
+func (c *client) takeExtension(name string, query xproto.QueryExtensionCookie) (byte, error) {
+	reply, err := query.Reply()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if !reply.Present {
-		return fmt.Errorf("this Xvfb has no %s extension", name)
+		return 0, fmt.Errorf("this Xvfb has no %s extension", name)
 	}
 	c.x.ExtLock.Lock()
 	defer c.x.ExtLock.Unlock()
 	c.x.Extensions[name] = reply.MajorOpcode
-	return nil
+	return reply.FirstEvent, nil
 }
 
 // A link is the socket as xgb has it.

@@ -35,6 +35,8 @@ type Desktop struct {
 	windows []xproto.Window               // those shown, the newest last
 	size    image.Point                   // what each is given, or zero to leave them their own
 	shownAt time.Duration                 // of the newest
+	// popups are the menus and the like that have been shown, and whether the pointer can enter each.
+	popups map[xproto.Window]bool
 
 	painted int
 	drawn   moment // when the program was last seen to draw
@@ -44,6 +46,9 @@ type Desktop struct {
 	given   int                // inputs that X has yet to confirm
 	changes map[control]moment // the last press or release of each
 	typedAt time.Duration
+	nudged  moment // the last step of a motion
+	// firstEvents has the extensions that inputs have needed.
+	firstEvents map[string]byte
 }
 
 // A moment is a time, and how many frames had been seen by then.
@@ -62,6 +67,7 @@ func Connect(socket net.Conn, size image.Point) (*Desktop, error) {
 	d := &Desktop{
 		Refresh: time.Second / 60, client: c, size: size, typedAt: -typeTime,
 		sizes: map[xproto.Window]image.Point{}, changes: map[control]moment{},
+		popups: map[xproto.Window]bool{}, firstEvents: map[string]byte{},
 	}
 	if err := d.setUp(); err != nil {
 		d.Close()

@@ -22,6 +22,8 @@ const (
 	wheelDown
 )
 
+const devicesExtension = "XInputExtension"
+
 // A keymap knows where each symbol is on the display's US keyboard.
 type keymap struct {
 	places map[Key]keyPlace
@@ -73,6 +75,11 @@ func (d *Desktop) find(key Key) (keyPlace, error) {
 	k.places[key] = place
 	symbol := xproto.Keysym(key)
 	d.send(func() { xproto.ChangeKeyboardMapping(d.x, 1, place.code, 2, []xproto.Keysym{symbol, symbol}) })
+	if first := d.firstEvents[devicesExtension]; first != 0 {
+		// Chromium reads the map again only when X turns to another keyboard. No program sees this key, which was not down, go up.
+		const keyRelease, xvfbKeyboard = 2, 7
+		d.send(func() { xtest.FakeInput(d.x, first+keyRelease, byte(place.code), 0, d.screen.Root, 0, 0, xvfbKeyboard) })
+	}
 	return place, nil
 }
 
@@ -113,5 +120,6 @@ func (d *Desktop) setButton(b button, down bool) {
 	if down {
 		event = xproto.ButtonPress
 	}
+	d.setPopupsSolid(true)
 	d.fake(event, byte(b), image.Point{})
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unicode"
 
 	"github.com/jezek/xgb/xproto"
 
@@ -21,6 +22,7 @@ const (
 	minHold  = 60 * time.Millisecond // two ticks at 35 a second
 	maxHold  = 500 * time.Millisecond
 	typeTime = 25 * time.Millisecond // any less, and GLFW takes a doubled letter for a held key
+	stepTime = 15 * time.Millisecond // between two steps of the mouse
 )
 
 const maxQueued = 100_000
@@ -29,6 +31,8 @@ const maxQueued = 100_000
 type input struct {
 	due  func() bool
 	give func() error
+	// rest is how far a motion has yet to go. That stays in the queue until it has. Any other input has nil.
+	rest *image.Point
 }
 
 // A control is a key or a button.
@@ -51,6 +55,10 @@ func (d *Desktop) Input(in rig.Input) error {
 		d.queueText(in.Text)
 	case rig.Move:
 		d.queueMove(image.Pt(int(max(min(in.X, math.MaxInt16), 0)), int(max(min(in.Y, math.MaxInt16), 0))))
+	case rig.MoveBy:
+		d.queueMotion(image.Pt(int(in.X), int(in.Y)))
+	case rig.Close:
+		d.queueClose()
 	case rig.Wheel:
 		d.queueWheel(in.Steps)
 	case rig.Resize:
@@ -69,11 +77,14 @@ func (d *Desktop) Waiting() int {
 func (d *Desktop) waiting() int { return len(d.inputs) + d.given }
 
 func (d *Desktop) giveInputs() error {
-	const most = 5 // of the requests for one input
+	const most = 6 // of the requests for one input
 	for len(d.inputs) > 0 && len(d.outbox)+most <= batch && !d.Frozen && d.inputs[0].due() {
 		next, before := d.inputs[0], len(d.outbox)
-		d.inputs = d.inputs[1:]
-		if err := next.give(); err != nil {
+		err := next.give()
+		if next.rest == nil || *next.rest == (image.Point{}) {
+			d.inputs = d.inputs[1:]
+		}
+		if err != nil {
 			return err
 		}
 		if len(d.outbox) > before {
@@ -84,17 +95,39 @@ func (d *Desktop) giveInputs() error {
 }
 
 func (d *Desktop) queue(due func() bool, give func() error) {
-	d.inputs = append(d.inputs, input{due, give})
+	d.inputs = append(d.inputs, input{due: due, give: give})
 }
 
 // isReady reports whether there is a window, which has had time for the last typed key.
 func (d *Desktop) isReady() bool { return len(d.windows) > 0 && d.now-d.typedAt >= typeTime }
 
+// isAnswered reports whether an input can read the replies to those before it, without waiting. X has confirmed all that was sent.
+func (d *Desktop) isAnswered() bool { return len(d.outbox) == 0 }
+
+// queueExtension looks up an extension for the inputs behind it, unless that has been done.
+// A run with no such inputs is spared the request, which would move all its later times.
+func (d *Desktop) queueExtension(name string) {
+	if _, asked := d.firstEvents[name]; asked {
+		return
+	}
+	d.firstEvents[name] = 0
+	var query xproto.QueryExtensionCookie
+	d.queue(d.isReady, func() error {
+		d.send(func() { query = xproto.QueryExtension(d.x, uint16(len(name)), name) })
+		return nil
+	})
+	d.queue(d.isAnswered, func() (err error) {
+		d.firstEvents[name], err = d.takeExtension(name, query)
+		return err
+	})
+}
+
+func (d *Desktop) isIdle() bool { return d.drawn.frames == 0 || d.now-d.drawn.at >= maxHold }
+
 // isSeen reports whether the game has had time to see the last press or release of c.
 func (d *Desktop) isSeen(c control) bool {
 	change, ok := d.changes[c]
-	idle := d.drawn.frames == 0 || d.now-d.drawn.at >= maxHold
-	return !ok || d.now-change.at >= minHold && (idle || d.drawn.frames >= change.frames+2)
+	return !ok || d.now-change.at >= minHold && (d.isIdle() || d.drawn.frames >= change.frames+2)
 }
 
 func (d *Desktop) queueChange(name string, down bool) {
@@ -113,11 +146,14 @@ func (d *Desktop) queueChange(name string, down bool) {
 	})
 }
 
-// queueMove waits for the game to see a click before it, at the click's place.
+// mayMove reports whether the game has had time to see the last click, at the click's place.
+func (d *Desktop) mayMove() bool {
+	return d.isReady() && d.isSeen(control{button: left}) && d.isSeen(control{button: middle}) && d.isSeen(control{button: right})
+}
+
 func (d *Desktop) queueMove(to image.Point) {
-	d.queue(func() bool {
-		return d.isReady() && d.isSeen(control{button: left}) && d.isSeen(control{button: middle}) && d.isSeen(control{button: right})
-	}, func() error {
+	d.queue(d.mayMove, func() error {
+		d.setPopupsSolid(true)
 		d.fake(xproto.MotionNotify, 0, to)
 		return nil
 	})
@@ -125,6 +161,9 @@ func (d *Desktop) queueMove(to image.Point) {
 
 func (d *Desktop) queueText(text string) {
 	for _, r := range text {
+		if r > unicode.MaxASCII {
+			d.queueExtension(devicesExtension)
+		}
 		for _, down := range []bool{true, false} {
 			d.queue(d.isReady, func() error {
 				d.typedAt = d.now

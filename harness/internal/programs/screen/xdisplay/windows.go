@@ -19,6 +19,7 @@ func (d *Desktop) manage(event xgb.Event) {
 		d.sizes[e.Window] = image.Pt(int(e.Width), int(e.Height))
 	case xproto.DestroyNotifyEvent:
 		delete(d.sizes, e.Window)
+		delete(d.popups, e.Window)
 	case xproto.ReparentNotifyEvent:
 		delete(d.sizes, e.Window)
 		if e.Parent == d.screen.Root && !e.OverrideRedirect { // a move makes X tell its size
@@ -27,6 +28,8 @@ func (d *Desktop) manage(event xgb.Event) {
 	case xproto.MapNotifyEvent:
 		if !e.OverrideRedirect { // as menus and tooltips are
 			d.setShown(e.Window, true)
+		} else if _, known := d.popups[e.Window]; !known {
+			d.popups[e.Window] = true
 		}
 	case xproto.UnmapNotifyEvent:
 		d.setShown(e.Window, false)

@@ -32,7 +32,10 @@ type simBackend struct {
 	window simWindow
 	frame  vmguest.SimFrame // the next to report
 
-	everyTick, hasInput, scheduled bool
+	// strayX and strayY are how far a captured cursor is from where it will reappear.
+	strayX, strayY float64
+
+	everyTick, hasInput, scheduled, closed bool
 }
 
 func newSimBackend(u *UserInterface) uiBackend {
@@ -74,6 +77,9 @@ func (b *simBackend) run(game Game, options *RunOptions) error {
 }
 
 func (b *simBackend) runFrame() error {
+	if b.closed {
+		return RegularTermination
+	}
 	if !b.isRunnableOnUnfocused() && b.window.minimized {
 		return hook.SuspendAudio()
 	}
@@ -145,6 +151,15 @@ func (b *simBackend) take(news vmguest.SimNews) {
 			b.releaseKey(Key(m.Code))
 		case vmprotocol.HostMessageKindMoveCursor:
 			b.moveCursor(m.X, m.Y)
+			b.strayX, b.strayY = 0, 0
+		case vmguest.SimMoveCursorBy:
+			b.moveCursor(b.rawCursorX+m.X, b.rawCursorY+m.Y)
+			if b.window.cursor == CursorModeCaptured {
+				b.strayX, b.strayY = b.strayX+m.X, b.strayY+m.Y
+			}
+		case vmguest.SimCloseWindow:
+			b.inputState.WindowBeingClosed, b.closed = true, !b.desktopWindow.isWindowClosingHandled()
+			b.window.minimized = false
 		case vmprotocol.HostMessageKindPressMouseButton:
 			b.pressMouseButton(MouseButton(m.Code))
 		case vmprotocol.HostMessageKindReleaseMouseButton:

@@ -44,7 +44,6 @@ func (w *simWindow) open(u *UserInterface, options *RunOptions, given vmguest.Si
 		x, y := InitialWindowPosition(width, height, w.size.X, w.size.Y)
 		w.position = image.Pt(max(x, 0), max(y, 0))
 	}
-	w.applyClosingHandled()
 }
 
 func (w *simWindow) resize(given vmguest.SimSize) {
@@ -77,12 +76,6 @@ func (w *simWindow) SetSize(width, height int) {
 	}
 }
 
-func (w *simWindow) applyClosingHandled() {
-	if w.ui.desktopWindow.isWindowClosingHandled() {
-		SimWarn("it handles the closing of its window, but nothing closes a window here, so IsWindowBeingClosed stays false")
-	}
-}
-
 func (w *simWindow) SetSizeLimits(_, _, _, _ int) { w.SetSize(w.size.X, w.size.Y) }
 func (w *simWindow) Position() (int, int)         { return w.position.X, w.position.Y }
 func (w *simWindow) SetPosition(x, y int)         { w.position = image.Pt(x, y) }
@@ -100,12 +93,17 @@ func (w *simWindow) IsMinimized() bool            { return w.minimized }
 func (w *simWindow) Minimize()                    { w.minimized = true }
 func (w *simWindow) Restore()                     { w.maximized, w.minimized = w.maximized && w.minimized, false }
 
-func (b *simBackend) Window() backendWindow         { return &b.window }
-func (b *simBackend) IsFocused() bool               { return b.window.visible && !b.window.minimized }
-func (b *simBackend) IsFullscreen() bool            { return b.window.fullscreen }
-func (b *simBackend) SetFullscreen(on bool)         { b.window.fullscreen = on }
-func (b *simBackend) CursorMode() CursorMode        { return b.window.cursor }
-func (b *simBackend) SetCursorMode(mode CursorMode) { b.window.cursor = mode }
+func (b *simBackend) Window() backendWindow  { return &b.window }
+func (b *simBackend) IsFocused() bool        { return b.window.visible && !b.window.minimized }
+func (b *simBackend) IsFullscreen() bool     { return b.window.fullscreen }
+func (b *simBackend) SetFullscreen(on bool)  { b.window.fullscreen = on }
+func (b *simBackend) CursorMode() CursorMode { return b.window.cursor }
+
+func (b *simBackend) SetCursorMode(mode CursorMode) {
+	if b.window.cursor = mode; mode != CursorModeCaptured {
+		b.rawCursorX, b.rawCursorY, b.strayX, b.strayY = b.rawCursorX-b.strayX, b.rawCursorY-b.strayY, 0, 0
+	}
+}
 
 var simKeyNames = map[Key]string{
 	KeyBackquote: "`", KeyMinus: "-", KeyEqual: "=", KeyBracketLeft: "[", KeyBracketRight: "]", KeyBackslash: `\`, KeyIntlBackslash: "<",

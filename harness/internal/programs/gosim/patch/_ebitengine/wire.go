@@ -49,6 +49,12 @@ type SimRead struct {
 	Regions []image.Rectangle
 }
 
+// The kinds of input that the lab adds to vmprotocol's.
+const (
+	SimMoveCursorBy vmprotocol.HostMessageKind = 100
+	SimCloseWindow  vmprotocol.HostMessageKind = 101
+)
+
 // SimNews is a refresh of the display, or an answer.
 type SimNews struct {
 	Size          SimSize
