@@ -47,12 +47,20 @@ func openWindow(ctx context.Context, title string, app viewer.App) error {
 
 type windowApp struct{ viewer.App }
 
+var _ window.Relay = windowApp{}
+
 func (windowApp) Done() bool { return false }
 
 func (a windowApp) Input(in game.Input) {
 	switch in.Kind {
 	case game.Press:
 		a.App.Input(rig.Input{Kind: rig.Press, Key: rig.Key(in.Key)})
+	case game.Release:
+		a.App.Input(rig.Input{Kind: rig.Release, Key: rig.Key(in.Key)})
+	case game.Typed:
+		a.App.Input(rig.Input{Kind: rig.Type, Text: in.Text})
+	case game.Wheel:
+		a.App.Input(rig.Input{Kind: rig.Wheel, Steps: in.Steps})
 	case game.Mouse:
 		a.App.Input(rig.Input{Kind: rig.Move, X: float64(in.X) / game.Subpixels, Y: float64(in.Y) / game.Subpixels})
 	case game.Resize:

@@ -21,6 +21,8 @@ type scriptRun struct {
 // A ranTest is a test as report.json has it.
 type ranTest struct {
 	Name, Status, Error, Digest string
+	Output                      string
+	Steps                       struct{ Digest string }
 	Virtual                     float64 `json:"virtual_seconds"`
 	Findings                    []struct{ Kind, Peer, Message string }
 	Wall                        float64 `json:"wall_seconds"`

@@ -31,6 +31,7 @@ func run(ctx context.Context, title string, app App) error {
 	ebiten.SetTPS(ebiten.SyncWithFPS)
 
 	s := &shell{ctx: ctx, app: app, keys: keyboard{send: app.Input}}
+	_, s.keys.relays = app.(Relay)
 	err := ebiten.RunGame(s)
 	if err != nil && s.size.Scale == 0 {
 		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
@@ -45,6 +46,7 @@ type shell struct {
 
 	size, told hud.Input // the window's Resize, and the last that the app got
 	cursor     hud.Input
+	captured   bool
 	wheel      float64 // what a touchpad has scrolled short of a step
 	keys       keyboard
 	layoutAt   time.Time // when to read the layout again
@@ -77,13 +79,14 @@ func (s *shell) Update() error {
 		s.told = s.size
 		s.app.Input(s.size)
 	}
+	s.captureCursor()
 	s.point()
 	s.turnWheel()
 	if now := time.Now(); now.After(s.layoutAt) {
 		s.layoutAt = now.Add(layoutEvery)
 		s.keys.relabel(pollLayout())
 	}
-	s.keys.report(poll())
+	s.keys.report(poll(s.keys.relays))
 	return nil
 }
 
@@ -95,6 +98,16 @@ func fitMonitor() {
 		w, h = max(min(w-spare, hud.DefaultWidth), hud.MinWidth), max(min(h-spare, hud.DefaultHeight), hud.MinHeight)
 		ebiten.SetWindowSize(w, h)
 		ebiten.SetWindowPosition(spare/2, spare/2)
+	}
+}
+
+func (s *shell) captureCursor() {
+	if relay, ok := s.app.(Relay); ok && relay.CapturesCursor() != s.captured {
+		if s.captured = !s.captured; s.captured {
+			ebiten.SetCursorMode(ebiten.CursorModeCaptured)
+		} else {
+			ebiten.SetCursorMode(ebiten.CursorModeVisible)
+		}
 	}
 }
 

@@ -41,6 +41,12 @@ type keyboard struct {
 	// inLine is whether the last Enter opened a line of text. An Enter in the
 	// same frame as some text came after it if so, and before it if not.
 	inLine bool
+	// relays says that the app is a Relay, whose lines no Enter opens.
+	relays bool
+}
+
+func isModifier(name hud.Key) bool {
+	return slices.ContainsFunc([]string{"shift", "control", "alt", "meta"}, func(kind string) bool { return strings.HasPrefix(string(name), kind) })
 }
 
 func (k *keyboard) report(b batch) {
@@ -48,7 +54,7 @@ func (k *keyboard) report(b batch) {
 	for _, key := range b.keys {
 		switch {
 		case !key.struck:
-		case key.name == "enter" && !k.inLine:
+		case key.name == "enter" && !k.inLine && !k.relays, isModifier(key.name):
 			first = append(first, key)
 		case key.name == "enter" || key.name == "escape":
 			last = append(last, key)

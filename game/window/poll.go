@@ -47,6 +47,17 @@ func nameOf(code ebiten.Key, numLock bool) hud.Key {
 	return keyNames()[code]
 }
 
+// relayedName gives a key's name for a Relay. The keypad's keys are its own.
+func relayedName(code ebiten.Key) hud.Key {
+	switch name := strings.ToLower(code.String()); {
+	case code == ebiten.KeyAlt || code == ebiten.KeyControl || code == ebiten.KeyShift || code == ebiten.KeyMeta: // each stands for either of a pair
+		return ""
+	case keyNames()[code] == "" || strings.HasPrefix(name, "numpad"):
+		return hud.Key(name)
+	}
+	return keyNames()[code]
+}
+
 func pollLayout() layout {
 	l := layout{}
 	for i, name := range keyNames() {
@@ -60,14 +71,17 @@ func pollLayout() layout {
 var buttons = []struct {
 	code ebiten.MouseButton
 	name hud.Key
-}{{ebiten.MouseButtonLeft, hud.LeftButton}, {ebiten.MouseButtonRight, hud.RightButton}}
+}{{ebiten.MouseButtonLeft, hud.LeftButton}, {ebiten.MouseButtonRight, hud.RightButton}, {ebiten.MouseButtonMiddle, "middle"}}
 
 // poll collects what happened since the last frame, and acts on F11.
-func poll() batch {
+func poll(relays bool) batch {
 	b := batch{now: time.Now(), text: ebiten.AppendInputChars(nil)}
 	focused, numLock := ebiten.IsFocused(), ebiten.IsNumLockOn()
 	for code := range ebiten.KeyMax + 1 {
 		name := nameOf(code, numLock)
+		if relays {
+			name = relayedName(code)
+		}
 		k := keyState{name: name, struck: inpututil.IsKeyJustPressed(code), down: focused && ebiten.IsKeyPressed(code)}
 		if name == "" || !k.struck && !k.down {
 			continue
@@ -84,6 +98,9 @@ func poll() batch {
 		b.keys = append(b.keys, k)
 	}
 	for _, button := range buttons {
+		if button.code == ebiten.MouseButtonMiddle && !relays {
+			continue
+		}
 		b.keys = append(b.keys, keyState{
 			name:   button.name,
 			struck: inpututil.IsMouseButtonJustPressed(button.code),

@@ -28,6 +28,14 @@ type App interface {
 	Done() bool
 }
 
+// A Relay is an App that passes its input on to other games. So it gets the middle
+// button too, and the keys that the tank game has no name for, by those of a web browser.
+type Relay interface {
+	App
+	// CapturesCursor reports whether the cursor should be hidden, and free of the window's edges.
+	CapturesCursor() bool
+}
+
 // Why Run could not open a window.
 var (
 	ErrNoDisplay = errors.New("there is no display to open a window on")

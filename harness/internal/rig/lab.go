@@ -51,6 +51,9 @@ type Lab struct {
 	OnStep func()
 	// OnIdle, if set, is called now and then while the test waits at a prompt. It may only look too.
 	OnIdle func()
+	// Play, if set, lets time pass while a person plays, until they have finished. It
+	// begins with the first peer, which may be nil, and hands each of their actions to do.
+	Play func(first *Peer, do func(Action) error) error
 	// FaultAt is when a peer was last given a fault, or had one mended.
 	FaultAt time.Duration
 	// Where is the place in the script that is running.

@@ -34,6 +34,8 @@ type scene struct {
 	title, clock string
 	paused       bool
 	screens      []screen
+	// These are set while the person plays: the peer, and what the bottom bar says at each end.
+	played, keys, notice string
 }
 
 // A screen is one peer's place in a scene.
@@ -49,9 +51,10 @@ type screen struct {
 type board struct {
 	size   rig.Window
 	cursor image.Point
-	cells  []image.Rectangle // as last drawn
-	names  []string          // whose they are
-	alone  string            // the peer that has the window to itself, if any
+	cells  []image.Rectangle          // as last drawn
+	names  []string                   // whose they are
+	shown  map[string]image.Rectangle // their pictures
+	alone  string                     // the peer that has the window to itself, if any
 
 	canvas  *image.RGBA
 	pen     pen
@@ -83,6 +86,17 @@ func (b *board) input(in rig.Input) bool {
 	return false
 }
 
+// placeIn gives the pixel of a peer's window that is nearest to the cursor, and whether the cursor is on it.
+func (b *board) placeIn(p *rig.Peer) (at image.Point, inside bool) {
+	r := b.shown[p.Name]
+	if r.Empty() {
+		return at, false
+	}
+	scaled := func(n, from, to int) int { return max(min((2*n+1)*to/(2*from), to-1), 0) }
+	at = b.cursor.Sub(r.Min)
+	return image.Pt(scaled(at.X, r.Dx(), p.Window.Width), scaled(at.Y, r.Dy(), p.Window.Height)), b.cursor.In(r)
+}
+
 func (b *board) draw(sc scene) *image.RGBA {
 	whole := image.Rect(0, 0, b.px(b.size.Width), b.px(b.size.Height))
 	if b.canvas == nil || b.canvas.Rect != whole {
@@ -103,12 +117,20 @@ func (b *board) draw(sc scene) *image.RGBA {
 		sc.clock, ink = "paused   "+sc.clock, amber
 	}
 	b.bar(top, sc.title, bright, sc.clock, ink)
-	b.bar(bottom, keys, dim, "", dim)
+	if sc.played == "" {
+		b.bar(bottom, keys, dim, "", dim)
+	} else {
+		b.bar(bottom, sc.keys, bright, sc.notice, amber)
+	}
 
 	b.cells = grid(middle.Inset(b.px(gap)/2), len(sc.screens), image.Pt(cmp.Or(sc.screens[0].width, 4), cmp.Or(sc.screens[0].height, 3)), b.px(captionHeight), b.px(gap))
-	b.names = b.names[:0]
+	b.names, b.shown = b.names[:0], map[string]image.Rectangle{}
 	for i, s := range sc.screens {
 		b.names = append(b.names, s.name)
+		if s.name == sc.played {
+			b.fill(b.cells[i].Inset(-b.px(2)), amber)
+			b.fill(b.cells[i], backdrop)
+		}
 		b.screen(b.cells[i], s)
 	}
 	return b.canvas
@@ -138,7 +160,8 @@ func (b *board) screen(cell image.Rectangle, s screen) {
 	}
 	b.bar(caption, s.name, bright, s.state, ink)
 	if picture := s.picture(); picture != nil {
-		b.resizer.Draw(b.canvas, centred(fit(picture.Rect.Size(), room.Size()), room), picture)
+		b.shown[s.name] = centred(fit(picture.Rect.Size(), room.Size()), room)
+		b.resizer.Draw(b.canvas, b.shown[s.name], picture)
 		return
 	}
 	b.fill(room, card)

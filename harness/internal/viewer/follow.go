@@ -21,11 +21,13 @@ type showing struct {
 	stayed  time.Duration // the lab's time at the last stay
 	drawAt  time.Time     // no picture is due before
 	pending bool          // the window lacks the latest tick or input
+	playing *play         // or nil
 }
 
 // Follow shows a lab from now on.
 func (v *Viewer) Follow(lab *rig.Lab) {
 	s := &showing{Viewer: v, stayed: -1}
+	lab.Play = func(first *rig.Peer, do func(rig.Action) error) error { return s.play(lab, first, do) }
 	lab.OnIdle = func() {
 		if !v.port.isClosed() && len(lab.Peers()) > 0 {
 			v.open()
@@ -56,7 +58,7 @@ func (v *Viewer) Follow(lab *rig.Lab) {
 func (s *showing) stay(lab *rig.Lab) {
 	for s.pending = true; ; {
 		for _, in := range s.port.takeInputs() {
-			if in.Kind == rig.Press && s.pace.press(in.Key, time.Now()) || s.board.input(in) {
+			if s.input(in) {
 				s.pending, s.drawAt = true, time.Time{}
 			}
 		}
@@ -81,10 +83,27 @@ func (s *showing) stay(lab *rig.Lab) {
 	}
 }
 
+// input reports whether the picture must change at once.
+func (s *showing) input(in rig.Input) bool {
+	if wasPaused := s.pace.paused; s.playing != nil && s.playing.input(in) {
+		if wasPaused && !s.pace.paused {
+			s.pace.due = time.Now()
+		}
+		return s.pace.paused && in.Kind != rig.Move
+	}
+	changed := in.Kind == rig.Press && s.pace.press(in.Key, time.Now()) || s.board.input(in)
+	if s.playing != nil && changed {
+		s.playing.followBoard()
+	}
+	return changed
+}
+
 // glance shows a lab that cannot be held still.
 func (s *showing) glance(lab *rig.Lab) {
 	for _, in := range s.port.takeInputs() {
-		s.board.input(in)
+		if s.playing == nil || !s.playing.input(in) {
+			s.board.input(in)
+		}
 	}
 	if s.pending = true; s.board.hasSize() {
 		s.draw(lab)
@@ -121,6 +140,9 @@ func (s *showing) sceneOf(lab *rig.Lab) scene {
 	}
 	if lab.Over() {
 		sc.clock = "the end   " + sc.clock
+	}
+	if s.playing != nil {
+		s.playing.dress(&sc)
 	}
 	return sc
 }

@@ -1,5 +1,6 @@
 // Package viewer is the window of `treadlab run --show`: every peer's screen
 // side by side, on a clock that the person can pause, step and hurry.
+// For lab:record it also lets them play the peers.
 //
 // All of it runs in the test's own goroutine, between two ticks. The window's
 // goroutine only passes inputs in and pictures out.
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"image"
 	"sync"
+	"sync/atomic"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
@@ -20,6 +22,8 @@ type App interface {
 	Input(rig.Input)
 	// Frame gives the picture, in device pixels, and whether it differs from the last one.
 	Frame() (img *image.RGBA, changed bool)
+	// CapturesCursor reports whether the cursor should be hidden, and free of the window's edges.
+	CapturesCursor() bool
 }
 
 // A Window shows an App until ctx ends or the person closes it. It is called on the main goroutine.
@@ -75,8 +79,9 @@ func (v *Viewer) Main(window Window, serve func()) (err error) {
 
 // A port is the window's App, and all that the two goroutines share.
 type port struct {
-	arrived chan struct{} // there are inputs
-	closed  chan struct{}
+	arrived  chan struct{} // there are inputs
+	closed   chan struct{}
+	captures atomic.Bool
 
 	mu           sync.Mutex
 	inputs       []rig.Input
@@ -105,6 +110,8 @@ func (p *port) Frame() (*image.RGBA, bool) {
 	}
 	return p.onShow, changed
 }
+
+func (p *port) CapturesCursor() bool { return p.captures.Load() }
 
 func (p *port) takeInputs() (inputs []rig.Input) {
 	p.mu.Lock()

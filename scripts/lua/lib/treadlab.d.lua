@@ -314,6 +314,11 @@ assert = {}
 ---@field offset? string # Such as `"2h"` or `"-90s"`.
 ---@field drift? string # Such as `"100ppm"` or `"-1%"`.
 
+--- How `record` begins, and where it saves.
+---@class RecordOptions
+---@field peer? Peer # The one to play first. Default: the first that has a screen.
+---@field save? string # Saves the Lua as a module too: `lib/NAME.lua` beside the script, which must not exist yet.
+
 --- What the lab checks every test for.
 ---@alias FindingKind "desync"|"panic"|"invariant"|"stale_view"|"mispredict"|"ghost"|"order"|"fog_leak"|"split_brain"|"hud"|"rule"|"screen"|"motion"|"timing"|"stuck"|"leak"|"hang"|"limit"|"stuck"|"bad_state"|"race"|"leak"
 
@@ -747,6 +752,10 @@ function lab:always(name, fn) end
 --- Under `--debug`, stops at a Lua prompt that has the test's locals. Otherwise it does nothing.
 function lab:pause() end
 
+--- Under `--show`, lets you play the peers until you press F10, and prints the Lua that repeats it. See [Recording](debugging.md#recording).
+---@param options? RecordOptions
+function lab:record(options) end
+
 --- Cuts the groups off from each other. Cuts add up. Tanks still reach their introducer.
 ---@param ... Peer[]|Peer # Two or more.
 function lab:partition(...) end
@@ -948,6 +957,11 @@ function peer:press(key) end
 ---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"`, `"arrowright"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
 function peer:release(key) end
 
+--- Holds a key or button down while time passes, and lets it go.
+---@param key string # Such as `"1"`, `"w"`, `"["`, `"tab"`, `"enter"`, `"arrowright"` or `"f12"`. The buttons are `"left"` and `"right"`. A program has [every key](screens.md#input).
+---@param duration Duration
+function peer:hold(key, duration) end
+
 --- Types text. A letter that has a key presses it. To chat in the tank game, give `:key("enter")` before and after.
 ---@param text string
 function peer:type(text) end
@@ -956,6 +970,14 @@ function peer:type(text) end
 ---@param x number # In the window's pixels, before its scale.
 ---@param y number
 function peer:mouse(x, y) end
+
+--- Moves the mouse by a distance. A game that has captured the pointer sees just that much motion.
+---@param dx integer # In the window's pixels. Right and down are positive.
+---@param dy integer
+function peer:mouse_by(dx, dy) end
+
+--- Presses its window's close button. The game may quit, ask first, or go on.
+function peer:close_window() end
 
 --- Moves the cursor and clicks.
 ---@param x number # In the window's pixels, before its scale.

@@ -44,7 +44,7 @@ func NewFixture(plugins ...Plugin) runner.Fixture {
 	for _, p := range plugins {
 		kinds = append(kinds, p.Findings...)
 	}
-	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls, chaosCalls)
+	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall, recordCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls, chaosCalls)
 	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, calls{filmCall, soundsCall}, Acts(faultCalls))
 	var classes []*script.Class
 	for _, p := range plugins {

@@ -30,6 +30,8 @@ type Session struct {
 	game  Game // or nil
 	chaos history
 	rerun runner.Rerun
+	// recordings are what a person has played. A rerun has them as replays, until it has done them.
+	recordings, replays []*recording
 	// journal is nil, except in the last run of a shrink.
 	journal *hunt.Journal
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
@@ -115,7 +117,7 @@ func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*S
 	return rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
 		env.PCAP, env.Debug = false, false
 		other := NewSession(ctx, env)
-		other.chaos.answers = l.chaos.answers
+		other.chaos.answers, other.replays = l.chaos.answers, l.recordings
 		prepare(other)
 		return other, nil
 	})
