@@ -124,7 +124,12 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	if s.Prompt = nil; a.prompts {
-		s.Prompt = func(q script.Question) script.Answer { return a.ask(ctx, q) }
+		s.Prompt = func(q script.Question) script.Answer {
+			if a.wants != "" { // the test will start again once that is built
+				return script.Answer{}
+			}
+			return a.ask(ctx, q)
+		}
 	}
 	a.failure = s.Run(a.tests[i], a.session.Global())
 	if a.failure != nil && a.failure.Skipped && a.failure.Message == over {

@@ -40,6 +40,12 @@ func TestOtherReleasesOfGo(t *testing.T) {
 				}
 			}
 			p.Run("fails.lua", options{NoSteps: true}).FailsAsNamed()
+
+			zoo := labtest.CopyOf(t, labtest.InRepository("harness/internal/programs/peek/testdata"))
+			zoo.Env = p.Env
+			zoo.Put("go.mod", "module zoo\n\ngo 1.25\n")
+			zoo.Put("treadlab.toml", "programs.zoo.go = './zoo'")
+			zoo.Run("values.lua", options{}).Passes()
 		})
 	}
 }

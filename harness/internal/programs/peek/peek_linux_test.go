@@ -3,6 +3,7 @@ package peek_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/treadlab/treadlab/harness/internal/labtest"
@@ -38,7 +39,9 @@ func TestValuesAreRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	underEachDriver(t, func(t *testing.T, keys string) { project(t, keys, string(script)).Run("a.lua", labtest.Options{}).Passes() })
+	underEachDriver(t, func(t *testing.T, keys string) {
+		project(t, keys, string(script)).Run("a.lua", labtest.Options{}).Passes()
+	})
 }
 
 func TestLookingChangesNoDigest(t *testing.T) {
@@ -67,15 +70,45 @@ end)`).Run("a.lua", labtest.Options{}).Fails("ann and bob differ at tick 17, in 
 }
 
 func TestMistakesAreTold(t *testing.T) {
+	labtest.Stress(t)
 	t.Parallel()
 	for keys, message := range map[string]string{
-		"state = ['main.state.scors']\ntick = 'main.state.tick'":   "cannot read main.state.scors: main.state is a main.world, which has no field scors; did you mean scores?",
-		"state = ['main.state']\ntick = 'main.kinds.text'":         `the tick main.kinds.text is "é", and must be a whole number`,
-		"state = ['main.state']":                                   "needs both of state",
-		"state = ['main.state']\ntick = 'main.state.tick + 1'":     `treadlab.toml:4: "main.state.tick + 1" is no path`,
-		"state = 'main.state'\ntick = 'main.state.tick'":           "treadlab.toml:3: state must be a list of strings",
-		"state = ['main.state.tick']\ntick = 'main.state.tick'\n#": "delve is for the prompt",
+		"state = ['main.state.scors']\ntick = 'main.state.tick'": "cannot read main.state.scors: main.state is a main.world, which has no field scors; did you mean scores?",
+		"state = ['main.state']\ntick = 'main.kinds.text'":       `the tick main.kinds.text is "é", and must be a whole number`,
+		"state = ['main.state']":                                 "needs both of state",
+		"state = ['main.state']\ntick = 'main.state.tick + 1'":   `treadlab.toml:4: "main.state.tick + 1" is no path`,
+		"state = 'main.state'\ntick = 'main.state.tick'":         "treadlab.toml:3: state must be a list of strings",
+		"state = ['main.state.tick']\ntick = 'main.state.tick'":  "delve is for the prompt",
 	} {
 		project(t, keys, `it("a", function() local zoo = lab:peer("zoo", { program = "zoo" }) lab:wait("1s") zoo:delve() end)`).Run("a.lua", labtest.Options{}).Fails(message)
 	}
+}
+
+func TestGameIsWhatRunGameWasGiven(t *testing.T) {
+	labtest.Stress(t)
+	underEachDriver(t, func(t *testing.T, keys string) {
+		if keys != "" {
+			labtest.Need(t, "Xvfb")
+		}
+		p := labtest.Testdata(t, "screens")
+		p.Put("treadlab.toml", "[programs.screen]\ngo = './screen'\n"+keys)
+		p.Put("a.lua", `it("counts", function()
+  local ann = lab:peer("ann", { program = "screen", args = { "state" } })
+  assert.error_matches(function() ann:peek("game.ticks") end, "has not called RunGame yet")
+  ann:wait_output('"tick":5,', "30s")
+  local game = ann:peek("game")
+  assert.near(ann:state().tick, game.ticks, 1)
+  assert.same({ 2, false }, { #game.size, game.trail ~= nil })
+end)`)
+		p.Run("a.lua", labtest.Options{}).Passes()
+	})
+}
+
+func TestThePromptWaitsForTheBuildAndOffersDelve(t *testing.T) {
+	t.Parallel()
+	p := project(t, "", `it("a", function() local zoo = lab:peer("zoo", { program = "zoo" }) lab:wait("55ms") lab:pause() end)`)
+	run := p.Command("a.lua", labtest.Options{Debug: true})
+	run.Stdin = strings.NewReader("zoo:delve()\n'tick ' .. zoo:peek('main.state.tick')\n")
+	out, _ := run.CombinedOutput()
+	labtest.Contains(t, string(out), " attach ", `"tick 5"`, "1 passed")
 }
