@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,7 @@ type FrameCheck struct {
 	Use result.GoldenUse
 	// Actual is what was compared. It shares no pixels with the frame.
 	Actual *imagediff.Picture
+	Corner result.Corner
 	// ActualPNG is set when Actual needs no encoding: the golden is equal to it.
 	ActualPNG []byte
 	// ActualText is its NAME.txt, unless it matched.
@@ -41,13 +43,13 @@ func (s Store) CheckFrame(name string, f Frame, o FrameOptions) (*FrameCheck, er
 	if _, err := readFrameText(TextPath(path)); errors.Is(err, errNewer) {
 		return nil, err
 	}
-	c := &FrameCheck{Actual: v.picture}
+	if s.Update {
+		v.reading = nil // nothing fails
+	}
+	c := &FrameCheck{Actual: v.picture, Corner: result.Corner{Left: v.corner.X, Top: v.corner.Y}}
 	m := c.compare(s.source(path), v)
 	if m != nil {
-		c.ActualText = v.text.file()
-		if v.renderer() != "" {
-			c.ActualText = fmt.Appendln(c.ActualText, rendererMark+v.renderer())
-		}
+		c.ActualText = append(v.text.file(), v.comments()...)
 	}
 	c.Use, err = s.settle(fmt.Sprintf("the frame %q", name), path, m, func() error { return c.write(path, s.staged(path), v) })
 	if m == nil && c.Pixels.Pixels+c.Pixels.Tolerated > 0 {
@@ -79,6 +81,8 @@ func (c *FrameCheck) compare(path string, v *view) *mismatch {
 		explained := c.findMoves(want, text, v)
 		m := c.pixelMismatch(v, rendererOf(path))
 		m.change = c.change(want, v, explained)
+		text := c.screenChange(path, want, v)
+		c.Panels, m.what = append(c.Panels, text...), strings.Join(append([]string{m.what}, Describe(text)...), "\n  ")
 		return m
 	case errors.Is(textErr, fs.ErrNotExist):
 		return &mismatch{result.GoldenDiffers, "its text is missing: " + TextPath(path), "the golden's text is missing"}
@@ -130,24 +134,27 @@ func (c *FrameCheck) pixelMismatch(v *view, renderer string) *mismatch {
 const rendererMark = "# renderer: "
 
 // rendererOf gives the renderer of the golden at path, if it has one.
-func rendererOf(path string) string {
+func rendererOf(path string) string { return cmp.Or(commentsOf(path, rendererMark)...) }
+
+// commentsOf gives what follows each such mark in the text of the golden at path.
+func commentsOf(path, mark string) (texts []string) {
 	data, _ := wholefile.Read(TextPath(path), textFormat.maxBytes) // readFrameText tells of an error
 	lines, err := textFormat.lines(path, data)
 	if err != nil {
-		return ""
+		return nil
 	}
 	for _, line := range lines {
-		if name, ok := strings.CutPrefix(line, rendererMark); ok {
-			return strings.TrimSpace(name)
+		if text, ok := strings.CutPrefix(line, mark); ok {
+			texts = append(texts, strings.TrimSpace(text))
 		}
 	}
-	return ""
+	return texts
 }
 
 // write puts at to what should replace the golden at path. Whichever of its two files is already right keeps its bytes.
 func (c *FrameCheck) write(path, to string, v *view) (err error) {
 	text := c.ActualText
-	if old, oldErr := readFrameText(TextPath(path)); oldErr == nil && len(textChanges(old, v.text)) == 0 && rendererOf(path) == v.renderer() {
+	if old, oldErr := readFrameText(TextPath(path)); oldErr == nil && len(textChanges(old, v.text)) == 0 && rendererOf(path) == v.renderer() && slices.Equal(commentsOf(path, textMark), v.screenText) {
 		text, err = wholefile.Read(TextPath(path), textFormat.maxBytes)
 	}
 	if err == nil && c.ActualPNG == nil {

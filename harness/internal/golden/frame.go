@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/harness/internal/sight"
 )
 
 // Frame is a picture, and the panels drawn on it.
@@ -20,6 +22,10 @@ type Frame struct {
 	Labels []Label
 	// Renderer, if set, names the OpenGL that drew it. It may be slow.
 	Renderer func() string
+	// Text is that of a frame with no panels, if its screen knows it.
+	Text []sight.Line
+	// Reading, if set, lets a failure have Tesseract read the pictures until it ends.
+	Reading context.Context
 }
 
 // Panel is a named part of a frame. Text holds its lines, with newlines between.
@@ -53,13 +59,16 @@ type FrameOptions struct {
 
 // view is the part of a frame that is compared, with its origin at 0, 0.
 type view struct {
-	picture  *imagediff.Picture
-	panels   []Panel
-	labels   []Label
-	text     frameText
-	renderer func() string
-	masked   []string // the panels whose text is left out
-	options  imagediff.Options
+	picture    *imagediff.Picture
+	corner     image.Point // in the frame
+	panels     []Panel
+	labels     []Label
+	text       frameText
+	renderer   func() string
+	screenText []string
+	reading    context.Context
+	masked     []string // the panels whose text is left out
+	options    imagediff.Options
 }
 
 func (f Frame) renderer() string {
@@ -146,9 +155,12 @@ func (f Frame) view(o FrameOptions) (*view, error) {
 		return nil, err
 	}
 	v := &view{
-		picture:  imagediff.From(f.Image.SubImage(crop)).Clone(),
-		options:  imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
-		renderer: f.renderer,
+		picture:    imagediff.From(f.Image.SubImage(crop)).Clone(),
+		options:    imagediff.Options{Threshold: o.Threshold, MaxPixels: o.MaxPixels},
+		renderer:   f.renderer,
+		corner:     crop.Min,
+		screenText: screenLines(f.Text, crop, masks),
+		reading:    f.Reading,
 	}
 	for _, mask := range masks {
 		mask = mask.Intersect(crop).Sub(crop.Min)

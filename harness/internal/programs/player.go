@@ -142,6 +142,7 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	process := rig.Process{Life: life{started.Life, p}, State: func() string { return string(p.output.state) }}
 	if started.Screen != nil {
 		process.Controls, process.Screen = window{started.Screen, p}, window{started.Screen, p}
+		process.Text = window{started.Screen, p}.reader()
 	}
 	return process, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 	"github.com/treadlab/treadlab/harness/internal/script/calls"
+	"github.com/treadlab/treadlab/harness/internal/sight"
 )
 
 const defaultFPS = 60
@@ -56,13 +57,36 @@ func (w window) Frames() int { return w.screen.Frames() }
 func (w window) Frame(picture bool) (rig.Frame, error) {
 	f, err := w.screen.Frame(picture)
 	f.Renderer = vmguest.RendererName
-	switch p := w.player; {
-	case errors.Is(err, rig.ErrNoWindow):
-		err = fmt.Errorf("%s %w at %v%s", p, err, p.Lab.Now().Round(rig.Step), p.whyNoWindow())
-	case err != nil:
-		err = fmt.Errorf("%s gives no frame: %w", p, err)
+	return f, w.player.cannotGive("frame", err)
+}
+
+// reader is nil unless the screen knows its text.
+func (w window) reader() sight.Reader {
+	if r, ok := w.screen.(sight.Reader); ok {
+		return windowText{r, w.player}
 	}
-	return f, err
+	return nil
+}
+
+type windowText struct {
+	sight.Reader
+	player *player
+}
+
+func (w windowText) Text() (sight.Page, error) {
+	page, err := w.Reader.Text()
+	return page, w.player.cannotGive("text", err)
+}
+
+// cannotGive explains the error of a look, which may be nil.
+func (p *player) cannotGive(what string, err error) error {
+	switch {
+	case errors.Is(err, rig.ErrNoWindow):
+		return fmt.Errorf("%s %w at %v%s", p, err, p.Lab.Now().Round(rig.Step), p.whyNoWindow())
+	case err != nil:
+		return fmt.Errorf("%s gives no %s: %w", p, what, err)
+	}
+	return nil
 }
 
 func (p *player) whyNoWindow() string {

@@ -18,7 +18,7 @@ import (
 func (r *Recorder) Capture(name string, f golden.Frame) error {
 	err := r.CheckPicture(name)
 	if err == nil {
-		r.show(name, imagediff.From(f.Image).Clone(), nil)
+		r.show(name, imagediff.From(f.Image).Clone(), nil, result.Corner{})
 	}
 	return err
 }
@@ -46,14 +46,14 @@ func (r *Recorder) CheckPicture(name string) error {
 	return nil
 }
 
-func (r *Recorder) show(name string, p *imagediff.Picture, encoded []byte) {
+func (r *Recorder) show(name string, p *imagediff.Picture, encoded []byte, corner result.Corner) {
 	if r.files.pictures >= maxPictures {
 		r.omit("story", 1)
 		return
 	}
 	name = result.Clip(name, maxNameBytes)
 	path := r.files.addPicture(name, "frame", p, encoded)
-	r.tell(result.Entry{Kind: result.FrameEntry, Text: name, Path: path, Width: p.Rect.Dx(), Height: p.Rect.Dy()})
+	r.tell(result.Entry{Kind: result.FrameEntry, Text: name, Path: path, Width: p.Rect.Dx(), Height: p.Rect.Dy(), Corner: corner})
 }
 
 // ExpectFrame holds the frame against its golden. A frame that passes joins the story.
@@ -67,7 +67,7 @@ func (r *Recorder) ExpectFrame(name string, f golden.Frame, o golden.FrameOption
 		return err
 	}
 	if err == nil {
-		r.show(name, c.Actual, c.ActualPNG)
+		r.show(name, c.Actual, c.ActualPNG, c.Corner)
 		if i := r.staged(c.Use.Path); i >= 0 {
 			c.Use = r.options.Staged[i]
 		}
@@ -124,7 +124,7 @@ func (r *Recorder) keepDiff(name string, c *golden.FrameCheck, cause error) {
 	}
 	d := result.FrameDiff{
 		Name: name, At: r.now(), Golden: c.Use.Path, Message: cause.Error(), Panels: c.Panels,
-		Width: c.Actual.Rect.Dx(), Height: c.Actual.Rect.Dy(),
+		Width: c.Actual.Rect.Dx(), Height: c.Actual.Rect.Dy(), Corner: c.Corner,
 		Actual: c.Use.Actual,
 	}
 	if c.Pixels != nil {

@@ -26,6 +26,13 @@ type Entry struct {
 	Path   string `json:"path,omitempty"`
 	Width  int    `json:"width,omitempty"`
 	Height int    `json:"height,omitempty"`
+	Corner
+}
+
+// A Corner says where a picture starts, if it is a part of a frame.
+type Corner struct {
+	Left int `json:"left,omitempty"`
+	Top  int `json:"top,omitempty"`
 }
 
 // FrameDiff is a frame that failed against its golden.
@@ -44,6 +51,7 @@ type FrameDiff struct {
 	Pixels   int           `json:"pixels"`
 	Regions  []Region      `json:"regions,omitempty"`
 	Panels   []PanelChange `json:"panels,omitempty"`
+	Corner
 }
 
 // Region is a box around changed pixels that lie close together.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/harness/internal/sight"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -21,6 +22,8 @@ type Process struct {
 	Life
 	Controls Controls
 	Screen   Screen
+	// Text is for a screen that knows its own.
+	Text sight.Reader
 	// FrameWith draws the screen with a HUD that is "full", "clean" or "none".
 	FrameWith func(hud string) (Frame, error)
 	// RTT is for the report's plot. It gives 0 while there is nothing to measure.

@@ -3,6 +3,7 @@ package sight
 
 import (
 	"image"
+	"slices"
 	"strings"
 )
 
@@ -21,6 +22,8 @@ type Page struct {
 	Lines []Line
 	// Unread are the parts whose text is only pixels, such as a canvas. They are left to Tesseract.
 	Unread []image.Rectangle
+	// WholeOnly has a search take nothing but a whole line, letter for letter.
+	WholeOnly bool `json:"-"`
 }
 
 // A Line is words that stand side by side and belong together, such as a button's label or one row of a paragraph.
@@ -30,6 +33,8 @@ type Line []Word
 type Word struct {
 	Text string
 	Box  image.Rectangle
+	// Guessed says that Tesseract has read it, and so may have taken a letter for one that looks alike.
+	Guessed bool `json:"-"`
 }
 
 func (l Line) String() string {
@@ -46,4 +51,47 @@ func (l Line) Box() (box image.Rectangle) {
 		box = box.Union(w.Box)
 	}
 	return box
+}
+
+// Middle is the middle of a box.
+func Middle(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2) }
+
+// Within keeps the words whose middles are in the area.
+func Within(lines []Line, area image.Rectangle) (kept []Line) {
+	for _, l := range lines {
+		if l = slices.DeleteFunc(slices.Clone(l), func(w Word) bool { return !Middle(w.Box).In(area) }); len(l) > 0 {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+// InReadingOrder sorts lines into rows from the top down, and each row from the left.
+func InReadingOrder(lines []Line) []Line {
+	slices.SortStableFunc(lines, func(a, b Line) int { return Middle(a.Box()).Y - Middle(b.Box()).Y })
+	for rest := lines; len(rest) > 0; {
+		first, n := rest[0].Box(), 1
+		for n < len(rest) && 2*(Middle(rest[n].Box()).Y-Middle(first).Y) < min(first.Dy(), rest[n].Box().Dy()) {
+			n++
+		}
+		slices.SortStableFunc(rest[:n], func(a, b Line) int { return a.Box().Min.X - b.Box().Min.X })
+		rest = rest[n:]
+	}
+	return lines
+}
+
+// Strings gives the text of each line.
+func Strings(lines []Line) []string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.String()
+	}
+	return texts
+}
+
+// Beside gives those of some lines that lie on none of the known ones.
+func Beside(known, lines []Line) []Line {
+	return slices.DeleteFunc(lines, func(l Line) bool {
+		return slices.ContainsFunc(known, func(k Line) bool { return Middle(l.Box()).In(k.Box()) })
+	})
 }

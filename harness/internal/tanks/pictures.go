@@ -3,13 +3,13 @@ package tanks
 import (
 	"fmt"
 	"image"
-	"strings"
 
 	"github.com/treadlab/treadlab/game"
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/harness/internal/sight"
 	"github.com/treadlab/treadlab/harness/internal/tanks/checks"
 )
 
@@ -82,27 +82,14 @@ var hudCalls = playerCalls{
 			return panels, err
 		},
 	},
-	{
-		Name: "find_text", Doc: "Where a label is on its screen, ready for `click`: `me:click(me:find_text(\"quit\"))`. It is an error if there is none.",
-		Params:  params{req("text", script.String, "The whole label."), opt("after", script.String, "Another label, to look only from there on.")},
-		Returns: params{req("x", script.Number, "Its middle, in the window's pixels."), req("y", script.Number, "")},
-		Do: func(p *player, c *script.Call) (any, error) {
-			frame, err := p.Frame(false)
-			if err != nil {
-				return nil, err
-			}
-			text, after := c.Arg("text").String(), c.Arg("after").String()
-			var seen []string
-			for _, label := range frame.Labels {
-				if after == "" && label.Text == text {
-					middle, scale := label.Rect.Min.Add(label.Rect.Max), float64(p.Window.Scale)/1000
-					return script.Many{float64(middle.X) / 2 / scale, float64(middle.Y) / 2 / scale}, nil
-				}
-				if seen = append(seen, label.Text); label.Text == after {
-					after = ""
-				}
-			}
-			return nil, fmt.Errorf("%s has no label %q there; its screen has: %s", p, text, result.Clip(strings.Join(seen, " | "), 600))
-		},
-	},
 }
+
+// Text implements sight.Reader.
+func (r running) Text() (sight.Page, error) {
+	frame, err := r.p.Frame(false)
+	lines := script.Each(frame.Labels, func(l golden.Label) sight.Line { return sight.Line{{Text: l.Text, Box: l.Rect}} })
+	return sight.Page{Lines: lines, WholeOnly: true}, err
+}
+
+// TextActs implements sight.Reader.
+func (running) TextActs() bool { return false }

@@ -129,5 +129,5 @@ func (p *player) Start(peer *rig.Peer) (rig.Process, error) {
 	p.replays, p.expects, p.stalled, p.everStalled = append(p.replays, replay), expectation{}, false, false
 	p.process.Input(resized(p.Window))
 	r := running{p}
-	return rig.Process{Life: r, Controls: r, Screen: r, FrameWith: r.FrameWith, RTT: r.RTT, State: r.State}, nil
+	return rig.Process{Life: r, Controls: r, Screen: r, Text: r, FrameWith: r.FrameWith, RTT: r.RTT, State: r.State}, nil
 }

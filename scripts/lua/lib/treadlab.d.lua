@@ -542,6 +542,23 @@ assert = {}
 --- A rectangle, in the frame's pixels.
 ---@alias Box [integer, integer, integer, integer]|{ x: integer, y: integer, w: integer, h: integer }
 
+--- Where to look for a text, and how.
+---@class TextOptions
+---@field after? string # Another text, to take the first that comes after it.
+---@field region? Box # Only this part of the frame.
+---@field ocr? boolean # True has Tesseract read the pixels, even where the lab knows the text: for words in a picture, or in a font of the game's own.
+
+--- What to read, and how.
+---@class ReadingOptions
+---@field region? Box # Only this part of the frame.
+---@field ocr? boolean # True has Tesseract read the pixels, even where the lab knows the text: for words in a picture, or in a font of the game's own.
+
+--- Where to look for a picture, and how closely.
+---@class ImageOptions
+---@field region? Box # Only this part of the frame.
+---@field threshold? number # How far a colour may be off. Default: 0.1.
+---@field max_pixels? integer # How many pixels may be further off. Default: 0.
+
 --- A tank's cue, or what one audio player of a program has played without a pause.
 ---@class Sound
 ---@field start number # In seconds of the test.
@@ -1013,6 +1030,41 @@ function peer:expect_frame(name, options) end
 ---@return integer b
 function peer:pixel(x, y) end
 
+--- Where a [text](finding.md#text) is on its screen, ready for `click`: `me:click(me:find_text("quit"))`. It is an error if there is none.
+---@param text string # A label, or whole words of a line. For tanks it is the whole label.
+---@param options? string|TextOptions # A string is short for `after`.
+---@return number x # Its middle, in the window's pixels.
+---@return number y
+function peer:find_text(text, options) end
+
+--- Lets time pass until `find_text` would find a text.
+---@param text string # A label, or whole words of a line. For tanks it is the whole label.
+---@param duration Duration
+---@param options? string|TextOptions # A string is short for `after`.
+---@return number x # Its middle, in the window's pixels.
+---@return number y
+function peer:wait_text(text, duration, options) end
+
+--- All the [text](finding.md#text) on its screen.
+---@param options? ReadingOptions
+---@return string result # A line for each label or row, from the top down.
+function peer:screen_text(options) end
+
+--- Where a small [picture](finding.md#pictures) is on its screen, ready for `click`. It is an error if there is none.
+---@param file string # A PNG, as a path from the script. Its transparent pixels are left out.
+---@param options? ImageOptions
+---@return number x # Its middle, in the window's pixels.
+---@return number y
+function peer:find_image(file, options) end
+
+--- Lets time pass until `find_image` would find a picture.
+---@param file string # A PNG, as a path from the script. Its transparent pixels are left out.
+---@param duration Duration
+---@param options? ImageOptions
+---@return number x # Its middle, in the window's pixels.
+---@return number y
+function peer:wait_image(file, duration, options) end
+
 --- Lets time pass, and saves its screen meanwhile into the report as `NAME.gif`: ten frames a second, and 800 pixels wide or high at most.
 ---@param name string
 ---@param duration Duration # 30s at most.
@@ -1123,13 +1175,6 @@ function peer:net() end
 --- Each panel on its screen, by name.
 ---@return table<string, Panel> result
 function peer:hud() end
-
---- Where a label is on its screen, ready for `click`: `me:click(me:find_text("quit"))`. It is an error if there is none.
----@param text string # The whole label.
----@param after? string # Another label, to look only from there on.
----@return number x # Its middle, in the window's pixels.
----@return number y
-function peer:find_text(text, after) end
 
 --- All that a program has printed, on both streams and in all its processes, without terminal escapes. It fails past 64 MiB.
 ---@return string result

@@ -45,7 +45,7 @@ func NewFixture(plugins ...Plugin) runner.Fixture {
 		kinds = append(kinds, p.Findings...)
 	}
 	lab := slices.Concat(Acts(labCalls{peerCall(plugins), fixSeedCall}), waitCalls, labCalls{alwaysCall, pauseCall, recordCall}, Acts(networkCalls), findingCalls(kinds), reportCalls, experimentCalls, paramCalls, chaosCalls)
-	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, calls{filmCall, soundsCall}, Acts(faultCalls))
+	peer := slices.Concat(peerCalls, Acts(inputCalls), screenCalls, textCalls, imageCalls, calls{filmCall, soundsCall}, Acts(faultCalls))
 	var classes []*script.Class
 	for _, p := range plugins {
 		lab, peer, classes = append(lab, p.LabCalls...), append(peer, p.PeerCalls...), append(classes, p.Classes...)

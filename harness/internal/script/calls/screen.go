@@ -61,6 +61,9 @@ var screenCalls = calls{
 			if err != nil {
 				return nil, err
 			}
+			if len(frame.Panels) == 0 {
+				frame.Reading = p.Lab.Context()
+			}
 			p.Lab.FailLater(p.Lab.Recorder.ExpectFrame(name, frame, o))
 			return nil, nil
 		},

@@ -37,6 +37,7 @@ type Session struct {
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
 	breach    error
 	hasPaused bool
+	miss      *imageMiss // or nil
 }
 
 // NewSession makes a lab with no peers. Its waits end when ctx does.
@@ -137,6 +138,7 @@ func (l *Session) Idle() {
 
 // Explain implements script.Explainer.
 func (l *Session) Explain(f *script.Failure) {
+	l.miss.explain(f.Message)
 	f.Message, l.hasPaused = l.Lab.Explain(f.Message, f.Line), true
 }
 

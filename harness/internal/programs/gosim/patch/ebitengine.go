@@ -21,6 +21,7 @@ var ebitengineGuest embed.FS
 // ebitengineFiles says which package each file of _ebitengine joins.
 var ebitengineFiles = map[string]string{
 	"wire.go": "internal/vmguest", "loop.go": "internal/ui", "window.go": "internal/ui", "drawing.go": "internal/ui", "speaker.go": "audio/internal/vmaudio",
+	"words.go": "internal/ui", "pen.go": ".",
 }
 
 var ebitengineEdits = []edit{
@@ -52,6 +53,33 @@ var ebitengineEdits = []edit{
 	instead(vmaudio, "(p *Player) Play(", "p.simPlay(); return"),
 	{vmaudio, "read, err := p.src.Read(p.buf[m:])", "into := p.buf[m:]; p.buf = p.buf[:m]; p.mu.Unlock(); read, err := p.src.Read(into); p.mu.Lock()"},
 }
+
+// textEdits have the words that are drawn noted. A file that they do not fit is left as it is, and its text to Tesseract.
+var textEdits = [][]edit{
+	{
+		{debugPrint, "\tfor _, c := range str {", "simPen := rt.SimPen(str, nil); simPen.Latin1 = true; for simAt, c := range str {"},
+		{debugPrint, "\t\tn := w / cw", "$; simPen.Rune(simAt, float64(ox+1+x), float64(oy+y), cw, ch)"},
+	},
+	{
+		{textV1, "dy fixed.Int26_6\n\tprevR := rune(-1)\n\n\tfaceHeight := fc.Metrics().Height\n\n\tfor _,",
+			"dy fixed.Int26_6\n\tprevR := rune(-1)\n\n\tsimFont, simPen := fc.Metrics(), dst.SimPen(text, options); faceHeight := simFont.Height\n\n\tfor simAt,"},
+		{textV1, "faceHeight := fc.Metrics().Height\n\n\tfor _,", "simFont := fc.Metrics(); faceHeight := simFont.Height\n\n\tfor simAt,"},
+		{textV1, "img := getGlyphImage(fc, r, offset); img != nil {", "$ at := offset.Sub(b.Min); " +
+			"img.SimLetter(text[simAt:min(simAt+len(string(r)), len(text))], float64(at.X)/64, float64(at.Y-simFont.Ascent)/64, float64(at.X+a)/64, float64(at.Y+simFont.Descent)/64)"},
+		{textV1, "\t\timg := getGlyphImage(fc, r, offset)",
+			"$; simPen.Rune(simAt, float64(dx)/64, float64(dy-simFont.Ascent)/64, float64(a)/64, float64(simFont.Ascent+simFont.Descent)/64)"},
+	},
+	{
+		{textV2, "\ntype Align int", "$; var simFont Metrics"},
+		{textV2, "d := face.direction()\n\tm := face.Metrics()", "$; simFont = m"},
+		{textV2, "keepGlyphFilter(face, geoM, dstBounds))", "$; simPen := dst.SimPen(text, &drawOp); for i := range *glyphs { g := &(*glyphs)[i]; " +
+			"simPen.Letter(g.StartIndexInBytes, g.EndIndexInBytes, g.OriginX, g.OriginY-simFont.HAscent, g.OriginX+g.AdvanceX, g.OriginY+simFont.HDescent) }; simPen.Lift()"},
+		{textV2, "lg.AdvanceY,\n\t\t\t})", "$; g := &glyphs[len(glyphs)-1]; " +
+			"g.Image.SimLetter(text[g.StartIndexInBytes:g.EndIndexInBytes], g.OriginX-g.X, g.OriginY-simFont.HAscent-g.Y, g.OriginX+g.AdvanceX-g.X, g.OriginY+simFont.HDescent-g.Y)"},
+	},
+}
+
+const debugPrint, textV1, textV2 = "ebitenutil/debugprint.go", "text/text.go", "text/v2/layout.go"
 
 const vmaudio = "audio/internal/vmaudio/vmaudio.go"
 
@@ -112,6 +140,16 @@ func (m Module) patched() (map[string]string, error) {
 		if files[place], fits = e.apply(files[place]); !fits {
 			return nil, fmt.Errorf("the patch for virtual time does not fit its Ebitengine: %s lacks the one %q. Take out its replace line, or call lab:real_time()",
 				source, strings.TrimSpace(e.old))
+		}
+	}
+	for _, edits := range textEdits {
+		data, _ := os.ReadFile(filepath.Join(m.Source, edits[0].file)) // likewise
+		text, fits := string(data), true
+		for i := 0; fits && i < len(edits); i++ {
+			text, fits = edits[i].apply(text)
+		}
+		if fits {
+			files[filepath.Join(m.Place, edits[0].file)] = text
 		}
 	}
 	return files, nil

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/sight"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -43,6 +44,7 @@ type (
 		Graphics         []command
 		Read             *readReport
 		Warning, Failure string
+		Text             string
 		Closed           bool
 	}
 	frameReport struct {
@@ -58,6 +60,7 @@ type (
 		Size          rig.Window
 		Input         []hostMessage
 		DrawEveryTick bool
+		OnlyText      bool
 		Pixels        [][]byte
 		Err           string
 	}
@@ -80,6 +83,9 @@ type Screen struct {
 	size          rig.Window // of its last frame
 	frames        int
 	resized, over bool
+
+	onlyText bool   // of the look that is under way
+	words    string // from the last look
 }
 
 // New makes a screen, which stays dark until the game has drawn. ctx ends any wait for the renderer.
@@ -93,7 +99,7 @@ func New(ctx context.Context, c Config) *Screen {
 func (s *Screen) Heard(data []byte, asks bool) []byte {
 	var r report
 	s.in = *bytes.NewBuffer(data)
-	answer := news{Size: s.Window, DrawEveryTick: s.DrawEveryTick}
+	answer := news{Size: s.Window, DrawEveryTick: s.DrawEveryTick, OnlyText: s.onlyText}
 	switch err := s.decoder.Decode(&r); {
 	case err != nil:
 		s.Failed(fmt.Errorf("its Ebitengine has said what this treadlab cannot read: %w", err))
@@ -107,6 +113,8 @@ func (s *Screen) Heard(data []byte, asks bool) []byte {
 		if answer.Pixels, err = s.canvas.read(r.Read.Image, r.Read.Regions); err != nil {
 			answer.Err = err.Error()
 		}
+	case r.Text != "":
+		s.words = r.Text
 	case r.Warning != "":
 		s.Warn(r.Warning)
 	case r.Closed:
@@ -165,16 +173,41 @@ func (s *Screen) Close() {
 
 // Frame implements rig.Screen. It is the last that the game has finished.
 func (s *Screen) Frame(bool) (f rig.Frame, err error) {
-	switch {
-	case s.over:
-		return f, errors.New("its window has closed")
-	case !s.Opened():
-		return f, rig.ErrNoWindow
-	}
 	defer s.canvas.remember()()
-	if err = s.Guest.Look(); err == nil {
-		pixels := func(n int) int { return int(math.Round(float64(n) * (float64(s.size.Scale) / 1000))) }
-		f.Image, err = s.canvas.picture(image.Pt(pixels(s.size.Width), pixels(s.size.Height)))
+	if err = s.look(false); err == nil {
+		f.Image, err = s.canvas.picture(s.bounds().Size())
+		f.Text = linesOf(s.words)
 	}
 	return f, err
+}
+
+// Text implements sight.Reader. It needs no display. A screen with no words may have a font of the game's own, so it is unread.
+func (s *Screen) Text() (page sight.Page, err error) {
+	if err = s.look(true); err != nil {
+		return page, err
+	}
+	if page.Lines = linesOf(s.words); page.Lines == nil {
+		page.Unread = []image.Rectangle{s.bounds()}
+	}
+	return page, nil
+}
+
+// TextActs implements sight.Reader.
+func (*Screen) TextActs() bool { return false }
+
+func (s *Screen) look(onlyText bool) error {
+	switch {
+	case s.over:
+		return errors.New("its window has closed")
+	case !s.Opened():
+		return rig.ErrNoWindow
+	}
+	s.onlyText = onlyText
+	defer func() { s.onlyText = false }()
+	return s.Guest.Look()
+}
+
+func (s *Screen) bounds() image.Rectangle {
+	pixels := func(n int) int { return int(math.Round(float64(n) * (float64(s.size.Scale) / 1000))) }
+	return image.Rect(0, 0, pixels(s.size.Width), pixels(s.size.Height))
 }

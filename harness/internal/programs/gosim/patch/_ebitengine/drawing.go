@@ -45,6 +45,8 @@ type simTarget struct {
 	// covered has the parts whose pixels do not matter, at the stroke that prune has come to in that pass.
 	covered []image.Rectangle
 	pass    int
+	bounds  image.Rectangle
+	ink     simInk
 }
 
 type simKind uint8
@@ -68,7 +70,7 @@ type simStroke struct {
 	region                        image.Rectangle
 	srcRegions                    simRegions
 	// These count what it has in the list's arrays. Its words are its uniforms, and then its indices.
-	floats, words, uniforms, bytes int
+	floats, words, uniforms, bytes, texts int
 }
 
 type simStrokes struct {
@@ -77,18 +79,20 @@ type simStrokes struct {
 	floats  []float32
 	words   []uint32
 	bytes   []byte
+	texts   []simWord
 
 	old                           int // how many are from before this period
 	period, frames, pass, pruneAt int
 	ran                           bool // Ebitengine has commands to send
 	presenting                    bool // the window is half drawn
+	onlyText                      bool // strokes are followed, but not drawn
 }
 
 var simList simStrokes
 
 func (i *Image) simTarget() *simTarget {
 	if i.sim == nil {
-		i.sim = &simTarget{image: weak.Make(i), mipmap: i.mipmap, born: simList.period, odd: max(i.width, i.height) >= simMaxImageSize}
+		i.sim = &simTarget{image: weak.Make(i), mipmap: i.mipmap, born: simList.period, bounds: image.Rect(0, 0, i.width, i.height), odd: max(i.width, i.height) >= simMaxImageSize}
 	}
 	return i.sim
 }
@@ -142,6 +146,9 @@ func (i *Image) simDraw(covers bool, srcs *simSources, vertices []float32, indic
 	}
 	l.floats, l.words = append(l.floats, vertices...), words
 	s.floats, s.words = s.floats+len(vertices), s.words+len(indices)
+	if len(dst.ink.waiting) > 0 {
+		l.hand(s, vertices)
+	}
 	l.Unlock()
 }
 
@@ -240,11 +247,14 @@ func (l *simStrokes) prune() {
 
 // run gives the oldest strokes to Ebitengine.
 func (l *simStrokes) run(count int) {
-	floats, words, bytes := l.floats, l.words, l.bytes
+	floats, words, bytes, texts := l.floats, l.words, l.bytes, l.texts
 	for n := range count {
 		s := &l.strokes[n]
-		s.run(floats[:s.floats], words[:s.words], bytes[:s.bytes])
-		floats, words, bytes = floats[s.floats:], words[s.words:], bytes[s.bytes:]
+		s.follow(floats[:s.floats], words[s.uniforms:s.words], bytes[:s.bytes], texts[:s.texts])
+		if !l.onlyText {
+			s.run(floats[:s.floats], words[:s.words], bytes[:s.bytes])
+		}
+		floats, words, bytes, texts = floats[s.floats:], words[s.words:], bytes[s.bytes:], texts[s.texts:]
 		s.dropped, l.ran = true, true
 	}
 	if l.compact(); cap(l.bytes) > simMostBytes && len(l.bytes) < cap(l.bytes)/8 {
@@ -292,12 +302,14 @@ func (m *simMover[T]) pass(n int, dropped bool) {
 
 func (l *simStrokes) compact() {
 	floats, words, bytes := simMover[float32]{all: l.floats}, simMover[uint32]{all: l.words}, simMover[byte]{all: l.bytes}
+	texts := simMover[simWord]{all: l.texts}
 	kept, old := 0, l.old
 	for n := range l.strokes {
 		s := &l.strokes[n]
 		floats.pass(s.floats, s.dropped)
 		words.pass(s.words, s.dropped)
 		bytes.pass(s.bytes, s.dropped)
+		texts.pass(s.texts, s.dropped)
 		if !s.dropped {
 			l.strokes[kept] = *s
 			kept++
@@ -307,5 +319,6 @@ func (l *simStrokes) compact() {
 	}
 	clear(l.strokes[kept:])
 	l.strokes, l.floats, l.words, l.bytes = l.strokes[:kept], l.floats[:floats.to], l.words[:words.to], l.bytes[:bytes.to]
+	l.texts = l.texts[:texts.to]
 	l.pruneAt = min(3*l.size(), l.size()+simMostBytes) + simLeastBytes
 }

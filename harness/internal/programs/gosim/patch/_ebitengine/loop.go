@@ -114,7 +114,7 @@ func (b *simBackend) sendGraphics() error {
 	return errors.Join(atlas.FlushCommands(b.graphics, true), b.graphics.Flush())
 }
 
-// look runs in a copy of the process, and draws all that has been put off. The game's own code
+// look runs in a copy of the process, and tells the window's text and draws all that has been put off. The game's own code
 // runs on only if a long turn has been paused within Ebitengine, or within the last step of a frame.
 func (b *simBackend) look(mayWait bool) bool {
 	inFrame, atlasLock := atlas.SimState()
@@ -128,10 +128,13 @@ func (b *simBackend) look(mayWait bool) bool {
 		return false
 	}
 	var err error
-	if !inFrame {
+	if simList.onlyText = vmguest.SimAsk(vmguest.SimReport{}).OnlyText; !inFrame && !simList.onlyText {
 		err = atlas.BeginFrame(b.graphics)
 	}
 	simList.settle(nil)
+	if vmguest.SimTell(vmguest.SimReport{Text: simTextOf(b.context.screen)}); simList.onlyText {
+		return true
+	}
 	if err = errors.Join(err, atlas.EndFrame(b.graphics), b.sendGraphics()); err != nil {
 		panic(err)
 	}

@@ -24,6 +24,7 @@ type SimReport struct {
 	Graphics         []vmprotocol.GraphicsCommand
 	Read             *SimRead
 	Warning, Failure string
+	Text             string
 	Closed           bool
 }
 
@@ -60,6 +61,7 @@ type SimNews struct {
 	Size          SimSize
 	Input         []vmprotocol.HostMessage
 	DrawEveryTick bool
+	OnlyText      bool
 	Pixels        [][]byte
 	Err           string
 }
