@@ -112,11 +112,12 @@ func writePage(out *bufio.Writer, d *document) error {
 	if err != nil {
 		return err
 	}
-	style := joinFiles("base.css", "views.css", "charts.css")
-	script := joinFiles("dom.js", "figures.js", "memory.js", "axes.js", "clock.js", "plots.js", "logs.js", "frames.js", "steps.js", "review.js", "result.js",
+	style := joinFiles("base.css", "views.css", "charts.css", "regions.css")
+	script := joinFiles("dom.js", "figures.js", "memory.js", "axes.js", "clock.js", "plots.js", "logs.js", "frames.js", "regions.js", "steps.js", "review.js", "result.js",
 		"histogram.js", "trends.js", "experiment.js", "baseline.js", "hunt.js", "usage.js", "summary.js", "list.js", "app.js") + "start();\n"
 	hash := sha256.Sum256([]byte(script))
 	var lineErr error
+	frames := &carried{dir: d.dir}
 	lines := func(encode func(*result.Test) ([]byte, error)) iter.Seq[string] {
 		return func(yield func(string) bool) {
 			for t := range d.results() {
@@ -130,9 +131,10 @@ func writePage(out *bufio.Writer, d *document) error {
 	err = pageTemplate.Execute(out, struct {
 		Title, Style, Script, ScriptHash, Head string
 		Rows, Results                          iter.Seq[string]
+		Carried                                *carried
 	}{
 		d.Summary.String(), style, script, base64.StdEncoding.EncodeToString(hash[:]), string(head),
-		lines(func(t *result.Test) ([]byte, error) { return json.Marshal(page.rowOf(t)) }), lines(d.boundedEncoder()),
+		lines(func(t *result.Test) ([]byte, error) { frames.note(t); return json.Marshal(page.rowOf(t)) }), lines(d.boundedEncoder()), frames,
 	})
 	return cmp.Or(err, lineErr)
 }

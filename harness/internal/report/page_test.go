@@ -31,6 +31,7 @@ func TestPage(t *testing.T) {
 	// These depend on where the page lies: they go back, store, copy or download. So each browser has them in both ways.
 	placed := []pageCase{
 		{"from a figure to its seed", scores, "", wide, figureToSeed},
+		{"regions of frames", once(regionsRun), "#test=0", wide, regionsOfFrames},
 		{"back and reload", stepped, "#test=0", wide, backAndReload},
 		{"accept", func() string { return reviewRun(t).dir }, "", wide, func(p tab) { acceptTicked(p, treadlab) }},
 	}
@@ -48,6 +49,7 @@ func TestPage(t *testing.T) {
 		{"filters", red, "", wide, filters},
 		{"narrow", red, "", phone, narrow},
 		{"steps", stepped, "#test=0", wide, stepView},
+		{"region of a step", stepped, "#test=0", wide, regionOfAStep},
 		{"log", stepped, "#test=0", wide, longLog},
 		{"links", stepped, "", wide, linksAndHistory},
 		{"frames on a phone", stepped, "#test=3", phone, framesOnAPhone},

@@ -95,6 +95,7 @@ function onKey(event) {
 function start() {
   const { summary, run } = report;
   setUpTheme();
+  setUpRegions();
   fill($("times"), summary.failed_bounds > 0 && h("span.badge.bad", `${count(summary.failed_bounds, "bound")} failed`), run.interrupted && h("span.badge.warn", "interrupted"), ` ${times(summary.virtual_seconds, summary.real_seconds, summary.wall_seconds)}`);
   fill($("tally"), STATUSES.map((s) => summary[s] > 0 && h(`span.${s}`, { style: { "flex-grow": summary[s] } })));
   $("search").addEventListener("input", (event) => {

@@ -3,7 +3,7 @@
 // frameDiff takes the frame's name, with any box that accepts it.
 function frameDiff(d, name) {
   const title = h(".title", name, h("span.muted", d.expected ? count(d.pixels, "pixel") + " changed" : "no golden to compare with", ` · at ${duration(d.at)} · `, h("code", d.golden)));
-  if (!d.expected) return h(".card.frame", title, h(".stage", sheet(d, d.actual, "actual")));
+  if (!d.expected) return h(".card.frame", title, h(".stage", framed(d), sheet(d, d.actual, "actual")));
   const views = {
     Diff: () => sheet(d, d.diff, "diff", outlines(d)),
     Actual: () => sheet(d, d.actual, "actual"),
@@ -11,7 +11,7 @@ function frameDiff(d, name) {
     "Side by side": () => h(".pair", labelled("expected", sheet(d, d.expected, "expected")), labelled("actual", sheet(d, d.actual, "actual"))),
     Slider: () => slider(d),
   };
-  const stage = h(".stage", { tabindex: 0 });
+  const stage = h(".stage", { tabindex: 0, ...framed(d) });
   const tabs = Object.keys(views).map((name) => h("button", { type: "button", role: "tab", "data-view": name, onclick: () => show(name) }, name));
   function show(name) {
     view["frame " + d.name] = name;

@@ -86,7 +86,7 @@ function story(entries) {
     note: (run) => run.map((e) => h("p.note", e.text)),
     metric: (run) => metricTiles(run.map((e) => [e.text, e.metric])),
     frame: (run) => h(".gallery", run.map((e) => h("figure",
-      h("a", { href: fileURL(e.path) }, h("img", { src: fileURL(e.path), alt: e.text, width: e.width, height: e.height, loading: "lazy" })),
+      h("a", { href: fileURL(e.path), ...(e.path.endsWith(".png") && framed(e)) }, h("img", { src: fileURL(e.path), alt: e.text, width: e.width, height: e.height, loading: "lazy" })),
       h("figcaption", h("b", e.text), ` at ${duration(e.at)}`)))),
   };
   return h(".story", runs.map((run) => render[run[0].kind]?.(run)));
