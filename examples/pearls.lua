@@ -1,4 +1,4 @@
--- A Godot game. It needs `apt install godot3`.
+-- A Godot game. It needs `apt install godot3 tesseract-ocr`.
 local function start(link, bug)
   local ann = lab:peer("ann", { program = "pearls" })
   ann:wait_output("^waiting", "60s")
@@ -24,6 +24,17 @@ it("shows bob both fish in mid-swim #native", function()
   bob:press("arrowleft")
   lab:wait_until(function() return bob:state().fish[2].x < 280 end, "10s", "bob's fish to swim")
   bob:expect_frame("swimming")
+end)
+
+it("lets bob join ann through the menu #native", function()
+  local ann = lab:peer("ann", { program = "pearls", args = { "--menu" } })
+  local bob = lab:peer("bob", { program = "pearls", args = { "--menu" }, link = { delay = "40ms", loss = "2%" } })
+  ann:click(ann:wait_text("Host", "10s"))
+  ann:wait_text("Waiting for the other player", "2s")
+  bob:click(bob:wait_text("address", "10s"))
+  bob:type("ann")
+  bob:click(bob:find_text("Join"))
+  bob:wait_output("^treadlab%-state", "10s")
 end)
 
 -- To see this fail, and shrink: run with --param bug=true --shrink.

@@ -2,12 +2,14 @@
 #
 #   godot3 --path pearls                # hosts
 #   godot3 --path pearls --join=HOST
+#   godot3 --path pearls --menu         # asks which
 #
 # The host sends both players' moves for each tick, and the guest runs the same rules on them.
 # A guest that has missed some asks for the whole world. With --bug it goes on without them.
 extends Node
 
 const Rules = preload("res://rules.gd")
+const Menu = preload("res://menu.gd")
 const PORT = 4100
 const REPEATS = 3 # how many packets carry each tick's moves
 const PATIENCE = 90 # ticks of silence that end a connection
@@ -28,6 +30,13 @@ func _ready():
 		if arg.begins_with("--join="):
 			host = arg.trim_prefix("--join=")
 		bug = bug or arg == "--bug"
+	if "--menu" in OS.get_cmdline_args():
+		set_physics_process(false)
+		var menu = Menu.new()
+		add_child(menu)
+		host = yield(menu, "chosen")
+		menu.queue_free()
+		set_physics_process(true)
 	if not host:
 		world = Rules.new_world(OS.get_system_time_msecs())
 	open()

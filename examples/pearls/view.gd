@@ -6,6 +6,7 @@ const SHALLOW = Color("2aa6c4")
 const DEEP = Color("0a294d")
 
 var world
+var playing = false # not in the menu
 var font
 
 func _ready():
@@ -15,13 +16,15 @@ func _ready():
 
 func present(newest):
 	world = newest
+	playing = true
 	update()
 
 func _draw():
 	var time = world.tick / 30.0 if world else 0.0
 	draw_sea(time)
 	if not world:
-		draw_string(font, Vector2(152, 150), "Waiting for the other player")
+		if playing:
+			draw_string(font, Vector2(152, 150), "Waiting for the other player")
 		return
 	for pearl in world.pearls:
 		var at = Vector2(pearl.x, pearl.y)

@@ -1,11 +1,11 @@
--- Tug: a LÖVE game for two, in lockstep over UDP. Hold the space bar to pull the knot.
+-- Tug: a LÖVE game for two, in lockstep over UDP. Hold the space bar to pull the knot, or click it to keep pulling.
 --
 --   love . SIDE OTHER-HOST [bug]
 --
 -- With "bug", a player's own pull counts double once the knot has passed 40.
 local socket = require("socket")
 local DELAY = 6 -- ticks between a key and its effect
-local side, host, bug, udp
+local side, host, bug, udp, gripping
 local tick, knot, owed = 0, 0, 0
 local pulls -- for each side, one digit a tick
 
@@ -24,7 +24,7 @@ local function step()
     knot = math.max(-100, math.min(100, knot + direction * pull))
   end
   tick = tick + 1
-  pulls[side] = pulls[side] .. (love.keyboard.isDown("space") and 1 or 0)
+  pulls[side] = pulls[side] .. ((gripping or love.keyboard.isDown("space")) and 1 or 0)
   print(('treadlab-state {"tick":%d,"rope":{"knot":%d}}'):format(tick, knot))
 end
 
@@ -41,6 +41,10 @@ function love.update(dt)
   end
   local from, ip = math.max(#pulls[side] - 4 * DELAY, 0), socket.dns.toip(host)
   if ip then udp:sendto(from .. " " .. pulls[side]:sub(from + 1), ip, 4000) end
+end
+
+function love.mousepressed(x, y)
+  gripping = math.abs(x - 160 - knot) <= 6 and math.abs(y - 60) <= 12
 end
 
 function love.draw()

@@ -24,6 +24,7 @@ var (
 
 type client struct {
 	name    string
+	menu    menu // until it has a name
 	conn    net.Conn
 	updates chan game.Update
 	names   [2]string
@@ -33,7 +34,7 @@ type client struct {
 
 func main() {
 	connect := flag.String("connect", "127.0.0.1:3000", "the server's address")
-	name := flag.String("name", "player", "your name")
+	name := flag.String("name", "", "your name; without it, a menu asks")
 	flag.Parse()
 	conn, err := net.Dial("udp", *connect)
 	if err != nil {
@@ -58,6 +59,10 @@ func (c *client) receive() {
 }
 
 func (c *client) Update() error {
+	if c.name == "" {
+		c.name = c.menu.update()
+		return nil
+	}
 	for c.silence++; len(c.updates) > 0; c.silence = 0 {
 		c.apply(<-c.updates)
 	}
@@ -89,6 +94,10 @@ func (c *client) Draw(screen *ebiten.Image) {
 	}
 	say := func(text string, x, y int) { ebitenutil.DebugPrintAt(screen, text, x-3*len(text), y) }
 	screen.Fill(court)
+	if c.name == "" {
+		c.menu.draw(screen)
+		return
+	}
 	for y := 5; y < game.Height; y += 20 {
 		box(game.Width/2-1, y, 2, 10, line)
 	}
