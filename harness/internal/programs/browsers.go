@@ -131,7 +131,7 @@ var browserCalls = playerCalls{{
 		p.Remember("eval " + js)
 		value, err := p.ask(js, script.Or(c.Arg("duration"), pageLimit))
 		if err != nil {
-			return nil, fmt.Errorf("%s cannot evaluate %q: %w", p, result.Clip(js, 100), err)
+			return nil, cmp.Or(p.Lab.Crash(), fmt.Errorf("%s cannot evaluate %q: %w", p, result.Clip(js, 100), err))
 		}
 		return statelines.ForScript(value), nil
 	},

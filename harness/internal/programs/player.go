@@ -164,7 +164,11 @@ type life struct {
 func (life) Status() rig.Status { return rig.Status{Phase: "running", Label: "running"} }
 
 func (l life) Leave() bool {
-	l.Terminate()
+	if page := l.player.browser.Page; page != nil {
+		page.Quit()
+	} else {
+		l.Terminate()
+	}
 	return false
 }
 

@@ -35,7 +35,7 @@ var flags = []string{
 	// The peer's namespaces stand in for the sandbox. With --test-type, no bar warns of these flags.
 	"--no-sandbox", "--test-type", "--no-first-run", "--no-default-browser-check", "--hide-crash-restore-bubble", "--password-store=basic",
 	"--disable-breakpad", "--disable-dev-shm-usage", "--disable-hang-monitor", "--allow-pre-commit-input", "--enable-auto-reload", "--deny-permission-prompts",
-	"--disable-backgrounding-occluded-windows", "--mute-audio", "--autoplay-policy=no-user-gesture-required",
+	"--disable-backgrounding-occluded-windows", "--enable-aggressive-domstorage-flushing", "--mute-audio", "--autoplay-policy=no-user-gesture-required",
 	// It draws in software, WebGL too, and takes nothing from the desktop's settings.
 	"--disable-gpu", "--enable-unsafe-swiftshader", "--ozone-platform=x11", "--ui-toolkit=fallback", "--lang=en-US",
 	"--force-device-scale-factor=1", "--force-color-profile=srgb", "--disable-lcd-text", "--disable-partial-raster", "--disable-skia-runtime-opts",
@@ -120,9 +120,9 @@ type listener struct {
 
 func (l listener) Output(text []byte) { l.browser.Page.receive(text) }
 
-// Warn leaves out Chromium's probe of whether IPv6 works. A page's own try fails in its console.
+// Warn leaves out Chromium's probes of its memory, and of whether IPv6 works. A page's own try of that fails in its console.
 func (l listener) Warn(text string) {
-	if !strings.Contains(text, "IPv6") {
+	if !strings.Contains(text, "IPv6") && !strings.Contains(text, "/proc/") {
 		l.Owner.Warn(text)
 	}
 }

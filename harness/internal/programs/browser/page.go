@@ -210,6 +210,9 @@ func (p *Page) Waiting() int { return len(p.held) + p.Screen.Waiting() }
 // Opened implements driver.Screen.
 func (p *Page) Opened() bool { return p.Screen.Opened() && p.loaded }
 
+// Quit closes the browser as a person would. After SIGTERM it would lose what the page has just stored.
+func (p *Page) Quit() { p.send("", "Browser.close", nil, nil) }
+
 // Unready says why the page cannot be asked anything yet, or is empty.
 func (p *Page) Unready() string {
 	switch {
