@@ -51,7 +51,7 @@ func TestInitKnowsOtherKindsOfGame(t *testing.T) {
 			map[string]string{"package.json": `{"scripts": {"start": "tsx server.ts"}}`, "server.ts": "app.listen(5000)", "index.html": ""},
 			"npm|run|start|--no-update-notifier", `"http://server:5000/"`, "google-chrome",
 		},
-		"Vite":       {map[string]string{"package.json": `{"scripts": {"dev": "vite"}}`, "index.html": ""}, "vite.js|--host|--port|3000", `server:ip() .. ":3000/"`, "google-chrome"},
+		"Vite":       {map[string]string{"package.json": `{"scripts": {"dev": "vite"}}`, "index.html": ""}, "vite.js|--clearScreen|false|--host|--port|3000", `server:ip() .. ":3000/"`, "google-chrome"},
 		"only pages": {map[string]string{"index.html": ""}, "http.server|8000|--directory|.", `"http://server:8000/"`, "google-chrome"},
 		"only Node":  {map[string]string{"package.json": `{"main": "main.js"}`, "main.js": "server.listen(7777)"}, "node|main.js", "PORT = 7777", ""},
 		"no game":    {map[string]string{"package.json": "{}", "main.lua": "print(1)", "docs/index.html": ""}, "", "lab:match", ""},

@@ -60,7 +60,7 @@ func (f folder) webGame() (*game, error) {
 	case g.Command == nil && !f.has("index.html") && (text == "" || pages == ""):
 		return nil, nil
 	case g.Command == nil:
-		g.Command, g.PagePort = append(serveFiles, asArgument(pages)), filesPort
+		g.Command, g.PagePort = slices.Concat(serveFiles, []string{asArgument(pages)}), filesPort
 		g.needs("install Python 3, which is to serve the page", "python3")
 	case pages == "" && !g.ByAddress:
 		g.Kind, g.script = "a Node server", "server.lua.tmpl"
@@ -100,7 +100,7 @@ func (g *game) findServer(f folder, pkg nodePackage) (code string, err error) {
 	case m != nil:
 		entry = m[1]
 	case runsVite.MatchString(line):
-		g.Command, g.ByAddress = []string{"node", "node_modules/vite/bin/vite.js", "--host", "--port", strconv.Itoa(usualPort)}, true
+		g.Command, g.ByAddress = []string{"node", "node_modules/vite/bin/vite.js", "--clearScreen", "false", "--host", "--port", strconv.Itoa(usualPort)}, true
 	case line != "":
 		g.Command = []string{"npm", "run", name, "--no-update-notifier"}
 	case f.has("server.js"):
