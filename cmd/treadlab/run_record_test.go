@@ -96,7 +96,9 @@ func TestARecordingRepeats(t *testing.T) {
 			if c.needs == "go" {
 				unseen("") // which builds the programs, before anyone waits for a window
 			}
-			run := start(`lab:record { save = "duel" }`, "--show", "--update", "--steps")
+			// A new golden that is waited for has --update run the test again, which must not ask for more play.
+			const after = "\n" + `bob:expect_frame("end", { within = "50ms" })`
+			run := start(`lab:record { save = "duel" }`+after, "--show", "--update", "--steps")
 			d.process = run.process
 			playBoth(run, d)
 			recorded := run.results(exitOK)[0]
@@ -107,7 +109,7 @@ func TestARecordingRepeats(t *testing.T) {
 				t.Fatalf("it has printed:\n%s", recorded.Output)
 			}
 			for _, play := range []string{recorded.Output, `require("duel")(first, bob)`} {
-				if again := unseen(play); again.Digest != recorded.Digest {
+				if again := unseen(play + after); again.Digest != recorded.Digest {
 					t.Errorf("the digest is %s, and was %s, with:\n%s", again.Digest, recorded.Digest, play)
 				}
 			}

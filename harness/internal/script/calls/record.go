@@ -23,40 +23,37 @@ var recordCall = script.Method[*Session]{
 		opt("peer", PeerType, "The one to play first. Default: the first that has a screen."),
 		opt("save", script.String, "Saves the Lua as a module too: `lib/NAME.lua` beside the script, which must not exist yet."),
 	), "")},
-	Do: func(l *Session, c *script.Call) (any, error) {
-		if len(l.replays) > 0 {
-			return nil, l.replay(c)
-		}
-		if l.Play == nil {
-			return nil, errors.New("lab:record needs you at the window: run with --show. Afterwards put the Lua that it prints in its place")
-		}
-		save := c.Arg("options").Get("save")
-		path := filepath.Join(filepath.Dir(l.Script), "lib", save.String()+".lua")
-		if !save.IsNil() {
-			if err := checkModule(save.String(), path); err != nil {
-				return nil, err
-			}
-		}
-		first, _ := script.As[*rig.Peer](c.Arg("options").Get("peer"))
-		r, err := l.record(first)
-		if r.to == r.from {
+	Do: func(l *Session, c *script.Call) (_ any, err error) {
+		here := occasion{l.Script, l.Test, fmt.Sprint(l.Params), l.Seed, c.Where().Line, l.recorded[c.Where().Line]}
+		l.recorded[here.line]++
+		r := recordings[here]
+		if r != nil {
+			err = l.replay(c, r)
+		} else if r, err = l.record(c); r == nil {
 			return nil, err
 		}
-		r.nameVariables(c)
-		l.recordings = append(l.recordings, r)
+		recordings[here] = r
 		for _, line := range r.lines() {
 			l.Recorder.Print(line)
 		}
 		l.Recorder.Print("-- The report has this as a module, in " + l.Recorder.Attach("recording.lua", "script", []byte(r.module())))
-		if !save.IsNil() {
-			if err := wholefile.Write(path, []byte(r.module())); err != nil {
-				return nil, err
-			}
-			l.Recorder.Print(fmt.Sprintf("-- It is saved in %s, so this does the same: require(%q)(%s)", path, save.String(), strings.Join(r.variables, ", ")))
+		if r.saved != "" {
+			l.Recorder.Print(r.saved)
 		}
 		return nil, err
 	},
 }
+
+// An occasion is one call of lab:record: the nth on its line.
+type occasion struct {
+	script, test, params string
+	seed                 uint64
+	line, nth            int
+}
+
+// recordings are all that this worker's person has played. The lab may run a test again, for its
+// steps, after a build or to settle a golden, and then plays them in the person's place.
+var recordings = map[occasion]*recording{}
 
 var moduleName = regexp.MustCompile(`^[\w-]+$`)
 
@@ -75,8 +72,8 @@ func checkModule(name, path string) error {
 type recording struct {
 	from, to time.Duration
 	deeds    []deed
-	// promise says when it repeats.
-	promise string
+	// promise says when it repeats, and saved where its module is, if anywhere.
+	promise, saved string
 	// peers are those that were played, and variables the names that the Lua has for them.
 	peers     []*rig.Peer
 	variables []string
@@ -89,25 +86,42 @@ type deed struct {
 	rig.Action
 }
 
-// record gives what was played, even if that ended in an error.
-func (l *Session) record(first *rig.Peer) (*recording, error) {
+// record gives what was played, even if that ended in an error, or nil if nothing was.
+func (l *Session) record(c *script.Call) (*recording, error) {
+	if l.Play == nil {
+		return nil, errors.New("lab:record needs you at the window: run with --show. Afterwards put the Lua that it prints in its place")
+	}
+	save := c.Arg("options").Get("save")
+	path := filepath.Join(filepath.Dir(l.Script), "lib", save.String()+".lua")
+	if !save.IsNil() {
+		if err := checkModule(save.String(), path); err != nil {
+			return nil, err
+		}
+	}
 	now, promise := l.Now, fmt.Sprintf("It repeats after the same steps, under the seed %d.", l.Seed)
 	if l.RealTime() {
 		now, promise = func() time.Duration { return l.Now().Truncate(rig.Step) }, "That was in real time, so it will not repeat exactly."
 	}
 	r := &recording{from: now(), promise: promise}
+	first, _ := script.As[*rig.Peer](c.Arg("options").Get("peer"))
 	err := l.Play(first, func(a rig.Action) error {
 		r.deeds = append(r.deeds, deed{now(), a})
 		return l.Do(a)
 	})
-	r.to = now()
+	if r.to = now(); r.to == r.from {
+		return nil, err
+	}
+	if r.nameVariables(c); save.IsNil() {
+		return r, err
+	}
+	if failed := wholefile.Write(path, []byte(r.module())); failed != nil {
+		return r, errors.Join(err, failed)
+	}
+	r.saved = fmt.Sprintf("-- It is saved in %s, so this does the same: require(%q)(%s)", path, save.String(), strings.Join(r.variables, ", "))
 	return r, err
 }
 
-// replay stands in for the person when the lab runs a test again.
-func (l *Session) replay(c *script.Call) error {
-	r := l.replays[0]
-	l.replays = l.replays[1:]
+func (l *Session) replay(c *script.Call, r *recording) error {
 	play, err := c.Load(r.module())
 	if err == nil {
 		_, err = c.Invoke(play, script.Each(r.peers, func(p *rig.Peer) any { return l.Peers()[p.Index] })...)

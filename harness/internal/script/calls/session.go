@@ -30,8 +30,8 @@ type Session struct {
 	game  Game // or nil
 	chaos history
 	rerun runner.Rerun
-	// recordings are what a person has played. A rerun has them as replays, until it has done them.
-	recordings, replays []*recording
+	// recorded counts the calls of lab:record, by their line.
+	recorded map[int]int
 	// journal is nil, except in the last run of a shrink.
 	journal *hunt.Journal
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
@@ -47,7 +47,7 @@ func NewSession(ctx context.Context, env runner.Env) *Session {
 		_ = lab.UseRealTime() // it has no peers yet
 	}
 	return &Session{Lab: lab, Options: env.Options, Script: env.Script, Params: env.Params, Built: env.Built, Depends: env.Depends,
-		rerun: env.Rerun, chaos: history{answers: map[any]any{}}}
+		rerun: env.Rerun, recorded: map[int]int{}, chaos: history{answers: map[any]any{}}}
 }
 
 func sessionOf(c *script.Call) *Session { return c.Global().(*Session) }
@@ -118,7 +118,7 @@ func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*S
 	return rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
 		env.PCAP, env.Debug = false, false
 		other := NewSession(ctx, env)
-		other.chaos.answers, other.replays = l.chaos.answers, l.recordings
+		other.chaos.answers = l.chaos.answers
 		prepare(other)
 		return other, nil
 	})
