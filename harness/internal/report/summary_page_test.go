@@ -211,7 +211,7 @@ func huntPage(p tab) {
 	p.look("hunt")
 	p.click(".cause .title a")
 	const usage = `[aria-label="What each program used"] `
-	p.expectTexts(usage+".tile", "server cpu noisy3.3 ms/s|server goroutines exact16")
+	p.expectTexts(usage+":is(th, td)", "peer|cpu|goroutines|server|3.3 ms/snoisy|16exact")
 	p.expectTexts(usage+".plot .title", "goroutinesexact|cpums/snoisy|memoryMBnoisy")
 	p.expectCount(usage+"polyline", 3)
 	p.hover(usage+".area", 0.67)

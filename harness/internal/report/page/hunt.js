@@ -20,7 +20,7 @@ function causeCard(c) {
   return h(".card.finding.bad.cause",
     h(".title", h("a", to({ test: c.index }), h("b", c.cause)), h("span.badge.bad", `${figure(c.count)} of ${count(c.runs, "run")}`)),
     h("p.muted", `${huntedTitle(c)} · ${c.file} · first after ${duration(c.after)}, in ${huntRunText(c.run)}`),
-    row && [h("pre", row.error.split("\n")[0]), fold("error " + row.id, "The whole error", () => h("pre.box", resultOf(row).error))],
+    row?.error && [h("pre", row.error.match(/^.*:\n.*|^.*/)[0]), fold("error " + row.id, "The whole error", () => h("pre.box", resultOf(row).error))],
     c.shrunk ? shrunkScript(c.shrunk) : h("p.muted", "It has no shrunk script. Its error says why."),
     c.repro && command("Repeat", c.repro));
 }

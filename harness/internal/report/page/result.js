@@ -9,7 +9,7 @@ function resultPage(row, result) {
     ["Findings", findingList(result.findings, clock)],
     ["Shrunk script", result.shrunk && shrunkScript(result.shrunk)],
     ["Steps", result.steps && [result.steps.note && h("p.notice.warn", result.steps.note), hasSteps && [timeline, stepView(result, clock)]]],
-    ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics).filter(([, m]) => !m.usage))],
+    ["Notes", result.story ? story(result.story) : metricTiles(Object.entries(result.metrics).filter(([, m]) => !m.usage), row)],
     ["Timeline", !hasSteps && timeline],
     ["What each program used", usageView(result, clock)],
     ["Network", plots((result.series ?? []).filter((s) => LINK_PLOTS.includes(s.name)), clock)],
@@ -92,11 +92,13 @@ function story(entries) {
   return h(".story", runs.map((run) => render[run[0].kind]?.(run)));
 }
 
-function metricTiles(metrics) {
+// metricTiles, given the row of a sweep's seed, shows the digits that tell it from the other seeds.
+function metricTiles(metrics, row) {
   return metrics.length > 0 && h(".tiles", metrics.map(([name, metric]) => {
     const { value, unit, min, max } = metric;
+    const spread = row && report.sweep?.metrics.find((m) => m.name === name && countsIn(row, m));
     // Rounding must not make the value look like a bound that it is not.
-    const show = [min, max].some((b) => b != null && b !== value && figure(b) === figure(value)) ? String : figure;
+    const show = [min, max].some((b) => b != null && b !== value && figure(b) === figure(value)) ? String : spread ? binFormat(spread) : figure;
     const bounds = min != null && max != null ? `${show(min)} to ${show(max)}` : min != null ? `at least ${show(min)}` : max != null && `at most ${show(max)}`;
     return h(value < min || value > max ? ".tile.bad" : ".tile",
       h("span.muted", name, " ", steadiness(metric)), h("b", withUnit(value, unit, show)), bounds && h("span.muted", bounds));

@@ -10,7 +10,15 @@ const usageKey = () => h("p.muted", "An exact figure is the same in every run of
 function usageView(result, clock) {
   const metrics = Object.entries(result.metrics).filter(([, m]) => m.usage);
   const series = (result.series ?? []).filter((s) => !LINK_PLOTS.includes(s.name)).map((s) => ({ ...s, usage: true }));
-  return metrics.length + series.length > 0 && [usageKey(), metricTiles(metrics), plots(series, clock)];
+  return metrics.length + series.length > 0 && [usageKey(), metrics.length > 0 && usageTable(metrics), plots(series, clock)];
+}
+
+// usageTable has a row for each peer. A metric's name is its peer's, and then one word for the figure.
+function usageTable(metrics) {
+  const cells = metrics.map(([name, m]) => ({ ...m, peer: name.slice(0, name.lastIndexOf(" ")), what: name.split(" ").at(-1) }));
+  const figures = [...new Set(cells.map((c) => c.what))];
+  return h(".usage", table(["peer", ...figures.map((what) => ">" + what)], [...Map.groupBy(cells, (c) => c.peer)].map(([peer, own]) =>
+    [h("b", peer), ...figures.map((what) => own.filter((c) => c.what === what).map((c) => [withUnit(c.value, c.unit), h("small", c.noisy ? "noisy" : "exact")]))])));
 }
 
 function coverageView({ profile, statements, covered, packages }) {
