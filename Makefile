@@ -33,7 +33,7 @@ examples: build ## run the playtests of the example Go programs (needs Xvfb and 
 	cd examples && ../$(TREADLAB) run *.lua --exclude-tags native --report ../reports/examples $(ARGS)
 	cd examples && GALLIUM_DRIVER=softpipe ../$(TREADLAB) run paddles.lua --report ../reports/softpipe
 
-native: build ## run the examples in other engines (needs chocolate-doom, freedoom, love, godot3, postgresql and nats-server too)
+native: build ## run the examples in other engines (needs chocolate-doom, freedoom, love, godot3, chromium, nodejs, postgresql and nats-server too)
 	scripts/native $(TREADLAB) $(ARGS)
 
 # Many tests wait for other processes, so more of them run at once than there are cores.
@@ -95,7 +95,7 @@ study-pictures: studies ## copy the studies' pictures over those in docs/studies
 	done
 
 real: ## hold runs on real processes and sockets against virtual ones
-	go test $(addprefix ./harness/internal/,tanks/remote programs/realtime programs/gobuild) -p 1 -count 1 -v -run '^TestReal(FirstPlaytest|Screens|TCP|Older)' -real
+	go test $(addprefix ./harness/internal/,tanks/remote programs/realtime programs/browser programs/gobuild) -p 1 -count 1 -v -run '^TestReal(FirstPlaytest|Screens|TCP|Older)' -real
 
 test-netns: build ## play real matches through two NAT routers (needs Linux, root, iproute2 and nftables)
 	scripts/netns/run $(TREADLAB)
