@@ -50,7 +50,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends xvfb libgl1 libgl1-mesa-dri libglx-mesa0 \
-            libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1
+            libxcursor1 libxi6 libxinerama1 libxrandr2 libxxf86vm1 tesseract-ocr
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # setup-go allows only the Go that it installed, and your go.mod or go.work may ask for a later one.
       - run: treadlab run
