@@ -174,10 +174,21 @@ func (s *strip) redrawn() (*image.Gray, image.Rectangle) {
 	scaled := image.NewGray(inside.Union(inside.Add(step.Mul(s.copies() - 1))).Inset(-stripMargin))
 	draw.Draw(scaled, scaled.Rect, image.White, image.Point{}, draw.Src)
 	draw.CatmullRom.Scale(scaled, inside, out, inked, draw.Src, nil)
+	soften(scaled)
 	for i := 1; i < s.copies(); i++ {
 		draw.Draw(scaled, inside.Add(step.Mul(i)), scaled, inside.Min, draw.Src)
 	}
 	return scaled, inked
+}
+
+// soften blurs away the steps of a pixel font, which Tesseract would take for parts of the letters.
+func soften(p *image.Gray) {
+	for _, step := range []int{1, p.Stride} { // the margins are white, so rows may wrap
+		was := slices.Clone(p.Pix)
+		for i := step; i < len(was)-step; i++ {
+			p.Pix[i] = byte((int(was[i-step]) + int(was[i]) + int(was[i+step])) / 3)
+		}
+	}
 }
 
 // quantile gives the least value that so many percent of those counted do not exceed.

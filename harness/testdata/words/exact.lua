@@ -7,7 +7,7 @@ end
 
 it("has all that shows, and nothing else", function()
   start("words")
-  local want = "Score: 1\nPlay online\nPlay\nall wavy\nby glyph\nkept sign\nkept sign\ndimmed\nthrough\nready"
+  local want = "Score: 1\nPlay online\nPlay\nall wavy\nby glyph\nkept sign\nkept sign\nbold\ndimmed\nthrough\nready"
   assert.equal(want, ann:screen_text())
   lab:wait("3s") -- the sign has been drawn for good
   assert.equal(want, ann:screen_text())
@@ -32,7 +32,7 @@ end)
 
 it("has text/v2 #v2", function()
   start("v2")
-  assert.matches("ready\nNew game\nQuit\none by one$", ann:screen_text())
+  assert.matches("ready\nNew game\nQuit\none by one\nOR$", ann:screen_text())
   assert.same({ 300, 341 }, { ann:find_text("Quit") })
 end)
 

@@ -19,7 +19,9 @@ import (
 
 var (
 	face = basicfont.Face7x13
-	blue = color.RGBA{20, 40, 90, 255}
+	// blocks is a font whose letters are all ink.
+	blocks = basicfont.Face{Advance: 7, Width: 7, Height: 13, Ascent: 11, Descent: 2, Mask: image.Opaque, Ranges: face.Ranges}
+	blue   = color.RGBA{20, 40, 90, 255}
 	// more is set by a build with text/v2.
 	more = func(*ebiten.Image) {}
 )
@@ -88,6 +90,10 @@ func (g *game) Draw(screen *ebiten.Image) {
 		ebitenutil.DebugPrintAt(screen, "loading", 200, 122)
 	} else {
 		ebitenutil.DebugPrintAt(screen, "ready", 200, 122)
+	}
+	text.Draw(screen, "bold", &blocks, 200, 91, color.White)
+	for _, glyph := range text.AppendGlyphs(nil, &blocks, "bold") { // letters hide nothing
+		screen.DrawImage(glyph.Image, at(200+glyph.X, 91+glyph.Y))
 	}
 	more(screen)
 }

@@ -14,6 +14,8 @@ func init() {
 		o.GeoM.Scale(2, 1)
 		o.GeoM.Translate(150, 150)
 		text.Draw(screen, "New game\nQuit", font, o)
+		o.GeoM.Translate(100, 30)
+		text.Draw(screen, "OR", text.NewGoXFace(&blocks), o)
 		for _, glyph := range text.AppendGlyphs(nil, "one by one", font, nil) {
 			if glyph.Image != nil {
 				screen.DrawImage(glyph.Image, at(10+glyph.X, 184+glyph.Y))

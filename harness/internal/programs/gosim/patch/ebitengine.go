@@ -57,7 +57,7 @@ var ebitengineEdits = []edit{
 // textEdits have the words that are drawn noted. A file that they do not fit is left as it is, and its text to Tesseract.
 var textEdits = [][]edit{
 	{
-		{debugPrint, "\tfor _, c := range str {", "simPen := rt.SimPen(str, nil); simPen.Latin1 = true; for simAt, c := range str {"},
+		{debugPrint, "\tfor _, c := range str {", "simPen := rt.SimPen(str, nil); simPen.Latin1 = true; debugPrintTextImage.SimGlyph(); for simAt, c := range str {"},
 		{debugPrint, "\t\tn := w / cw", "$; simPen.Rune(simAt, float64(ox+1+x), float64(oy+y), cw, ch)"},
 	},
 	{
@@ -67,13 +67,14 @@ var textEdits = [][]edit{
 		{textV1, "img := getGlyphImage(fc, r, offset); img != nil {", "$ at := offset.Sub(b.Min); " +
 			"img.SimLetter(text[simAt:min(simAt+len(string(r)), len(text))], float64(at.X)/64, float64(at.Y-simFont.Ascent)/64, float64(at.X+a)/64, float64(at.Y+simFont.Descent)/64)"},
 		{textV1, "\t\timg := getGlyphImage(fc, r, offset)",
-			"$; simPen.Rune(simAt, float64(dx)/64, float64(dy-simFont.Ascent)/64, float64(a)/64, float64(simFont.Ascent+simFont.Descent)/64)"},
+			"$; img.SimGlyph(); simPen.Rune(simAt, float64(dx)/64, float64(dy-simFont.Ascent)/64, float64(a)/64, float64(simFont.Ascent+simFont.Descent)/64)"},
 	},
 	{
 		{textV2, "\ntype Align int", "$; var simFont Metrics"},
 		{textV2, "d := face.direction()\n\tm := face.Metrics()", "$; simFont = m"},
 		{textV2, "keepGlyphFilter(face, geoM, dstBounds))", "$; simPen := dst.SimPen(text, &drawOp); for i := range *glyphs { g := &(*glyphs)[i]; " +
 			"simPen.Letter(g.StartIndexInBytes, g.EndIndexInBytes, g.OriginX, g.OriginY-simFont.HAscent, g.OriginX+g.AdvanceX, g.OriginY+simFont.HDescent) }; simPen.Lift()"},
+		{textV2, "op.GeoM.Translate(e.x, e.y)", "$; e.img.SimGlyph()"},
 		{textV2, "lg.AdvanceY,\n\t\t\t})", "$; g := &glyphs[len(glyphs)-1]; " +
 			"g.Image.SimLetter(text[g.StartIndexInBytes:g.EndIndexInBytes], g.OriginX-g.X, g.OriginY-simFont.HAscent-g.Y, g.OriginX+g.AdvanceX-g.X, g.OriginY+simFont.HDescent-g.Y)"},
 	},

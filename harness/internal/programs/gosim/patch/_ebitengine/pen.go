@@ -18,6 +18,13 @@ func (i *Image) SimPen(text string, options *DrawImageOptions) ui.SimPen {
 	return i.image.SimPen(text, ui.SimMatrix{a, b, tx + float32(x), c, d, ty + float32(y)})
 }
 
+// SimGlyph says that the image has letters, which hide no word however bold they are.
+func (i *Image) SimGlyph() {
+	if i != nil && !i.isDisposed() {
+		i.image.SimGlyph()
+	}
+}
+
 // SimLetter says that the image is a glyph, which the game will draw by itself.
 func (i *Image) SimLetter(text string, left, top, right, bottom float64) {
 	if i != nil && !i.isDisposed() {

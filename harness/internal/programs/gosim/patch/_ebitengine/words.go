@@ -129,8 +129,12 @@ func (p *SimPen) Lift() {
 	p.to = p.from
 }
 
+// SimGlyph keeps the image from hiding words.
+func (i *Image) SimGlyph() { i.simTarget().ink.isGlyph = true }
+
 // SimLetter has the image show one letter for good.
 func (i *Image) SimLetter(text string, left, top, right, bottom float64) {
+	i.SimGlyph()
 	i.simTarget().ink.letter[0] = simWord{text: text, box: simBox{simPoint{float32(left), float32(top)}, simPoint{float32(right), float32(bottom)}}}
 }
 
@@ -138,6 +142,7 @@ func (i *Image) SimLetter(text string, left, top, right, bottom float64) {
 type simInk struct {
 	waiting, words []simWord
 	letter         [1]simWord
+	isGlyph        bool
 	// Its pixels are opaque within solid, but for those that have a bit in holes.
 	solid image.Rectangle
 	holes []byte
@@ -184,6 +189,9 @@ func (s *simStroke) follow(floats []float32, indices []uint32, pixels []byte, te
 }
 
 func (ink *simInk) load(region image.Rectangle, pixels []byte) {
+	if ink.isGlyph {
+		return
+	}
 	ink.solid, ink.holes = region, nil
 	for n := range len(pixels) / 4 {
 		if pixels[4*n+3] != 0xff {
@@ -260,7 +268,7 @@ func (s *simStroke) plain() bool {
 
 func (s *simStroke) hide(floats []float32, indices []uint32) {
 	ink, erases := &s.dst.ink, s.blend == graphicsdriver.BlendCopy || s.blend == graphicsdriver.BlendClear
-	paints := s.plain() && s.blend == graphicsdriver.BlendSourceOver && s.srcs[0] != nil && !s.srcs[0].ink.solid.Empty()
+	paints := s.plain() && s.blend == graphicsdriver.BlendSourceOver && s.srcs[0] != nil && !s.srcs[0].ink.isGlyph && !s.srcs[0].ink.solid.Empty()
 	for ; len(indices) >= 3 && len(ink.words) > 0 && (erases || paints); indices = indices[3:] {
 		t := simTriangleOf(floats, indices)
 		weights, ok := t.weights(simInDst)
