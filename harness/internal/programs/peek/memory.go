@@ -48,7 +48,8 @@ const (
 // A Look reads a process at one moment. It must not be used once the process has run again.
 type Look struct {
 	*Process
-	pages map[address][]byte
+	pages        map[address][]byte
+	runtimeTypes map[address]*goType
 
 	// These are of one Read. After err is set, all memory reads as zeros.
 	err    error
@@ -58,7 +59,9 @@ type Look struct {
 }
 
 // Look begins one.
-func (p *Process) Look() *Look { return &Look{Process: p, pages: map[address][]byte{}} }
+func (p *Process) Look() *Look {
+	return &Look{Process: p, pages: map[address][]byte{}, runtimeTypes: map[address]*goType{}}
+}
 
 // A value is a place in the process's memory.
 type value struct {
@@ -103,9 +106,11 @@ func (l *Look) word(at address, size uint64) uint64 {
 func (l *Look) pointer(at address) address { return l.word(at, 8) }
 
 // text reads a string, or a slice of bytes.
-func (l *Look) text(v value) string {
+func (l *Look) text(v value) string { return l.bytes(l.pointer(v.at), l.word(v.at+8, 8)) }
+
+func (l *Look) bytes(at address, left uint64) string {
 	var text strings.Builder
-	for at, left := l.pointer(v.at), l.word(v.at+8, 8); left > 0 && l.err == nil; {
+	for left > 0 && l.err == nil {
 		part := l.rest(at)
 		n := min(uint64(len(part)), left)
 		text.Write(part[:n])
@@ -151,27 +156,6 @@ func (l *Look) follow(v value) (_ value, followed bool) {
 	return l.internal(v, "v"), true
 }
 
-// held gives what an interface holds.
-func (l *Look) held(v value) value {
-	// Where the runtime's type has its flags and its kind. One or the other says that the interface has the value, and not its address.
-	const flagsAt, kindAt, isDirect = 20, 23, 1 << 5
-	runtimeType := l.pointer(v.at)
-	if runtimeType == 0 {
-		return value{0, &goType{}}
-	} else if v.inner.name == "runtime.iface" {
-		runtimeType = l.pointer(runtimeType + 8)
-	}
-	first := l.pointer(l.internal(l.variable("runtime", "firstmoduledata"), "types").at)
-	t := l.symbols.typeAt(l.symbols.dynamic[runtimeType-first])
-	if t.kind == reflect.Invalid {
-		l.fail("an interface in it holds a type that the build has no symbols for, as one that reflect has made")
-	}
-	if (l.word(runtimeType+flagsAt, 1)|l.word(runtimeType+kindAt, 1))&isDirect != 0 {
-		return value{v.at + 8, t}
-	}
-	return value{l.pointer(v.at + 8), t}
-}
-
 func (l *Look) variable(pkg, name string) value {
 	v := l.symbols.variables[pkg][name]
 	return value{v.at + l.bias, l.symbols.typeAt(v.typeAt)}
@@ -189,10 +173,13 @@ func (v value) plus(n uint64) value { return value{v.at + n*v.size, v.goType} }
 
 // entries lists a map's keys and values, in no useful order. It knows the maps of Go 1.24 and later.
 func (l *Look) entries(m value) (entries [][2]value) {
-	header := value{l.pointer(m.at), m.inner.elem}
-	if header.at == 0 {
+	if l.pointer(m.at) == 0 {
+		return nil
+	} else if m.inner == nil {
+		l.fail("the build has no symbols for a %s in it", m.name)
 		return nil
 	}
+	header := value{l.pointer(m.at), m.inner.elem}
 	directory, tables := l.internal(header, "dirPtr"), l.word(l.internal(header, "dirLen").at, 8)
 	table := value{0, directory.elem.elem}
 	group := value{l.pointer(directory.at), l.internal(table, "groups", "data").elem}

@@ -170,7 +170,7 @@ func (l *Look) isUnknown(s step) bool { return s.field != "" && !l.symbols.field
 func (t *goType) fieldNames() (names []string) {
 	for _, f := range t.fields {
 		if names = append(names, f.name); f.embedded {
-			names = append(names, f.goType.fieldNames()...)
+			names = append(names, f.fieldNames()...)
 		}
 	}
 	return names

@@ -33,8 +33,9 @@ type Symbols struct {
 	entry address
 	// variables are by their packages' paths, and then their names.
 	variables map[string]map[string]variable
-	// packageNames are by path.
+	// packageNames are by path, and named has what packagesNamed has found.
 	packageNames map[string]string
+	named        map[string][]string
 	// dynamic has the types that an interface may hold, by their places among the runtime's.
 	dynamic    map[uint64]dwarf.Offset
 	fieldNames map[string]bool
@@ -54,11 +55,11 @@ func Load(binary, twin string) (*Symbols, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	if err := checkTwins(binary, file); err != nil {
 		return nil, err
 	}
-	s := &Symbols{entry: file.Entry, variables: map[string]map[string]variable{}, packageNames: map[string]string{},
+	s := &Symbols{entry: file.Entry, variables: map[string]map[string]variable{}, packageNames: map[string]string{}, named: map[string][]string{},
 		dynamic: map[uint64]dwarf.Offset{}, fieldNames: map[string]bool{}, types: map[dwarf.Offset]*goType{}}
 	if s.data, err = file.DWARF(); err != nil {
 		return nil, fmt.Errorf("its build has no symbols: %w", err)
@@ -77,7 +78,7 @@ func checkTwins(binary string, twin *elf.File) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	for _, name := range []string{".text", ".rodata", ".noptrdata", ".data", ".bss", ".noptrbss"} {
 		a, b := file.Section(name), twin.Section(name)
 		same := a != nil && b != nil && a.Addr == b.Addr && a.Size == b.Size
@@ -126,13 +127,18 @@ func attr[T any](e *dwarf.Entry, name dwarf.Attr) T {
 }
 
 // packagesNamed lists the paths of those with variables that a name or a path may mean.
-func (s *Symbols) packagesNamed(name string) (paths []string) {
+func (s *Symbols) packagesNamed(name string) []string {
+	paths, known := s.named[name]
+	if known {
+		return paths
+	}
 	for pkg := range s.variables { // Any order: it is sorted.
 		if pkg == name || cmp.Or(s.packageNames[pkg], path.Base(pkg)) == name {
 			paths = append(paths, pkg)
 		}
 	}
 	slices.Sort(paths)
+	s.named[name] = paths
 	return paths
 }
 

@@ -61,11 +61,13 @@ func (l *Look) copyOf(v value, isTop bool) (_ Data, kept bool) {
 		next, followed := l.follow(v)
 		if isPointedAt = isPointedAt || v.kind == reflect.Pointer; !followed || l.err != nil {
 			break
-		} else if next.at == 0 {
+		}
+		switch {
+		case next.at == 0:
 			return nil, true
-		} else if hops == maxDepth {
+		case hops == maxDepth:
 			return "<cycle>", true
-		} else if v.kind == reflect.Interface {
+		case v.kind == reflect.Interface:
 			heldType = next.name
 		}
 		v = next

@@ -15,6 +15,7 @@ it("reads each kind of value", function()
   assert.same({
     negative = -5, huge = "18446744073709551615", wave = { 1, 2 }, on = true, text = "é", bytes = "\0\255", grid = { { 1, 2 }, { 3, -4 } },
     none = {}, gaps = { false, { height = 1 } }, anything = { a = { 1.5, "b" } }, when = when, count = 9, flag = true, latest = { height = 8 },
+    unnamed = { _type = kinds.unnamed._type, height = 2, rows = { { 5 } }, held = { _type = "main.wall", height = 6 } },
     byID = { [-1] = "a", [10] = "b" }, set = { ["in"] = {} }, noMap = {},
     byPoint = { { key = { X = 1, Y = 0 }, value = false }, { key = { X = 2, Y = 0 }, value = true } },
   }, kinds)

@@ -57,6 +57,7 @@ var (
 		none     []int
 		gaps     []*wall
 		anything any
+		unnamed  any
 		when     time.Time
 		count    atomic.Int32
 		flag     atomic.Bool
@@ -69,6 +70,12 @@ var (
 	}
 	many   = map[int]int{}
 	tangle *node
+	// No variable has the type of this value, so DWARF may lack it.
+	unnamed any = &struct {
+		wall
+		rows [1][]id
+		held entity
+	}{wall{2}, [1][]id{{5}}, wall{6}}
 )
 
 func main() {
@@ -77,6 +84,7 @@ func main() {
 	k := &kinds
 	k.negative, k.huge, k.nan, k.wave, k.on, k.text, k.bytes, k.grid = -5, math.MaxUint64, math.NaN(), 1+2i, true, "é", []byte{0, 255}, [2][2]id{{1, 2}, {3, -4}}
 	k.gaps, k.anything, k.when = []*wall{nil, {1}}, map[string]any{"a": []any{1.5, "b"}}, time.Now().Add(time.Hour)
+	k.unnamed = unnamed
 	k.count.Store(9)
 	k.flag.Store(true)
 	k.latest.Store(&wall{8})
