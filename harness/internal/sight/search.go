@@ -115,7 +115,7 @@ func fitOf(line []letter, from int, want []letter, guessed bool) fit {
 
 // shapeOf is the same for letters that many fonts draw alike.
 func shapeOf(r rune) rune {
-	for _, alike := range []string{"il1|", "o0", "'‘’`", `"“”`, "-–—"} {
+	for _, alike := range []string{"il1|", "o0", ".,", ":;!?", "'‘’`", `"“”`, "-–—"} {
 		if strings.ContainsRune(alike, unicode.ToLower(r)) {
 			return rune(alike[0])
 		}

@@ -111,7 +111,7 @@ func rowsOf(blobs []blob, level byte) (rows []strip) {
 func (s *strip) leadsTo(next image.Rectangle) bool {
 	low, high := min(s.last.Dy(), next.Dy()), max(s.last.Dy(), next.Dy())
 	shared := min(s.last.Max.Y, next.Max.Y) - max(s.last.Min.Y, next.Min.Y)
-	return 10*shared >= 6*low && high <= 2*low+1 && 4*(next.Min.X-s.box.Max.X) <= 5*max(s.height, high) && next.Max.X > s.box.Max.X
+	return 10*shared >= 6*low && high <= 2*low+1 && 4*(next.Min.X-s.box.Max.X) <= 7*max(s.height, high) && next.Max.X > s.box.Max.X
 }
 
 // standsOut reports whether it is one row, with clear ground around it. The holes within letters have none.
@@ -157,11 +157,12 @@ func (s *strip) redrawn() (*image.Gray, image.Rectangle) {
 	draw.Draw(out, area, image.White, image.Point{}, draw.Src)
 	for _, r := range finder.runs {
 		b := blobs[r.blob]
-		if !b.box.In(around.Inset(1)) || !b.box.Overlaps(s.box) && (2*b.box.Dy() > s.height || b.box.Max.Y <= s.box.Min.Y && !b.box.Overlaps(s.box.Sub(image.Pt(0, s.height)))) {
+		part := image.Rect(int(r.from), int(r.y), int(r.to), int(r.y)+1)
+		if !s.owns(b.box, part, around) {
 			continue
 		}
-		inked = inked.Union(b.box)
-		soft := image.Rect(int(r.from)-1, int(r.y)-1, int(r.to)+1, int(r.y)+2).Intersect(area)
+		inked = inked.Union(part)
+		soft := part.Inset(-1).Intersect(area)
 		for y := soft.Min.Y; y < soft.Max.Y; y++ {
 			for x := soft.Min.X; x < soft.Max.X; x++ {
 				out.Pix[out.PixOffset(x, y)] = byte(255 - min(max(255*(int(s.Pix[y*s.Stride+x])-ground)/(ink-ground), 0), 255))
@@ -179,6 +180,18 @@ func (s *strip) redrawn() (*image.Gray, image.Rectangle) {
 		draw.Draw(scaled, inside.Add(step.Mul(i)), scaled, inside.Min, draw.Src)
 	}
 	return scaled, inked
+}
+
+// owns reports whether a run of a blob is a part of its text.
+func (s *strip) owns(blob, run, around image.Rectangle) bool {
+	switch {
+	case !blob.In(around.Inset(1)): // a letter may touch a border
+		return blob.Min.Y >= s.box.Min.Y && blob.Min.Y < Middle(s.box).Y && run.Dx() < s.height && run.Min.X > s.box.Min.X && run.Max.X < s.box.Max.X
+	case blob.Overlaps(s.box):
+		return true
+	}
+	isAbove := blob.Min.X < s.box.Max.X && blob.Max.X > s.box.Min.X
+	return 2*blob.Dy() <= s.height && (blob.Max.Y > s.box.Min.Y || isAbove)
 }
 
 // soften blurs away the steps of a pixel font, which Tesseract would take for parts of the letters.
