@@ -97,7 +97,7 @@ func FuzzReport(f *testing.F) {
 		r.Summarize(1, base)
 		NewConsole(io.Discard, 0, false).Finish(r, "")
 		render(t, r, writeMarkdown)
-		if n := bytes.Count(render(t, r, writePage), []byte("</script")); n != 4 {
+		if n := bytes.Count(render(t, r, writePage), []byte("</script")); n != 5 {
 			t.Errorf("the page ends %d scripts", n)
 		}
 		if err := xml.Unmarshal(render(t, r, writeJUnit), new(struct{})); err != nil {

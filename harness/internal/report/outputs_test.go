@@ -113,7 +113,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	if commands := regexp.MustCompile(`(?m)^\s*::`).FindAllString(texts["the console"], -1); len(commands) != 1 {
 		t.Errorf("%d workflow commands, want only the annotation", len(commands))
 	}
-	if page := texts["index.html"]; strings.Count(page, "</script") != 4 || strings.Contains(page, "<img") || strings.Contains(page, "<!--") {
+	if page := texts["index.html"]; strings.Count(page, "</script") != 5 || strings.Contains(page, "<img") || strings.Contains(page, "<!--") {
 		t.Error("the page holds a script's markup")
 	}
 	c := s.junit().Cases[0]
