@@ -36,7 +36,7 @@ func (c *carried) note(t *result.Test) {
 func (c *carried) JSON() (string, error) {
 	urls, room := map[string]string{}, int64(maxCarriedBytes)
 	if root, err := os.OpenRoot(c.dir); err == nil {
-		defer root.Close()
+		defer func() { _ = root.Close() }() // it was only read
 		for _, path := range slices.Concat(c.failed, c.others) {
 			if info, err := root.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > room {
 				continue
