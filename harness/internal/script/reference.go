@@ -42,6 +42,9 @@ func (a *API) ReferenceBeyond(base *API, page string) string {
 	r.index("Types", Each(r.types, func(t *Type) string { return link(t.name, "", t.name) }))
 
 	for _, class := range classes {
+		if len(class.methods) == 0 {
+			continue
+		}
 		fmt.Fprintf(&r.out, "## %s\n\n%s\n\n", class.name, class.doc)
 		for _, m := range class.methods {
 			r.method(&class, m)
