@@ -27,6 +27,6 @@ func BenchmarkNodeAt60Hz(b *testing.B) {
 func BenchmarkTwoDooms(b *testing.B) {
 	labtest.Need(b, "/usr/games/chocolate-doom")
 	p := labtest.CopyOf(b, labtest.InRepository("examples"))
-	p.Put("a.lua", strings.Replace(p.Text("doom.lua"), "end)", `lab:wait("24s") end)`, 1))
-	play(b, p, "a.lua")
+	p.Put("doom.lua", strings.Replace(p.Text("doom.lua"), "end)", `lab:wait("24s") end)`, 1))
+	play(b, p, "doom.lua")
 }
