@@ -57,7 +57,7 @@ func (p *Profile) Only(groups []string) error {
 func (p *Profile) FlipBits() {
 	if p.KeepsBits && !p.OnlyTCP && slices.Contains(p.Kinds, Link) {
 		restarts := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k != Restart })
-		p.Kinds, p.Lasting, p.Everyone = append(restarts, Flips, Flips, Flips), nil, nil
+		p.Kinds, p.Lasting, p.Everyone = slices.Concat(restarts, []*Kind{Flips, Flips, Flips}), nil, nil
 	}
 }
 

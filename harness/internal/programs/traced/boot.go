@@ -102,7 +102,7 @@ func (m *machine) boot(layout namespaces.Layout, firstPID int) error {
 	}
 	t.setMask(^signalSet(0))
 	t.toCallEdge()
-	t.ptrace(unix.PTRACE_SETOPTIONS, 0, options|unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACEFORK|unix.PTRACE_O_TRACEVFORK)
+	t.ptrace(unix.PTRACE_SETOPTIONS, options|unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACEFORK|unix.PTRACE_O_TRACEVFORK)
 	if t.pidfd, err = unix.PidfdOpen(t.pid, 0); err != nil {
 		return denied(os.NewSyscallError("pidfd_open", err))
 	}

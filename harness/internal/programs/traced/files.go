@@ -189,7 +189,7 @@ func (t *thread) openFIFO(fifo inode, mode int) result {
 		return t.retry(0, restartable)
 	}
 	other := t.threads[i]
-	other.ptrace(unix.PTRACE_SYSCALL, 0, 0)
+	other.ptrace(unix.PTRACE_SYSCALL, 0)
 	for state := ""; !strings.ContainsAny(state, "St") && !other.isDead; runtime.Gosched() { // until it waits in Linux, or has its end open
 		state = cmp.Or(other.status().field("State"), "t")[:1]
 	}

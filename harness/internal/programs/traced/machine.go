@@ -93,7 +93,7 @@ func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine
 	}
 	go m.watch.watch(watching, l.Peer.Lab.Context())
 	m.serveNames()
-	return m, cmp.Or(m.clock.open(m.path(clockPath), computer.Clock), m.follow(l.Home))
+	return m, cmp.Or(m.openClock(m.path(clockPath), computer.Clock), m.follow(l.Home))
 }
 
 // AddDrops implements rig.Machine. The kernel tells of its own.
@@ -116,7 +116,7 @@ func (m *machine) Close() {
 		_ = unix.Close(fd)
 	}
 	m.watch.stop()
-	m.clock.close()
+	m.closeClock()
 	virtual.LeaveHome()
 	runtime.UnlockOSThread()
 }

@@ -49,7 +49,7 @@ func (t *thread) adopt(flags uint64) *thread {
 	if flags&unix.CLONE_THREAD == 0 {
 		born.process = &process{
 			machine: t.machine, pid: born.tid, name: t.name, born: t.now(), isDisplay: t.isDisplay,
-			handlers: maps.Clone(t.handlers), table: t.table.share(flags&unix.CLONE_FILES != 0),
+			handlers: maps.Clone(t.handlers), table: t.share(flags&unix.CLONE_FILES != 0),
 		}
 		born.pidfd, _ = unix.PidfdOpen(born.tid, 0) // if the lab has no descriptor to spare, its calls fail with EBADF
 		t.processes = append(t.processes, born.process)

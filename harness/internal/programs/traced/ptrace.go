@@ -11,9 +11,8 @@ import (
 )
 
 // Requests to a thread fail only if it has been killed, which the next wait tells.
-func (t *thread) ptrace(request int, addr, data uintptr) (ok bool) {
-	_, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t.tid), addr, data, 0, 0)
-	return errno == 0
+func (t *thread) ptrace(request int, data uintptr) {
+	_, _, _ = unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t.tid), 0, data, 0, 0)
 }
 
 func (t *thread) ptraceOn(request int, addr uintptr, data unsafe.Pointer) (ok bool) {
@@ -117,7 +116,7 @@ func (t *thread) await() stop {
 }
 
 func (t *thread) resume(request int, signal unix.Signal) stop {
-	t.ptrace(request, 0, uintptr(signal))
+	t.ptrace(request, uintptr(signal))
 	return t.await()
 }
 
@@ -139,7 +138,7 @@ func (t *thread) finish() result {
 // try is finish for a call that may wait. Linux ends such a wait at once if the thread is to be interrupted.
 // The thread is then put back at the start of the call.
 func (t *thread) try() (r result, wouldWait bool) {
-	t.ptrace(unix.PTRACE_INTERRUPT, 0, 0)
+	t.ptrace(unix.PTRACE_INTERRUPT, 0)
 	t.stirred = true
 	if r = t.finish(); r != fail(unix.EINTR) && (r > restartable || r < restartWithBlock) {
 		return r, false

@@ -86,12 +86,12 @@ func (t *thread) interrupt(how result) result {
 		r.Orig_rax, r.Rdi, r.Rsi = unix.SYS_RT_SIGSUSPEND, t.ownMask, 8
 	}
 	t.setRegisters(r)
-	t.ptrace(unix.PTRACE_INTERRUPT, 0, 0)
+	t.ptrace(unix.PTRACE_INTERRUPT, 0)
 	t.toCallEdge()
 	r = t.entry
 	r.Rax = uint64(how)
 	t.setRegisters(r)
-	t.ptrace(unix.PTRACE_INTERRUPT, 0, 0) // so that Linux looks at that result, whatever becomes of the signal
+	t.ptrace(unix.PTRACE_INTERRUPT, 0) // so that Linux looks at that result, whatever becomes of the signal
 	return pass
 }
 

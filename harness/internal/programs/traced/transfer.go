@@ -49,13 +49,12 @@ func (t *thread) gather(from spans) []byte {
 
 func (t *thread) scatter(into spans, data []byte) { t.move(unix.SYS_PROCESS_VM_WRITEV, data, into...) }
 
-// A header is Linux's msghdr, and then the result that mmsghdr adds.
+// A header is Linux's msghdr, up to its flags.
 type header struct {
 	addr                 address
 	addrSize             uint32
 	parts, count         address
 	control, controlSize address
-	flags                int32
 }
 
 const batchedSize = unix.SizeofMsghdr + 8
@@ -209,8 +208,10 @@ func (t *thread) writeAll(d *descriptor, flags int) result {
 	before := d.flags()
 	_, _ = unix.FcntlInt(uintptr(d.fd), unix.F_SETFL, before|unix.O_NONBLOCK)
 	var err error
-	for n := 0; err == nil && t.moved < size && !t.faulted; t.moved += max(n, 0) {
+	for err == nil && t.moved < size && !t.faulted {
+		var n int
 		n, err = unix.Write(d.fd, t.gather(data.after(t.moved)))
+		t.moved += max(n, 0)
 	}
 	_, _ = unix.FcntlInt(uintptr(d.fd), unix.F_SETFL, before)
 	errno, _ := errors.AsType[unix.Errno](err)

@@ -21,7 +21,7 @@ const (
 	// The file has an ELF header and tables, then each function, and then the clockPage.
 	codeAt, codeSize, clockPageAt = 0x400, 0x100, 0xf00
 	// lookTakes is the virtual time of a look at the clock, so that no two are equal.
-	lookTakes = 40
+	lookTakes = 40 //nolint:unused // the assembly has it
 
 	wallClocks      = 1<<unix.CLOCK_REALTIME | 1<<unix.CLOCK_REALTIME_COARSE | 1<<unix.CLOCK_REALTIME_ALARM | 1<<unix.CLOCK_TAI
 	monotonicClocks = 1<<unix.CLOCK_MONOTONIC | 1<<unix.CLOCK_MONOTONIC_RAW | 1<<unix.CLOCK_MONOTONIC_COARSE | 1<<unix.CLOCK_BOOTTIME | 1<<unix.CLOCK_BOOTTIME_ALARM
@@ -84,7 +84,7 @@ var vdso = sync.OnceValue(func() []byte {
 	return image
 })
 
-func (c *clock) open(path string, wrong virtual.Clock) error {
+func (c *clock) openClock(path string, wrong virtual.Clock) error {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (c *clock) open(path string, wrong virtual.Clock) error {
 	return nil
 }
 
-func (c *clock) close() {
+func (c *clock) closeClock() {
 	if c.mapped != nil {
 		c.page = new(*c.page)
 		_ = unix.Munmap(c.mapped)

@@ -89,7 +89,7 @@ func (t *thread) where() string {
 	at := t.registers().Rip
 	for _, m := range mappings(strconv.Itoa(t.pid)) {
 		if at >= m.start && at < m.end && filepath.IsAbs(m.path) {
-			return strings.TrimPrefix(functionsOf(t.machine.path(m.path))(at-m.start+m.offset)+" of "+filepath.Base(m.path), " of ")
+			return strings.TrimPrefix(functionsOf(t.path(m.path))(at-m.start+m.offset)+" of "+filepath.Base(m.path), " of ")
 		}
 	}
 	return "code that " + t.name + " has compiled"
