@@ -48,6 +48,6 @@ func TestTheReportTellsOfWhatHasNoEffectAndOfAPortThatLingers(t *testing.T) {
 end)`)
 	p.Run("a.lua", labtest.Options{}).Passes()
 	labtest.Contains(t, p.Text("reports/latest/report.json"), "cy: it used the socket option TCP_CORK, which has no effect", "server: TCP port 3000 is still held",
-		"cy: it asked for the TTL or the ECN", "cy: it asked for one of UDP's own options", "cy: it watches a UDP socket for edges", "cy: it gave a datagram an ECN",
+		"cy: it asked for the TTL or the ECN", "cy: it asked for one of UDP's own options", "cy: it gave a datagram an ECN",
 		"cy: it mapped a file for writing", "cy: it redirected its standard output or error", "cy: it got a signal while a system call waited")
 }

@@ -230,6 +230,11 @@ func (s *datagramSocket) Send(m Message) (int, Errno) {
 	case !s.deliver(d):
 		s.refused(d.from, d.to)
 	}
+	for _, i := range s.interests { // Linux has an edge of output whenever it frees a packet
+		if i.Events&unix.EPOLLET != 0 && i.wanted()&writable != 0 {
+			i.queue()
+		}
+	}
 	return len(m.Data), 0
 }
 

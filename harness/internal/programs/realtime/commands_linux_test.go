@@ -76,8 +76,8 @@ func TestATestInRealTimeKeepsItsMomentsOnRequest(t *testing.T) {
   error("no")
 end)`)
 	plain, kept := p.Run("a.lua", options{}).Fails().Tests[0], p.Run("a.lua", options{Steps: true}).Fails().Tests[0]
-	labtest.Contains(t, plain.Error+plain.Steps.Note, "s: warning: no map", "only under --steps")
-	if len(plain.Steps.Calls) != 4 || plain.Steps.Moments != nil || kept.Steps.Moments == nil {
+	labtest.Contains(t, plain.Error+plain.Steps.Note, "s: warning: no map", "--steps keeps more")
+	if len(plain.Steps.Calls) != 4 || len(plain.Steps.Moments) != 1 || len(kept.Steps.Moments) < 2 {
 		t.Errorf("the steps are %+v, and under --steps %+v", plain.Steps, kept.Steps)
 	}
 }

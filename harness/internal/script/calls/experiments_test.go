@@ -68,7 +68,7 @@ func TestBoundsNeedASweepAndSomethingToJudge(t *testing.T) {
 func TestAShareIsRoundedOneWay(t *testing.T) {
 	t.Parallel()
 	p := labtest.New(t, "a.lua", inOneTest(`for i = 1, 10000 do lab:tally("half", i <= 3125) lab:tally("nearly", i > 1) end`))
-	p.Run("a.lua", options{}).Passes("3125   31.3%", "9999   99.9%")
+	p.Run("a.lua", options{}).Passes("3125   31.3%", "9999   99.99%")
 }
 
 func TestGoldensBelongToTheDefaults(t *testing.T) {

@@ -19,6 +19,7 @@ end
 
 alone("blocks in system calls from several goroutines", "blocking", "abcdef resource temporarily unavailable 1 false true 0 true")
 alone("waits in epoll for an eventfd and a socket", "loop", "[0] [1] [] 127.0.0.1:3000")
+alone("gives epoll an edge for a datagram that was sent", "edges", "1 0 1")
 alone("spreads senders over the sockets that share a port", "spread", "true 60")
 alone("is told of a reset once", "unread", "connection reset by peer / EOF / broken pipe")
 

@@ -37,7 +37,7 @@ func cause(err error) any {
 func main() {
 	map[string]func(arg string){
 		"idle": func(string) {}, "quiet": quiet, "refused": refused, "relay": relay, "upload": upload, "flood": flood, "deaf": deaf, "farewell": farewell, "hear": hear,
-		"beacon": beacon, "browse": browse, "blocking": blocking, "loop": loop, "spread": spread, "own": own, "unread": unread, "rare": rare, "plain": plain,
+		"beacon": beacon, "browse": browse, "blocking": blocking, "loop": loop, "edges": edges, "spread": spread, "own": own, "unread": unread, "rare": rare, "plain": plain,
 	}[os.Args[1]](append(os.Args, "")[2])
 	fmt.Println("up")
 	time.Sleep(time.Hour)
@@ -277,13 +277,24 @@ func unread(string) {
 	result(cause(first), "/", cause(second), "/", cause(third))
 }
 
+// edges counts those of output, before and after a datagram is sent.
+func edges(string) {
+	fd, epoll := must(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)), must(unix.EpollCreate1(0))
+	must(0, unix.EpollCtl(epoll, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLOUT | unix.EPOLLET}))
+	count := func(ms int) int {
+		return must(patiently(func() (int, error) { return unix.EpollWait(epoll, make([]unix.EpollEvent, 1), ms) }))
+	}
+	first, again := count(0), count(0)
+	must(0, unix.Sendto(fd, []byte("x"), 0, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 9}))
+	result(first, again, count(10_000))
+}
+
 // rare does things that are not modelled.
 func rare(string) {
 	must(0, unix.SetsockoptInt(rawListener(), unix.IPPROTO_TCP, unix.TCP_CORK, 1))
 	fd, file := must(unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)), must(os.Create("save"))
 	must(0, unix.SetsockoptInt(fd, unix.IPPROTO_IP, unix.IP_RECVTOS, 1))
 	result(unix.SetsockoptInt(fd, unix.IPPROTO_UDP, unix.UDP_GRO, 1))
-	must(0, unix.EpollCtl(must(unix.EpollCreate1(0)), unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLOUT | unix.EPOLLET}))
 	ecn := []byte{17, 0, 0, 0, 0, 0, 0, 0, unix.IPPROTO_IP, 0, 0, 0, unix.IP_TOS, 0, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0}
 	must(0, unix.Sendmsg(fd, []byte("x"), ecn, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 9}, 0))
 	must(0, file.Truncate(2))
