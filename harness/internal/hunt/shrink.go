@@ -16,6 +16,7 @@ type Trial func(Plan) (after time.Duration, fails bool)
 func Shrink(ctx context.Context, plan Plan, after time.Duration, trial Trial) Plan {
 	s := shrinker{ctx: ctx, best: plan, trial: trial}
 	s.try(plan.Until(after))
+	s.keepLast()
 	for s.progress = true; s.progress && ctx.Err() == nil; {
 		s.progress = false
 		s.dropFaults()
@@ -49,6 +50,17 @@ func (s *shrinker) try(plan Plan) bool {
 func (p Plan) Until(failure time.Duration) Plan {
 	end := min(p.Duration, failure.Truncate(time.Millisecond)+time.Millisecond)
 	return Plan{end, slices.DeleteFunc(slices.Clone(p.Faults), func(f Fault) bool { return f.At > end })}
+}
+
+// keepLast tries the last few faults by themselves, and sooner. Such runs are short, which a slow game needs, and the cause is often among them.
+func (s *shrinker) keepLast() {
+	const lead = time.Second
+	for n := 2; n <= len(s.best.Faults)/2; n *= 2 {
+		last := Plan{s.best.Duration, s.best.Faults[len(s.best.Faults)-n:]}
+		if s.try(last.earlier(0, max(last.gapBefore(0)-lead, 0))) {
+			return
+		}
+	}
 }
 
 // dropFaults takes away whole kinds, and then runs of faults that halve in length.

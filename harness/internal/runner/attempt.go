@@ -21,7 +21,7 @@ import (
 )
 
 // shrinkAllowance is on top of a test's own timeout.
-const shrinkAllowance = 2 * time.Minute
+const shrinkAllowance = 7 * time.Minute
 
 // attempt is one run of one job.
 type attempt struct {

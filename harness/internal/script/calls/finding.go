@@ -163,6 +163,8 @@ func (r *reading) listing(unread error) string {
 	switch {
 	case unread != nil:
 		return fmt.Sprintf("%s\n  Its pixels were not read: %v", says, unread)
+	case len(r.Unread) > 0 && r.knows && !r.ocr:
+		return says + "\n  Tesseract has read only the parts that are pixels, such as a canvas. To read all of it, as for an open list, give { ocr = true }."
 	case len(r.Unread) > 0:
 		return says + "\n  Tesseract has read its pixels, and may have missed some text. For such a place there is find_image."
 	case !r.WholeOnly:

@@ -19,8 +19,8 @@ import (
 	"github.com/treadlab/treadlab/internal/usertext"
 )
 
-// shrinkFor is the wall time after which a shrink keeps its best so far.
-const shrinkFor = 50 * time.Second
+// A shrink keeps its best so far after shrinkFor of wall time, once it has made leastTrials. A slow game gets shrinkAtMost for those.
+const shrinkFor, leastTrials, shrinkAtMost = 50 * time.Second, 30, 5 * time.Minute
 
 // A symptom is what must stay the same while a failure shrinks.
 type symptom string
@@ -101,7 +101,7 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	case l.chaos.calls == 0:
 		return "", errors.New("the test has no lab:chaos, or it failed before that")
 	}
-	trials, cancel := context.WithTimeout(ctx, shrinkFor)
+	trials, cancel := context.WithTimeout(ctx, shrinkAtMost)
 	defer cancel()
 	want, after := l.symptom()
 	r := &reduction{Session: l, rerun: rerun, want: want, inScript: want == "", calmFails: map[time.Duration]bool{}}
@@ -115,7 +115,14 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	case len(l.chaos.plan.Faults) == 0:
 		best = short
 	case !r.failsInCalm(trials, best.Duration):
-		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) { return r.fails(trials, plan) })
+		began, made := time.Now(), 0
+		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) {
+			if made++; made > leastTrials && time.Since(began) > shrinkFor {
+				cancel()
+				return 0, false
+			}
+			return r.fails(trials, plan)
+		})
 	case r.failsInCalm(trials, short.Duration):
 		best = short
 	}
