@@ -10,7 +10,7 @@ import (
 )
 
 // MaxPeers is as many as one test may have.
-const MaxPeers = 32
+const MaxPeers = 256
 
 // PeerConfig is what a script says of any peer.
 type PeerConfig struct {

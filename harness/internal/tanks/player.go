@@ -19,6 +19,8 @@ import (
 const (
 	// firstID leaves the low ids to scripts that want a peer to win a tie.
 	firstID = 101
+	// maxPeers is as many as the game's lobby holds.
+	maxPeers = 32
 	// down is the phase of a peer with no process.
 	down game.Phase = "down"
 )
@@ -74,6 +76,8 @@ func (m *match) add(c rig.PeerConfig, options script.Value, witness game.Witness
 		}
 	}
 	switch other := m.peerWith(p.id); {
+	case len(m.peers) == maxPeers:
+		return nil, fmt.Errorf("a test of tanks may have %d peers at most", maxPeers)
 	case other != nil:
 		return nil, fmt.Errorf("the id %d is %s's already", uint64(p.id), other)
 	case p.seat >= 0 && slices.ContainsFunc(m.peers, func(o *player) bool { return o.seat == p.seat && !o.Left() }):
@@ -95,7 +99,7 @@ func (p *player) config() (game.Config, error) {
 	return game.Config{
 		Name: p.Name, Identity: game.Identity{ID: p.id, Key: sha256.Sum256([]byte(p.id.String()))}, Secret: secretOf(m.lab.Seed, p.Name, p.Generation),
 		Settings: settings, Solo: m.solo, Seat: p.seat, Team: p.team, Tutorial: p.tutorial && m.solo, Bot: p.bot, Witness: p.witness, Backups: m.backups,
-		Want: rig.MaxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.log), Watch: m.callbacks(p),
+		Want: maxPeers, Lab: true, Log: rig.NewLogHandler(p.LogLevel, p.log), Watch: m.callbacks(p),
 	}, err
 }
 

@@ -34,7 +34,7 @@ func (t toy) Frame(bool) (f rig.Frame, err error) {
 
 func TestGridFits(t *testing.T) {
 	for _, area := range []image.Rectangle{image.Rect(4, 30, 636, 450), image.Rect(4, 30, 1196, 710), image.Rect(0, 0, 640, 2000)} {
-		for n := 1; n <= rig.MaxPeers; n++ {
+		for n := 1; n <= 32; n++ {
 			cells := grid(area, n, image.Pt(1200, 740), 20, 8)
 			for i, cell := range cells {
 				if len(cells) != n || !cell.In(area) || cell.Dy() < 40 {

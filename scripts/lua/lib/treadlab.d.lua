@@ -728,7 +728,7 @@ assert = {}
 ---@class Lab
 lab = {}
 
---- Adds a peer, and starts its process at once. A test may have 32 peers.
+--- Adds a peer, and starts its process at once. A test may have 256 programs, or 32 tank peers.
 ---@param name string
 ---@param options? PeerOptions
 ---@return Peer result

@@ -38,7 +38,7 @@ func peerCall(plugins []Plugin) script.Method[*Session] {
 		options = append(options, p.PeerOptions...)
 	}
 	return script.Method[*Session]{
-		Name: "peer", Doc: "Adds a peer, and starts its process at once. A test may have 32 peers.",
+		Name: "peer", Doc: "Adds a peer, and starts its process at once. A test may have 256 programs, or 32 tank peers.",
 		Params: params{req("name", script.String, ""), opt("options", script.Record("PeerOptions", "The options of `lab:peer`.", options...), "")}, Returns: returns(PeerType, ""),
 		Do: func(l *Session, c *script.Call) (any, error) {
 			o := c.Arg("options")
