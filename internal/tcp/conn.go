@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/treadlab/treadlab/internal/fifo"
 	"github.com/treadlab/treadlab/netsim"
 )
 
@@ -89,8 +90,8 @@ func (c *Conn) Gone() bool { return c.gone }
 // Err says why the connection has failed, if it has.
 func (c *Conn) Err() error { return c.err }
 
-// Unread is what has arrived, until Consume takes it.
-func (c *Conn) Unread() []byte { return c.in.ready }
+// Unread is what has arrived, until Consume takes it. The bytes are valid until more arrive.
+func (c *Conn) Unread() []byte { return c.in.ready.Items() }
 
 // Consume says that the reader has taken so many bytes.
 func (c *Conn) Consume(n int) {
@@ -100,7 +101,7 @@ func (c *Conn) Consume(n int) {
 }
 
 // Unacknowledged is how many bytes the send buffer holds.
-func (c *Conn) Unacknowledged() int { return len(c.out.buffer) }
+func (c *Conn) Unacknowledged() int { return c.out.buffer.Len() }
 
 // Buffers gives their sizes, as getsockopt does.
 func (c *Conn) Buffers() (send, receive int) {
@@ -110,7 +111,7 @@ func (c *Conn) Buffers() (send, receive int) {
 // Room is how many bytes the send buffer has space for.
 func (c *Conn) Room() int {
 	if size, _ := c.Buffers(); c.Established() {
-		return max(size-len(c.out.buffer), 0)
+		return max(size-c.out.buffer.Len(), 0)
 	}
 	return 0
 }
@@ -121,7 +122,7 @@ func (c *Conn) WantRoom() { c.out.wanted = true }
 // Write queues data. It is for the caller to keep within Room.
 func (c *Conn) Write(data []byte) {
 	if !c.gone && !c.out.finishing && len(data) > 0 {
-		c.out.buffer = append(c.out.buffer, data...)
+		c.out.buffer.Push(data...)
 		c.pump()
 	}
 }
@@ -140,7 +141,7 @@ func (c *Conn) Close() {
 	c.closed, c.deaf = true, true
 	switch {
 	case c.Done():
-	case len(c.in.ready) > 0 || !c.Established():
+	case c.in.ready.Len() > 0 || !c.Established():
 		c.Abort()
 	default:
 		c.CloseWrite()
@@ -190,7 +191,7 @@ func (c *Conn) end(err error) {
 	if c.gone {
 		return
 	}
-	c.gone, c.err, c.out.buffer = true, err, nil
+	c.gone, c.err, c.out.buffer = true, err, fifo.Queue[byte]{}
 	delete(c.stack.conns, c.at)
 	c.ackTimer.Stop()
 	c.lossTimer.Stop()
@@ -315,7 +316,7 @@ func (c *Conn) onLossTimer() {
 		c.end(ErrTimedOut)
 	case p != nil:
 		c.transmit(p.from, p.to)
-	case len(c.out.flight) == 0: // the window is shut
+	case c.out.flight.Len() == 0: // the window is shut
 		c.probe(maxRetries)
 	}
 	c.pump()
@@ -332,7 +333,7 @@ func (c *Conn) hasGivenUp() bool {
 	case !c.Established():
 		return c.out.backoff > maxSynRetries
 	default:
-		return c.options.Timeout == 0 && len(c.out.flight) > 0 && stuck >= giveUpAfter
+		return c.options.Timeout == 0 && c.out.flight.Len() > 0 && stuck >= giveUpAfter
 	}
 }
 

@@ -1,6 +1,10 @@
 package tcp
 
-import "net/netip"
+import (
+	"net/netip"
+
+	"github.com/treadlab/treadlab/internal/fifo"
+)
 
 // tooBig takes a link's word that it has dropped a segment for its size. That takes as long as the host's own link does.
 func (s *Stack) tooBig(port uint16, to netip.AddrPort, mtu int) {
@@ -19,15 +23,16 @@ func (s *sender) narrow(mss int) {
 	if mss >= s.mss {
 		return
 	}
-	old := s.flight
-	s.mss, s.flight = mss, nil
+	old := s.flight.Items()
+	s.mss, s.flight = mss, fifo.Queue[packet]{}
 	for _, p := range old {
 		for p.state != hasArrived && p.to-p.from > offset(mss) {
-			s.set(p, isLost)
-			head := *p
+			s.set(&p, isLost)
+			head := p
 			head.to, p.from = p.from+offset(mss), p.from+offset(mss)
-			s.flight, s.lost = append(s.flight, &head), s.lost+1
+			s.flight.Push(head)
+			s.lost++
 		}
-		s.flight = append(s.flight, p)
+		s.flight.Push(p)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/treadlab/treadlab/internal/fifo"
 )
 
 // Linux's defaults.
@@ -20,7 +22,7 @@ const (
 type receiver struct {
 	first uint32
 	next  offset
-	ready []byte
+	ready fifo.Queue[byte]
 	ended bool
 	early []piece // past a gap, in order
 	// latest is where the last of those began, so that the first block tells of it.
@@ -53,7 +55,7 @@ type piece struct {
 // capacity leaves out the part of a fixed buffer that Linux spends on its own records. Otherwise it adds that.
 func (r *receiver) capacity() int { return cmp.Or(r.fixed*3/4, r.size) }
 
-func (r *receiver) window() int { return min(max(r.capacity()-len(r.ready), 0), 0xffff<<windowShift) }
+func (r *receiver) window() int { return min(max(r.capacity()-r.ready.Len(), 0), 0xffff<<windowShift) }
 
 func (r *receiver) acknowledged() {
 	if r.owedBytes > 0 {
@@ -64,16 +66,14 @@ func (r *receiver) acknowledged() {
 
 // consume reports whether to acknowledge at once. The buffer grows to stay ahead of a sender that doubles its pace.
 func (r *receiver) consume(now time.Duration, n int, rtt time.Duration) (urgent bool) {
-	if r.ready = r.ready[n:]; len(r.ready) == 0 {
-		r.ready = nil
-	}
+	r.ready.Drop(n)
 	if now-r.roundAt >= rtt {
 		r.roundAt, r.consumed = now, 0
 	}
 	r.consumed += n
 	r.size = min(max(r.size, 4*r.consumed), maxReceiveBuffer)
 	hasOpened := r.advertised <= r.capacity()/2 && r.window() >= max(2*r.advertised, min(r.full, r.capacity()/2))
-	return hasOpened && !r.ended || len(r.ready) == 0 && (r.owedSmall > 1 || r.owedSmall == 1 && !r.interactive)
+	return hasOpened && !r.ended || r.ready.Len() == 0 && (r.owedSmall > 1 || r.owedSmall == 1 && !r.interactive)
 }
 
 // take reports whether the segment must be acknowledged at once.
@@ -116,7 +116,8 @@ func (r *receiver) accept(p piece) {
 		return
 	}
 	p.from, p.data = r.next, p.data[r.next-p.from:]
-	r.ready, r.owedBytes, r.next = append(r.ready, p.data...), r.owedBytes+len(p.data), p.to
+	r.ready.Push(p.data...)
+	r.owedBytes, r.next = r.owedBytes+len(p.data), p.to
 	r.ended = int(p.to-p.from) > len(p.data)
 }
 

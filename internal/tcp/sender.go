@@ -1,6 +1,11 @@
 package tcp
 
-import "time"
+import (
+	"sort"
+	"time"
+
+	"github.com/treadlab/treadlab/internal/fifo"
+)
 
 // Linux's defaults.
 const (
@@ -23,9 +28,9 @@ const (
 type sender struct {
 	first  uint32
 	mss    int
-	buffer []byte // from acked on
-	size   int    // that it may have
-	wanted bool   // a writer has found it full
+	buffer fifo.Queue[byte] // from acked on
+	size   int              // that it may have
+	wanted bool             // a writer has found it full
 	// finishing says that a fin follows the buffer, and finished that it has arrived.
 	finishing, finished bool
 	acked, next         offset
@@ -33,10 +38,10 @@ type sender struct {
 	shift               uint8  // that window's scale
 	lastSmall           offset // the end of the last packet that was not full
 
-	flight       []*packet // unacknowledged, in order
-	inPipe, lost int       // of those
-	busiest      int       // the most that have been in the pipe
-	sent         int       // transmissions so far
+	flight       fifo.Queue[packet] // unacknowledged, in order
+	inPipe, lost int                // of those
+	busiest      int                // the most that have been in the pipe
+	sent         int                // transmissions so far
 	window       congestion
 	// recovering lasts until this is acknowledged, so that one run of losses slows it once.
 	recovering offset
@@ -78,11 +83,15 @@ func newSender(first uint32, mss int) sender {
 
 // start and end bound the bytes in the buffer.
 func (s *sender) start() offset { return max(s.acked, 1) }
-func (s *sender) end() offset   { return s.start() + offset(len(s.buffer)) }
+func (s *sender) end() offset   { return s.start() + offset(s.buffer.Len()) }
 
 func (s *sender) bytes(from, to offset) []byte {
-	return s.buffer[from-s.start() : min(to, s.end())-s.start()]
+	return s.buffer.Items()[from-s.start() : min(to, s.end())-s.start()]
 }
+
+// at and last give a packet of the flight, until that grows.
+func (s *sender) at(i int) *packet { return &s.flight.Items()[i] }
+func (s *sender) last() *packet    { return s.at(s.flight.Len() - 1) }
 
 func (s *sender) set(p *packet, state packetState) {
 	count := func(by int) {
@@ -114,13 +123,13 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 		return nil
 	}
 	for i := 0; s.lost > 0; i++ {
-		if p := s.flight[i]; p.state == isLost {
+		if p := s.at(i); p.state == isLost {
 			s.mayForce = false
 			return s.launch(now, p)
 		}
 	}
 	to := min(s.end(), s.next+offset(s.mss))
-	if len(s.flight) == 0 && s.limit > s.next { // a window may be smaller than a packet
+	if s.flight.Len() == 0 && s.limit > s.next { // a window may be smaller than a packet
 		to = min(to, s.limit)
 	}
 	switch {
@@ -133,7 +142,7 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 	case to <= s.next || nagle && s.lastSmall > s.acked && to-s.next < offset(s.mss):
 		return nil
 	}
-	if len(s.flight) == 0 {
+	if s.flight.Len() == 0 {
 		if now-s.waitingSince > s.rto() {
 			s.window.restart()
 		}
@@ -142,9 +151,9 @@ func (s *sender) nextPacket(now time.Duration, nagle bool) *packet {
 	if to-s.next < offset(s.mss) {
 		s.lastSmall = to
 	}
-	p := &packet{from: s.next, to: to}
-	s.flight, s.next = append(s.flight, p), to
-	return s.launch(now, p)
+	s.flight.Push(packet{from: s.next, to: to})
+	s.next = to
+	return s.launch(now, s.last())
 }
 
 func (s *sender) takeAck(now time.Duration, acked offset, seg *segment) {
@@ -169,16 +178,14 @@ func (s *sender) takeAck(now time.Duration, acked offset, seg *segment) {
 		arrived++
 		s.set(p, hasArrived)
 	}
-	for len(s.flight) > 0 && s.flight[0].to <= acked {
-		arrive(s.flight[0])
-		s.flight = s.flight[1:]
+	for s.flight.Len() > 0 && s.at(0).to <= acked {
+		arrive(s.at(0))
+		s.flight.Drop(1)
 	}
 	for _, block := range seg.blocks {
 		from, to := unwrap(block[0], s.first, acked), unwrap(block[1], s.first, acked)
-		for _, p := range s.flight {
-			if p.from >= from && p.to <= to {
-				arrive(p)
-			}
+		for i := sort.Search(s.flight.Len(), func(i int) bool { return s.at(i).from >= from }); i < s.flight.Len() && s.at(i).to <= to; i++ {
+			arrive(s.at(i))
 		}
 	}
 	if sample >= 0 {
@@ -189,7 +196,7 @@ func (s *sender) takeAck(now time.Duration, acked offset, seg *segment) {
 			s.window.grow(now, arrived, s.srtt)
 		}
 		s.finished = acked > s.end()
-		s.buffer = s.buffer[min(int(acked-s.start()), len(s.buffer)):]
+		s.buffer.Drop(min(int(acked-s.start()), s.buffer.Len()))
 		s.acked, s.waitingSince, s.backoff, s.linear, s.probed = acked, now, 0, 0, false
 	}
 	if s.wanted {
@@ -210,7 +217,8 @@ func (s *sender) measure(rtt time.Duration) {
 // findLosses is RACK (RFC 8985): a packet is lost once a later one has arrived, and a little more time has passed.
 func (s *sender) findLosses(now time.Duration) {
 	s.suspectAt = 0
-	for _, p := range s.flight {
+	for i := range s.flight.Len() {
+		p := s.at(i)
 		due := p.sentAt + s.newestRTT + s.minRTT/4
 		switch {
 		case p.nth > s.newest && !p.resent:
@@ -238,7 +246,7 @@ func (s *sender) rto() time.Duration {
 
 // mayProbe says that the last packet is sent again before a timeout, in case the losses were at the tail.
 func (s *sender) mayProbe() bool {
-	return len(s.flight) > 0 && s.srtt > 0 && !s.probed && s.acked >= s.recovering && s.flight[len(s.flight)-1].state == isInPipe
+	return s.flight.Len() > 0 && s.srtt > 0 && !s.probed && s.acked >= s.recovering && s.last().state == isInPipe
 }
 
 // deadline says when to call expire, if there is anything to wait for.
@@ -248,12 +256,12 @@ func (s *sender) deadline() (at time.Duration, armed bool) {
 		return s.suspectAt, true
 	case s.mayProbe():
 		wait := 2*s.srtt + 2*time.Millisecond
-		if len(s.flight) == 1 { // whose acknowledgement may be delayed
+		if s.flight.Len() == 1 { // whose acknowledgement may be delayed
 			wait += minRTO
 		}
-		return min(max(s.waitingSince, s.flight[len(s.flight)-1].sentAt)+wait, s.waitingSince+s.rto()), true
+		return min(max(s.waitingSince, s.last().sentAt)+wait, s.waitingSince+s.rto()), true
 	}
-	return s.waitingSince + s.rto(), len(s.flight) > 0 || s.next < s.end()
+	return s.waitingSince + s.rto(), s.flight.Len() > 0 || s.next < s.end()
 }
 
 // expire may give a packet to send, whatever the window is.
@@ -265,7 +273,7 @@ func (s *sender) expire(now time.Duration, dialled bool) (probe *packet) {
 	s.waitingSince = now
 	if s.mayProbe() {
 		s.probed = true
-		return s.launch(now, s.flight[len(s.flight)-1])
+		return s.launch(now, s.last())
 	}
 	if s.backoff++; s.backoff == 1 {
 		s.stuckSince = now
@@ -273,11 +281,11 @@ func (s *sender) expire(now time.Duration, dialled bool) (probe *packet) {
 	if s.acked == 0 && dialled {
 		s.linear = min(s.backoff, linearSynRetries)
 	}
-	if len(s.flight) == 0 {
+	if s.flight.Len() == 0 {
 		return nil
 	}
-	for _, p := range s.flight {
-		if p.state == isInPipe {
+	for i := range s.flight.Len() {
+		if p := s.at(i); p.state == isInPipe {
 			s.set(p, isLost)
 		}
 	}

@@ -45,6 +45,6 @@ end)
 
 it("1 GB crosses TCP #bulk", function()
   lab:peer("server", { program = "bulk", args = { "send", "1000000000" } })
-  local ann = lab:peer("ann", { program = "bulk", args = { "fetch", "server" }, link = { delay = lab:param("delay", "10ms") } })
-  ann:wait_output("fetched 1000000000", "10m")
+  local ann = lab:peer("ann", { program = "bulk", args = { "fetch", "server" }, link = { delay = lab:param("delay", "10ms"), loss = lab:param("loss", "0%") } })
+  ann:wait_output("fetched 1000000000", "24h")
 end)

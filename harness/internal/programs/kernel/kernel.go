@@ -81,7 +81,7 @@ type Socket interface {
 	// Ioctl is for the requests that give a number.
 	Ioctl(request uint) (int, Errno)
 	Send(Message) (int, Errno)
-	// Receive gives a message that is valid until the next call, and the call's result.
+	// Receive gives a message that is valid until the next call or until the network runs, and the call's result.
 	Receive(size, controlSize, flags int) (Message, int, Errno)
 
 	Forecast

@@ -158,6 +158,7 @@ func (s *socket) SetOption(o Option, value []byte) Errno {
 	if n != 0 && slices.Contains([]Option{wantsTTL, wantsTOS, wantsHops, wantsTClass}, o) {
 		s.warn("it asked for the TTL or the ECN of what it receives, which the lab's packets do not carry")
 	}
+	s.wantsControl = s.wantsControl || slices.Contains([]Option{wantsInfo, wantsInfo6, wantsTTL, wantsTOS, wantsHops, wantsTClass}, o)
 	s.options[o] = number(n)
 	return 0
 }

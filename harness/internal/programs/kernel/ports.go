@@ -41,6 +41,7 @@ type socket struct {
 	keepsAddr, keepsPort bool
 
 	options            map[Option][]byte
+	wantsControl       bool  // it has set an option that may add control messages
 	err                Errno // for the next call
 	readShut, sendShut bool
 }

@@ -5,6 +5,7 @@ package kernel
 import (
 	"errors"
 	"net/netip"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -265,7 +266,9 @@ func (s *stream) Receive(size, _, flags int) (m Message, n int, errno Errno) {
 		return m, 0, unix.EAGAIN
 	}
 	if n = min(size, s.unread); flags&unix.MSG_TRUNC == 0 { // which throws the bytes away
-		m.Data = s.conn.Unread()[:n]
+		if m.Data = s.conn.Unread()[:n]; s.isLoop { // more may arrive in their place before this call ends
+			m.Data = slices.Clone(m.Data)
+		}
 	}
 	if flags&unix.MSG_PEEK == 0 {
 		s.unread -= n

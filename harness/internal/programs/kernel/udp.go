@@ -106,7 +106,7 @@ func (s *datagramSocket) enqueue(d datagram) {
 		s.dropped++
 		return
 	}
-	d.data, d.isNoted = slices.Clone(d.data), s.isOn(wantsInfo) || s.isOn(wantsInfo6)
+	d.data, d.isNoted = slices.Clone(d.data), s.wantsControl && (s.isOn(wantsInfo) || s.isOn(wantsInfo6))
 	s.queue, s.memory = append(s.queue, d), s.memory+d.memory()
 	s.notify(readable)
 }
@@ -258,6 +258,9 @@ func (s *datagramSocket) message(d *datagram, size, controlSize int) Message {
 	m := Message{Addr: sockaddr(s.family, d.from), Data: d.data[:min(size, len(d.data))]}
 	if size < len(d.data) {
 		m.Flags |= unix.MSG_TRUNC
+	}
+	if !s.wantsControl {
+		return m
 	}
 	var isCut bool
 	if m.Control, isCut = s.control(d, controlSize); isCut {
