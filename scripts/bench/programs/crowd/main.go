@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	period                  = time.Second / 20
 	inputSize, snapshotSize = 16, 200
 	reportEvery             = 200 // ticks
 )
@@ -24,6 +23,7 @@ const (
 var (
 	network = flag.String("net", "udp", "udp or tcp")
 	connect = flag.String("connect", "", "the server's host; with none, this is the server")
+	period  = flag.Duration("period", time.Second/20, "the time between ticks")
 	states  = flag.Bool("states", false, "print a state line for each snapshot")
 )
 
@@ -38,7 +38,7 @@ func main() {
 	} else {
 		go s.listenTCP()
 	}
-	for range time.Tick(period) {
+	for range time.Tick(*period) {
 		s.step()
 	}
 }
@@ -121,7 +121,7 @@ func play() {
 			printState(snapshot)
 		}
 	}()
-	input, ticker := make([]byte, inputSize), time.NewTicker(period)
+	input, ticker := make([]byte, inputSize), time.NewTicker(*period)
 	for tick := uint64(1); ; tick++ {
 		<-ticker.C
 		binary.BigEndian.PutUint64(input, tick)
