@@ -159,7 +159,8 @@ func (p *player) meanwhile() (text string) {
 	if n := p.Stats().Down.Dropped.NoListener; n > 0 {
 		text += fmt.Sprintf("\n  %s came for a port that %s has not opened. Check the port that its clients dial. A server must also listen on all addresses, and not only on 127.0.0.1", result.Count(int(n), "datagram"), p)
 	}
-	for _, other := range p.session.players {
+	for _, peer := range p.Lab.Featured() {
+		other := p.session.players[peer.Index]
 		if lines := other.output.last(1); other != p && len(lines) > 0 {
 			text += fmt.Sprintf("\n  %s last printed: %s", other, result.Clip(strings.TrimSpace(lines[0]), 200))
 		}

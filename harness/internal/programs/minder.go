@@ -34,6 +34,8 @@ type minder struct {
 	gone        []bool
 	links       []netsim.Link
 	generations []int
+	// minded are the peers that it may start again.
+	minded []*player
 	// conditions are as last seen.
 	conditions []condition
 	// mendedAt is when the recovery began, or 0.
@@ -60,6 +62,9 @@ func (s *session) Mind(c *calls.Chaos) (done func()) {
 	for _, p := range s.players {
 		m.gone, m.links, m.generations = append(m.gone, p.Left()), append(m.links, p.Link), append(m.generations, p.Generation)
 		m.conditions, p.screen, p.hadInput = append(m.conditions, p.condition()), motion{}, false
+		if !p.Left() && slices.Contains(c.Peers, p.Peer) {
+			m.minded = append(m.minded, p)
+		}
 	}
 	s.minder, m.rejoined = m, slices.Clone(m.generations)
 	s.lab.Network.Do(func() {
@@ -70,16 +75,6 @@ func (s *session) Mind(c *calls.Chaos) (done func()) {
 	return func() { s.minder = nil }
 }
 
-// minded lists the peers that it may start again.
-func (m *minder) minded() (players []*player) {
-	for i, gone := range m.gone {
-		if p := m.players[i]; !gone && slices.Contains(m.Peers, p.Peer) {
-			players = append(players, p)
-		}
-	}
-	return players
-}
-
 func (p *player) condition() condition {
 	stats := p.Stats()
 	return condition{p.Rebinds, stats.Up.Dropped.Total() + stats.Down.Dropped.Total()}
@@ -87,7 +82,7 @@ func (p *player) condition() condition {
 
 func (m *minder) check(now time.Duration) {
 	m.noteTrouble(now)
-	for _, p := range m.minded() {
+	for _, p := range m.minded {
 		if p.Down() && p.dueAt > 0 && now >= p.dueAt {
 			m.lab.FailLater(m.lab.Do(rig.Restart{Peer: p.Peer}))
 		}
@@ -119,7 +114,7 @@ var uncaught = regexp.MustCompile(`(?m)^(Traceback \(most recent call last\)|Exc
 
 // excuses reports whether an exit that has just come is the right answer to losing a peer, and has the program started again if so.
 func (m *minder) excuses(p *player, code int) bool {
-	if m == nil || !slices.Contains(m.minded(), p) || p.output.crashLine != nil || code > 128 && code <= 128+64 ||
+	if m == nil || !slices.Contains(m.minded, p) || p.output.crashLine != nil || code > 128 && code <= 128+64 ||
 		code != 0 && uncaught.MatchString(strings.Join(p.output.last(60), "")) {
 		return false
 	}
@@ -168,7 +163,7 @@ func (m *minder) patience() time.Duration { return min(givesUpAfter, m.Within/3)
 // tend starts again each program that has exited or stopped trying, or that wants picks, and has rejoin bring it back.
 func (m *minder) tend(wants func(*player) bool) error {
 	m.mendedAt = cmp.Or(m.mendedAt, m.lab.Now())
-	for _, p := range m.minded() {
+	for _, p := range m.minded {
 		now, triedAt := m.lab.Now(), time.Duration(0)
 		m.lab.Network.Do(func() { triedAt = p.triedAt })
 		idle := now-max(triedAt, p.startedAt, m.mendedAt, m.lockedAt[p.Index]) >= m.patience()

@@ -193,6 +193,6 @@ func (p *player) Warn(text string) {
 	if !p.warned[text] && len(p.warned) < maxWarnings {
 		p.warned[text], p.output.warning = true, text
 		p.Log(slog.LevelWarn, "[lab] "+text)
-		p.Lab.Recorder.Note(p.Name + ": " + text + ".")
+		p.session.note(p, text)
 	}
 }

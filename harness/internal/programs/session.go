@@ -28,6 +28,8 @@ type session struct {
 	players  []*player
 	homes    []string
 
+	// warnings are in the order in which they first came.
+	warnings []*warning
 	// races has the peer and the cause of each that has been found.
 	races []string
 	// isVisited says that players come and go for the sake of a check for leaks.
@@ -94,6 +96,23 @@ func (s *session) find(kind result.FindingKind, p *player, message string) {
 	s.lab.Findings.Add(result.Finding{Kind: kind, Peer: p.Name, Tick: s.tick, Message: message})
 }
 
+// A warning is a text, and the peers whose note of it is yet to be made.
+type warning struct {
+	text  string
+	peers []string
+}
+
+// note puts a warning among the report's notes. Those that repeat in a crowd wait for the end, to share one.
+func (s *session) note(p *player, text string) {
+	if i := slices.IndexFunc(s.warnings, func(w *warning) bool { return w.text == text }); i < 0 {
+		s.warnings = append(s.warnings, &warning{text: text})
+	} else if w := s.warnings[i]; s.lab.IsCrowd() {
+		w.peers = append(w.peers, p.Name)
+		return
+	}
+	s.lab.Recorder.Note(p.Name + ": " + text + ".")
+}
+
 func (s *session) takeState(p *player, l *statelines.Line, in *transcript.Transcript, at transcript.Offset) {
 	s.tick = l.Tick
 	p.ticked(l.Moment)
@@ -122,6 +141,12 @@ func (s *session) Finish(failed bool) (err error) {
 		if p.recordUsage(); p.process.Life != nil {
 			p.process.Kill()
 			p.endLine()
+		}
+	}
+	s.recordMetrics()
+	for _, w := range s.warnings {
+		if w.peers != nil {
+			s.lab.Recorder.Note(rig.ListNames(w.peers) + " too: " + w.text + ".")
 		}
 	}
 	if miss := s.states.Missed(); miss != nil {
@@ -159,6 +184,9 @@ func (s *session) Chaos() (hunt.Profile, error) {
 	}
 	if s.lab.Hunt.On() {
 		profile.Kinds, profile.Lasting = append(profile.Kinds, hunt.Visits), append(profile.Lasting, hunt.NarrowPath, hunt.PoorPath)
+	}
+	if s.lab.IsCrowd() { // or its server would seldom be drawn
+		profile.Roles = append(profile.Roles, func(p *rig.Peer) bool { return !profile.IsPlayer(p) })
 	}
 	profile.AddComputers(s.lab.Lab)
 	s.lab.Network.Do(func() { profile.OnlyTCP = s.hasStreams && !s.hasDatagrams })

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/treadlab/treadlab/harness/internal/rig"
+	"github.com/treadlab/treadlab/harness/internal/script"
 )
 
 // A sign is one thing that a living game keeps doing. It is plain data, so that it means the same in a control run.
@@ -52,6 +55,7 @@ func (s *session) allSigns() (all []sign) {
 // signs lists those that the game has had, with the likeliest cause of the others first. What a peer
 // prints counts only for a client that shows nothing better, and only if it printed before the faults.
 func (m *minder) signs() []sign {
+	isClient := script.Each(m.players, (*player).isClient)
 	signs := slices.DeleteFunc(m.allSigns(), func(g sign) bool {
 		switch p := m.players[g.peer]; {
 		case m.gone[g.peer] || g.kind == talking && m.gone[g.to]:
@@ -59,12 +63,12 @@ func (m *minder) signs() []sign {
 		case g.kind == moving:
 			return !p.screen.moved
 		case g.kind == printing:
-			return p.prints.usual == 0 || p.ticks.steady || p.machine.HasScreen || !p.isClient()
+			return p.prints.usual == 0 || p.ticks.steady || p.machine.HasScreen || !isClient[g.peer]
 		}
 		return !m.pulseOf(g).steady
 	})
 	rank := func(g sign) int {
-		if m.players[g.peer].isClient() {
+		if isClient[g.peer] {
 			return int(g.kind + printing + 1)
 		}
 		return int(g.kind)
@@ -80,15 +84,23 @@ func (s *session) shows(g sign, since time.Duration) bool {
 	case moving:
 		return s.players[g.peer].screen.changes > 0
 	case talking:
-		reached := []int{g.peer}
-		for i := 0; i < len(reached) && !slices.Contains(reached, g.to); i++ {
+		talks := func(from, to int) bool {
+			c := s.players[from].contacts[to]
+			return c != nil && c.talk.alive(now, since)
+		}
+		var isReached [rig.MaxPeers]bool
+		isReached[g.peer] = true
+		for next := []int{g.peer}; len(next) > 0; next = next[1:] {
+			if talks(next[0], g.to) {
+				return true
+			}
 			for to := range s.players {
-				if !slices.Contains(reached, to) && s.pulseOf(sign{talking, reached[i], to}).alive(now, since) {
-					reached = append(reached, to)
+				if !isReached[to] && talks(next[0], to) {
+					isReached[to], next = true, append(next, to)
 				}
 			}
 		}
-		return slices.Contains(reached, g.to)
+		return false
 	default:
 		return s.pulseOf(g).alive(now, since)
 	}

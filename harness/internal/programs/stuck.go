@@ -20,6 +20,8 @@ const (
 	afterwards, longAfterwards = 5 * time.Second, 40 * time.Second
 	// A game may take a player for gone after a silence of outage.
 	outage = 1500 * time.Millisecond
+	// In a crowd, a finding tells of so many signs, and of their peers.
+	crowdSignsShown = 3
 )
 
 // judges reports whether it looks for the finding stuck, which needs runs that repeat.
@@ -125,7 +127,7 @@ type question struct {
 // question asks only about what this run has needed: a game that nobody has left need not let anyone back in.
 func (m *minder) question(missing []sign) question {
 	q, anyLeft := question{rejoiner: -1, signs: fmt.Sprint(m.signs())}, false
-	for _, p := range m.minded() {
+	for _, p := range m.minded {
 		restarted := p.Generation > m.generations[p.Index]
 		anyLeft, q.startOver = anyLeft || restarted, q.startOver || restarted && !p.isClient()
 	}
@@ -135,7 +137,7 @@ func (m *minder) question(missing []sign) question {
 	if !anyLeft && !slices.ContainsFunc(m.signs(), wasOut) {
 		return q
 	}
-	for _, p := range slices.Backward(m.minded()) {
+	for _, p := range slices.Backward(m.minded) {
 		if p.isPlayer() && (q.rejoiner < 0 || slices.ContainsFunc(missing, func(g sign) bool { return g.peer == p.Index || g.kind == talking && g.to == p.Index })) {
 			q.rejoiner = p.Index
 		}
@@ -178,7 +180,7 @@ func (m *minder) tryCalm(q question, signs []sign, chaos time.Duration) *calmRun
 	}
 	if q.rejoiner >= 0 && len(signs) > 0 && !m.comesBack(signs, m.players[q.rejoiner]) {
 		calm.closed, calm.rejoinErr = fmt.Sprintf("even on a perfect link it does not come back once %s has left and been started again", m.players[q.rejoiner]), m.rejoinErr
-	} else if q.startOver && len(signs) > 0 && !m.comesBack(signs, m.minded()...) {
+	} else if q.startOver && len(signs) > 0 && !m.comesBack(signs, m.minded...) {
 		calm.closed, calm.rejoinErr = "even on a perfect link it does not come back when all its peers are started again", m.rejoinErr
 	}
 	return calm
@@ -224,7 +226,7 @@ func (m *minder) leftBehind(now time.Duration) *sign {
 		}
 		least := map[signKind]time.Duration{ticking: 10 * time.Second, talking: 10 * time.Second, printing: 5 * time.Minute}[g.kind]
 		if least == 0 || p.beats == 0 || p.last-p.first < least || now-p.last < m.Within || (now-p.last).Seconds() < 20/p.pace() ||
-			client.Down() || !client.isClient() || !slices.Contains(m.minded(), client) || g.kind == printing && client.ticks.steady {
+			client.Down() || !client.isClient() || !slices.Contains(m.minded, client) || g.kind == printing && client.ticks.steady {
 			continue
 		}
 		for _, other := range m.players {
@@ -255,7 +257,11 @@ func (m *minder) judgeCalm(g sign) error {
 
 func (m *minder) finding(lost []sign, headline string) result.Finding {
 	var text strings.Builder
+	var more, described int
 	say := func(format string, args ...any) { fmt.Fprintf(&text, "\n  "+format, args...) }
+	if m.lab.IsCrowd() && len(lost) > crowdSignsShown {
+		more, lost = len(lost)-crowdSignsShown, lost[:crowdSignsShown]
+	}
 	for _, g := range lost {
 		switch p, pulse := m.players[g.peer], m.pulseOf(g); {
 		case g.kind == moving:
@@ -268,11 +274,17 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 			say("%s at %v", m.stops(g, (*player).String), pulse.last.Round(slot))
 		}
 	}
+	if more > 0 {
+		say("and %s of life stopped", result.Count(more, "more sign"))
+	}
 	for i, p := range m.players[:len(m.gone)] {
 		if !slices.ContainsFunc(lost, func(g sign) bool {
 			return g.peer == i || g.kind == talking && g.to == i || p.contacts[g.peer] != nil && m.players[g.peer].isClient()
 		}) {
 			continue
+		}
+		if described++; m.lab.IsCrowd() && described > crowdSignsShown+1 {
+			break
 		}
 		say("%s %s", p, m.describe(p))
 		if p.Link != m.links[i] {
@@ -318,7 +330,7 @@ func (m *minder) describe(p *player) string {
 		}
 	}
 	if to != nil {
-		does = append(does, "sends to "+strings.Join(to, ", "))
+		does = append(does, "sends to "+rig.ListNames(to))
 	}
 	text := fmt.Sprint("has run since ", p.startedAt.Round(slot))
 	if does == nil {

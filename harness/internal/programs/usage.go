@@ -1,6 +1,8 @@
 package programs
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
@@ -21,6 +23,7 @@ type usage struct {
 	lastAt  time.Duration
 	plotted reading
 	plots   map[string][]result.Point
+	final   []gauge // at the test's end
 }
 
 // A reading has counters, so that any two give the rates between them.
@@ -83,7 +86,10 @@ func (p *player) plotUsage(now time.Duration) {
 	if now < u.plotted.at+measureEvery {
 		return
 	}
-	if p.measure(); u.plots == nil {
+	if p.measure(); !p.Down() && u.up > 0 && u.up < u.plotted.up+measureEvery/2 { // a rate over its first instants would dwarf the plot
+		return
+	}
+	if u.plots == nil {
 		u.plots = map[string][]result.Point{}
 	}
 	for _, g := range p.gauges(u.plotted, u.last) {
@@ -95,9 +101,43 @@ func (p *player) plotUsage(now time.Duration) {
 // recordUsage comes at the test's end, while the process still runs.
 func (p *player) recordUsage() {
 	p.measure()
-	for _, g := range p.gauges(reading{}, p.usage.total) {
+	p.usage.final = p.gauges(reading{}, p.usage.total)
+	for _, g := range p.usage.final {
 		p.Plots = append(p.Plots, result.Series{Peer: p.Name, Name: g.name, Unit: g.unit, Noisy: g.isNoisy, Points: p.usage.plots[g.name]})
-		p.Lab.Recorder.Used(p.Name+" "+g.name, result.Metric{Value: g.value, Unit: g.unit, Noisy: g.isNoisy})
+	}
+}
+
+// recordMetrics gives each peer its own, but for a crowd's many peers of one program, which share a mean and a most.
+func (s *session) recordMetrics() {
+	const mostAlone = 8
+	used := func(who string, g gauge) {
+		s.lab.Recorder.Used(who+" "+g.name, result.Metric{Value: g.value, Unit: g.unit, Noisy: g.isNoisy})
+	}
+	groups := map[string][]*player{}
+	for _, p := range s.players {
+		name := p.program.Name + map[bool]string{true: " servers", false: " clients"}[p.IsServer()]
+		groups[name] = append(groups[name], p)
+	}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		shared := map[string][]gauge{}
+		for _, p := range groups[name] {
+			for _, g := range p.usage.final {
+				if s.lab.IsCrowd() && len(groups[name]) > mostAlone {
+					shared[g.name] = append(shared[g.name], g)
+				} else {
+					used(p.Name, g)
+				}
+			}
+		}
+		for _, gauges := range shared { // Any order: each stands alone.
+			sum, mean, most := 0.0, gauges[0], gauges[0]
+			for _, g := range gauges {
+				sum, most.value = sum+g.value, max(most.value, g.value)
+			}
+			mean.value = sum / float64(len(gauges))
+			used(name+" (mean)", mean)
+			used(name+" (most)", most)
+		}
 	}
 }
 

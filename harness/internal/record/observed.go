@@ -76,13 +76,17 @@ func (r *Recorder) SetLanes(lanes []result.Lane) {
 	r.result.Lanes = nil
 	for _, lane := range lanes {
 		byKind := map[result.MarkKind][]result.Mark{}
+		share := crowdShare
+		if r.isFeatured(lane.Peer) {
+			share = 1
+		}
 		for _, m := range lane.Marks {
-			m.Text = result.Clip(m.Text, maxLineBytes)
+			m.Text = result.Clip(m.Text, max(maxLineBytes/share, maxNameBytes))
 			byKind[m.Kind] = append(byKind[m.Kind], m)
 		}
-		kept := result.Lane{Peer: lane.Peer, Spans: ends(r, "timeline", lane.Spans, maxSpans)}
+		kept := result.Lane{Peer: lane.Peer, Spans: ends(r, "timeline", lane.Spans, maxSpans/share)}
 		for _, marks := range byKind {
-			kept.Marks = append(kept.Marks, ends(r, "timeline", marks, maxMarks)...)
+			kept.Marks = append(kept.Marks, ends(r, "timeline", marks, maxMarks/share)...)
 		}
 		slices.SortStableFunc(kept.Marks, func(a, b result.Mark) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Kind, b.Kind)) })
 		r.result.Lanes = append(r.result.Lanes, kept)
@@ -92,10 +96,13 @@ func (r *Recorder) SetLanes(lanes []result.Lane) {
 // SetSeries records the lines of the plots, each in order of time.
 func (r *Recorder) SetSeries(series []result.Series) {
 	r.result.Series = nil
-	for _, s := range series {
-		points := slices.DeleteFunc(slices.Clone(s.Points), func(p result.Point) bool { return !usable(p[0]) || !usable(p[1]) })
-		r.omit("points", len(s.Points)-len(points))
-		if s.Points = thin(points); len(s.Points) > 0 {
+	series = slices.Clone(series)
+	for i, s := range series {
+		series[i].Points = slices.DeleteFunc(slices.Clone(s.Points), func(p result.Point) bool { return !usable(p[0]) || !usable(p[1]) })
+		r.omit("points", len(s.Points)-len(series[i].Points))
+	}
+	for _, s := range r.foldSeries(series) {
+		if s.Points = thin(s.Points); len(s.Points) > 0 {
 			r.result.Series = append(r.result.Series, s)
 		}
 	}
@@ -113,10 +120,12 @@ func thin(points []result.Point) []result.Point {
 		points = slices.Compact(kept)
 	}
 	for i, p := range points {
-		points[i] = result.Point{math.Round(p[0]*1000) / 1000, math.Round(p[1]*1000) / 1000}
+		points[i] = result.Point{thousandths(p[0]), thousandths(p[1])}
 	}
 	return points
 }
+
+func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 // SetGameData fills the field of that name.
 func (r *Recorder) SetGameData(data json.RawMessage) { r.result.GameData = data }
@@ -153,7 +162,7 @@ func (r *Recorder) finishLogs(status result.Status) {
 			}
 		}
 	}
-	r.result.Logs = result.ThinLog(r.logs, limit, around)
+	r.result.Logs = r.thinLogs(limit, around)
 	for _, line := range r.result.Logs {
 		r.omit("logs", line.Gap)
 	}

@@ -119,6 +119,9 @@ func findingsText(t *result.Test) string {
 		}
 	}
 	if more := len(failing) - maxFindings; more > 0 {
+		if len(failing) == len(t.Findings) { // or else those that were left out may be allowed
+			more += t.Omitted["findings"]
+		}
 		fmt.Fprintf(&out, "and %s\n", result.Count(more, "more finding"))
 	}
 	return out.String()

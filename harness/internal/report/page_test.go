@@ -49,6 +49,7 @@ func TestPage(t *testing.T) {
 		{"filters", red, "", wide, filters},
 		{"narrow", red, "", phone, narrow},
 		{"steps", stepped, "#test=0", wide, stepView},
+		{"crowd", once(crowdRun), "#test=0", wide, crowdPage},
 		{"region of a step", stepped, "#test=0", wide, regionOfAStep},
 		{"log", stepped, "#test=0", wide, longLog},
 		{"links", stepped, "", wide, linksAndHistory},

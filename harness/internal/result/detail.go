@@ -118,9 +118,14 @@ type Series struct {
 	Name   string  `json:"name"`
 	Unit   string  `json:"unit,omitempty"`
 	Points []Point `json:"points"`
+	// Ranges is set if Peer is Others. Each point is then their median, and this has their least and their most.
+	Ranges [][2]float64 `json:"ranges,omitempty"`
 	// Noisy says that it differs between two runs of one seed, as CPU time does.
 	Noisy bool `json:"noisy,omitempty"`
 }
+
+// Others stands for the peers of a crowd that have no line of their own.
+const Others = "the others"
 
 // Point is a virtual time in seconds, and a value.
 type Point [2]float64

@@ -109,10 +109,12 @@ type Detail struct {
 	Output     string      `json:"output,omitempty"`
 	Story      []Entry     `json:"story,omitempty"`
 	FrameDiffs []FrameDiff `json:"frame_diffs,omitempty"`
-	Lanes      []Lane      `json:"timeline,omitempty"`
-	Series     []Series    `json:"series,omitempty"`
-	Tables     []Table     `json:"tables,omitempty"`
-	Steps      *Steps      `json:"steps,omitempty"`
+	// Featured is set in a crowd. It names the peers of which the lanes, series, steps and log have the most.
+	Featured []string `json:"featured,omitempty"`
+	Lanes    []Lane   `json:"timeline,omitempty"`
+	Series   []Series `json:"series,omitempty"`
+	Tables   []Table  `json:"tables,omitempty"`
+	Steps    *Steps   `json:"steps,omitempty"`
 	// GameData is the game's own, and nothing else reads it. Its key is as released.
 	GameData json.RawMessage `json:"election,omitempty"`
 	Logs     []LogLine       `json:"logs,omitempty"`

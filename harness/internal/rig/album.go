@@ -41,8 +41,8 @@ type album struct {
 	paths   map[uint64]string // by the hash of a screen's pixels
 }
 
-// take keeps every peer as it is now. It makes no findings and waits for no window, so the run stays as it was.
-func (a *album) take(l *Lab, d detail) (kept bool) {
+// take keeps the peers as they are now. It makes no findings and waits for no window, so the run stays as it was.
+func (a *album) take(l *Lab, peers []*Peer, d detail) (kept bool) {
 	if a.sparing && d != failure {
 		return false
 	}
@@ -55,7 +55,7 @@ func (a *album) take(l *Lab, d detail) (kept bool) {
 		side = 1400
 	}
 	m := result.Moment{At: result.SecondsOf(l.Now()), Tick: l.Game.Tick()}
-	for _, p := range l.peers {
+	for _, p := range peers {
 		view := result.PeerView{Peer: p.Name, Label: p.Status().Label}
 		if !p.Down() && p.process.State != nil {
 			view.State = result.Clip(p.process.State(), maxStateBytes)

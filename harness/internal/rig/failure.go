@@ -53,13 +53,15 @@ type mishap struct {
 	at            time.Duration
 	line          int
 	message       string
+	// peer is the one that it is most likely about, or nil.
+	peer *Peer
 	// warnings is to follow the message. It may be empty.
 	warnings string
 }
 
 // mishapNow lists the warnings since some time before from.
 func (l *Lab) mishapNow(message string, from time.Duration) mishap {
-	m := mishap{call: l.calls.begun, changes: l.calls.changes, at: l.Now(), line: l.Where.Line, message: message}
+	m := mishap{call: l.calls.begun, changes: l.calls.changes, at: l.Now(), line: l.Where.Line, message: message, peer: l.Subject}
 	for _, w := range l.warnings {
 		if w.at >= from-warningsWithin {
 			m.warnings += fmt.Sprintf("\n  %s at %.2f s: %s", w.peer, w.at.Seconds(), w.text)

@@ -48,7 +48,7 @@ type firstFinding struct {
 // culprit is the first finding that is not allowed, or nil.
 func (fs *Findings) culprit() *mishap {
 	for i, f := range fs.firsts {
-		if !fs.Allows(f.kind, f.peer) {
+		if !fs.Allows(f.kind, f.class.peer) {
 			return &fs.firsts[i].mishap
 		}
 	}
@@ -66,12 +66,15 @@ func (fs *Findings) Add(f result.Finding) {
 			f.Cause = fmt.Sprintf("panic in %s, at %s", origin.Function, origin.Place)
 		}
 	}
-	if p := fs.lab.peerNamed(f.Peer); p != nil {
+	p := fs.lab.peerNamed(f.Peer)
+	if p != nil {
 		p.Mark(result.FindingMark, string(f.Kind)+": "+f.Message)
 	}
 	c := class{f.Kind, f.Peer}
 	if fs.counts[c]++; fs.counts[c] == 1 {
-		fs.firsts = append(fs.firsts, firstFinding{c, fs.lab.mishapNow(fmt.Sprintf("%s finding: %s", f.Kind, f.Message), fs.lab.Now())})
+		m := fs.lab.mishapNow(fmt.Sprintf("%s finding: %s", f.Kind, f.Message), fs.lab.Now())
+		m.peer = p
+		fs.firsts = append(fs.firsts, firstFinding{c, m})
 	}
 	if fs.counts[c] <= maxFindings {
 		fs.list = append(fs.list, f)

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -58,6 +57,8 @@ type Lab struct {
 	FaultAt time.Duration
 	// Where is the place in the script that is running.
 	Where Place
+	// Subject is the peer whose method the script has called last, or nil.
+	Subject *Peer
 
 	ctx      context.Context
 	realTime bool
@@ -153,7 +154,10 @@ func (l *Lab) Finish(failed bool, more ...error) error {
 	var series []result.Series
 	var logs []result.LogLine
 	for _, p := range l.peers {
-		lanes, series, logs = append(lanes, p.track.lane), slices.Concat(series, p.track.series(), p.Plots), append(logs, p.log.lines...)
+		lanes, series, logs = append(lanes, p.track.lane), append(append(series, p.track.series()...), p.Plots...), append(logs, p.log.lines...)
+	}
+	if l.IsCrowd() {
+		l.Recorder.SetFeatured(namesOf(l.Featured()))
 	}
 	l.Recorder.SetFindings(l.Findings.List())
 	l.Recorder.SetLanes(lanes)

@@ -11,7 +11,8 @@ import (
 )
 
 // maxLogLines bounds one peer's log. Past it the start, the end and the lines around findings are kept.
-const maxLogLines = 10_000
+// A peer that joins a crowd has maxCrowdLogLines.
+const maxLogLines, maxCrowdLogLines = 10_000, 1000
 
 // A peerLog has the lines of all a peer's processes.
 type peerLog struct {
@@ -20,13 +21,16 @@ type peerLog struct {
 
 // Log adds a line to the peer's log, with the lab's time.
 func (p *Peer) Log(level slog.Level, text string) {
-	g := &p.log
-	if len(g.lines) == maxLogLines {
+	g, most := &p.log, maxLogLines
+	if p.Index >= maxUncrowded {
+		most = maxCrowdLogLines
+	}
+	if len(g.lines) == most {
 		var around []result.Seconds
 		for _, f := range p.Lab.Findings.firsts {
 			around = append(around, result.SecondsOf(f.at))
 		}
-		g.lines = result.ThinLog(g.lines, maxLogLines*3/4, around)
+		g.lines = result.ThinLog(g.lines, most*3/4, around)
 	}
 	if isWarning(level, text) {
 		p.warn(text)

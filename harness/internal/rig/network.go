@@ -129,7 +129,8 @@ func (a Cut) Apply(l *Lab) error {
 			n.Do(func() { n.sim.Cut(from.Host, to.Host) })
 			n.cuts[[2]*Peer{from, to}], names = true, append(names, to.Name)
 		}
-		from.Fault("cut off from " + strings.Join(names, ", "))
+		from.Remember("cut off from " + strings.Join(names, ", "))
+		from.announce("cut off from " + ListNames(names))
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func (l *Lab) DrawSteps(rerun func(follow func(*Lab))) {
 			s.keepEnd()
 		}
 	case !l.realTime:
-		s = &stepper{album: album{recorder: l.Recorder}, first: l}
+		s = &stepper{album: album{recorder: l.Recorder}, first: l, featured: l.Featured()}
 		s.every = (l.calls.length/time.Duration(s.share()) + Step).Truncate(Step)
 		rerun(func(again *Lab) { s.lab, again.steps = again, s })
 	}
@@ -98,7 +98,9 @@ type stepper struct {
 	album
 	lab   *Lab
 	first *Lab // the run that lab repeats, or nil in real time
-	list  []result.Step
+	// featured are the first run's.
+	featured []*Peer
+	list     []result.Step
 
 	every, due time.Duration // of the moments that are kept as time passes
 	glanceAt   time.Duration
@@ -109,7 +111,20 @@ type stepper struct {
 }
 
 // share is how many moments are kept for calls, and again how many as time passes.
-func (s *stepper) share() int { return min(max(screensKept/2/len(s.first.peers), 4), 40) }
+func (s *stepper) share() int { return min(max(screensKept/2/len(s.featured), 4), 40) }
+
+// shown lists the peers that a moment has.
+func (s *stepper) shown() (peers []*Peer) {
+	if s.first == nil || !s.first.IsCrowd() {
+		return s.lab.Featured()
+	}
+	for _, p := range s.featured {
+		if p.Index < len(s.lab.peers) {
+			peers = append(peers, s.lab.peers[p.Index])
+		}
+	}
+	return peers
+}
 
 // chosen reports whether the nth call that changes something gets a moment. The
 // last ones before the failure do, and some of the others.
@@ -125,7 +140,7 @@ func (s *stepper) chosen(n int) bool {
 }
 
 func (s *stepper) keep(detail detail) {
-	if s.take(s.lab, detail) {
+	if s.take(s.lab, s.shown(), detail) {
 		s.kept = s.lab.version()
 	}
 }
@@ -146,7 +161,7 @@ func (s *stepper) timePassed() {
 // The moment is kept now, since a click may move the camera.
 func (p *Peer) Pointed(x, y float64) {
 	if s, w := p.Lab.steps, p.Window; s != nil && p.Lab.calls.depth == 1 && w.Width > 0 && s.chosen(p.Lab.calls.changes+1) {
-		if s.take(p.Lab, closeUp) {
+		if s.take(p.Lab, s.shown(), closeUp) {
 			s.pointer = &result.Pointer{Peer: p.Name, X: x / float64(w.Width), Y: y / float64(w.Height)}
 		}
 	}

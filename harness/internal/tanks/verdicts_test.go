@@ -32,6 +32,7 @@ func TestAMistakeInAScriptIsNamedWithItsLine(t *testing.T) {
 		{`lab:peer("a", { link = { trace = "back.trace" } })`, `back.trace:2`},
 		{`lab:peer("a", { size = { 320, 200 } })`, `smaller than the least`},
 		{`lab:peer("a", { seat = 9 })`, `no seat 9`},
+		{`for i = 1, 33 do lab:peer("p" .. i) end`, `32 peers at most`},
 		{`lab:peer("a") lab:peer("a")`, `named "a" already`},
 		{`lab:peer("a", { id = 4 }) lab:peer("b", { id = 4 })`, `id 4 is a's`},
 		{`lab:solo("a") lab:peer("b")`, `no network`},

@@ -6,8 +6,9 @@ const MARKS = ["input", "warning", "fault", "game", "finding"];
 const markClass = (kind) => (MARKS.includes(kind) ? kind : "game");
 
 function clockOf(result) {
-  const { timeline = [], series = [], logs = [] } = result;
-  const peers = [...new Set([...timeline, ...series, ...logs].map((item) => item.peer))].filter(Boolean);
+  const { timeline = [], series = [], logs = [], featured } = result;
+  // Of a crowd, only the peers that have lines of their own have colours.
+  const peers = [...new Set(featured ? [...featured, ...series.filter((s) => !s.ranges).map((s) => s.peer)] : [...timeline, ...series, ...logs].map((item) => item.peer))].filter(Boolean);
   const end = Math.max(result.virtual_seconds, logs.at(-1)?.at ?? 0, ...series.map((s) => s.points.at(-1)?.[0] ?? 0), ...timeline.map((l) => l.spans?.at(-1).to ?? 0)) || 1;
   const clock = {
     from: 0, to: end, end, zoomed: false, ...view.zoom, listeners: [], hasLog: logs.length > 0,
@@ -22,7 +23,7 @@ function clockOf(result) {
     findings: timeline.flatMap((lane) => lane.marks ?? []).filter((m) => m.kind === "finding").slice(0, 20),
     x: (at) => (100 * (at - clock.from)) / (clock.to - clock.from),
     holds: (at) => at >= clock.from && at <= clock.to,
-    color: (peer) => lineColor(peers.indexOf(peer)),
+    color: (peer) => (peers.includes(peer) ? lineColor(peers.indexOf(peer)) : "var(--muted)"),
     zoom(from = 0, to = end) {
       Object.assign(clock, (view.zoom = { from, to, zoomed: from > 0 || to < end }));
       for (const listener of clock.listeners) listener();
@@ -114,29 +115,50 @@ function zoomOut(clock) {
 const known = (names, name) => (names.includes(name) ? "." + name : "");
 
 // lanes leads to the log only if no step view stands under it.
-function lanes(timeline, clock, toLog) {
+function lanes({ timeline, featured }, clock, toLog) {
+  const own = featured?.flatMap((peer) => timeline.filter((lane) => lane.peer === peer)) ?? timeline;
+  const others = timeline.filter((lane) => !own.includes(lane));
+  const draw = (some, ...more) => h(".lanes", some.map((lane) => [h("span.peer", { title: lane.peer }, lane.peer), laneTrack(lane, clock, toLog)]), more, h("span"), timeAxis(clock, narrow.matches ? 4 : 10));
   const phases = new Set(timeline.flatMap((lane) => lane.spans ?? []).map((s) => s.phase));
   const kinds = new Set(timeline.flatMap((lane) => lane.marks ?? []).map((m) => m.kind));
   return [
-    h(".lanes", timeline.map((lane) => [h("span.peer", { title: lane.peer }, lane.peer), laneTrack(lane, clock, toLog)]), h("span"), timeAxis(clock, narrow.matches ? 4 : 10)),
+    draw(own, others.length > 0 && [h("span.others", count(others.length, "other")), crowdTrack(others, clock, toLog)]),
     h(".legend",
       [...phases].map((phase) => h("span", h("i.span" + known(PHASES, phase)), phase)),
       [...kinds].sort().map((kind) => h("span", h("i.mark." + markClass(kind)), kind)),
       h("span.hint", zoomOut(clock) || ["Drag to zoom, click to pick a moment.", h("span.keys", "Keys: ← → Enter + − 0")])),
+    others.length > 0 && fold("lanes", "A lane for each of the others", () => h(".crowd-lanes", draw(others))),
   ];
 }
 
-function laneTrack({ peer, spans = [], marks = [] }, clock, toLog) {
-  const bars = spans.filter((s) => s.to > clock.from && s.from < clock.to).map((s) => {
-    const [left, right] = [Math.max(clock.x(s.from), 0), Math.min(clock.x(s.to), 100)];
-    return h("i.span" + known(PHASES, s.phase), { style: { left: left + "%", width: right - left + "%" } });
-  });
-  const dots = marks.filter((m) => clock.holds(m.at)).map((m) => h("i.mark." + markClass(m.kind), { style: { left: clock.x(m.at) + "%" } }));
-  return scrubbed(h(".track", bars, dots), { label: `Timeline of ${peer}`, marks, toLog }, clock, (at, secondsPerPixel) => {
+const spansInView = (spans = [], clock) => spans.filter((s) => s.to > clock.from && s.from < clock.to)
+  .map((s) => ({ phase: s.phase, left: Math.max(clock.x(s.from), 0), width: Math.min(clock.x(s.to), 100) - Math.max(clock.x(s.from), 0) }));
+const phaseAt = (spans = [], at) => spans.find((s) => s.from <= at && at <= s.to)?.phase;
+
+function laneTrack({ peer, spans, marks = [] }, clock, toLog) {
+  const bars = spansInView(spans, clock).map((s) => h("i.span" + known(PHASES, s.phase), { style: { left: s.left + "%", width: s.width + "%" } }));
+  return markedTrack(h(".track", bars), { label: `Timeline of ${peer}`, marks, toLog }, clock, (at) => phaseAt(spans, at) ?? "");
+}
+
+// crowdTrack has a thin stripe for each lane, and all their marks.
+function crowdTrack(timeline, clock, toLog) {
+  const stripes = timeline.flatMap((lane, i) => spansInView(lane.spans, clock).map((s) => ({ ...s, top: i / timeline.length })))
+    .map((s) => h("i.span" + known(PHASES, s.phase), { style: { left: s.left + "%", width: s.width + "%", top: `calc((100% - 3px) * ${s.top})` } }));
+  const marks = timeline.flatMap(({ peer, marks = [] }) => marks.map((m) => ({ ...m, text: `${peer}: ${m.text}` }))).sort((a, b) => a.at - b.at);
+  return markedTrack(h(".track.crowd", stripes), { label: "Timeline of the others", marks, toLog }, clock, (at) =>
+    [...Map.groupBy(timeline, (lane) => phaseAt(lane.spans, at) ?? "not started")].map(([phase, all]) => `${all.length} ${phase}`).join(", "));
+}
+
+// markedTrack draws marks that would cover each other only once. Its tooltip has what phase says of a time, and the marks near that.
+function markedTrack(track, options, clock, phase) {
+  const { marks } = options;
+  const apart = Map.groupBy(marks.filter((m) => clock.holds(m.at)), (m) => `${markClass(m.kind)} ${Math.round(10 * clock.x(m.at))}`);
+  track.append(...[...apart.values()].map(([m]) => h("i.mark." + markClass(m.kind), { style: { left: clock.x(m.at) + "%" } })));
+  return scrubbed(track, options, clock, (at, secondsPerPixel) => {
     const near = marks.filter((m) => Math.abs(m.at - at) < 7 * secondsPerPixel)
       .sort((a, b) => (b.at === at) - (a.at === at) || MARKS.indexOf(markClass(b.kind)) - MARKS.indexOf(markClass(a.kind)));
     return [
-      " " + (spans.find((s) => s.from <= at && at <= s.to)?.phase ?? ""),
+      " " + phase(at),
       near.slice(0, 8).map((m) => h("div", h("i.mark." + markClass(m.kind)), `${instant(m.at)}  ${m.text}`)),
       near.length > 8 && h(".muted", `and ${near.length - 8} more`),
     ];

@@ -38,6 +38,7 @@ function huntedTests({ tests, unfit }) {
 function faultCounts({ faults = {}, exits = {}, excused = {} } = {}) {
   const kinds = Object.entries(faults).sort(([, a], [, b]) => b - a);
   const again = Object.entries(exits).map(([peer, n]) => `${peer} ${count(n, "time")}`);
+  if (again.length > 32) again.splice(6, Infinity, `and ${count(again.length - 6, "other")}`);
   return kinds.length + again.length + Object.keys(excused).length > 0 && [
     h(".counts", kinds.map(([kind, n]) => h("div", h("span", kind), meter(n, kinds[0][1], ".now"), h("b", figure(n))))),
     again.length > 0 && h("p.muted", `Started again, after an exit on losing a peer: ${again.join(", ")}.`),

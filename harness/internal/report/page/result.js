@@ -3,7 +3,7 @@
 function resultPage(row, result) {
   const clock = clockOf(result);
   const hasSteps = result.steps?.calls?.length > 0;
-  const timeline = result.timeline && clock.follow(h(".card.timeline"), () => lanes(result.timeline, clock, !hasSteps));
+  const timeline = result.timeline && clock.follow(h(".card.timeline"), () => lanes(result, clock, !hasSteps));
   const [jumps, parts] = sections([
     ["Goldens to review", review((golden) => golden.index === row.index, result.frame_diffs ?? [])],
     ["Findings", findingList(result.findings, clock)],
@@ -24,6 +24,7 @@ function resultPage(row, result) {
     jumps,
     result.error && errorBox(result),
     result.notice && h("p.notice.warn", sentence(result.notice)),
+    result.featured && h("p.notice", `Of these ${result.timeline.length} peers, the timeline, steps and plots single out ${result.featured.join(", ")}.`),
     result.skip_reason && h("p.notice", "Skipped: ", result.skip_reason),
     seeded && row.status === "passed" && h("p.notice", "A passing seed keeps no frames, plots or logs. Repeat it alone to see them."),
     result.repro && command("Repeat", result.repro),

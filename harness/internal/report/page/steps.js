@@ -1,6 +1,6 @@
 // The step view: a test's calls, beside every peer's screen, state and log at the one that is chosen.
 
-function stepView({ steps, logs = [] }, clock) {
+function stepView({ steps, logs = [], featured = [] }, clock) {
   const [calls, moments] = [steps.calls, steps.moments ?? []];
   const list = h(".calls", { tabindex: 0, role: "listbox", "aria-label": "The test's calls", onkeydown: onListKey });
   const items = calls.map((step, i) => h(step.failed ? ".call.failed" : ".call", { id: "step-" + i, role: "option", onclick: () => choose(i) },
@@ -10,7 +10,7 @@ function stepView({ steps, logs = [] }, clock) {
     step.failure ? h("b", "The failure") : h("code", step.call),
     step.result && h("code.result", step.failed ? step.result : "→ " + step.result)));
   const when = h("p.moment");
-  const peers = [...Map.groupBy(moments.flatMap((m) => m.peers), (p) => p.peer)]
+  const peers = [...Map.groupBy(moments.flatMap((m) => m.peers), (p) => p.peer)].sort(([a], [b]) => featured.indexOf(a) - featured.indexOf(b))
     .map(([peer, views]) => peerCard(peer, views, logs.filter((l) => l.peer === peer), clock)).sort((a, b) => b.hasScreen - a.hasScreen);
   let chosen, held, shown;
 

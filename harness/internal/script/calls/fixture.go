@@ -83,6 +83,9 @@ func wrap[From, To any](calls []script.Method[From], do func(script.Method[From]
 func located[T any](calls []script.Method[T], name func(T) string) []script.Method[T] {
 	return wrap(calls, func(m script.Method[T], self T, c *script.Call) (result any, err error) {
 		l := sessionOf(c)
+		if p, is := any(self).(*rig.Peer); is {
+			l.Subject = p
+		}
 		err = l.Step(rig.Place(c.Where()), func() error {
 			result, err = m.Do(self, c)
 			return err
