@@ -26,6 +26,13 @@ func TestAnEbitengineGameNeedsNoDisplayUntilAFrame(t *testing.T) {
 	p.Run("works.lua", options{Grep: []string{"scale"}}).Fails("there is no Xvfb on the PATH", "apt install xvfb")
 }
 
+func TestTheLabsEbitengineHasNoRaceOfItsOwn(t *testing.T) {
+	t.Parallel()
+	labtest.Need(t, "cc")
+	p := labtest.Testdata(t, "screens")
+	p.Run("works.lua", options{Race: true, Grep: []string{"every stroke", "gamepads", "sounds", "painted over", "may end"}}).Passes()
+}
+
 // withDisplay is a project whose games may be looked at.
 func withDisplay(t *testing.T) *labtest.Project {
 	t.Parallel()

@@ -53,16 +53,24 @@ func (c *Context) simRun() {
 		owed += int64(min(now.Sub(last), simMostBehind)) * int64(c.sampleRate)
 		size := int(owed/1e9) * simSampleBytes
 		last, owed, samples = now, owed%1e9, slices.Grow(samples[:0], size)[:size]
+		c.mu.Lock()
+		suspended := c.suspended
+		c.mu.Unlock()
+		simLock.Lock()
 		for i := 0; i < len(simPlayers); i++ {
 			p := simPlayers[i]
-			n, ended := p.read(samples, c.suspended)
+			simLock.Unlock() // the game's own reader may start a player
+			n, ended := p.read(samples, suspended)
 			simLock.Lock()
+			p.mu.Lock()
 			if ended = ended || !p.playing; ended {
 				p.playing, simPlayers = false, slices.Delete(simPlayers, i, i+1)
 				i--
 			}
-			simLock.Unlock()
-			vmguest.SimTell(vmguest.SimReport{Sound: &vmguest.SimSound{Player: p.id, Rate: c.sampleRate, Volume: p.volume, Samples: samples[:n], Ended: ended}})
+			sound := vmguest.SimSound{Player: p.id, Rate: c.sampleRate, Volume: p.volume, Samples: samples[:n], Ended: ended}
+			p.mu.Unlock()
+			vmguest.SimTell(vmguest.SimReport{Sound: &sound})
 		}
+		simLock.Unlock()
 	}
 }
