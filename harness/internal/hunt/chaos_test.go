@@ -60,7 +60,7 @@ func TestShrinkFindsTheFewestFaultsAndTheShortestTime(t *testing.T) {
 			continue
 		}
 		shrunk++
-		best := Shrink(t.Context(), plan, after, killWhileFrozen)
+		best := (&Search{Plan: plan, After: after, Suspects: plan.Faults, Timed: true}).Shrink(t.Context(), killWhileFrozen)
 		if _, fails := killWhileFrozen(best); !fails || len(best.Faults) != 2 || best.Duration > 4*time.Second+2*shortest {
 			t.Errorf("seed %d shrank to %+v", seed, best)
 		}
@@ -70,12 +70,49 @@ func TestShrinkFindsTheFewestFaultsAndTheShortestTime(t *testing.T) {
 	}
 }
 
+func TestASearchKnowsWhatItWillTryUntilSomethingFails(t *testing.T) {
+	for seed := range uint64(20) {
+		search := &Search{Plan: NewPlan(seed, 0, 2*time.Minute, 5, everything)}
+		var fails bool
+		if search.After, fails = killWhileFrozen(search.Plan); !fails {
+			continue
+		}
+		var foretold []Plan
+		search.Shrink(t.Context(), func(p Plan) (after time.Duration, _ bool) {
+			if fails {
+				foretold = slices.Collect(search.Ahead)
+			}
+			if len(foretold) == 0 || !reflect.DeepEqual(foretold[0], p) {
+				t.Fatalf("seed %d tries %v, and not the first of %v", seed, p, foretold)
+			}
+			foretold = foretold[1:]
+			after, fails = killWhileFrozen(p)
+			return after, fails
+		})
+	}
+}
+
+func TestAGoodGuessEndsTheSearch(t *testing.T) {
+	plan, tried := NewPlan(1, 0, time.Minute, 5, everything), 0
+	search := &Search{Plan: plan, After: 50 * time.Second, Timed: true, Suspects: []Fault{{Kind: Rebind.Name}, {Kind: Kill.Name, At: 40 * time.Second, For: 9 * time.Second}}}
+	best := search.Shrink(t.Context(), func(p Plan) (time.Duration, bool) {
+		if len(p.Faults) == 0 {
+			return 0, false
+		}
+		tried++
+		return p.Faults[0].At + p.Faults[0].For + time.Second, p.Faults[0].Kind == Kill.Name
+	})
+	if tried != 2 || len(best.Faults) != 1 || best.Duration > time.Second+shortest {
+		t.Errorf("after %d trials it kept %+v", tried, best)
+	}
+}
+
 func TestAStoppedShrinkKeepsAPlanThatFails(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	plan := Plan{time.Minute, []Fault{{Kind: Freeze.Name, For: time.Minute}, {Kind: Rebind.Name, At: time.Second}, {Kind: Kill.Name, At: 9 * time.Second}}}
 	trials := 0
-	best := Shrink(ctx, plan, 10*time.Second, func(p Plan) (time.Duration, bool) {
+	best := (&Search{Plan: plan, After: 10 * time.Second}).Shrink(ctx, func(p Plan) (time.Duration, bool) {
 		if trials++; trials == 2 {
 			stop()
 		}

@@ -10,27 +10,76 @@ import (
 // long after the plan's start.
 type Trial func(Plan) (after time.Duration, fails bool)
 
-// Shrink gives the plan with the fewest faults, and then the shortest time, that
-// it can find to fail as this one does after that long. When ctx ends it gives
-// its best so far.
-func Shrink(ctx context.Context, plan Plan, after time.Duration, trial Trial) Plan {
-	s := shrinker{ctx: ctx, best: plan, trial: trial}
-	s.try(plan.Until(after))
-	s.keepLast()
-	for s.progress = true; s.progress && ctx.Err() == nil; {
+// A Search looks for the plan with the fewest faults, and then the shortest time, that fails as
+// its own does. What it tries follows from the verdicts alone, so it can say what is likely to come.
+type Search struct {
+	Plan Plan
+	// After is how long after its start the plan fails.
+	After time.Duration
+	// Suspects are faults that may be enough by themselves, the likeliest first.
+	Suspects []Fault
+	// Timed says that a failure is seen at the moment when it comes, and not only when the time is up.
+	Timed bool
+
+	verdicts []verdict
+}
+
+type verdict struct {
+	after time.Duration
+	fails bool
+}
+
+// Shrink does the search. When ctx ends it gives its best so far.
+func (s *Search) Shrink(ctx context.Context, trial Trial) Plan {
+	return s.walk(ctx, func(plan Plan) (time.Duration, bool) {
+		after, fails := trial(plan)
+		s.verdicts = append(s.verdicts, verdict{after, fails})
+		return after, fails
+	})
+}
+
+// Ahead lists the plans that have yet to get a verdict, in the order in which they would come if none of them failed.
+func (s *Search) Ahead(yield func(Plan) bool) {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	known := s.verdicts
+	s.walk(ctx, func(plan Plan) (time.Duration, bool) {
+		var v verdict
+		if len(known) > 0 {
+			v, known = known[0], known[1:]
+		} else if !yield(plan) {
+			stop()
+		}
+		return v.after, v.fails
+	})
+}
+
+func (s *Search) walk(ctx context.Context, trial Trial) Plan {
+	return (&shrinker{Search: s, ctx: ctx, best: s.Plan, after: s.After, trial: trial}).shrink()
+}
+
+func (s *shrinker) shrink() Plan {
+	if !s.guess() {
+		s.try(s.Plan.Until(s.After))
+		s.keepLast()
+	}
+	for s.progress = true; s.progress && s.ctx.Err() == nil; {
 		s.progress = false
 		s.dropFaults()
 		s.easeFaults()
 		s.closeGaps()
-		s.dropLuck(plan.Duration)
+		s.dropLuck(s.Plan.Duration)
 	}
 	return s.best
 }
 
 type shrinker struct {
-	ctx      context.Context
-	trial    Trial
+	*Search
+	ctx   context.Context
+	trial Trial
+	// best fails after that long.
 	best     Plan
+	after    time.Duration
 	progress bool
 }
 
@@ -41,9 +90,23 @@ func (s *shrinker) try(plan Plan) bool {
 	}
 	after, fails := s.trial(plan)
 	if fails {
-		s.best, s.progress = plan.Until(after), true
+		s.best, s.after, s.progress = plan.Until(after), after, true
 	}
 	return fails
+}
+
+// guess tries each of the first suspects alone, at once and at its mildest. If that fails, nothing is left to shrink.
+func (s *shrinker) guess() bool {
+	const most, toShow = 4, 5 * time.Second
+	return slices.ContainsFunc(s.Suspects[:min(len(s.Suspects), most)], func(f Fault) bool {
+		f.At, f.For, f.Count = 0, min(f.For, shortest/2), min(f.Count, 1)
+		plan := Plan{shortest / 2, []Fault{f}}
+		if s.Timed {
+			plan.Duration = toShow
+		}
+		plan.Duration = min(plan.Duration, s.Plan.Duration)
+		return s.try(plan)
+	})
 }
 
 // Until leaves out what comes after a failure, and so cannot have caused it.
@@ -123,9 +186,9 @@ func (s *shrinker) ease(i int, change func(*Fault) bool) {
 	}
 }
 
-// closeGaps brings each fault, and then the end, nearer to what is before it.
+// closeGaps brings each fault, and then the end, nearer to what is before it. An end that has the failure just before it stays.
 func (s *shrinker) closeGaps() {
-	for i := 0; i <= len(s.best.Faults); i++ {
+	for i := 0; i < len(s.best.Faults) || i == len(s.best.Faults) && (!s.Timed || s.after > s.best.Duration); i++ {
 		for by := s.best.gapBefore(i); by >= shortest; by = min(half(by), s.best.gapBefore(i)) {
 			s.try(s.best.earlier(i, by))
 		}

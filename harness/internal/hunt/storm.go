@@ -29,7 +29,12 @@ type Storm struct {
 	Given result.Counts
 
 	deeds int // counts its actions and its steps
-	peers []*rig.Peer
+	// at is the fault whose step it is at, or nil. acted has those that have done anything, the latest last.
+	at    *Fault
+	acted []*Fault
+	// generations are the peers', as of its start.
+	generations []int
+	peers       []*rig.Peer
 	// links has each peer's link from before the storm, and given its link now.
 	links, given map[*rig.Peer]netsim.Link
 	keepsServers bool
@@ -41,6 +46,7 @@ type Storm struct {
 type step struct {
 	at time.Duration
 	do func() error
+	of *Fault
 }
 
 // Run gives the faults, and mends them all.
@@ -50,7 +56,7 @@ func (s *Storm) Run(plan Plan) error {
 	s.links, s.end = map[*rig.Peer]netsim.Link{}, s.Lab.Now()+plan.Duration
 	for _, p := range s.Lab.Peers() {
 		if !p.Left() && !slices.Contains(s.Spare, p) {
-			s.peers, s.links[p] = append(s.peers, p), p.Link
+			s.peers, s.generations, s.links[p] = append(s.peers, p), append(s.generations, p.Generation), p.Link
 		}
 	}
 	if len(s.peers) == 0 {
@@ -62,6 +68,7 @@ func (s *Storm) Run(plan Plan) error {
 		if err != nil {
 			return err
 		}
+		s.at = &f
 		s.After(f.At, func() error { return s.begin(kind, f) })
 	}
 	for len(s.agenda) > 0 {
@@ -70,16 +77,20 @@ func (s *Storm) Run(plan Plan) error {
 		if err := s.waitUntil(next.at); err != nil {
 			return err
 		}
+		s.at = next.of
 		if err := next.do(); err != nil {
 			return err
 		}
 	}
+	s.at = nil
 	if err := s.waitUntil(s.end); err != nil {
 		return err
 	}
 	errs := []error{s.heal()}
 	for _, p := range s.peers {
-		errs = append(errs, s.revive(p))
+		if s.Lab.Crash() == nil { // or a journal would have the restart as one more fault
+			errs = append(errs, s.revive(p))
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -96,10 +107,27 @@ func (s *Storm) begin(kind *Kind, f Fault) error {
 // Do applies an action, and writes it in the journal.
 func (s *Storm) Do(a rig.Action) error {
 	s.deeds++
+	if s.at != nil {
+		s.acted = append(slices.DeleteFunc(s.acted, func(f *Fault) bool { return f == s.at }), s.at)
+	}
 	began := s.Lab.Now()
 	err := s.Lab.Do(a)
 	s.Journal.Add(func() string { return s.Journal.Lua(a.Call()) }, began, s.Lab.Now(), err)
 	return err
+}
+
+// Suspects lists what may have brought about a failure on a peer: a plain restart of it, if it has
+// had any, and then the faults that have acted, the latest first.
+func (s *Storm) Suspects(failed string) (suspects []Fault) {
+	for i, p := range s.peers {
+		if p.Name == failed && p.Generation > s.generations[i] && slices.Contains(s.Profile.Kinds, Restart) {
+			suspects = append(suspects, Fault{Kind: Restart.Name, Target: Target(i)})
+		}
+	}
+	for _, f := range slices.Backward(s.acted) {
+		suspects = append(suspects, *f)
+	}
+	return suspects
 }
 
 // After puts a step on the agenda. None is later than the end.
@@ -107,7 +135,7 @@ func (s *Storm) After(d time.Duration, do func() error) {
 	s.deeds++
 	at := min(s.Lab.Now()+d, s.end)
 	i, _ := slices.BinarySearchFunc(s.agenda, at+1, func(st step, t time.Duration) int { return cmp.Compare(st.at, t) })
-	s.agenda = slices.Insert(s.agenda, i, step{at, do})
+	s.agenda = slices.Insert(s.agenda, i, step{at, do, s.at})
 }
 
 func (s *Storm) waitUntil(at time.Duration) error {

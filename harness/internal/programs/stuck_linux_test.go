@@ -32,8 +32,11 @@ func TestAStuckGameShrinksToAScriptThatIsStuck(t *testing.T) {
 	t.Parallel()
 	p := labtest.Testdata(t, "hunt")
 	p.Put("a.lua", `it("a", function() require("lib.game")("keeps names", "") lab:chaos { duration = "10s", within = "10s", faults = { "rebinds" } } end)`)
-	o := p.Run("a.lua", options{Shrink: true, NoSteps: true}).Fails("shrunk to 1 of", ":rebind()")
+	o := p.Run("a.lua", options{Shrink: true, NoSteps: true, Jobs: 1}).Fails("shrunk to 1 of", ":rebind()")
 	p.Put("shrunk.lua", p.Text(o.Artifact("shrunk.lua")))
+	if shared := p.Run("a.lua", options{Shrink: true, NoSteps: true, Jobs: 3}).Fails(); p.Text(shared.Artifact("shrunk.lua")) != p.Text("shrunk.lua") {
+		t.Error("it shrinks to another script on three cores")
+	}
 	if again := p.Run("shrunk.lua", options{NoSteps: true}).Fails(); again.Tests[0].Cause != o.Tests[0].Cause {
 		t.Errorf("the cause was %q, and is %q in the shrunk script", o.Tests[0].Cause, again.Tests[0].Cause)
 	}

@@ -49,6 +49,9 @@ type attempt struct {
 }
 
 func (w *worker) do(ctx context.Context, j job) reply {
+	if j.Errand != "" {
+		return w.runErrand(ctx, j)
+	}
 	began := time.Now()
 	// Hashing each field is slow, so a plain run does it only in a second try, after a trace has failed.
 	fields := w.Update || w.Debug || w.Show
@@ -245,7 +248,9 @@ func (a *attempt) shrink(ctx context.Context) (says string, stopped error, hung 
 	var said string
 	stopped, hung = guard(ctx, a.job.timeout(shrinkAllowance), a.finishing.Load, func(ctx context.Context) {
 		if err := safely(func() (err error) {
-			said, err = a.session.Shrink(ctx, a.rerun)
+			others := &Errands{of: a}
+			defer others.Close()
+			said, err = a.session.Shrink(ctx, a.rerun, others)
 			return err
 		}); err != nil {
 			said = "could not shrink this failure: " + err.Error()

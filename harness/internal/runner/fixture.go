@@ -29,6 +29,8 @@ type Fixture struct {
 	// timeout or an interrupt, and otherwise after Finish. An error from
 	// [script.Skip] skips the test, and any other fails it.
 	Start StartFunc
+	// Errand does one that a shrink in another worker has given to its [Errands]. Both texts are valid UTF-8.
+	Errand func(ctx context.Context, rerun Rerun, errand string) (answer string)
 	// Main has a worker's main goroutine under --show, as a window needs. It calls
 	// serve on another, and returns after serve has. The tests run meanwhile.
 	Main func(serve func()) error
@@ -50,7 +52,7 @@ type Session interface {
 	// Shrink is called under --shrink, after Finish, if the test failed. It
 	// attaches what it finds to its own Recorder. When ctx ends it should promptly
 	// keep its best so far. What it says, or its error, ends the test's error.
-	Shrink(ctx context.Context, rerun Rerun) (says string, err error)
+	Shrink(ctx context.Context, rerun Rerun, others *Errands) (says string, err error)
 }
 
 // Env is what a session knows of its test.

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/treadlab/treadlab/harness/internal/golden"
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/result"
@@ -105,24 +103,20 @@ func (r *run) hunt(ctx context.Context) error {
 
 // work has every worker run what next gives it, until that is nil.
 func (h *hunter) work(ctx context.Context, next func() *quarry, do func(context.Context, int, chosen) (reply, error)) error {
-	var running errgroup.Group
-	for slot := range h.pool.slots {
-		running.Go(func() error {
-			for ctx.Err() == nil {
-				q, c := h.deal(next)
-				if q == nil {
-					break
-				}
-				answer, err := do(ctx, slot, c)
-				if err != nil {
-					return err
-				}
-				h.take(q, outcome{c.job, answer}, ctx.Err() != nil)
+	return h.pool.everySlot(func(slot int) error {
+		for ctx.Err() == nil {
+			q, c := h.deal(next)
+			if q == nil {
+				break
 			}
-			return nil
-		})
-	}
-	return running.Wait()
+			answer, err := do(ctx, slot, c)
+			if err != nil {
+				return err
+			}
+			h.take(q, outcome{c.job, answer}, ctx.Err() != nil)
+		}
+		return nil
+	})
 }
 
 // scout gives a test its first run. One that fails before any chaos may hold only under

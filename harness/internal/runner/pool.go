@@ -26,6 +26,21 @@ type pool struct {
 	onShrink func(j job, cause string)
 	// stepViews counts those of failures.
 	stepViews atomic.Int64
+	// idle counts the slots that have run out of work, and whose cores no shrink has borrowed.
+	idle atomic.Int64
+}
+
+// everySlot does some work in each, all at once.
+func (p *pool) everySlot(work func(slot int) error) error {
+	p.idle.Store(0)
+	var running errgroup.Group
+	for slot := range p.slots {
+		running.Go(func() error {
+			defer p.idle.Add(1)
+			return work(slot)
+		})
+	}
+	return running.Wait()
 }
 
 // close ends the workers.
@@ -55,25 +70,21 @@ func (p *pool) share(ctx context.Context, tests iter.Seq[chosen], failFast bool,
 	next, stop := iter.Pull(tests)
 	defer stop()
 	q := &queue{next: next, take: take, failFast: failFast, early: map[int]outcome{}}
-	var running errgroup.Group
-	for slot := range p.slots {
-		running.Go(func() error {
-			for ctx.Err() == nil {
-				c, place, ok := q.deal()
-				if !ok {
-					break
-				}
-				r, err := p.do(ctx, slot, c)
-				if err != nil {
-					q.close()
-					return err
-				}
-				q.handIn(place, outcome{c.job, r})
+	return p.everySlot(func(slot int) error {
+		for ctx.Err() == nil {
+			c, place, ok := q.deal()
+			if !ok {
+				break
 			}
-			return nil
-		})
-	}
-	return running.Wait()
+			r, err := p.do(ctx, slot, c)
+			if err != nil {
+				q.close()
+				return err
+			}
+			q.handIn(place, outcome{c.job, r})
+		}
+		return nil
+	})
 }
 
 func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
@@ -90,7 +101,14 @@ func (p *pool) do(ctx context.Context, slot int, c chosen) (reply, error) {
 	w.onShrink = func(cause string) { p.onShrink(c.job, cause) }
 	c.Built = p.builds.finished()
 	c.StepsSpent = p.stepViews.Load() >= maxStepViews
+	var lent int64
+	w.lend = func() int {
+		more := p.idle.Swap(0)
+		lent += more
+		return int(more)
+	}
 	r := w.do(ctx, c.job, &p.prompt)
+	p.idle.Add(lent)
 	if r.Result.Steps != nil && r.Result.Status == result.Failed && !r.Result.RealTime {
 		p.stepViews.Add(1)
 	}

@@ -26,29 +26,40 @@ type process struct {
 	replies  *json.Decoder
 	watched  *watchList
 	onShrink func(cause string)
+	lend     func() (cores int)
 	// patience is how long a job may take before the worker's own guard must have failed.
 	patience time.Duration
 }
 
 func startProcess(p *plan) (*process, error) {
-	cmd := child.Self(p.WorkerArgs...)
 	// Workers that each took every core for their collectors would slow one another.
 	// With only one, the read that waits for the next job would hold it for up to 20 ms.
 	cores := max(2, runtime.GOMAXPROCS(0)/p.Jobs)
-	cmd.Env = append(os.Environ(), "GOMAXPROCS="+strconv.Itoa(cores))
-	started, input, output, err := child.StartPiped(cmd)
+	w, err := startWorker(settings{
+		Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep() || p.hunting(),
+		Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout, Announces: p.hunting(), Args: p.WorkerArgs,
+	}, "GOMAXPROCS="+strconv.Itoa(cores))
 	if err != nil {
 		return nil, err
 	}
-	w := &process{child: started, input: input, jobs: gob.NewEncoder(input), replies: json.NewDecoder(output), watched: p.watched}
-	if p.Timeout > 0 {
+	if w.watched = p.watched; p.Timeout > 0 {
 		w.patience = 3*p.Timeout + stepsAllowance + time.Minute // a test may run again for its fields, and for its steps
 		if p.options.Shrink {
 			w.patience += shrinkAllowance
 		}
 	}
-	// If this fails the worker is dead, and its first job says how.
-	_ = w.jobs.Encode(settings{Options: p.options, Golden: p.Golden, Report: p.Report, Update: p.Update, Sweep: p.sweep() || p.hunting(), Watch: p.Watch, NoSteps: p.NoSteps, Timeout: p.Timeout, Announces: p.hunting()})
+	return w, nil
+}
+
+func startWorker(s settings, env ...string) (*process, error) {
+	cmd := child.Self(s.Args...)
+	cmd.Env = append(os.Environ(), env...)
+	started, input, output, err := child.StartPiped(cmd)
+	if err != nil {
+		return nil, err
+	}
+	w := &process{child: started, input: input, jobs: gob.NewEncoder(input), replies: json.NewDecoder(output)}
+	_ = w.jobs.Encode(s) // if this fails the worker is dead, and its first job says how
 	return w, nil
 }
 
@@ -86,6 +97,8 @@ func (w *process) receive() (reply, error) {
 			w.watched.add(string(r.Lookup.Path), r.Lookup.Stamp)
 		case err == nil && r.Shrinking != "":
 			w.onShrink(r.Shrinking)
+		case err == nil && r.Borrows:
+			_ = w.jobs.Encode(job{Lent: w.lend()}) // it fails if the worker has been told to stop
 		default:
 			return r, err
 		}

@@ -23,6 +23,8 @@ type settings struct {
 	Timeout                       time.Duration
 	// Announces has it say when it begins to shrink.
 	Announces bool
+	// Args start another worker.
+	Args []string
 }
 
 // job is one test under one seed. With no Name it asks for the file's tests.
@@ -45,6 +47,10 @@ type job struct {
 	StepsSpent bool
 	// Answer is all that a job holds if it follows a Question.
 	Answer script.Answer
+	// Lent is all that it holds if it follows Borrows. It counts the cores that the worker may use besides, until its job ends.
+	Lent int
+	// Errand, if set, is to be done in place of the test.
+	Errand string
 }
 
 // timeout stretches the test's own for a hunt: once for each minute of its chaos, and more for the recovery and its control.
@@ -71,6 +77,12 @@ type reply struct {
 
 	// Question, if set, is likewise all. The worker waits for a job with the Answer.
 	Question *script.Question `json:",omitempty"`
+
+	// Borrows, if set, is likewise all. The worker waits for a job with Lent.
+	Borrows bool `json:",omitempty"`
+
+	// Answer is an Errand's.
+	Answer string `json:",omitempty"`
 
 	// Wants, if set, stands in for the result: the job is to be sent again once this is built.
 	Wants Target `json:",omitempty"`

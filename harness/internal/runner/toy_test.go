@@ -98,7 +98,7 @@ func (l *toyLab) Finish(failed bool) error {
 	return l.atEnd
 }
 
-func (l *toyLab) Shrink(ctx context.Context, rerun Rerun) (string, error) {
+func (l *toyLab) Shrink(ctx context.Context, rerun Rerun, _ *Errands) (string, error) {
 	for rerun(ctx, func(ctx context.Context, env Env) (Session, error) {
 		return &toyLab{Env: env, ctx: ctx, faults: l.faults - 1}, nil
 	}) != nil {

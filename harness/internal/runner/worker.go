@@ -23,6 +23,8 @@ type worker struct {
 	// jobs and replies are the two ways to the parent.
 	jobs    chan job
 	replies io.Writer
+	// ended is closed when no more jobs will come.
+	ended <-chan struct{}
 }
 
 // Serve is the whole life of a worker process, and is called on its main
@@ -55,7 +57,7 @@ func (w *worker) serve(outer context.Context, in *gob.Decoder, out io.Writer) er
 	interrupt := func() { cancel(errInterrupted) }
 	defer context.AfterFunc(outer, interrupt)()
 	jobs := make(chan job, 1)
-	w.jobs, w.replies = jobs, out
+	w.jobs, w.replies, w.ended = jobs, out, ctx.Done()
 	go func() {
 		defer interrupt()
 		for j := (job{}); in.Decode(&j) == nil; j = (job{}) {

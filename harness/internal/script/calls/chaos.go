@@ -60,6 +60,7 @@ type history struct {
 	calls int
 	// The latest call's plan, when it began, and how it ended.
 	plan  hunt.Plan
+	storm *hunt.Storm
 	began time.Duration
 	err   error
 	// These take the place of a call's own faults, by its number: in a shrink, and from lab:fix_chaos.
@@ -71,6 +72,8 @@ type history struct {
 	// control is set in a run that is one. answers has what controls have shown, by their questions.
 	control *control
 	answers map[any]any
+	// needsControl, if set, ends the test in place of a control.
+	needsControl func()
 }
 
 func (l *Session) runChaos(c *script.Call) error {
@@ -88,7 +91,7 @@ func (l *Session) runChaos(c *script.Call) error {
 	default:
 		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers())-len(s.Spare), s.Profile)
 	}
-	h.calls, h.plan, h.began = h.calls+1, plan, l.Now()
+	h.calls, h.plan, h.storm, h.began = h.calls+1, plan, s, l.Now()
 	chaos, links := l.newChaos(c, s), script.Each(l.Peers(), func(p *rig.Peer) netsim.Link { return p.Link })
 	l.Findings.OnlyCrashes, h.latest = chaos.Flips, chaos
 	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()

@@ -60,7 +60,8 @@ func NewFixture(plugins ...Plugin) runner.Fixture {
 			}
 			return err
 		},
-		Start: func(ctx context.Context, env runner.Env) (runner.Session, error) { return NewSession(ctx, env), nil },
+		Start:  func(ctx context.Context, env runner.Env) (runner.Session, error) { return NewSession(ctx, env), nil },
+		Errand: runErrand,
 	}
 }
 

@@ -67,6 +67,10 @@ func Control[Question comparable, Answer any](c *Chaos, question Question, then 
 	if known, ok := l.chaos.answers[asked].(Answer); ok {
 		return known, nil
 	}
+	if l.chaos.needsControl != nil {
+		l.chaos.needsControl()
+		return answer, runner.ErrOver
+	}
 	l.again(l.Context(), l.rerun, func(other *Session) {
 		other.chaos.instead = map[int]hunt.Plan{asked.nth: l.chaos.plan.Of(hunt.Input)}
 		other.chaos.control = &control{asked.nth, func(g Game) { answer = then(g) }}

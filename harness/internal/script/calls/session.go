@@ -115,10 +115,16 @@ func (l *Session) Finish(failed bool) (err error) {
 
 // again runs the test once more, in a session that prepare is given first.
 func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
+	return runAgain(ctx, rerun, func(other *Session) {
+		other.chaos.answers = l.chaos.answers
+		prepare(other)
+	})
+}
+
+func runAgain(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
 	return rerun(ctx, func(ctx context.Context, env runner.Env) (runner.Session, error) {
 		env.PCAP, env.Debug = false, false
 		other := NewSession(ctx, env)
-		other.chaos.answers = l.chaos.answers
 		prepare(other)
 		return other, nil
 	})

@@ -46,53 +46,8 @@ func unrecovered(stuck *rig.Stuck) string {
 	return ""
 }
 
-// A reduction is one call of Shrink.
-type reduction struct {
-	*Session
-	rerun runner.Rerun
-	want  symptom
-	// inScript says that the script itself fails, and may count on all the time that chaos had.
-	inScript bool
-	// calmFails says, by a plan's length, whether it fails with no faults at all.
-	calmFails map[time.Duration]bool
-}
-
-// run gives the test a plan in place of its latest.
-func (r *reduction) run(ctx context.Context, plan hunt.Plan, prepare func(*Session)) (symptom, time.Duration) {
-	var trial *Session
-	failure := r.again(ctx, r.rerun, func(l *Session) {
-		if trial, l.chaos.instead = l, map[int]hunt.Plan{r.chaos.calls - 1: plan}; prepare != nil {
-			prepare(l)
-		}
-	})
-	if failure == nil || failure.Skipped || trial == nil || ctx.Err() != nil {
-		return "", 0
-	}
-	if got, after := trial.symptom(); got != "" {
-		return got, after
-	}
-	return symptom("the failure " + result.CauseOfError(failure.Message)), plan.Duration
-}
-
-// fails reports whether a plan's faults bring the failure about. They do not if it comes without them too.
-func (r *reduction) fails(ctx context.Context, plan hunt.Plan) (time.Duration, bool) {
-	if r.inScript && plan.Duration < r.chaos.plan.Duration {
-		return 0, false
-	}
-	got, after := r.run(ctx, plan, nil)
-	return after, got == r.want && !r.failsInCalm(ctx, plan.Until(after).Duration) && ctx.Err() == nil
-}
-
-func (r *reduction) failsInCalm(ctx context.Context, length time.Duration) bool {
-	if _, known := r.calmFails[length]; !known {
-		got, _ := r.run(ctx, hunt.Plan{Duration: length}, nil)
-		r.calmFails[length] = got == r.want
-	}
-	return r.calmFails[length]
-}
-
 // Shrink implements runner.Session.
-func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error) {
+func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun, others *runner.Errands) (string, error) {
 	switch _, fixed := l.chaos.fixed[l.chaos.calls-1]; {
 	case l.RealTime():
 		return "", errors.New("a test in real time does not repeat exactly")
@@ -103,21 +58,21 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	}
 	trials, cancel := context.WithTimeout(ctx, shrinkAtMost)
 	defer cancel()
-	want, after := l.symptom()
-	r := &reduction{Session: l, rerun: rerun, want: want, inScript: want == "", calmFails: map[time.Duration]bool{}}
+	r := newReduction(l, rerun, others)
 	if r.inScript {
-		if r.want, after = r.run(trials, l.chaos.plan, nil); r.want == "" {
+		again := r.run(trials, l.chaos.plan)
+		if r.want, r.search.After = again.Symptom, again.After; r.want == "" {
 			return "", errors.New("it does not fail again in a rerun, which compares no goldens")
 		}
 	}
 	best := hunt.Plan{Duration: l.chaos.plan.Duration}
-	switch short := best.Until(after); {
+	switch short := best.Until(r.search.After); {
 	case len(l.chaos.plan.Faults) == 0:
 		best = short
 	case !r.failsInCalm(trials, best.Duration):
-		began, made := time.Now(), 0
-		best = hunt.Shrink(trials, l.chaos.plan, after, func(plan hunt.Plan) (time.Duration, bool) {
-			if made++; made > leastTrials && time.Since(began) > shrinkFor {
+		began := time.Now()
+		best = r.search.Shrink(trials, func(plan hunt.Plan) (time.Duration, bool) {
+			if len(r.outcomes) > leastTrials && time.Since(began) > shrinkFor {
 				cancel()
 				return 0, false
 			}
@@ -126,6 +81,7 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun) (string, error
 	case r.failsInCalm(trials, short.Duration):
 		best = short
 	}
+	others.Close()
 	size := fmt.Sprintf("%d of %d faults, and %v of %v", len(best.Faults), len(l.chaos.plan.Faults), best.Duration, l.chaos.plan.Duration)
 	journal := &hunt.Journal{Dir: filepath.Dir(r.Script), Exact: r.NeedsScript}
 	text, err := r.scriptOf(ctx, best, journal)
@@ -155,8 +111,8 @@ func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan, journal *hunt.
 	if profile, _ := r.game.Chaos(); profile.SetUp != nil { // it has given one before
 		start = append(start, journal.Lua(*profile.SetUp))
 	}
-	got, _ := r.run(ctx, plan, func(l *Session) {
-		if l.chaos.answers = map[any]any{}; keepScript { // the script will have to ask for itself
+	got := trial{Nth: r.chaos.calls - 1, Plan: plan}.run(ctx, r.rerun, func(l *Session) {
+		if keepScript { // the script will have to ask for itself
 			l.chaos.faults = journal
 		} else {
 			l.journal, l.KeepGoing = journal, true
@@ -165,7 +121,7 @@ func (r *reduction) scriptOf(ctx context.Context, plan hunt.Plan, journal *hunt.
 	switch {
 	case ctx.Err() != nil:
 		return "", errors.New("it was stopped")
-	case got != r.want:
+	case got.Symptom != r.want:
 		return "", fmt.Errorf("the test does not repeat: it ended in %s, but not when it was run again", r.want)
 	case keepScript:
 		source, err := r.source()
