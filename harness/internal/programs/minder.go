@@ -160,6 +160,12 @@ func (s *session) Tend() error {
 
 func (m *minder) patience() time.Duration { return min(givesUpAfter, m.Within/3) }
 
+// mayNudge keeps one more try for near the end of a long recovery, by when a ban or a stale session of a minute has run out.
+func (m *minder) mayNudge(p *player) bool {
+	n, last := m.nudges[p.Index], m.Within-2*givesUpAfter
+	return n < maxNudges || n == maxNudges && last > maxNudges*givesUpAfter && m.lab.Now() >= m.mendedAt+last
+}
+
 // tend starts again each program that has exited or stopped trying, or that wants picks, and has rejoin bring it back.
 func (m *minder) tend(wants func(*player) bool) error {
 	m.mendedAt = cmp.Or(m.mendedAt, m.lab.Now())
@@ -170,9 +176,9 @@ func (m *minder) tend(wants func(*player) bool) error {
 		atMenu := m.Rejoin != nil && p.Generation > m.rejoined[p.Index]
 		switch {
 		case p.Down() && p.dueAt > 0:
-		case idle && !p.Down() && (atMenu || p.isPlayer()) && m.nudges[p.Index] < maxNudges && p.locked() != nil:
+		case idle && !p.Down() && (atMenu || p.isPlayer()) && m.mayNudge(p) && p.locked() != nil:
 			m.lockedAt[p.Index] = now // it has not stopped trying, and a restart would hide why
-		case m.nudges[p.Index] < maxNudges && (p.Down() || wants(p) || idle && (atMenu || p.isPlayer())):
+		case m.mayNudge(p) && (p.Down() || wants(p) || idle && (atMenu || p.isPlayer())):
 			m.nudges[p.Index]++
 			if err := m.bringBack(p); err != nil {
 				return err

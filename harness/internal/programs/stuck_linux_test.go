@@ -18,7 +18,7 @@ func TestAGameThatComesBackOrCannotIsNotStuck(t *testing.T) {
 	for _, test := range o.Tests {
 		excused = append(excused, len(test.Chaos.Excused) > 0)
 	}
-	if want := []bool{false, false, false, true, true, true, false}; !slices.Equal(excused, want) {
+	if want := []bool{false, false, false, true, true, true, false, false}; !slices.Equal(excused, want) {
 		t.Errorf("the tests that needed a control are %v, want %v", excused, want)
 	}
 }

@@ -47,3 +47,15 @@ it("a spared peer is left alone", function()
   assert.is_nil(p.server:log():find("[lab]", 1, true))
   assert.is_true((p.ann:log() .. p.bob:log()):find("[lab]", 1, true) ~= nil)
 end)
+
+it("a player who is banned for a minute tries again later", function()
+  local p = start("bans the hasty", "gives up", function(p)
+    for _ = 1, 2 do
+      p.ann:restart()
+      lab:wait("500ms")
+    end
+  end)
+  lab:chaos {}
+  assert.matches("refused ann", p.server:output())
+  assert.is_true(lab:now() > 60)
+end)

@@ -62,6 +62,7 @@ var (
 	mu      sync.Mutex
 	players = map[string]net.Conn{}
 	seen    = map[string]bool{}
+	banned  = map[string]time.Time{}
 )
 
 func serve() {
@@ -94,19 +95,23 @@ func attend(c net.Conn) {
 	r := bufio.NewReader(c)
 	fmt.Fscanln(r, &player)
 	mu.Lock()
-	if habit == "keeps names" && players[player] != nil || habit == "admits once" && seen[player] {
+	if habit == "keeps names" && players[player] != nil || habit == "admits once" && seen[player] || time.Now().Before(banned[player]) {
 		mu.Unlock()
 		fmt.Println("refused", player)
 		return
 	}
 	players[player], seen[player] = c, true
 	mu.Unlock()
+	joined := time.Now()
 	for err := error(nil); err == nil; {
 		_, err = r.ReadString('\n')
 	}
 	mu.Lock()
 	if habit != "deadlocks" {
 		defer mu.Unlock()
+	}
+	if habit == "bans the hasty" && time.Since(joined) < time.Second {
+		banned[player] = time.Now().Add(time.Minute)
 	}
 	if players[player] == c {
 		delete(players, player)
