@@ -90,7 +90,9 @@ func newReduction(l *Session, rerun runner.Rerun, others *runner.Errands) *reduc
 		late := max(r.search.After-l.chaos.plan.Duration, 0)
 		failed, r.search.Timed, r.overtime = found.Findings[0].Peer, late < leastOvertime, 2*late+leastOvertime
 	}
-	r.search.Suspects = l.chaos.storm.Suspects(failed)
+	if r.search.Suspects = l.chaos.storm.Suspects(failed); !r.inScript {
+		r.outcomes[asJSON(r.trialOf(l.chaos.plan))] = outcome{r.want, r.search.After}
+	}
 	return r
 }
 
