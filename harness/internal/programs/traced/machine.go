@@ -117,6 +117,7 @@ func (m *machine) Close() {
 	}
 	m.watch.stop()
 	m.closeClock()
+	restoreCounter()
 	virtual.LeaveHome()
 	runtime.UnlockOSThread()
 }

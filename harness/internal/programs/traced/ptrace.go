@@ -116,6 +116,7 @@ func (t *thread) await() stop {
 }
 
 func (t *thread) resume(request int, signal unix.Signal) stop {
+	dropCounter()
 	t.ptrace(request, uintptr(signal))
 	return t.await()
 }
@@ -210,8 +211,13 @@ func (t *thread) blockSignals() (undo func()) {
 // spareSignals keeps Linux from sending the lab a SIGCHLD for each stop, which would take longer than the stop.
 var spareSignals = sync.OnceFunc(func() {
 	const noChildStops = 1
-	var action action
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&action)), 8, 0, 0)
-	action.flags |= noChildStops
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
+	changeAction(unix.SIGCHLD, func(a *action) { a.flags |= noChildStops })
 })
+
+// changeAction is for one of the lab's own signals.
+func changeAction(signal unix.Signal, change func(*action)) {
+	var a action
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), 0, uintptr(unsafe.Pointer(&a)), 8, 0, 0)
+	change(&a)
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&a)), 0, 8, 0, 0) // it fails for one that cannot be caught
+}
