@@ -19,10 +19,14 @@ type call struct {
 	entry  registers
 	number uint64
 	args   [6]uint64
+	// hasOtherRegisters says that the lab has changed those of its entry.
+	hasOtherRegisters bool
 	// hasWaited is false the first time that it is served.
 	hasWaited, faulted bool
 	// isFree says that it is about files, and so takes no time.
-	isFree          bool
+	isFree bool
+	// changesNothing says that Linux is to make it, and will leave every descriptor as it is.
+	changesNothing  bool
 	began, deadline instant
 	// ownMask is where the call has a signal mask of its own, if it has.
 	ownMask address
@@ -75,14 +79,15 @@ func (t *thread) serve() {
 	if t.isAtCall = r == parked; t.isAtCall {
 		t.hasWaited, t.page.patience, t.freeCalls = true, fullPatience, 0
 	} else if r == pass { // before anything else can change what has been seen
+		if t.changesNothing {
+			t.openShortcut()
+		}
 		t.goOn()
 	} else {
 		if t.faulted {
 			r = fail(unix.EFAULT)
 		}
-		skipped := t.entry
-		skipped.Orig_rax, skipped.Rax = noCall, uint64(r)
-		t.setRegisters(skipped)
+		t.skipCall(r)
 	}
 }
 

@@ -86,12 +86,8 @@ func searchBinary(fd int) (b binaryFile) {
 			b.entry = segment.Off + within
 		}
 		code := data[segment.Off:][:segment.Filesz]
-		for at := 0; ; at++ {
-			next := bytes.Index(code[at:], []byte(askChance))
-			if at += next; next < 0 || at+2 >= len(code) {
-				break
-			}
-			if code[at+2] < 0xf0 {
+		for at := skipToChance(code, 0); at+2 < len(code); at = skipToChance(code, at+1) {
+			if string(code[at:at+2]) != askChance || code[at+2] < 0xf0 {
 				continue
 			}
 			if start := functionAt(file, data, segment.Vaddr+uint64(at)) - segment.Vaddr; start <= uint64(at) && leadsToChance(code[start:], at-int(start)) {
@@ -100,6 +96,19 @@ func searchBinary(fd int) (b binaryFile) {
 		}
 	}
 	return b
+}
+
+// skipToChance passes over code that lacks askChance, eight places at a time. Each of its bytes is common, which makes bytes.Index slow.
+func skipToChance(code []byte, at int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	first, second := uint64(askChance[0])*ones, uint64(askChance[1])*ones
+	rest := code[at:]
+	for ; len(rest) > 8; rest = rest[8:] {
+		if differ := (le.Uint64(rest) ^ first) | (le.Uint64(rest[1:]) ^ second); (differ-ones)&^differ&tops != 0 { // a byte of it is zero
+			break
+		}
+	}
+	return len(code) - len(rest)
 }
 
 // functionAt gives the start of the function at an address, from the table that exceptions are unwound by.

@@ -24,6 +24,8 @@ type clock struct {
 	virtual.Clock
 	page   *clockPage
 	mapped []byte
+	// detours are those that the vDSO has, in order.
+	detours []detour
 }
 
 func (c *clock) now() instant    { return c.page.now }

@@ -39,6 +39,10 @@ type process struct {
 	// handlers are those that it has set for the signals of the lab's traps.
 	handlers map[unix.Signal]action
 
+	// vdso is where it has the lab's, or 0, and diverted has the system calls that the lab has tried to lead there.
+	vdso     address
+	diverted map[address]bool
+
 	itimer timer
 	timers []*signalTimer
 }
@@ -49,7 +53,7 @@ func (t *thread) adopt(flags uint64) *thread {
 	if flags&unix.CLONE_THREAD == 0 {
 		born.process = &process{
 			machine: t.machine, pid: born.tid, name: t.name, born: t.now(), isDisplay: t.isDisplay,
-			handlers: maps.Clone(t.handlers), table: t.share(flags&unix.CLONE_FILES != 0),
+			handlers: maps.Clone(t.handlers), table: t.share(flags&unix.CLONE_FILES != 0), vdso: t.vdso, diverted: map[address]bool{},
 		}
 		born.pidfd, _ = unix.PidfdOpen(born.tid, 0) // if the lab has no descriptor to spare, its calls fail with EBADF
 		t.processes = append(t.processes, born.process)
@@ -102,7 +106,7 @@ func (t *thread) beginProgram() {
 	t.giveMemoryBack()
 	t.dropClosed()
 	t.dropTimers()
-	t.handlers = map[unix.Signal]action{}
+	t.handlers, t.vdso, t.diverted = map[unix.Signal]action{}, 0, map[address]bool{}
 	name, _ := os.ReadFile(fmt.Sprint("/proc/", t.pid, "/comm")) // it is only for messages
 	t.name = strings.TrimSpace(string(name))
 	const longMode = 0x33
@@ -128,8 +132,8 @@ func (t *thread) beginProgram() {
 		case randomBytes:
 			store(t, pair[1], t.dice.Uint64(), t.dice.Uint64())
 		case vdso:
-			if mapped := t.mapClock(pair[1]); mapped != 0 {
-				store(t, at+8, mapped)
+			if t.vdso = t.mapClock(pair[1]); t.vdso != 0 {
+				store(t, at+8, t.vdso)
 			} else { // so the program makes a system call for each look at the clock
 				const ignore = 1
 				store[uint64](t, at, ignore)

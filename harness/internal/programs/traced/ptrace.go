@@ -30,7 +30,25 @@ func (t *thread) registers() (r registers) {
 	return r
 }
 
-func (t *thread) setRegisters(r registers) { t.ptraceOn(unix.PTRACE_SETREGS, 0, unsafe.Pointer(&r)) }
+func (t *thread) setRegisters(r registers) {
+	t.hasOtherRegisters = true
+	t.ptraceOn(unix.PTRACE_SETREGS, 0, unsafe.Pointer(&r))
+}
+
+// skipCall has the thread go on after its call, with a result. To set two registers is quicker than to set all.
+func (t *thread) skipCall(r result) {
+	skipped := t.entry
+	if skipped.Orig_rax, skipped.Rax = noCall, uint64(r); t.hasOtherRegisters {
+		t.setRegisters(skipped)
+		return
+	}
+	t.setRegister(unsafe.Offsetof(skipped.Orig_rax), skipped.Orig_rax)
+	t.setRegister(unsafe.Offsetof(skipped.Rax), skipped.Rax)
+}
+
+func (t *thread) setRegister(offset uintptr, value uint64) {
+	_, _, _ = unix.RawSyscall6(unix.SYS_PTRACE, unix.PTRACE_POKEUSR, uintptr(t.tid), offset, uintptr(value), 0, 0)
+}
 
 func setArguments(r *registers, args ...uint64) {
 	for i, register := range []*uint64{&r.Rdi, &r.Rsi, &r.Rdx, &r.R10, &r.R8, &r.R9}[:len(args)] {

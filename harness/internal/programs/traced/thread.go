@@ -32,11 +32,12 @@ type thread struct {
 
 	// isLending says that a child has its memory, and givesWay that it lets the others run before its next call.
 	isParked, isLending, givesWay bool
-	heldUntil                     instant
+	heldUntil, shareEnds          instant
 	patience                      int64
 	freeCalls                     int
 	timer                         alarm
 	awaited                       []*descriptor
+	habits                        []habit
 }
 
 // A busy loop must let time pass. So each look at the clock takes one from a thread's patience, and each
@@ -65,7 +66,7 @@ func (t *thread) tire() { t.page.patience -= fruitlessCall }
 func (t *thread) run() {
 	t.cpu.Follow(t.tid)
 	t.page.patience = t.patience
-	for end := t.now() + stride; !t.isDead && !t.isParked; {
+	for t.shareEnds = t.now() + stride; !t.isDead && !t.isParked; {
 		switch {
 		case t.watch.verdict.Load() != nil:
 			t.condemn()
@@ -75,7 +76,7 @@ func (t *thread) run() {
 			t.park(never)
 		case t.heldUntil > t.now():
 			t.park(t.heldUntil)
-		case t.givesWay || t.now() > end:
+		case t.givesWay || t.now() > t.shareEnds:
 			t.givesWay = false
 			t.stir()
 			t.park(never)
@@ -85,6 +86,7 @@ func (t *thread) run() {
 		case t.isAtCall:
 			t.serve()
 		default:
+			t.openShortcut()
 			t.goOn()
 		}
 	}
@@ -97,6 +99,7 @@ func (t *thread) run() {
 func (t *thread) goOn() {
 	t.isSteady = t.signal == 0 && t.number != unix.SYS_EXIT_GROUP && t.number != unix.SYS_EXECVE && t.number != unix.SYS_EXECVEAT
 	s := t.resume(unix.PTRACE_CONT, t.signal)
+	t.closeShortcut()
 	t.signal = 0
 	switch event := s.event(); {
 	case t.isDead:

@@ -107,6 +107,7 @@ func (t *thread) read(d *descriptor) result {
 	switch model := d.model().(type) {
 	case kernel.Socket:
 		if _, errno := model.Foresee(0); errno == unix.EAGAIN && !d.blocks(t.messageFlags()) && t.number != unix.SYS_READ && t.number != unix.SYS_READV {
+			t.foundNothing(byReceiving, d)
 			return t.waitFor(d, unix.MSG_DONTWAIT, 0) // with no need to look at its memory
 		}
 		return t.eachMessage(d, model, t.receive)
@@ -125,6 +126,9 @@ func (t *thread) read(d *descriptor) result {
 	case !d.has(unix.EPOLLIN) || flags&unix.MSG_WAITALL != 0 && t.lacksSome(d):
 		if d.blocks(flags) && d.flags()&unix.O_ACCMODE != unix.O_WRONLY && t.transfer().data.size() > 0 {
 			return t.waitFor(d, flags, unix.SO_RCVTIMEO)
+		}
+		if t.changesNothing = flags&unix.MSG_WAITALL == 0; t.number == unix.SYS_RECVMSG || t.number == unix.SYS_RECVFROM {
+			t.foundNothing(byReceiving, d)
 		}
 		t.tire()
 		return pass

@@ -18,8 +18,8 @@ import (
 
 const (
 	clockPath = "/run/lab/clock"
-	// The file has an ELF header and tables, then each function, and then the clockPage.
-	codeAt, codeSize, clockPageAt = 0x400, 0x100, 0xf00
+	// The file has an ELF header and tables, then each function, the shortcut and its detours, and then the clockPage.
+	codeAt, codeSize, shortcutAt, detoursAt, clockPageAt = 0x400, 0x100, 0x700, 0x900, 0xf00
 	// lookTakes is the virtual time of a look at the clock, so that no two are equal.
 	lookTakes = 40 //nolint:unused // the assembly has it
 
@@ -31,6 +31,7 @@ type clockPage struct {
 	now, toWall instant
 	// patience is that of the thread that runs.
 	patience int64
+	idleness
 }
 
 //nolint:unused // vdsoCode gives their addresses
@@ -42,7 +43,10 @@ func gettimeofday()
 //nolint:unused // as above
 func seconds()
 
-func vdsoCode() (a, b, c *[codeSize]byte)
+//nolint:unused // as above
+func shortcut()
+
+func vdsoCode() (a, b, c *[codeSize]byte, d *[detoursAt - shortcutAt]byte)
 
 // vdso gives the file. It is as long as Linux's own, which cannot be replaced in part.
 var vdso = sync.OnceValue(func() []byte {
@@ -54,7 +58,8 @@ var vdso = sync.OnceValue(func() []byte {
 		}
 	}
 	image, names, symbols := make([]byte, size), "\x00", []elf.Sym64{{}}
-	a, b, c := vdsoCode()
+	a, b, c, d := vdsoCode()
+	copy(image[shortcutAt:], d[:])
 	for i, name := range []string{"clock_gettime", "gettimeofday", "time"} {
 		at := codeAt + i*codeSize
 		copy(image[at:], []*[codeSize]byte{a, b, c}[i][:])
