@@ -64,7 +64,7 @@ type machine struct {
 func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine, err error) {
 	runtime.LockOSThread()
 	virtual.JoinHome()
-	spareSignals()
+	prepareSignals()
 	computer := virtual.Boot(l, p)
 	m := &machine{
 		faults: faults{computer: computer},

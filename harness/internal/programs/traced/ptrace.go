@@ -72,13 +72,13 @@ func (s stop) isEnd() bool         { return !unix.WaitStatus(s).Stopped() }
 // strays has the stops that were collected before their thread was known, or by another machine.
 var strays sync.Map
 
-// anyThread is any that this one of the lab's traces.
-const anyThread = -1
+const waitFlags = unix.WALL | unix.WNOTHREAD
 
-// collect takes a thread's next stop.
-func (m *machine) collect(from int) {
+// collect takes the next stop of any thread that this one of the lab's traces.
+func (m *machine) collect() {
+	const anyThread = ^uintptr(0)
 	var s stop
-	tid, _, errno := unix.Syscall6(unix.SYS_WAIT4, uintptr(from), uintptr(unsafe.Pointer(&s)), unix.WALL|unix.WNOTHREAD, 0, 0, 0)
+	tid, _, errno := unix.Syscall6(unix.SYS_WAIT4, anyThread, uintptr(unsafe.Pointer(&s)), waitFlags, 0, 0, 0)
 	t := m.byID[int(tid)]
 	switch {
 	case errno == unix.EINTR:
@@ -113,18 +113,18 @@ func (t *thread) note(s stop) {
 
 // await waits for the thread's next stop, or its end.
 func (t *thread) await() stop {
-	// To wait for any takes longer with each thread. But the end of a process, or an
-	// execve, may be held up until the lab has collected the ends of other threads.
-	from := anyThread
-	if t.isSteady && (t.tid != t.pid || len(t.members) == 1) {
-		from = t.tid
-	}
 	t.watch.begin(t)
 	for !t.hasStop && !t.isDead {
-		if s, ok := strays.LoadAndDelete(t.tid); ok {
-			t.note(s.(stop))
+		// To wait for any takes longer with each thread. But the end of a process, or an
+		// execve, may be held up until the lab has collected the ends of other threads.
+		var s stop
+		if stray, ok := strays.LoadAndDelete(t.tid); ok {
+			t.note(stray.(stop))
+		} else if t.isSteady && briefWait(t.tid, &s, waitFlags) > 0 {
+			t.note(s)
 		} else {
-			t.collect(from)
+			t.isSteady = false
+			t.collect()
 		}
 	}
 	t.isSteady = false
@@ -141,8 +141,12 @@ func (t *thread) resume(request int, signal unix.Signal) stop {
 
 // toCallEdge runs the thread to the start or the end of a system call. No signal may be deliverable on the way.
 func (t *thread) toCallEdge() {
-	for s := t.resume(unix.PTRACE_SYSCALL, 0); !t.isDead && !s.isCallEdge(); s = t.resume(unix.PTRACE_SYSCALL, 0) {
-		if s.event() == unix.PTRACE_EVENT_FORK { // the lab's own, in the first process
+	for {
+		t.isSteady = true
+		switch s := t.resume(unix.PTRACE_SYSCALL, 0); {
+		case t.isDead || s.isCallEdge():
+			return
+		case s.event() == unix.PTRACE_EVENT_FORK: // the lab's own, in the first process
 			t.adopt(0)
 		}
 	}
@@ -224,18 +228,4 @@ func (t *thread) blockSignals() (undo func()) {
 	mask, _ := t.mask()
 	t.setMask(^signalSet(0))
 	return func() { t.setMask(mask) }
-}
-
-// spareSignals keeps Linux from sending the lab a SIGCHLD for each stop, which would take longer than the stop.
-var spareSignals = sync.OnceFunc(func() {
-	const noChildStops = 1
-	changeAction(unix.SIGCHLD, func(a *action) { a.flags |= noChildStops })
-})
-
-// changeAction is for one of the lab's own signals.
-func changeAction(signal unix.Signal, change func(*action)) {
-	var a action
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), 0, uintptr(unsafe.Pointer(&a)), 8, 0, 0)
-	change(&a)
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&a)), 0, 8, 0, 0) // it fails for one that cannot be caught
 }

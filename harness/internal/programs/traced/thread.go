@@ -21,7 +21,7 @@ type thread struct {
 
 	stop                       stop
 	hasStop, isDead, isExiting bool
-	// isSteady says that nothing is about to end its process, or its other threads.
+	// isSteady says that the lab knows of nothing that is about to end its process, or its other threads.
 	isSteady bool
 	// isAtCall says that it has made a system call that has yet to be served.
 	isAtCall bool

@@ -20,7 +20,7 @@ import (
 
 type options = labtest.Options
 
-const buildRogue = "gcc -O1 -o bin/rogue rogue.c"
+const buildRogue = "gcc -O1 -pthread -o bin/rogue rogue.c"
 
 // says gives what a program prints before the line "done".
 func says(p *labtest.Project, o options, peer string) string {
@@ -33,6 +33,19 @@ func TestWaitsSignalsAndProcessesAreAsOnLinux(t *testing.T) {
 	linux := says(p, options{Real: true}, `{ program = "linux" }`)
 	if diff := cmp.Diff(linux, says(p, options{Repeat: "2"}, `{ program = "linux" }`)); diff != "" || strings.Count(linux, "cases[i]())) = 0") != 13 {
 		t.Errorf("Linux gives:\n%s\nand virtual time differs by:\n%s", linux, diff)
+	}
+}
+
+func TestTheShortcutChangesNothingButTheStops(t *testing.T) {
+	p := built(t, "gcc -O1 -pthread -o bin/looks looks.c")
+	run := func(name, args string) (said string, stops int) {
+		p.Env = []string{"TREADLAB_CALL_LOG=" + p.Path(name)}
+		return says(p, options{}, `{ program = "looks", args = { `+args+` } }`), strings.Count(p.Text(name), "\n")
+	}
+	want, most := run("raw.txt", `"raw"`)
+	got, stops := run("diverted.txt", "")
+	if diff := cmp.Diff(want, got); diff != "" || stops > most/2 {
+		t.Errorf("%d stops became %d, and the output differs by:\n%s", most, stops, diff)
 	}
 }
 

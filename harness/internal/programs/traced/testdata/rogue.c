@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ int main(int count, char **args) {
   if (!strcmp(way, "zombies")) while (fork()) {}
   if (!strcmp(way, "flood")) for (memset(text, 'x', sizeof text - 1);;) puts(text);
   if (!strcmp(way, "stop")) raise(SIGSTOP);
+  if (!strcmp(way, "kill")) pthread_create(&(pthread_t){0}, NULL, (void *)pause, NULL), usleep(1), raise(SIGKILL);
   if (!strcmp(way, "crash")) *(volatile int *)0 = 1;
   if (!strcmp(way, "memory")) for (;;) memset(malloc(1 << 28), flag + 1, 1 << 28), usleep(1);
   if (!strcmp(way, "ring") && syscall(SYS_io_uring_setup, 1, text) < 0) return perror("io_uring_setup"), 1;

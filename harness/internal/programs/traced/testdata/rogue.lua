@@ -4,6 +4,7 @@ for way, message in pairs {
   zombies = "limit.*2000 processes",
   flood = "printed more than the limit",
   stop = "hang.*stopped by SIGSTOP.*in rogue",
+  kill = "exited with code 137",
   crash = "crashed with SIGSEGV",
   ring = "tried to use io_uring, which cannot repeat.*lab:real_time",
   device = "/dev/dri/card0: No such file",
