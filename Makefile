@@ -61,7 +61,7 @@ $(LINT):
 	GOBIN="$(CURDIR)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 	cp bin/golangci-lint$(shell go env GOEXE) $@
 
-bench: build ## measure the figures in docs/performance.md
+bench: build ## measure the figures in docs/performance.md (ARGS='-rounds 3 -real=false tanks-3 tcp-bulk')
 	go run ./scripts/bench $(ARGS)
 
 cross: cross-v3 cross-arm64 ## check the goldens with GOAMD64=v3, and on arm64 (needs x86-64 Linux and qemu-user-static)

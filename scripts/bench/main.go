@@ -1,196 +1,171 @@
-// Bench measures the figures of docs/performance.md. It runs in the checkout's
-// top folder, after bin/treadlab is built, and needs an idle machine.
+// Bench times the command treadlab, for the figures of docs/performance.md. It runs in the
+// checkout's top folder, after bin/treadlab is built, and needs an idle machine.
 //
-//	go run ./scripts/bench [lab] [jobs] [go]
+//	go run ./scripts/bench [-rounds N] [-old BINARY|REF] [-real] [ROW...]
 //
-// "lab" times whole runs of treadlab, "jobs" holds two workers against one, and
-// "go" runs the Go benchmarks. With none it does all. It reports, and fails only
-// if something does not run.
+// A ROW is a name from rows.go, or a pattern such as 'crowd-*'. With none it times all.
+// It reports, and fails only if something does not run.
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
+)
+
+var (
+	rounds   = flag.Int("rounds", 5, "how often each row is timed")
+	current  = flag.String("new", "bin/treadlab", "the binary to time")
+	old      = flag.String("old", "646a354", "the binary to time beside it, or a git ref to build that from; empty for none")
+	withReal = flag.Bool("real", true, "also time one run with --real, where that applies")
 )
 
 func main() {
-	parts := map[string]func() error{"lab": timeLab, "jobs": compareJobs, "go": runBenchmarks}
-	names := os.Args[1:]
-	if len(names) == 0 {
-		names = []string{"lab", "jobs", "go"}
-	}
-	for _, name := range names {
-		err := fmt.Errorf("no part %q: there are lab, jobs and go", name)
-		if part := parts[name]; part != nil {
-			err = part()
-		}
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "bench:", err)
-			os.Exit(1)
-		}
+	flag.Parse()
+	if err := bench(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
 	}
 }
 
-func speed(tag string, more ...string) []string {
-	return append([]string{"scripts/bench/speed.lua", "--tags", tag, "--jobs", "1"}, more...)
+const columns = "%-19s %9s %8s %9s %9s %8s %9s %7s %9s\n"
+
+func bench(patterns []string) error {
+	chosen, err := choose(patterns)
+	if *rounds < 1 {
+		err = errors.New("-rounds must be 1 or more")
+	}
+	if err != nil {
+		return err
+	}
+	if *current, err = filepath.Abs(*current); err != nil {
+		return err
+	}
+	if *old, err = binaryOf(*old); err != nil {
+		return err
+	}
+	fmt.Printf(columns, "row", "wall", "speed", "CPU", "CPU each", "memory", "old wall", "gain", "--real")
+	for _, r := range chosen {
+		if i := slices.IndexFunc(r.needs, isMissing); i >= 0 {
+			fmt.Printf("%-19s skipped, as it needs %s\n", r.name, r.needs[i])
+		} else if failure := r.time(); failure != nil {
+			fmt.Printf("%-19s failed\n", r.name)
+			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
+		}
+	}
+	return err
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-// rounds is how often each run is timed. They take turns, so that a machine
-// whose speed drifts treats all alike.
-const rounds = 5
-
-func timeLab() error {
-	works := []struct {
-		name string
-		args []string
-	}{
-		{"solo", speed("solo")},
-		{"3 peers", speed("three")},
-		{"3 peers, ten times as long", speed("three_long")},
-		{"3 peers, one minute", speed("minute")},
-		{"16 peers", speed("sixteen")},
-		{"10 seeds", speed("minute", "--seeds", "1..10")},
-		{"100 seeds", speed("minute", "--seeds", "1..100")},
-		{"every playtest (make lab)", nil},
+func choose(patterns []string) (chosen []row, err error) {
+	if len(patterns) == 0 {
+		return rows, nil
 	}
-	walls := map[string][]float64{}
-	for range rounds {
-		for _, work := range works {
-			r, err := measure(work.args, false)
-			if err != nil {
+	for _, pattern := range patterns {
+		var names []string
+		before := len(chosen)
+		for _, r := range rows {
+			if is, _ := path.Match(pattern, r.name); is {
+				chosen = append(chosen, r)
+			}
+			names = append(names, r.name)
+		}
+		if len(chosen) == before {
+			return nil, fmt.Errorf("no row is named %q: there are %s", pattern, strings.Join(names, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+func isMissing(program string) bool {
+	_, onPath := exec.LookPath(program)
+	_, inGames := exec.LookPath("/usr/games/" + program)
+	return onPath != nil && inGames != nil
+}
+
+// binaryOf builds a commit into bin, once, unless it is given a file.
+func binaryOf(name string) (string, error) {
+	if name == "" {
+		return "", nil
+	} else if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return filepath.Abs(name)
+	}
+	commit, err := exec.Command("git", "rev-parse", "--verify", "--short", name+"^{commit}").Output()
+	if err != nil {
+		return "", fmt.Errorf("-old %s is neither a file nor a commit of this checkout", name)
+	}
+	binary, err := filepath.Abs("bin/treadlab-" + strings.TrimSpace(string(commit)))
+	if _, missing := os.Stat(binary); err != nil || missing == nil {
+		return binary, err
+	}
+	const script = `dir=$(mktemp -d) && trap 'rm -rf "$dir"' EXIT && git archive "$1" | tar -xC "$dir" && go build -C "$dir" -o "$2" ./cmd/treadlab`
+	if out, err := exec.Command("sh", "-c", script, "sh", name, binary).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot build %s: %w\n%s", name, err, out)
+	}
+	return binary, nil
+}
+
+// time prints the row's line. The two binaries take turns, so that a machine whose speed drifts treats them alike.
+func (r row) time() error {
+	work, err := os.MkdirTemp("", "treadlab-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work) //nolint:errcheck // it is only scratch
+	now, before := &trial{row: r, binary: *current, work: filepath.Join(work, "new")}, &trial{row: r, binary: *old, work: filepath.Join(work, "old")}
+	if err := now.warmUp(); err != nil {
+		return err
+	}
+	trials := []*trial{now}
+	var each, memory, oldWall, gain, realWall string
+	if *old != "" && before.warmUp() == nil {
+		trials = append(trials, before)
+	} else if *old != "" {
+		oldWall = "cannot"
+	}
+	for range *rounds {
+		for _, t := range trials {
+			if err := t.round(); err != nil {
 				return err
 			}
-			walls[work.name] = append(walls[work.name], r.wall)
 		}
 	}
-	fmt.Printf("%-28s %9s %9s %9s %9s %9s\n", "work", "virtual", "wall", "speed", "slowest", "memory")
-	for _, work := range works {
-		r, err := measure(work.args, true)
+	wall, cpu, speed := median(now.walls), median(now.cpus), ""
+	if now.virtual >= 1 {
+		speed = fmt.Sprintf("%.3gx", now.virtual/wall)
+		if now.virtual/wall >= 100 {
+			speed = fmt.Sprintf("%.0fx", now.virtual/wall)
+		}
+	}
+	if r.count > 0 {
+		each = fmt.Sprintf("%.2f ms", 1000*cpu/float64(r.count))
+	}
+	if len(trials) > 1 {
+		oldWall, gain = seconds(median(before.walls)), fmt.Sprintf("%.2fx", median(before.walls)/wall)
+	}
+	if r.memory {
+		bytes, err := now.peakMemory()
 		if err != nil {
 			return err
 		}
-		wall := median(walls[work.name])
-		fmt.Printf("%-28s %7.0f s %7.2f s %8.0fx %8.0fx %6d MB\n", work.name, r.virtual, wall, r.virtual/wall, r.virtual/slices.Max(walls[work.name]), r.memory/1e6)
+		memory = fmt.Sprintf("%d MB", bytes/1e6)
 	}
-	return nil
-}
-
-// compareJobs takes each ratio from two runs that follow each other, since the
-// machine's drift is larger than what is being measured.
-func compareJobs() error {
-	const pairs = 15
-	var ratios []float64
-	for range pairs {
-		one, errOne := measure(speed("minute", "--seeds", "1..100"), false)
-		two, errTwo := measure(speed("minute", "--seeds", "1..100", "--jobs", "2"), false)
-		if err := errors.Join(errOne, errTwo); err != nil {
+	if r.real && *withReal {
+		took, err := now.inRealTime()
+		if err != nil {
 			return err
 		}
-		ratios = append(ratios, one.wall/two.wall)
+		realWall = seconds(took)
 	}
-	fmt.Printf("--jobs 2 against --jobs 1: %.2fx (%d pairs, from %.2fx to %.2fx)\n", median(ratios), pairs, slices.Min(ratios), slices.Max(ratios))
+	fmt.Printf(columns, r.name, seconds(wall), speed, seconds(cpu), each, memory, oldWall, gain, realWall)
 	return nil
 }
 
-func runBenchmarks() error {
-	for _, args := range [][]string{
-		{"./game/internal/bot", "-bench", "Tick$", "-cpu", "1"},
-		{"./game/internal/render", "-bench", "BusyFrame", "-cpu", "1"},
-		{"./netsim", "-bench", "Packets", "-cpu", "1"},
-		{"./netsim/proxy", "-bench", "."},
-		{"./harness/internal/report", "-bench", "5000"},
-		{"./cmd/treadlab", "-bench", "DiffBesideOdiff"},
-		{"./harness/internal/programs/gosim", "-bench", "ThreePrograms"},
-		{"./harness/internal/programs/traced", "-bench", ".", "-benchtime", "3x"},
-		{"./harness/internal/programs/screen/vmguest", "-bench", "EbitenginePrograms"},
-	} {
-		cmd := exec.Command("go", append([]string{"test", "-run", "^$"}, args...)...)
-		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-		if err := cmd.Run(); err != nil {
-			return fmt.Errorf("%v: %w", cmd, err)
-		}
-	}
-	return nil
-}
+func seconds(s float64) string { return fmt.Sprintf("%.2f s", s) }
 
-const reportDir = "reports/bench"
-
-// A run is one `treadlab run`, from its start to its exit.
-type run struct {
-	virtual, wall float64 // seconds
-	memory        int     // bytes: the sum of each process's peak; 0 without Linux's /proc
-}
-
-// measure makes a run. Sampling its memory takes some of the machine.
-func measure(args []string, withMemory bool) (r run, err error) {
-	var out bytes.Buffer
-	cmd := exec.Command(filepath.Join("bin", "treadlab"), append([]string{"run", "--report", reportDir}, args...)...)
-	cmd.Stdout, cmd.Stderr = &out, &out
-	began := time.Now()
-	if err := cmd.Start(); err != nil {
-		return r, err
-	}
-	var sampling sync.WaitGroup
-	exited := make(chan struct{})
-	if withMemory {
-		sampling.Go(func() { r.memory = peakMemory(cmd.Process.Pid, exited) })
-	}
-	err = cmd.Wait()
-	r.wall = time.Since(began).Seconds()
-	close(exited)
-	sampling.Wait()
-	if err != nil {
-		return r, fmt.Errorf("%v: %w\n%s", cmd, err, &out)
-	}
-	text, err := os.ReadFile(filepath.Join(reportDir, "report.json"))
-	if err != nil {
-		return r, err
-	}
-	var report struct {
-		Summary struct {
-			Virtual float64 `json:"virtual_seconds"`
-		}
-	}
-	err = json.Unmarshal(text, &report)
-	r.virtual = report.Summary.Virtual
-	return r, err
-}
-
-// peakMemory follows a process and its children until exited closes.
-func peakMemory(pid int, exited <-chan struct{}) (sum int) {
-	peaks := map[string]int{}
-	for {
-		pids := []string{fmt.Sprint(pid)}
-		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-		for _, list := range lists {
-			children, _ := os.ReadFile(list) // the thread may have ended
-			pids = append(pids, strings.Fields(string(children))...)
-		}
-		for _, p := range pids {
-			status, _ := os.ReadFile("/proc/" + p + "/status")
-			var kib int
-			if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-				_, _ = fmt.Sscan(rest, &kib)
-			}
-			if peak := kib << 10; peak > peaks[p] {
-				sum, peaks[p] = sum+peak-peaks[p], peak
-			}
-		}
-		select {
-		case <-exited:
-			return sum
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-}
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -36,15 +36,26 @@ func (f frame) pos() (Pos, bool) {
 	return Pos{f.fn.Proto.SourceName, f.fn.Proto.DbgSourcePositions[max(f.pc, 0)]}, true
 }
 
+// These are looked up once, since each call of the lab's asks for its line.
+var (
+	currentFrame, _                          = reflect.TypeFor[lua.LState]().FieldByName("currentFrame")
+	parentField, fnField, pcField, baseField = frameField("Parent"), frameField("Fn"), frameField("Pc"), frameField("LocalBase")
+)
+
+func frameField(name string) int {
+	field, _ := currentFrame.Type.Elem().FieldByName(name)
+	return field.Index[0]
+}
+
 // framesOf reads a thread's calls, innermost first. It reads gopher-lua's own
 // fields, because GetStack gives the wrong frame past a tail call and keeps
 // the program counter to itself.
 func framesOf(ls *lua.LState) iter.Seq[frame] {
 	return func(yield func(frame) bool) {
-		at := reflect.ValueOf(ls).Elem().FieldByName("currentFrame")
-		for ; !at.IsNil(); at = at.Elem().FieldByName("Parent") {
-			fn := (*lua.LFunction)(at.Elem().FieldByName("Fn").UnsafePointer())
-			if !yield(frame{fn, int(at.Elem().FieldByName("Pc").Int()) - 1, int(at.Elem().FieldByName("LocalBase").Int())}) {
+		at := reflect.ValueOf(ls).Elem().Field(currentFrame.Index[0])
+		for ; !at.IsNil(); at = at.Elem().Field(parentField) {
+			fn := (*lua.LFunction)(at.Elem().Field(fnField).UnsafePointer())
+			if !yield(frame{fn, int(at.Elem().Field(pcField).Int()) - 1, int(at.Elem().Field(baseField).Int())}) {
 				return
 			}
 		}
