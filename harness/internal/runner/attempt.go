@@ -33,6 +33,7 @@ type attempt struct {
 	prompts  bool
 	scripts  *script.Cache
 	took     time.Duration
+	closing  time.Duration
 
 	tests   []script.Test
 	session Session
@@ -66,6 +67,7 @@ func (w *worker) do(ctx context.Context, j job) reply {
 		r = a.abandon(stopped)
 	} else {
 		r = a.conclude(ctx, stopped)
+		r.Closing = a.closing
 	}
 	r.Took = a.took
 	r.Result.WallSeconds = result.SecondsOf(time.Since(began))
@@ -119,7 +121,7 @@ func (a *attempt) run(ctx context.Context) {
 		return
 	}
 	a.fail(safely(func() (err error) {
-		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Hunt: a.job.Hunt, Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends, Rerun: a.rerun})
+		a.session, err = a.start(ctx, Env{Script: a.job.File, Test: a.job.Name, Seed: a.job.Seed, Params: a.job.params(), Hunt: a.job.Hunt, Hurried: a.job.Hurried, Recorder: a.recorder, Trail: a.trail, Options: a.Options, Built: a.built, Depends: a.depends, Rerun: a.rerun})
 		return err
 	}))
 	if a.failure != nil {
@@ -139,7 +141,9 @@ func (a *attempt) run(ctx context.Context) {
 		a.failure = nil
 	}
 	a.finishing.Store(true)
+	ended := time.Now()
 	a.fail(safely(func() error { return a.session.Finish(a.failed()) }))
+	a.closing = time.Since(ended)
 }
 
 func (a *attempt) failed() bool {

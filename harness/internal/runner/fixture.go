@@ -64,6 +64,8 @@ type Env struct {
 	Recorder *record.Recorder
 	// Hunt is zero, except under --hunt and --hunt-run.
 	Hunt result.HuntRun
+	// Hurried says that the hunt has no time for a slow check after a script that has passed.
+	Hurried bool
 	// Trail is nil, except under --repeat.
 	Trail *trail.Writer
 	Options

@@ -186,6 +186,7 @@ func (h *hunter) deal(next func() *quarry) (*quarry, chosen) {
 	c.Index, c.Seed = h.dealt*shards+own, (h.firstSeed+uint64(q.dealt*shards+own))%(maxSeed+1)
 	hunted := len(slices.DeleteFunc(slices.Clone(h.quarries), func(q *quarry) bool { return q.over }))
 	c.Hunt, c.Known = q.pick(c.Seed, h.left()/time.Duration(max(hunted, h.Jobs))), slices.Collect(maps.Keys(q.causes))
+	c.Hurried = q.hurries()
 	h.dealt++
 	return q, c
 }
@@ -194,6 +195,9 @@ func (h *hunter) take(q *quarry, o outcome, interrupted bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	q.ended(o.job.Hunt, o.reply.Result.VirtualSeconds.Duration(), o.reply.Took)
+	if !o.job.Hurried {
+		q.closing += o.reply.Closing
+	}
 	if !q.scouted && q.settled == nil {
 		unit := o.job
 		unit.Index = q.Index

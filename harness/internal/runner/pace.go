@@ -31,6 +31,8 @@ type pace struct {
 	short, calm effort
 	running     []result.HuntRun
 	longestCalm time.Duration
+	// closing is the part of the short runs' time that came after their scripts.
+	closing time.Duration
 }
 
 // An effort is some runs, their length in the test, and the wall time that they took.
@@ -76,6 +78,9 @@ func (p *pace) pick(seed uint64, left time.Duration) result.HuntRun {
 	p.dealt, p.running = p.dealt+1, append(p.running, run)
 	return run
 }
+
+// hurries reports whether the next run is to end with its script. The checks that follow one can take hours of play, so they get half the time at most.
+func (p *pace) hurries() bool { return p.short.runs < wildFirst || 2*p.closing > p.short.took }
 
 // longestThatFits gives a calm, or zero. The first is short, and tells the speed of the rest.
 func (p *pace) longestThatFits(most time.Duration) result.HuntRun {

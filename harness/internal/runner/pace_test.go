@@ -26,3 +26,21 @@ func TestCalmsAreAsLongAsTheTimeAllows(t *testing.T) {
 		}
 	}
 }
+
+func TestChecksAfterTheScriptGetHalfAHuntAtMost(t *testing.T) {
+	var p pace
+	checks := 0
+	for seed := range uint64(1000) {
+		run, hurried, took := p.pick(seed, 0), p.hurries(), time.Second
+		if !hurried {
+			if checks++; seed < wildFirst {
+				t.Errorf("run %d has a check", seed)
+			}
+			took, p.closing = 101*time.Second, p.closing+100*time.Second
+		}
+		p.ended(run, time.Minute, took)
+	}
+	if checks < 9 || checks > 11 {
+		t.Errorf("%d of 1000 runs had a check that takes as long as 100 do", checks)
+	}
+}

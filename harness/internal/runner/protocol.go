@@ -41,6 +41,8 @@ type job struct {
 	// Hunt is what a hunt has picked, and Known the causes that it has met in this test, which need no explaining again.
 	Hunt  result.HuntRun
 	Known []string
+	// Hurried is as in Env.
+	Hurried bool
 	// Staged are the goldens that earlier tries have found Unsettled.
 	Staged []result.GoldenUse
 	// StepsSpent says that the run has drawn the steps of as many failures as it may.
@@ -97,8 +99,8 @@ type reply struct {
 	// Comparable says that a run in virtual time has come to its own end, and left a trail. Frames is then a hash of those that it took.
 	Comparable bool   `json:",omitempty"`
 	Frames     uint64 `json:",omitempty"`
-	// Took is the wall time of the run itself, without its steps or its shrinking.
-	Took time.Duration
+	// Took is the wall time of the run itself, without its steps or its shrinking. Closing is the part after its script.
+	Took, Closing time.Duration
 	// Line is the one that a failure names.
 	Line int
 	// Interrupted says that the job was stopped from outside.

@@ -37,6 +37,7 @@ type Session struct {
 	// breach is the first metric out of bounds. It raised an error, which the script may have caught.
 	breach    error
 	hasPaused bool
+	hurried   bool
 	miss      *imageMiss // or nil
 }
 
@@ -47,7 +48,7 @@ func NewSession(ctx context.Context, env runner.Env) *Session {
 		_ = lab.UseRealTime() // it has no peers yet
 	}
 	return &Session{Lab: lab, Options: env.Options, Script: env.Script, Params: env.Params, Built: env.Built, Depends: env.Depends,
-		rerun: env.Rerun, recorded: map[int]int{}, chaos: history{answers: map[any]any{}}}
+		rerun: env.Rerun, hurried: env.Hurried, recorded: map[int]int{}, chaos: history{answers: map[any]any{}}}
 }
 
 func sessionOf(c *script.Call) *Session { return c.Global().(*Session) }
@@ -102,7 +103,7 @@ func (l *Session) Finish(failed bool) (err error) {
 	if !failed {
 		err = l.breach
 	}
-	if closer, is := l.game.(Closer); is && !failed && l.Failing() == "" && l.chaos.latest != nil && l.chaos.err == nil {
+	if closer, is := l.game.(Closer); is && !failed && !l.hurried && l.Failing() == "" && l.chaos.latest != nil && l.chaos.err == nil {
 		err = errors.Join(err, closer.Epilogue(l.chaos.latest))
 	}
 	if l.game != nil && l.Recorder.WantsMap() {
