@@ -20,7 +20,8 @@ end)
 -- To see these fail, and shrink: take away the lab:allow, and run with --shrink.
 describe("a planted bug", function()
   it("that counts a resent move twice is found by chaos", function()
-    local game = tally.start("resend")
+    lab:fix_seed(1)
+    tally.start("resend")
     lab:allow("panic")
     lab:chaos { duration = "5m", faults = { "links", "cuts", "freezes" } }
     assert.matches("has made %d+ moves, and has %d+ points", lab:findings("panic")[1].message)

@@ -1,5 +1,5 @@
 -- The lab's own game as ordinary programs. docs/programs.md shows how to make one of them an older build.
-it("three headless peers meet through the introducer, and outlive their host", function()
+local function meet()
   lab:peer("introducer", { program = "treadlab", args = { "introduce" } })
   local peers = {}
   for i, name in ipairs { "ann", "bob", "cy" } do
@@ -12,8 +12,18 @@ it("three headless peers meet through the introducer, and outlive their host", f
   end
   local match = peers[1]:wait_output("msg=hosting match=(%x+)", "10s")
   peers[2]:wait_output("now a witness", "10s")
+  return peers, match
+end
+
+it("three headless peers meet through the introducer, and outlive their host", function()
+  local peers, match = meet()
   lab:wait("20s")
   peers[1]:kill()
   assert.equal(match, peers[2]:wait_output("msg=hosting match=(%x+)", "10s"))
   peers[2]:wait_output('"joined again".* name=cy', "5s")
+end)
+
+it("three headless peers come through chaos #chaos", function()
+  meet()
+  lab:chaos {}
 end)

@@ -24,7 +24,8 @@ const scripts = `local function play()
 end
 it("holds", play)
 it("breaks", function() assert.is_nil(play():log():find("frozen"), "ann has been frozen") end)
-it("has no chaos, and needs its seed", function() assert.equal(1, lab:seed()) end)`
+it("has no chaos, and needs its seed", function() assert.equal(1, lab:seed()) end)
+it("has no chaos that a hunt could vary", function() lab:fix_seed(1) play() assert.is_true(lab:now() >= 60) end)`
 
 func TestAHuntShrinksACauseAndSaysHowToRepeatIt(t *testing.T) {
 	t.Parallel()
@@ -50,7 +51,7 @@ func TestShardsOfAHuntShareTheSeedsAndMerge(t *testing.T) {
 	t.Parallel()
 	p, runs := labtest.New(t, "a.lua", scripts), 0
 	for i, shard := range []string{"1/2", "2/2"} {
-		o := p.Run("a.lua", labtest.Options{Hunt: 200 * time.Millisecond, Seed: "100", Shard: shard, Grep: []string{"holds", "no chaos"}, Jobs: 1}).Passes("no call of lab:chaos: 1 test")
+		o := p.Run("a.lua", labtest.Options{Hunt: 200 * time.Millisecond, Seed: "100", Shard: shard, Grep: []string{"holds", "no chaos"}, Jobs: 1}).Passes("no call of lab:chaos: 2 tests")
 		if len(o.Tests) != 1 || o.Tests[0].Seed != uint64(100+i) {
 			t.Fatalf("shard %s has the results %+v", shard, o.Tests)
 		}
@@ -73,5 +74,5 @@ func TestShardsOfAHuntShareTheSeedsAndMerge(t *testing.T) {
 
 func TestAHuntNeedsChaos(t *testing.T) {
 	t.Parallel()
-	labtest.New(t, "a.lua", scripts).Start("a.lua", labtest.Options{Hunt: time.Hour, Grep: []string{"no chaos"}}).Refuses("none of these does")
+	labtest.New(t, "a.lua", scripts).Start("a.lua", labtest.Options{Hunt: time.Hour, Grep: []string{"no chaos"}}).Refuses("none among these")
 }

@@ -90,7 +90,7 @@ func (r *Report) huntTables() []*table {
 		chaos.add(fmt.Sprintf("in %s the game did not come back to life, and was not called stuck, since %s", result.Count(r.Chaos.Excused[why], "run"), why))
 	}
 	if h.Unfit > 0 {
-		chaos.add(fmt.Sprintf("left out, with no call of lab:chaos: %s", result.Count(h.Unfit, "test")))
+		chaos.add(fmt.Sprintf("left out, with a fixed seed or no call of lab:chaos: %s", result.Count(h.Unfit, "test")))
 	}
 	return []*table{tried, chaos, causes}
 }

@@ -67,6 +67,8 @@ type Chaos struct {
 	Exits Counts `json:"exits,omitempty"`
 	// Excused counts, by the reason, the times that a game did not come back to life and was not stuck.
 	Excused Counts `json:"excused,omitempty"`
+	// FixedSeed says that the script has chosen the seed, so that every run is the same.
+	FixedSeed bool `json:"fixed_seed,omitempty"`
 }
 
 // Add adds more to it.
@@ -74,6 +76,7 @@ func (c *Chaos) Add(more Chaos) {
 	c.Faults.Add(more.Faults)
 	c.Exits.Add(more.Exits)
 	c.Excused.Add(more.Excused)
+	c.FixedSeed = c.FixedSeed || more.FixedSeed
 }
 
 // A Hunt sums up a run under --hunt. Of its runs, the report's results have only
@@ -84,7 +87,7 @@ type Hunt struct {
 	Tests   []HuntedTest `json:"tests"`
 	// Causes are in the order found.
 	Causes []HuntCause `json:"causes"`
-	// Unfit counts the tests that it left out, since they do not call lab:chaos.
+	// Unfit counts the tests that it left out, since they do not call lab:chaos, or fix their seed.
 	Unfit int `json:"unfit,omitempty"`
 }
 

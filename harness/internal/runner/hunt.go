@@ -96,7 +96,7 @@ func (r *run) hunt(ctx context.Context) error {
 	}
 	h.conclude(ctx)
 	if err == nil && ctx.Err() == nil && r.report.Len() == 0 {
-		return errors.New("--hunt runs the tests that call lab:chaos, and none of these does")
+		return errors.New("--hunt runs the tests that call lab:chaos and do not fix their seed, and there is none among these")
 	}
 	return err
 }
@@ -209,7 +209,7 @@ func (h *hunter) take(q *quarry, o outcome, interrupted bool) {
 	})
 	t := h.resultOf(o.job, o.reply, interrupted)
 	t.DeriveCause()
-	q.over = q.over || !q.scouted && t.Chaos == nil && !o.reply.Spent
+	q.over = q.over || !q.scouted && (t.Chaos == nil || t.Chaos.FixedSeed) && !o.reply.Spent
 	q.scouted = true
 	switch {
 	case o.reply.Interrupted && interrupted:

@@ -734,7 +734,7 @@ lab = {}
 ---@return Peer result
 function lab:peer(name, options) end
 
---- Runs this test under the given seed, in place of the run's. Call it first. Scripts from `--shrink` begin with it.
+--- Runs this test under the given seed, in place of the run's. Call it first. A hunt runs such a test once, as it is written. Scripts from `--shrink` begin with it.
 ---@param seed integer|string # Give a very large seed as a string of digits.
 function lab:fix_seed(seed) end
 

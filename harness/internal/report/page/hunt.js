@@ -31,7 +31,7 @@ function huntedTests({ tests, unfit }) {
       [h("b", huntedTitle(t)), h(".muted", [t.file, ...Object.entries(t.kinds ?? {}).map(([kind, n]) => `${figure(n)} ${kind}`)].join(" · "))],
       figure(t.runs), h(t.failed ? "b.failed" : "span.muted", figure(t.failed)), duration(t.seconds), t.longest_calm > 0 ? duration(t.longest_calm) : "–",
     ]))),
-    unfit > 0 && h("p.muted", `Left out: ${count(unfit, "test")} with no call of lab:chaos.`),
+    unfit > 0 && h("p.muted", `Left out: ${count(unfit, "test")} with a fixed seed or no call of lab:chaos.`),
   ];
 }
 

@@ -57,7 +57,8 @@ var chaosCalls = labCalls{
 
 // A history has a test's calls of lab:chaos.
 type history struct {
-	calls int
+	calls        int
+	hasFixedSeed bool
 	// The latest call's plan, when it began, and how it ended.
 	plan  hunt.Plan
 	storm *hunt.Storm
@@ -94,7 +95,7 @@ func (l *Session) runChaos(c *script.Call) error {
 	h.calls, h.plan, h.storm, h.began = h.calls+1, plan, s, l.Now()
 	chaos, links := l.newChaos(c, s), script.Each(l.Peers(), func(p *rig.Peer) netsim.Link { return p.Link })
 	l.Findings.OnlyCrashes, h.latest = chaos.Flips, chaos
-	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given}) }()
+	defer func() { l.Recorder.AddChaos(result.Chaos{Faults: s.Given, FixedSeed: l.chaos.hasFixedSeed}) }()
 	if minder, ok := l.game.(Minder); ok {
 		s.Enough = minder.Suspects
 		defer minder.Mind(chaos)()

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/treadlab/treadlab/harness/internal/result"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/script"
 )
@@ -46,13 +47,14 @@ var waitCalls = labCalls{
 }
 
 var fixSeedCall = script.Method[*Session]{
-	Name: "fix_seed", Doc: "Runs this test under the given seed, in place of the run's. Call it first. Scripts from `--shrink` begin with it.",
+	Name: "fix_seed", Doc: "Runs this test under the given seed, in place of the run's. Call it first. A hunt runs such a test once, as it is written. Scripts from `--shrink` begin with it.",
 	Params: params{req("seed", script.OneOf(script.IntegerFrom(0), script.String), "Give a very large seed as a string of digits.")},
 	Do: func(l *Session, c *script.Call) (any, error) {
 		seed, err := strconv.ParseUint(c.Arg("seed").Text(), 10, 64)
 		if err != nil {
 			return nil, fmt.Errorf("a seed is a whole number from 0 to 2^64 - 1, not %q", c.Arg("seed").String())
 		}
+		l.Hunt, l.chaos.hasFixedSeed = result.HuntRun{}, true
 		return nil, l.FixSeed(seed)
 	},
 }
