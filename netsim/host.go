@@ -74,7 +74,7 @@ func (n *Network) AddHost(config HostConfig) (*Host, error) {
 	if err := h.link.set(config.Link); err != nil {
 		return nil, fmt.Errorf("host %q: %w", config.Name, err)
 	}
-	n.hosts[h.name] = h
+	n.hosts[h.name], n.ordered = h, append(n.ordered, h)
 	h.join(n.lanFor(config))
 	return h, nil
 }

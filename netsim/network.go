@@ -24,6 +24,7 @@ type Network struct {
 	closed bool
 
 	hosts       map[string]*Host
+	ordered     []*Host
 	lans        map[string]*lan
 	publicNodes map[netip.Addr]*publicNode
 	lastPublic  netip.Addr
@@ -33,6 +34,7 @@ type Network struct {
 	tap      func(Delivery)
 	digest   hash
 	captures []*pcap.Writer
+	foreseen []*packet
 
 	// noRouteCache turns off the cache of routes, so that a test can hold the
 	// cache against vnet's own answers.

@@ -72,6 +72,14 @@ func (r *random) jitter(shape Distribution, size time.Duration) time.Duration {
 	return time.Duration(r.below(int64(2*size+1))) - size
 }
 
+// mostEarly bounds how far below zero jitter draws.
+func mostEarly(shape Distribution, size time.Duration) time.Duration {
+	if shape == Normal {
+		return 6 * size
+	}
+	return size
+}
+
 // normal adds twelve uniform draws, which have a variance of 1 together and
 // stay within six deviations of their mean.
 func (r *random) normal(deviation time.Duration) time.Duration {

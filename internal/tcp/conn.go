@@ -18,6 +18,8 @@ const (
 type Conn struct {
 	// Changed is called when there may be more to read, more room, or an end.
 	Changed func()
+	// Owner is for whoever has opened it.
+	Owner any
 
 	stack   *Stack
 	at      Ends
@@ -33,6 +35,7 @@ type Conn struct {
 	in         receiver
 	out        sender
 	unanswered int // probes since anything came
+	foreseen   foresight
 
 	ackTimer, lossTimer, idleTimer *netsim.Timer
 }

@@ -31,6 +31,8 @@ type Stack struct {
 	made     uint32
 	scratch  []byte
 
+	foresights int
+
 	looped    []loopedSegment
 	loopTimer *netsim.Timer
 }

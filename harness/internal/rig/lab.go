@@ -65,6 +65,7 @@ type Lab struct {
 	peers    []*Peer
 	history  *xxhash.Digest // of all that was done to the peers
 	checkAt  time.Duration
+	horizon  time.Duration
 	over     bool
 
 	invariants []func() (broken bool)

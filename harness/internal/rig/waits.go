@@ -20,6 +20,9 @@ func (l *Lab) Wait(d time.Duration) error {
 	for end := l.Now() + d; ; {
 		// The checks keep to their own times, so how a script divides its waits changes nothing.
 		stop := min(end, l.checkAt)
+		if l.horizon = end; len(l.invariants) > 0 || l.OnStep != nil {
+			l.horizon = stop
+		}
 		l.Network.runUntil(stop)
 		l.observe()
 		if stop == l.checkAt {
@@ -34,6 +37,9 @@ func (l *Lab) Wait(d time.Duration) error {
 		}
 	}
 }
+
+// Horizon is a time before which nothing changes the network, or acts on or looks into a process that runs with no screen.
+func (l *Lab) Horizon() time.Duration { return l.horizon }
 
 func (l *Lab) check(now time.Duration) {
 	l.checkAt = l.Now().Truncate(Step) + Step // on the wall clock, checks that were missed are not made up

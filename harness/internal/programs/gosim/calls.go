@@ -16,7 +16,7 @@ func (p *Process) answer(m message) {
 	if d := p.at(m.slot); d != nil {
 		p.touch(d)
 	}
-	p.reply = message{a: int64(result), b: int32(errno), data: data}.appendTo(p.appendNews(p.reply[:0], false))
+	p.reply = message{a: int64(result), b: int32(errno), data: data}.appendTo(p.appendNews(p.reply[:0], true))
 	p.send(p.reply)
 }
 

@@ -22,21 +22,28 @@ const (
 // To ask the lab takes far longer than a system call. So the program gets a copy of what it could read, and
 // is told how much it could send. It answers such calls by itself, and the lab makes them when it hears of them.
 type descriptors struct {
-	slots []*descriptor
-	news  []*descriptor // those of which the program's picture may be out of date
-	// unwoken are those whose waiters are to be woken at the next turn.
-	unwoken []*descriptor
+	slots  []*descriptor
+	byFile map[kernel.File]*descriptor
+	news   []*descriptor // those of which the program's picture may be out of date
+	// woken are those whose waiters are to be woken at the next turn, in order.
+	woken []*descriptor
 }
 
 type descriptor struct {
 	slot   int
 	file   kernel.File
 	socket kernel.Socket // nil for an epoll
-	// offered counts the datagrams, or the bytes of a stream, of which the program has copies.
-	offered           int
-	isStream, hasNews bool
-	state             stateBits // for the next opState
+	// offered counts the datagrams, or the bytes of a stream, of which the program has copies. A forecast adds foreseen.
+	offered, foreseen int
+	// room and isDrained are as the program has them. Its room lags behind a stream's, so that acknowledgements are no news.
+	room                       int
+	isDrained                  bool
+	isStream, hasNews, isStale bool
+	woken                      kernel.Events
 }
+
+// sameRoom in an opState leaves the room as it is.
+const sameRoom = -1
 
 // stateBits are the b of an opState.
 type stateBits int32
@@ -56,10 +63,13 @@ func (p *Process) open(file kernel.File) (slot int) {
 		kind, _ := d.socket.Option(kernel.Option{Level: unix.SOL_SOCKET, Name: unix.SO_TYPE})
 		d.isStream = le.Uint32(kind) == unix.SOCK_STREAM
 	}
-	p.slots[d.slot] = d
+	p.slots[d.slot], p.byFile[file] = d, d
 	file.Watch(func(woken kernel.Events) {
 		if p.touch(d); woken != 0 {
-			d.state |= isWoken
+			if d.woken == 0 {
+				p.woken = append(p.woken, d)
+			}
+			d.woken |= woken
 			p.Wake()
 		}
 	})
@@ -83,6 +93,7 @@ func (p *Process) at(slot int) *descriptor {
 
 func (p *Process) close(d *descriptor) {
 	p.slots[d.slot] = nil
+	delete(p.byFile, d.file)
 	d.file.Close()
 }
 
@@ -101,19 +112,14 @@ func (p *Process) touch(d *descriptor) {
 }
 
 // withdraw takes back the copies that the program has.
-func (d *descriptor) withdraw() { d.offered, d.state = 0, d.state|isStale }
+func (d *descriptor) withdraw() { d.offered, d.isStale = 0, true }
 
-// appendNews brings the program's picture up to date. Those who wait are woken only at
-// the start of a turn, so that time passes while a program talks to itself.
-func (p *Process) appendNews(batch []byte, mayWake bool) []byte {
+// appendNews brings the program's picture up to date. It wakes nobody, so that time passes while a program talks to itself.
+func (p *Process) appendNews(batch []byte, withRoom bool) []byte {
 	for _, d := range p.news {
-		if d.hasNews = false; p.slots[d.slot] != d {
-			continue
+		if d.hasNews && p.slots[d.slot] == d {
+			batch = d.appendNews(batch, 0, withRoom)
 		}
-		if d.state&isWoken != 0 && !mayWake {
-			p.unwoken, d.state = append(p.unwoken, d), d.state&^isWoken
-		}
-		batch = d.appendNews(batch)
 	}
 	p.news = p.news[:0]
 	return batch
@@ -121,44 +127,49 @@ func (p *Process) appendNews(batch []byte, mayWake bool) []byte {
 
 // beginTurn gives the news of the time since the last one.
 func (p *Process) beginTurn(batch []byte) []byte {
-	for _, d := range p.unwoken {
-		d.state |= isWoken
-		p.touch(d)
+	for _, d := range p.woken {
+		if p.slots[d.slot] == d {
+			batch = d.appendNews(batch, isWoken, d.woken&unix.EPOLLOUT != 0)
+		}
+		d.woken = 0
 	}
-	p.unwoken = p.unwoken[:0]
-	return p.appendNews(batch, true)
+	p.woken = p.woken[:0]
+	return p.appendNews(batch, false)
 }
 
-func (d *descriptor) appendNews(batch []byte) []byte {
-	state := message{op: opState, slot: d.slot}
-	if d.socket == nil {
-		if d.file.(*kernel.Epoll).IsIdle() {
-			d.state |= isDrained
-		}
+func (d *descriptor) appendNews(batch []byte, state stateBits, withRoom bool) []byte {
+	size, room, drained := len(batch), sameRoom, false
+	if d.hasNews = false; d.socket == nil {
+		drained = d.file.(*kernel.Epoll).IsIdle()
 	} else {
 		if d.offered > 0 {
 			if _, errno := d.socket.Foresee(0); errno != 0 {
 				d.withdraw()
 			}
 		}
-		if d.state&isStale != 0 {
-			batch, d.state = message{op: opState, slot: d.slot, b: int32(isStale)}.appendTo(batch), d.state&^isStale
+		if d.isStale {
+			batch, d.isStale = message{op: opState, slot: d.slot, a: sameRoom, b: int32(isStale)}.appendTo(batch), false
 		}
-		batch, state.a = d.offer(batch), int64(d.socket.Room())
+		batch, drained = d.offer(batch)
+		if now := d.socket.Room(); withRoom || now < d.room {
+			room, d.room = now, now
+		}
 	}
-	state.b, d.state = int32(d.state), 0
-	return state.appendTo(batch)
+	if len(batch) == size && state == 0 && room == sameRoom && drained && d.isDrained {
+		return batch
+	}
+	if d.isDrained = drained; drained {
+		state |= isDrained
+	}
+	return message{op: opState, slot: d.slot, a: int64(room), b: int32(state)}.appendTo(batch)
 }
 
-func (d *descriptor) offer(batch []byte) []byte {
+func (d *descriptor) offer(batch []byte) (_ []byte, drained bool) {
 	for {
 		next, errno := d.socket.Foresee(d.offered)
 		switch {
-		case errno == unix.EAGAIN:
-			d.state |= isDrained
-			return batch
 		case errno != 0, d.offered >= maxOffer, !d.isStream && d.offered >= maxOffers:
-			return batch
+			return batch, errno == unix.EAGAIN
 		case d.isStream:
 			next.Data = next.Data[:min(len(next.Data), maxOffer-d.offered)]
 			batch, d.offered = message{op: opData, slot: d.slot, data: next.Data}.appendTo(batch), d.offered+len(next.Data)
@@ -173,7 +184,9 @@ func (p *Process) catchUp(m message) {
 	switch d := p.at(m.slot); {
 	case d == nil || d.socket == nil:
 	case m.op == opSend:
-		_, _ = d.socket.Send(parcelOf(m.data)) // it was foreseen to succeed
+		if size, _ := d.socket.Send(parcelOf(m.data)); d.isStream { // it was foreseen to succeed
+			d.room -= size
+		}
 	case d.isStream:
 		d.offered -= int(m.a)
 		_, _, _ = d.socket.Receive(int(m.a), 0, unix.MSG_DONTWAIT)

@@ -6,21 +6,22 @@
 package gosim
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/netip"
 	"os"
 	"os/exec"
+	"slices"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/treadlab/treadlab/harness/internal/child"
 	"github.com/treadlab/treadlab/harness/internal/programs/driver"
+	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 	"github.com/treadlab/treadlab/netsim"
 )
@@ -45,6 +46,8 @@ type Config struct {
 	Raced func(reports string)
 	// Rested, if set, is called after each turn.
 	Rested func()
+	// Horizon is [rig.Lab.Horizon].
+	Horizon func() time.Duration
 
 	Binary, Dir string
 	Args, Env   []string // Args starts with its name
@@ -54,40 +57,36 @@ type Config struct {
 type Process struct {
 	Config
 	descriptors
+	mailbox
 	*virtual.Turns
-	ctx            context.Context
-	child          *child.Process
-	pid            int
-	cpu            virtual.Follower
-	to, from       *os.File
-	fromFD         int
-	reader         *bufio.Reader
-	batch          []byte // for the next turn
-	scratch, reply []byte
-	unheard        []byte // the start of a message to its window
-	races          raceLog
+	ctx          context.Context
+	child        *child.Process
+	pid          int
+	cpu          virtual.Follower
+	batch, reply []byte // the first is for the next turn
+	ahead        forecast
+	crowd        *crowd
+	place        int    // in the crowd
+	unheard      []byte // the start of a message to its window
+	races        raceLog
 
 	told           machineState
 	started, ended bool
 	goroutines     int          // at its latest rest
 	turns          atomic.Int64 // odd within one
 	copy           atomic.Int64 // its pid, during a look
-	hung, waiting  atomic.Bool  // the second while the lab is in a call on a pipe
+	hung           atomic.Bool
 	debugged       atomic.Bool
 	stopWatchdog   context.CancelFunc
 }
 
 // Start starts a process, which stands still until the network next runs. It is killed when ctx ends.
 func Start(ctx context.Context, c Config) (*Process, error) {
-	// The pipes are made by hand so that they block, which is quicker than Go's poller.
-	var down, up [2]int
-	if err := errors.Join(unix.Pipe2(down[:], unix.O_CLOEXEC), unix.Pipe2(up[:], unix.O_CLOEXEC)); err != nil {
-		return nil, err
-	}
-	file := func(fd int) *os.File { return os.NewFile(uintptr(fd), "pipe") }
-	p := &Process{Config: c, ctx: ctx, to: file(down[1]), from: file(up[0]), fromFD: up[0]}
-	home, err := os.Open(c.Dir) // the patch leads virtual.Home to this descriptor
-	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: []*os.File{file(down[0]), file(up[1]), home},
+	p := &Process{Config: c, ctx: ctx}
+	theirs, err := p.mailbox.open()
+	home, homeErr := os.Open(c.Dir) // the patch leads virtual.Home to this descriptor
+	err = errors.Join(err, homeErr)
+	cmd := &exec.Cmd{Path: c.Binary, Args: c.Args, Dir: c.Dir, ExtraFiles: slices.Insert(theirs, 2, home),
 		// Garbage is collected at rest. GOGC is for a program that makes much in one turn.
 		Env: append(append([]string{"GOGC=400", "GOMEMLIMIT=1536MiB"}, c.Env...), "GOMAXPROCS=1")}
 	if err == nil && c.Raced != nil {
@@ -100,7 +99,8 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 		_ = f.Close() // the child has its own
 	}
 	if err != nil {
-		return nil, errors.Join(err, p.to.Close(), p.from.Close())
+		p.mailbox.close()
+		return nil, err
 	}
 	if c.Raced == nil {
 		limitMemory(cmd.Process.Pid, maxMemory)
@@ -109,10 +109,11 @@ func Start(ctx context.Context, c Config) (*Process, error) {
 	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) == nil { // each socket takes a real descriptor
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: files.Max, Max: files.Max}, nil)
 	}
-	p.reader, p.Turns = bufio.NewReaderSize(p.from, 64<<10), virtual.NewTurns(c.Network, c.Seed, p.turn)
+	p.Turns = virtual.NewTurns(c.Network, c.Seed, p.turn)
 	p.pid = cmd.Process.Pid
 	virtual.JoinHome()
-	p.slots = []*descriptor{nil}
+	p.joinCrowd()
+	p.slots, p.byFile = []*descriptor{nil}, map[kernel.File]*descriptor{}
 	ctx, p.stopWatchdog = context.WithCancel(ctx)
 	c.Changed = p.Wake
 	go p.watchdog(ctx)
@@ -130,13 +131,21 @@ func (p *Process) turn() {
 		return
 	}
 	p.turns.Add(1)
-	defer p.turns.Add(1)
-	p.cpu.Follow(p.pid)
+	defer p.endTurn()
 	now := p.Network.Now()
-	if p.started {
+	p.crowd.members[p.place].lookAt = never
+	p.crowd.sweep(now)
+	wasStarted := p.started
+	if wasStarted {
 		hold := p.NextHold()
 		p.batch = message{op: opRun, a: p.Clock.Read(now), slot: hold.Nth, b: int32(hold.For)}.appendTo(p.appendMachine(p.beginTurn(p.batch)))
-		p.send(p.batch)
+		if !p.hasTaken(p.batch) {
+			if !p.crowd.isLarge() {
+				p.cpu.Follow(p.pid)
+			}
+			p.send(p.batch)
+			p.sendForecast()
+		}
 		p.batch = p.batch[:0]
 	} else {
 		p.started, p.told = true, p.machineState()
@@ -161,6 +170,12 @@ func (p *Process) turn() {
 			if m.a != 0 {
 				p.WakeAt(virtual.WithSlack(p.Clock.Reaches(m.a)))
 			}
+			if p.ahead.isOut && !p.hasMail() {
+				p.ahead.end()
+			}
+			if wasStarted {
+				p.crowd.members[p.place].lookAt = now
+			}
 			if p.Rested != nil {
 				p.Rested()
 			}
@@ -171,29 +186,10 @@ func (p *Process) turn() {
 	}
 }
 
-func (p *Process) send(data []byte) {
-	p.waiting.Store(true)
-	defer p.waiting.Store(false)
-	_, _ = p.to.Write(data) // it fails if the process has ended, which the next read tells
-}
-
-func (p *Process) read() (message, error) {
-	p.waiting.Store(true)
-	defer p.waiting.Store(false)
-	header, err := p.reader.Peek(headerSize)
-	if err != nil {
-		return message{}, err
+func (p *Process) endTurn() {
+	if p.turns.Add(1); p.ended {
+		p.mailbox.close()
 	}
-	m, size := decodeHeader(header)
-	if size > maxPerTurn {
-		return m, io.ErrUnexpectedEOF
-	}
-	if cap(p.scratch) < headerSize+size {
-		p.scratch = make([]byte, headerSize+size)
-	}
-	_, err = io.ReadFull(p.reader, p.scratch[:headerSize+size])
-	m.data = p.scratch[headerSize : headerSize+size]
-	return m, err
 }
 
 func (p *Process) take(m message) {
@@ -238,7 +234,9 @@ func (p *Process) stop() int {
 	p.stopWatchdog()
 	p.child.Kill() // one that is on its way out keeps its code
 	status := p.child.Wait().Sys().(syscall.WaitStatus)
-	_, _ = p.to.Close(), p.from.Close()
+	if p.leaveCrowd(); p.turns.Load()%2 == 0 {
+		p.mailbox.close()
+	}
 	p.lookForRaces()
 	p.races.close()
 	p.closeAll()

@@ -25,7 +25,7 @@ const (
 	// From the lab.
 	opRun    // ends a batch; a is the time, and slot and b are a virtual.Hold
 	opData   // what it could read: bytes of a stream, or a parcel
-	opState  // a is its room to send; b is stateBits
+	opState  // a is its room to send, or sameRoom; b is stateBits
 	opSignal // a
 	opLook   // a is a subject; for most it forks, and only the copy runs until that ends
 
@@ -42,6 +42,10 @@ const (
 	opMachine
 	// From the program: slot is a virtual.FileOp, a its inode, and the data its size. It waits for an answer if b is set.
 	opFile
+	// From the lab, in a forecast: nothing arrives before the time a. Unless b is -1, the batch of a turn b later follows.
+	// Timers are rounded up to slot past a multiple of their slack.
+	// From the program: it begins a turn at the time a, which is the forecast's next if b is set, and otherwise its timer's.
+	opAhead
 )
 
 const headerSize = 24

@@ -33,18 +33,12 @@ func (p *Process) watchdog(ctx context.Context) {
 		if turn%2 == 0 || p.debugged.Load() {
 			continue
 		}
-		if used := s.Look(turn, pid, p.isAwaited()); used > virtual.HangAfter+lastWordsTake && p.hung.Load() {
+		if used := s.Look(turn, pid, p.waiting.Load()); used > virtual.HangAfter+lastWordsTake && p.hung.Load() {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // it fails if the process has ended
 		} else if used >= virtual.HangAfter && !p.hung.Swap(true) {
 			askForStacks(pid)
 		}
 	}
-}
-
-// isAwaited reports whether the lab waits for the program, and has nothing of it to read.
-func (p *Process) isAwaited() bool {
-	unread, err := unix.IoctlGetInt(p.fromFD, unix.TIOCINQ)
-	return p.waiting.Load() && err == nil && unread == 0
 }
 
 // askForStacks signals the thread that computes, since Go can show the stack of no other that runs.

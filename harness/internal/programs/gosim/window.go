@@ -66,7 +66,7 @@ func (p *Process) inCopy(s subject, crashed, late string) (string, error) {
 	p.copy.Store(m.a)
 	defer p.copy.Store(0)
 	p.turns.Add(1)
-	defer p.turns.Add(1)
+	defer p.endTurn()
 	var output []byte
 	for m, err = p.read(); err == nil && m.op != opCopyEnded; m, err = p.read() {
 		switch {

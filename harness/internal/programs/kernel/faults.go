@@ -36,6 +36,15 @@ func (k *Kernel) StopReading(d time.Duration) { k.deafUntil = max(k.deafUntil, k
 // IsDeaf reports whether StopReading still lasts.
 func (k *Kernel) IsDeaf() bool { return k.network.Now() < k.deafUntil }
 
+// longestPause is in milliseconds.
+const longestPause = 250
+
+// isSettled reports whether every gate is open for good.
+func (p *pacing) isSettled(now time.Duration) bool {
+	until := max(p.splitUntil, p.deafUntil)
+	return until == 0 || now > until+longestPause*time.Millisecond
+}
+
 // A gate keeps some of a stream's data from its reader.
 type gate struct {
 	opensAt time.Duration
@@ -83,7 +92,7 @@ func (p *pacing) piece(waiting int) int {
 // pause is mostly just long enough for a read. Now and then it outlasts a tick, as a segment that is sent again does, so that messages join.
 func (p *pacing) pause() time.Duration {
 	if p.dice.IntN(10) == 0 {
-		return time.Duration(1+p.dice.IntN(250)) * time.Millisecond
+		return time.Duration(1+p.dice.IntN(longestPause)) * time.Millisecond
 	}
 	return time.Duration(100+p.dice.IntN(900)) * time.Microsecond
 }

@@ -31,6 +31,8 @@ type Kernel struct {
 	lastPort int
 	connects int                // of UDP sockets, so far
 	members  map[membership]int // how many sockets have joined
+
+	foresights int
 }
 
 // New takes over a host's ports. It tells warn of what it drops, or does not model.

@@ -111,7 +111,7 @@ func (s *stream) dial(addr Sockaddr) Errno {
 func (s *stream) attach(conn *tcp.Conn) {
 	held := s.hold(&claim{portID{s.local.Port(), true}, &s.socket, s.local.Addr()})
 	s.conn, s.seen, s.unread, s.isLoop = conn, progress{}, 0, s.deviceOf(s.remote.Addr()) != 0
-	conn.Changed = func() {
+	conn.Owner, conn.Changed = s, func() {
 		if conn.Gone() {
 			s.release(held)
 		}

@@ -22,6 +22,8 @@ type datagramSocket struct {
 	queue   []datagram
 	memory  int // that the queue takes
 	dropped int
+	// foreseen is the most that it will take, as the nth of the kernel's foresights has it.
+	foreseen struct{ nth, memory int }
 	// connectedAt orders its connection among the machine's.
 	connectedAt int
 
@@ -106,9 +108,13 @@ func (s *datagramSocket) enqueue(d datagram) {
 		s.dropped++
 		return
 	}
-	d.data, d.isNoted = slices.Clone(d.data), s.wantsControl && (s.isOn(wantsInfo) || s.isOn(wantsInfo6))
+	d.data, d.isNoted = slices.Clone(d.data), s.notesArrivals()
 	s.queue, s.memory = append(s.queue, d), s.memory+d.memory()
 	s.notify(readable)
+}
+
+func (s *datagramSocket) notesArrivals() bool {
+	return s.wantsControl && (s.isOn(wantsInfo) || s.isOn(wantsInfo6))
 }
 
 func (s *datagramSocket) reportDrops() {

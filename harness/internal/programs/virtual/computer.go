@@ -116,6 +116,9 @@ func (c *Computer) Stutter(d time.Duration) {
 	c.stutterUntil, c.dice = max(c.stutterUntil, c.now()+d), rand.New(rand.NewPCG(machineChance(c.peer), uint64(c.now())))
 }
 
+// Stutters reports whether Stutter still lasts.
+func (c *Computer) Stutters() bool { return c.now() < c.stutterUntil }
+
 // A Hold stops whichever thread comes to the Nth lock, channel or system call of a turn. With an Nth of 0 there is none.
 type Hold struct {
 	Nth int
@@ -124,7 +127,7 @@ type Hold struct {
 
 // NextHold draws that of a turn. Most are early and short, since most turns are; some outlast a tick.
 func (c *Computer) NextHold() Hold {
-	if c.dice == nil || c.now() >= c.stutterUntil || c.dice.IntN(2) == 0 {
+	if !c.Stutters() || c.dice.IntN(2) == 0 {
 		return Hold{}
 	}
 	longest := [...]int{1, 1, 5, 20, 20, 50, 200}[c.dice.IntN(7)] * 1000

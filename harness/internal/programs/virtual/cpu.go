@@ -61,3 +61,12 @@ func (f *Follower) Follow(tid int) {
 		_ = unix.SchedSetaffinity(tid, &f.cpus)
 	}
 }
+
+// Roam lets the thread use any CPU, and wait for one without taking it from the test's own.
+func (f *Follower) Roam(tid int) {
+	if f.cpus != home.allowed {
+		f.cpus = home.allowed
+		_ = unix.SchedSetaffinity(tid, &f.cpus)
+		_ = unix.SchedSetAttr(tid, &unix.SchedAttr{Policy: unix.SCHED_BATCH}, 0)
+	}
+}

@@ -10,15 +10,15 @@ import (
 	"github.com/treadlab/treadlab/netsim"
 )
 
-// timerSlack is how late Linux may wake a process, by default.
-const timerSlack = 50 * time.Microsecond
+// TimerSlack is how late Linux may wake a process, by default.
+const TimerSlack = 50 * time.Microsecond
 
 // WithSlack rounds a timer up, so that those of several peers which are nanoseconds apart become a tie.
-func WithSlack(t time.Duration) time.Duration { return (t + timerSlack - 1).Truncate(timerSlack) }
+func WithSlack(t time.Duration) time.Duration { return (t + TimerSlack - 1).Truncate(TimerSlack) }
 
-// wakeUp is the least time between two turns. Without it, two programs that
+// WakeUp is the least time between two turns. Without it, two programs that
 // answer each other over a perfect link would stop the clock.
-const wakeUp = 50 * time.Microsecond
+const WakeUp = 50 * time.Microsecond
 
 // Turns give a program its turns, in each of which it runs until it is at rest.
 type Turns struct {
@@ -38,7 +38,7 @@ func NewTurns(network *netsim.Network, seed Seed, turn func()) *Turns {
 	t.timer = network.NewTimer(func() {
 		if !t.yields() {
 			StayHome()
-			t.started, t.due, t.earliest = true, -1, network.Now()+wakeUp
+			t.started, t.due, t.earliest = true, -1, network.Now()+WakeUp
 			turn()
 		}
 	})
@@ -74,6 +74,12 @@ func (t *Turns) WakeAt(at time.Duration) {
 		t.timer.Reset(at)
 	}
 }
+
+// Earliest is the first time at which it can have another turn.
+func (t *Turns) Earliest() time.Duration { return t.earliest }
+
+// Due gives the time of its next turn, if it has asked for one.
+func (t *Turns) Due() (at time.Duration, is bool) { return t.due, t.due >= 0 }
 
 // Freeze gives it no turn for a time.
 func (t *Turns) Freeze(d time.Duration) {

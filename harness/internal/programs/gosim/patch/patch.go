@@ -31,6 +31,7 @@ var guest embed.FS
 // added says where each file of _guest goes.
 var added = map[string]string{
 	"runtime.go": "runtime/time_fake.go", "exchange.go": "syscall/sim_exchange_linux.go", "calls.go": "syscall/sim_calls_linux.go", "window.go": "syscall/sim_window_linux.go",
+	"mailbox.go": "runtime/sim_mailbox.go", "ahead.go": "syscall/sim_ahead_linux.go",
 	"turns.go": "runtime/sim_turns.go", "races.go": "runtime/sim_races.go", "census.go": "syscall/sim_census_linux.go", "files.go": "syscall/sim_files_linux.go",
 }
 

@@ -9,8 +9,6 @@ var socketFiles = map[string]string{
 var socketEdits = []edit{
 	{"runtime/netpoll.go", ":= netpollopen(fd, pd)", ":= simPollOpen(fd, pd)"},
 	first("runtime/netpoll_epoll.go", "netpoll(", "if !simHasRealPoll { return gList{}, 0 }"),
-	first("runtime/panic.go", "startpanic_m(", "SimFlush()"),
-	first("runtime/runtime.go", "syscall_Exit(", "SimFlush()"),
 	instead("internal/poll/splice_linux.go", "Splice(", "return 0, false, nil"), // so io.Copy reads and writes
 	instead("internal/syscall/unix/fcntl_unix.go", "Fcntl(", "n, _, errno := syscall.Syscall(syscall.SYS_FCNTL, uintptr(fd), uintptr(cmd), uintptr(arg)); if errno != 0 { return -1, errno }; return int(n), nil"),
 	instead("net/conf.go", "(c *conf) lookupOrder(", "return hostLookupFiles, &dnsConfig{}"),

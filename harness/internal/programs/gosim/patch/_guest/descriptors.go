@@ -272,7 +272,10 @@ func (s *simSocket) deliver(h simHeader, data []byte) {
 	const isDrained, isWoken, isStale = 1, 2, 4
 	switch {
 	case h.Op == simOpState:
-		if s.room, s.isDrained = int(h.A), h.B&isDrained != 0; h.B&isStale != 0 {
+		if h.A >= 0 {
+			s.room = int(h.A)
+		}
+		if s.isDrained = h.B&isDrained != 0; h.B&isStale != 0 {
 			s.bytes, s.parcels = nil, nil
 		}
 	case s.kind == simDatagrams:

@@ -40,7 +40,7 @@ func simBefore(op int32, fd uintptr) {
 		h.B = 1
 		simAsk(h, size)
 	} else {
-		simTell(h, size)
+		simTell(h, nil, size)
 	}
 }
 

@@ -32,61 +32,25 @@ const (
 	simOpWindow
 	simOpMachine
 	simOpFile
-)
-
-var (
-	simIn     = make([]byte, 64<<10)
-	simUnread []byte // the part of simIn that has yet to be looked at
+	simOpAhead
 )
 
 // simTell queues a message that needs no answer.
-func simTell(h simHeader, parts ...[]byte) {
-	for _, part := range parts {
-		h.Size += int32(len(part))
-	}
-	out := append(runtime.SimOut, (*[simHeaderSize]byte)(unsafe.Pointer(&h))[:]...)
-	for _, part := range parts {
-		out = append(out, part...)
-	}
-	if runtime.SimOut = out; len(out) > 64<<10 {
-		simFlush()
-	}
-}
-
-func simFlush() { runtime.SimFlush() }
-
-func simListen() []byte {
-	for {
-		n, _, errno := RawSyscall6(SYS_READ, runtime.SimFromLab, uintptr(unsafe.Pointer(&simIn[0])), uintptr(len(simIn)), 0, 0, 0)
-		if errno == 0 && n > 0 {
-			return simIn[:n]
-		} else if errno != EINTR {
-			Exit(125) // the lab has gone
-		}
-	}
-}
-
-func simFill(b []byte) {
-	for len(b) > 0 {
-		if len(simUnread) == 0 {
-			simUnread = simListen()
-		}
-		n := copy(b, simUnread)
-		b, simUnread = b[n:], simUnread[n:]
-	}
-}
+func simTell(h simHeader, head, body []byte) { runtime.SimTell(&h, head, body) }
 
 func simHear() (h simHeader, data []byte) {
-	simFill((*[simHeaderSize]byte)(unsafe.Pointer(&h))[:])
+	runtime.SimFill((*[simHeaderSize]byte)(unsafe.Pointer(&h))[:])
 	data = make([]byte, h.Size)
-	simFill(data)
+	runtime.SimFill(data)
 	return h, data
 }
 
 // simAsk has the lab answer at once. No other goroutine runs meanwhile.
 func simAsk(h simHeader, parts ...[]byte) (result int, answer []byte, errno Errno) {
-	simTell(h, parts...)
-	simFlush()
+	var both [2][]byte
+	copy(both[:], parts)
+	runtime.SimDropForecast()
+	simTell(h, both[0], both[1])
 	for h, answer = simHear(); h.Op == simOpData || h.Op == simOpState; h, answer = simHear() {
 		simSlots[h.FD].deliver(h, answer)
 	}
@@ -94,7 +58,7 @@ func simAsk(h simHeader, parts ...[]byte) (result int, answer []byte, errno Errn
 }
 
 // simWarn tells the user of something that is not modelled.
-func simWarn(text string) { simTell(simHeader{Op: simOpWarning}, []byte(text)) }
+func simWarn(text string) { simTell(simHeader{Op: simOpWarning}, nil, []byte(text)) }
 
 // simRefuse tells the user of something that a program with the patched runtime cannot do.
 func simRefuse(what string) Errno {
@@ -105,8 +69,7 @@ func simRefuse(what string) Errno {
 // SimExiting tells the lab where the program gave up.
 func SimExiting() {
 	stack := make([]byte, 4<<10)
-	simTell(simHeader{Op: simOpExiting}, stack[:runtime.Stack(stack, false)])
-	simFlush()
+	simTell(simHeader{Op: simOpExiting}, nil, stack[:runtime.Stack(stack, false)])
 }
 
 // SimLookup gives the address of a host's name, if it has one.
@@ -136,13 +99,15 @@ func simPump() {
 		if deadline == 0 && simBlocked == 0 && !SimAwaitsWindow {
 			runtime.SimCheckDead()
 		}
-		simTell(simHeader{Op: simOpRest, A: deadline, B: int32(runtime.NumGoroutine() - 1)})
-		simFlush()
+		simTell(simHeader{Op: simOpRest, A: deadline, B: int32(runtime.NumGoroutine() - 1)}, nil, nil)
 		for h, data := simHear(); ; h, data = simHear() {
 			if h.Op == simOpRun {
-				runtime.SimSetTime(h.A)
-				runtime.SimSetHold(h.FD, h.B)
+				simBeginTurn(h.A, h.FD, h.B)
 				break
+			} else if h.Op == simOpAhead {
+				if simGoAhead(h, deadline) {
+					break
+				}
 			} else if h.Op == simOpMachine {
 				runtime.SimSetMachine(h.A, h.B)
 			} else if h.Op == simOpSignal {

@@ -4,31 +4,13 @@
 
 package runtime
 
-import "unsafe"
-
 var (
 	// SimIsVirtual reports whether a descriptor stands for one of the lab's.
 	SimIsVirtual func(fd uintptr) bool
-	// SimOut has the messages that the lab has yet to get.
-	SimOut []byte
 
 	simPollers     []*pollDesc // by descriptor
 	simHasRealPoll bool
 )
-
-// SimFlush is called in a crash too, since what the program has sent is on its way.
-//
-//go:nosplit
-func SimFlush() {
-	for sent := 0; sent < len(SimOut); {
-		if n := write1(SimToLab, unsafe.Pointer(&SimOut[sent]), int32(len(SimOut)-sent)); n > 0 {
-			sent += int(n)
-		} else if n != -_EINTR {
-			exit(125) // the lab has gone
-		}
-	}
-	SimOut = SimOut[:0]
-}
 
 func simPollOpen(fd uintptr, pd *pollDesc) uintptr {
 	if SimIsVirtual == nil || !SimIsVirtual(fd) {

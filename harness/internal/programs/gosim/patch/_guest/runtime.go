@@ -7,22 +7,6 @@ package runtime
 
 import "unsafe"
 
-// The lab writes to one descriptor, and reads the other.
-const (
-	SimFromLab = 3
-	SimToLab   = 4
-)
-
-// A SimHeader starts each message, in both directions. Size bytes follow it.
-type SimHeader struct {
-	Op, FD int32
-	A      int64
-	B      int32
-	Size   int32
-}
-
-const simOpOutput = -1
-
 var (
 	faketime int64 = 1 // the monotonic clock
 	simHello struct {
@@ -46,9 +30,9 @@ var (
 
 // simStart runs before anything has drawn a random number.
 func simStart() {
-	if read(SimFromLab, unsafe.Pointer(&simHello), int32(unsafe.Sizeof(simHello))) != int32(unsafe.Sizeof(simHello)) {
-		exit(125) // the lab has gone, or never was there
-	}
+	simOpenMailbox()
+	simAwaitMailbox()
+	SimFill((*[unsafe.Sizeof(simHello)]byte)(unsafe.Pointer(&simHello))[:])
 	faketime, simSeed = simHello.now, simHello.seed
 	simOrder, simDice, simSecrets = simSeed[0], simSeed[1], simSeed[2]
 	startupRand = (*[32]byte)(unsafe.Pointer(&simSeed))[:]
@@ -89,27 +73,6 @@ func simRoll() uint64 { return simNext(&simDice) }
 
 // SimSecret feeds crypto/rand.
 func SimSecret() uint64 { return simNext(&simSecrets) }
-
-var simOutput struct {
-	SimHeader
-	text [4000]byte
-}
-
-// write sends output to the lab at once, so that a crash or a hang loses none.
-//
-//go:nosplit
-func write(fd uintptr, p unsafe.Pointer, n int32) int32 {
-	if fd != 1 && fd != 2 {
-		return write1(fd, p, n)
-	}
-	for done := int32(0); done < n; done += simOutput.Size {
-		simOutput.SimHeader = SimHeader{Op: simOpOutput, Size: min(n-done, int32(len(simOutput.text)))}
-		memmove(unsafe.Pointer(&simOutput.text), add(p, uintptr(done)), uintptr(simOutput.Size))
-		for write1(SimToLab, unsafe.Pointer(&simOutput), int32(unsafe.Sizeof(SimHeader{}))+simOutput.Size) == -_EINTR {
-		}
-	}
-	return n
-}
 
 // simIdle is called when the scheduler has nothing to run.
 func simIdle(deadline int64) *g {

@@ -219,7 +219,8 @@ func (s *simSocket) send(m simParcel) (sent int, errno Errno) {
 	head := simAppend32(simAppend32(room[:0], uint32(len(m.addr)|len(m.control)<<16)), uint32(m.flags))
 	for head = append(append(head, m.addr...), m.control...); ; {
 		rest, size := m.data[sent:], 0
-		if s.kind == simStream && s.room > 0 || len(rest) <= s.room && s.room > 0 && s.repeatable[string(head)] {
+		// A stream may have more room than it has been told of, so that must not be what cuts a small message in two.
+		if fits := len(rest) <= s.room && s.room > 0; s.kind == simStream && (fits || s.room >= simMostAsked) || fits && s.repeatable[string(head)] {
 			size, errno = min(len(rest), s.room), 0
 			if simTell(simHeader{Op: simOpSend, FD: s.slot}, head, rest[:size]); s.kind == simStream {
 				s.room -= size
@@ -275,7 +276,7 @@ func (s *simSocket) take(into []byte, controlSize, flags int) (got simParcel, si
 	case len(s.bytes) > 0 && (s.isDrained || len(s.bytes) >= len(into)):
 		size = copy(into, s.bytes)
 		s.bytes = s.bytes[size:]
-		simTell(simHeader{Op: simOpTook, FD: s.slot, A: int64(size)})
+		simTell(simHeader{Op: simOpTook, FD: s.slot, A: int64(size)}, nil, nil)
 		return got, size, 0
 	case len(s.parcels) > 0 && (len(got.control) <= controlSize || controlSize == 0):
 		if size = copy(into, got.data); size < len(got.data) {
@@ -285,7 +286,7 @@ func (s *simSocket) take(into []byte, controlSize, flags int) (got simParcel, si
 			got.flags |= MSG_CTRUNC
 		}
 		s.parcels[0], s.parcels = nil, s.parcels[1:]
-		simTell(simHeader{Op: simOpTook, FD: s.slot})
+		simTell(simHeader{Op: simOpTook, FD: s.slot}, nil, nil)
 		return got, size, 0
 	case len(s.bytes) == 0 && len(s.parcels) == 0 && s.isDrained:
 		return got, 0, EAGAIN

@@ -24,12 +24,12 @@ var (
 func SimToWindow(data []byte, asks bool) (answer []byte) {
 	const part, whole, question, partSize = 0, 1, 2, 1 << 20
 	for ; len(data) > partSize; data = data[partSize:] {
-		simTell(simHeader{Op: simOpWindow, A: part}, data[:partSize])
+		simTell(simHeader{Op: simOpWindow, A: part}, nil, data[:partSize])
 	}
 	if asks {
 		_, answer, _ = simAsk(simHeader{Op: simOpWindow, A: question}, data)
 	} else {
-		simTell(simHeader{Op: simOpWindow, A: whole}, data)
+		simTell(simHeader{Op: simOpWindow, A: whole}, nil, data)
 	}
 	return answer
 }
@@ -43,17 +43,15 @@ func simFork() {
 	if pid == 0 && errno == 0 {
 		RawSyscall6(SYS_PRCTL, PR_SET_PDEATHSIG, uintptr(SIGKILL), 0, 0, 0, 0)
 		pid, _ = rawSyscallNoError(SYS_GETPID, 0, 0, 0)
-		simTell(simHeader{Op: simOpCopied, A: int64(pid)})
-		simFlush()
+		simTell(simHeader{Op: simOpCopied, A: int64(pid)}, nil, nil)
+		runtime.SimFlush()
 		for rests := 0; !SimLook(rests < 1000); rests++ {
 			runtime.SimSetTime(runtime.SimRest())
 		}
-		simFlush()
 		Exit(0)
 	}
 	for waitErr := EINTR; errno == 0 && waitErr == EINTR; {
 		_, _, waitErr = RawSyscall6(SYS_WAIT4, pid, uintptr(unsafe.Pointer(&simCopyStatus)), WALL, 0, 0, 0)
 	}
-	simTell(simHeader{Op: simOpCopyEnded, A: int64(simCopyStatus), B: int32(errno)})
-	simFlush()
+	simTell(simHeader{Op: simOpCopyEnded, A: int64(simCopyStatus), B: int32(errno)}, nil, nil)
 }
