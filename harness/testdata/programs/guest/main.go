@@ -25,6 +25,7 @@ func must[T any](v T, err error) T {
 }
 
 var acts = map[string]func(args []string){
+	"hub": hub, "chatter": chatter,
 	"luck": luck, "mesh": mesh, "serve": serve, "fetch": fetch, "own": ownLoopback, "states": states, "die": giveUp, "work": work,
 	"exit":    func(args []string) { fmt.Print("goodbye"); os.Exit(len(args)) },
 	"panic":   func([]string) { time.Sleep(time.Second); var m map[int]int; m[0] = 1 }, //nolint:staticcheck // it is meant to

@@ -91,7 +91,10 @@ func simSignal(signal Signal) {
 
 // simPump tells the lab each time that the program has come to rest, and takes what has come for it.
 func simPump() {
+	// With this its stack neither grows nor shrinks, which would move later allocations according to whether it ran ahead.
+	var ballast [9 << 10]byte
 	for {
+		runtime.KeepAlive(&ballast)
 		deadline := runtime.SimRest()
 		if simWakePipes() {
 			continue
@@ -100,27 +103,32 @@ func simPump() {
 			runtime.SimCheckDead()
 		}
 		simTell(simHeader{Op: simOpRest, A: deadline, B: int32(runtime.NumGoroutine() - 1)}, nil, nil)
-		for h, data := simHear(); ; h, data = simHear() {
-			if h.Op == simOpRun {
-				simBeginTurn(h.A, h.FD, h.B)
-				break
-			} else if h.Op == simOpAhead {
-				if simGoAhead(h, deadline) {
-					break
-				}
-			} else if h.Op == simOpMachine {
-				runtime.SimSetMachine(h.A, h.B)
-			} else if h.Op == simOpSignal {
-				simSignal(Signal(h.A))
-			} else if h.Op == simOpLook {
-				simLookAt(h.A)
-			} else if h.Op == simOpWindow {
-				SimFromWindow(data)
-			} else {
-				simSlots[h.FD].deliver(h, data)
-			}
+		for !simTake(deadline) {
 		}
 	}
+}
+
+// simTake reads a message at rest, and reports whether a turn has begun. Its data must be allocated at one place, whether or
+// not the program runs ahead: the memory profiler draws from the runtime's dice according to the stacks that it meets.
+func simTake(deadline int64) bool {
+	switch h, data := simHear(); h.Op {
+	case simOpRun:
+		simBeginTurn(h.A, h.FD, h.B)
+		return true
+	case simOpAhead:
+		return simGoAhead(h, deadline)
+	case simOpMachine:
+		runtime.SimSetMachine(h.A, h.B)
+	case simOpSignal:
+		simSignal(Signal(h.A))
+	case simOpLook:
+		simLookAt(h.A)
+	case simOpWindow:
+		SimFromWindow(data)
+	default:
+		simSlots[h.FD].deliver(h, data)
+	}
+	return false
 }
 
 func init() {
