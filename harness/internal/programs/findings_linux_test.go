@@ -61,6 +61,14 @@ func TestAGoroutineForEachVisitIsALeak(t *testing.T) {
 	checkCauses(t, hostProject(t, leakScript("host", want)).Run("a.lua", options{NoSteps: true}), want)
 }
 
+func TestACrashInACheckForLeaksSaysSo(t *testing.T) {
+	p := hostProject(t, `it("a", function() lab:fix_chaos(1, function() end) play("host", "six seats") lab:chaos {} end)`)
+	o := p.Run("a.lua", options{HuntRun: "wild:1s", Seed: "1000", NoSteps: true}).Fails("while a check for leaks had players come and go")
+	if text := o.Tests[0].Error; strings.Count(text, "panic finding") != 1 {
+		t.Errorf("the panic is not told of once: %s", text)
+	}
+}
+
 func TestOnlyWhatGrowsWithoutEndIsALeak(t *testing.T) {
 	labtest.Stress(t)
 	want := map[string]string{

@@ -75,6 +75,9 @@ func (s *session) Epilogue(chaos *calls.Chaos) error {
 		s.lab.Recorder.SetNotice("a check for leaks was stopped before its verdict; a longer --timeout gives it time")
 		return nil //nolint:nilerr // the test itself has passed, and a slow check is no fault of the game
 	}
+	if _, isFinding := errors.AsType[*rig.Found](err); isFinding { // the test's end tells of it
+		return errors.New("that came after the script had passed, while a check for leaks had players come and go")
+	}
 	return err
 }
 

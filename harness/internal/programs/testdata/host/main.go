@@ -73,6 +73,8 @@ func serve(habit string, c net.Conn) {
 		go time.Sleep(time.Hour)
 	case "replay":
 		go every(100*time.Millisecond, gone, func() { locked(func() { kept = append(kept, make([]byte, 500)) }) })
+	case "six seats":
+		locked(func() { score += 1 + make([]int, 6)[score] })
 	case "unlocked":
 		go scoreOnce()
 	case "locked":
