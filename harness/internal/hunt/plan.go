@@ -22,6 +22,8 @@ type Profile struct {
 	Everyone *Kind
 	// Lasting are conditions that are not mended until the game has recovered. A plan has each or not, early on.
 	Lasting []*Kind
+	// LeadIn is a calm before the plan. With one, some plans have their faults further apart and longer.
+	LeadIn time.Duration
 	// KeepsBits has [Link] flip none. Only [Flips] does so then, which OnlyTCP says is of no use.
 	KeepsBits, OnlyTCP bool
 	// IsPlayer picks the peers of [Crowd] and [Visits].
@@ -59,6 +61,13 @@ func (p *Profile) FlipBits() {
 		restarts := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool { return k != Restart })
 		p.Kinds, p.Lasting, p.Everyone = slices.Concat(restarts, []*Kind{Flips, Flips, Flips}), nil, nil
 	}
+}
+
+// Lengthen is for a long run, which is judged against its calm start. So it has
+// no input, and no condition that lasts through the recovery, since either may rightly change how a game goes.
+func (p *Profile) Lengthen(leadIn time.Duration) {
+	p.LeadIn, p.Kinds = leadIn, slices.DeleteFunc(p.Kinds, func(k *Kind) bool { return k == Input })
+	p.Lasting = append(slices.DeleteFunc(p.Lasting, func(k *Kind) bool { return k != Vanish && k != SteadyServers }), Absence, Outage)
 }
 
 func (p *Profile) kindNamed(name KindName) (*Kind, error) {
@@ -124,6 +133,10 @@ func NewPlan(seed uint64, nth int, duration time.Duration, peers int, profile Pr
 	gap := pick(dice, 500*time.Millisecond, time.Second, 2*time.Second, 4*time.Second)
 	longest := pick(dice, 2*time.Second, 8*time.Second, 20*time.Second, 45*time.Second)
 	atRole := pick(dice, 1, 3, 6) // faults in ten that go for a role
+	if profile.LeadIn > 0 {
+		stretch := max(duration/pick(dice, 10*time.Second, 20*time.Second, time.Minute), 1)
+		gap, longest = gap*stretch, longest*stretch
+	}
 
 	plan := Plan{Duration: duration}
 	for i := 0; i < peers && profile.Everyone != nil; i++ {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/rig"
 )
@@ -24,6 +25,20 @@ var (
 			return nil
 		}
 		return errors.Join(s.Do(rig.PowerCut{Peer: p}), s.Do(rig.Rebind{Peer: p}), s.revive(p))
+	}}
+)
+
+// These last for most of a long run, so that sessions, leases and retries run out.
+var (
+	// Absence has a player's machine sleep.
+	Absence = &Kind{Name: "absence", Group: "freezes", Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+		f.For = s.left() * pick[time.Duration](dice, 2, 3, 4) / 4
+		return Freeze.Begin(s, s.playerFor(p, f.Dice), f, dice)
+	}}
+	// Outage has a peer's link go dead.
+	Outage = &Kind{Name: "outage", Group: "links", Begin: func(s *Storm, p *rig.Peer, f Fault, dice *rand.Rand) error {
+		f.For = s.left() * pick[time.Duration](dice, 2, 3, 4) / 4
+		return s.blackOut(p, f, dice)
 	}}
 )
 

@@ -45,6 +45,8 @@ type minder struct {
 	// rejoined has the generation that rejoin was last called for, and rejoinErr what it last raised.
 	rejoined  []int
 	rejoinErr error
+	// learnt are the signs that only a long run has.
+	learnt []sign
 	// suspect is what has stopped in a calm.
 	suspect   *sign
 	checkedAt time.Duration
@@ -72,6 +74,7 @@ func (s *session) Mind(c *calls.Chaos) (done func()) {
 			s.pulseOf(g).settle(m.began)
 		}
 	})
+	m.learnt = m.learn()
 	return func() { s.minder = nil }
 }
 

@@ -105,6 +105,9 @@ func (p *player) takeLine(whole bool) error {
 			o.tail = slices.Clone(rest)
 		}
 		p.prints.beat(p.Lab.Now())
+		if p.session.watchesHabits() {
+			p.noteLine(text)
+		}
 		p.lookForCrash(text)
 		p.lookForRace(line)
 		p.explainDate(text)

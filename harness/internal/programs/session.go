@@ -115,7 +115,9 @@ func (s *session) note(p *player, text string) {
 
 func (s *session) takeState(p *player, l *statelines.Line, in *transcript.Transcript, at transcript.Offset) {
 	s.tick = l.Tick
-	p.ticked(l.Moment)
+	if p.ticked(l.Moment); s.watchesHabits() {
+		p.noteSections(l)
+	}
 	d, err := s.states.Add(statelines.Printing{Line: l, Peer: p.Name, At: result.SecondsOf(s.lab.Now()), Source: func() (text []byte, err error) {
 		_, err = in.Scan(at, func(line []byte) bool {
 			text = line
@@ -189,6 +191,9 @@ func (s *session) Chaos() (hunt.Profile, error) {
 		profile.Roles = append(profile.Roles, func(p *rig.Peer) bool { return !profile.IsPlayer(p) })
 	}
 	profile.AddComputers(s.lab.Lab)
+	if s.lab.Hunt.Kind == result.Long {
+		profile.Lengthen(longWindow)
+	}
 	s.lab.Network.Do(func() { profile.OnlyTCP = s.hasStreams && !s.hasDatagrams })
 	return profile, nil
 }

@@ -13,7 +13,7 @@ import (
 // A sign is one thing that a living game keeps doing. It is plain data, so that it means the same in a control run.
 type sign struct {
 	kind signKind
-	// peer and to are indexes. Only talk has the second.
+	// peer and to are indexes. The second is of the other peer for talk, and of the habit for keeping.
 	peer, to int
 }
 
@@ -25,7 +25,13 @@ const (
 	talking
 	moving
 	printing
+	// These are learnt from a calm: a peer keeps a habit, and a client sends no more than it did.
+	keeping
+	pacing
 )
+
+func (g sign) isLearnt() bool { return g.kind >= keeping }
+func (g sign) hasPulse() bool { return g.kind != moving && g.kind != pacing }
 
 func (s *session) pulseOf(g sign) *pulse {
 	switch p := s.players[g.peer]; {
@@ -33,6 +39,8 @@ func (s *session) pulseOf(g sign) *pulse {
 		return &p.ticks
 	case g.kind == printing:
 		return &p.prints
+	case g.kind == keeping:
+		return &p.habits.list[g.to].pulse
 	case g.kind == talking && p.contacts[g.to] != nil:
 		return &p.contacts[g.to].talk
 	}
@@ -83,6 +91,10 @@ func (s *session) shows(g sign, since time.Duration) bool {
 	switch g.kind {
 	case moving:
 		return s.players[g.peer].screen.changes > 0
+	case keeping:
+		return s.keeps(s.players[g.peer], s.players[g.peer].habits.list[g.to], since)
+	case pacing:
+		return s.players[g.peer].keepsPace(since)
 	case talking:
 		talks := func(from, to int) bool {
 			c := s.players[from].contacts[to]
@@ -124,6 +136,10 @@ func (s *session) stops(g sign, name func(*player) string) string {
 		return fmt.Sprintf("%s stopped sending to %s", peer, name(s.players[g.to]))
 	case moving:
 		return "the screen of " + peer + " stopped moving"
+	case keeping:
+		return fmt.Sprint(peer, " stopped ", s.players[g.peer].habits.list[g.to].topic)
+	case pacing:
+		return peer + " keeps sending several times as much as it did"
 	default:
 		return peer + " stopped printing"
 	}

@@ -41,21 +41,25 @@ func (s *session) Recover() error {
 	case m.suspect != nil:
 		return m.judgeCalm(*m.suspect)
 	case s.lab.Hunt.Kind == result.Calm: // it is its own control
+		if g := m.lapsed(); g != nil {
+			return m.judgeCalm(*g)
+		}
 		return nil
 	}
 	had, seconds := m.signs(), s.lab.Now()-m.began
-	missing, err := m.await(had)
+	missing, err := m.await(slices.Concat(had, m.learnt))
 	if len(missing) == 0 || err != nil {
 		return err
 	}
-	q := m.question(missing)
+	had, missing = narrow(had, missing)
+	q := m.question(had, missing)
 	calm, err := calls.Control(m.Chaos, q, func(g calls.Game) *calmRun { return g.(*session).minder.tryCalm(q, had, seconds) })
 	if err != nil || calm == nil {
 		return cmp.Or(err, m.dismiss(missing, "the same test fails with no faults"))
 	}
 	lost := slices.DeleteFunc(slices.Clone(missing), func(g sign) bool {
 		pace, alive := calm.paces[g]
-		return !alive || g.kind != moving && m.pulseOf(g).paceOver(s.lab.Now(), min(longWindow, m.Within))*faint/2 > pace
+		return !alive || g.hasPulse() && m.pulseOf(g).paceOver(s.lab.Now(), min(longWindow, m.Within))*faint/2 > pace
 	})
 	switch {
 	case len(lost) == 0:
@@ -120,13 +124,15 @@ type question struct {
 	rejoiner int
 	// startOver has every peer started again.
 	startOver bool
+	// away is for how long the player stays away.
+	away time.Duration
 	// signs tells those that it is to look for from others.
 	signs string
 }
 
 // question asks only about what this run has needed: a game that nobody has left need not let anyone back in.
-func (m *minder) question(missing []sign) question {
-	q, anyLeft := question{rejoiner: -1, signs: fmt.Sprint(m.signs())}, false
+func (m *minder) question(had, missing []sign) question {
+	q, anyLeft := question{rejoiner: -1, away: time.Second, signs: fmt.Sprint(had)}, false
 	for _, p := range m.minded {
 		restarted := p.Generation > m.generations[p.Index]
 		anyLeft, q.startOver = anyLeft || restarted, q.startOver || restarted && !p.isClient()
@@ -136,6 +142,12 @@ func (m *minder) question(missing []sign) question {
 	}
 	if !anyLeft && !slices.ContainsFunc(m.signs(), wasOut) {
 		return q
+	}
+	if m.lab.Hunt.Kind == result.Long && slices.ContainsFunc(had, func(g sign) bool {
+		p := m.pulseOf(g)
+		return g.kind == talking && max(p.longestGap, m.mendedAt-p.last) >= longWindow
+	}) { // a game may rightly give away the seat of one who is gone for so long
+		q.away = m.lab.Hunt.Length.Duration()
 	}
 	for _, p := range slices.Backward(m.minded) {
 		if p.isPlayer() && (q.rejoiner < 0 || slices.ContainsFunc(missing, func(g sign) bool { return g.peer == p.Index || g.kind == talking && g.to == p.Index })) {
@@ -173,28 +185,28 @@ func (m *minder) tryCalm(q question, signs []sign, chaos time.Duration) *calmRun
 	calm := &calmRun{paces: map[sign]float64{}}
 	signs = slices.DeleteFunc(slices.Clone(signs), func(g sign) bool {
 		p := m.pulseOf(g) // one that has only just ended is still within the long window
-		return !m.shows(g, 0) || g.kind != moving && (!p.alive(end, 0) || (end-p.last).Seconds() > 1+3/p.paceOver(p.last, longWindow))
+		return !m.shows(g, 0) || !m.isReliable(g) || g.hasPulse() && g.kind != keeping && (!p.alive(end, 0) || (end-p.last).Seconds() > 1+3/p.paceOver(p.last, longWindow))
 	})
 	for _, g := range signs {
 		calm.paces[g] = m.pulseOf(g).paceOver(end, min(longWindow, m.Within))
 	}
-	if q.rejoiner >= 0 && len(signs) > 0 && !m.comesBack(signs, m.players[q.rejoiner]) {
+	if q.rejoiner >= 0 && len(signs) > 0 && !m.comesBack(signs, q.away, m.players[q.rejoiner]) {
 		calm.closed, calm.rejoinErr = fmt.Sprintf("even on a perfect link it does not come back once %s has left and been started again", m.players[q.rejoiner]), m.rejoinErr
-	} else if q.startOver && len(signs) > 0 && !m.comesBack(signs, m.minded...) {
+	} else if q.startOver && len(signs) > 0 && !m.comesBack(signs, time.Second, m.minded...) {
 		calm.closed, calm.rejoinErr = "even on a perfect link it does not come back when all its peers are started again", m.rejoinErr
 	}
 	return calm
 }
 
 // comesBack has some peers leave in good order, starts them again, and reports whether the signs return.
-func (m *minder) comesBack(signs []sign, players ...*player) bool {
+func (m *minder) comesBack(signs []sign, away time.Duration, players ...*player) bool {
 	var err error
 	for _, p := range players {
 		if !p.Down() {
 			err = cmp.Or(err, m.lab.Do(rig.Leave{Peer: p.Peer}))
 		}
 	}
-	err = cmp.Or(err, m.lab.Wait(time.Second))
+	err = cmp.Or(err, m.lab.Wait(away))
 	for _, p := range players {
 		err = cmp.Or(err, m.bringBack(p))
 	}
@@ -247,7 +259,7 @@ func (m *minder) judgeCalm(g sign) error {
 	}
 	m.mendedAt = m.lab.Now()
 	f := m.finding([]sign{g}, "with no faults at all, a player has been left behind while the game goes on, as happens when a counter wraps. Started again, it plays on")
-	if !m.comesBack([]sign{g}, client) {
+	if !m.comesBack([]sign{g}, time.Second, client) {
 		return cmp.Or(m.lab.Context().Err(), m.dismiss([]sign{g}, "the match seems to be over"))
 	}
 	f.Cause += ", with no faults"
@@ -259,11 +271,13 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 	var text strings.Builder
 	var more, described int
 	say := func(format string, args ...any) { fmt.Fprintf(&text, "\n  "+format, args...) }
-	if m.lab.IsCrowd() && len(lost) > crowdSignsShown {
+	if (m.lab.IsCrowd() || lost[0].isLearnt()) && len(lost) > crowdSignsShown {
 		more, lost = len(lost)-crowdSignsShown, lost[:crowdSignsShown]
 	}
 	for _, g := range lost {
 		switch p, pulse := m.players[g.peer], m.pulseOf(g); {
+		case g.kind == pacing:
+			say("%s: %d messages in %v, against %d. Each reconnection may have left a timer or a connection running", m.stops(g, (*player).String), p.sends.before, sendSpan, p.sends.usual)
 		case g.kind == moving:
 			say("%s", m.stops(g, (*player).String))
 		case pulse.last > pulse.strongAt+shortWindow:

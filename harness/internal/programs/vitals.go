@@ -17,6 +17,8 @@ type vitals struct {
 	ticks, prints pulse
 	moment        statelines.Moment
 	screen        motion
+	habits        habits
+	sends         sends
 	// contacts are by the other peer's index. In real time, they and triedAt may be used only within Network.Do.
 	contacts [rig.MaxPeers]*contact
 	// triedAt is when it last reached out to a peer, or was fed by a connection that it keeps.
@@ -103,6 +105,9 @@ func (s *session) delivered(d netsim.Delivery) {
 	if out == nil {
 		out = &contact{}
 		from.contacts[to.Index] = out
+	}
+	if gist.Dials || gist.HasData {
+		from.countSends(1, now)
 	}
 	if gist.Dials {
 		out.dialled, from.triedAt = true, now

@@ -16,6 +16,8 @@ const (
 	Wild HuntKind = "wild"
 	// Calm is long, and has no fault that starts a process anew, so that counters wrap.
 	Calm HuntKind = "calm"
+	// Long is wild after a calm start, from which the game's habits are learnt. Its outages outlast most timeouts.
+	Long HuntKind = "long"
 	// Corrupt flips bits in datagrams. For programs, only a crash counts in it.
 	Corrupt HuntKind = "corrupt"
 )
@@ -40,8 +42,8 @@ func (h HuntRun) String() string { return fmt.Sprintf("%s:%v", h.Kind, h.Length.
 func ParseHuntRun(text string) (HuntRun, error) {
 	kind, length, _ := strings.Cut(text, ":")
 	d, err := time.ParseDuration(length)
-	if err != nil || d < time.Millisecond || d > MaxChaos || !slices.Contains([]HuntKind{Wild, Calm, Corrupt}, HuntKind(kind)) {
-		return HuntRun{}, fmt.Errorf("a run of a hunt is wild, calm or corrupt, and a time of up to 24h, as in wild:20s, and not %q", text)
+	if err != nil || d < time.Millisecond || d > MaxChaos || !slices.Contains([]HuntKind{Wild, Long, Calm, Corrupt}, HuntKind(kind)) {
+		return HuntRun{}, fmt.Errorf("a run of a hunt is wild, long, calm or corrupt, and a time of up to 24h, as in wild:20s, and not %q", text)
 	}
 	return HuntRun{HuntKind(kind), SecondsOf(d)}, nil
 }

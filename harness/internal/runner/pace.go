@@ -10,6 +10,7 @@ import (
 
 var (
 	wildLengths = []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second, 20 * time.Second, 40 * time.Second, time.Minute}
+	longLengths = []time.Duration{10 * time.Second, 20 * time.Second, 20 * time.Second, 40 * time.Second, 90 * time.Second, 3 * time.Minute, 7 * time.Minute}
 	// In 75 minutes, 32 bits of microseconds wrap, and 16 bits of ticks at 15 a second.
 	calmLengths = []time.Duration{2 * time.Minute, 5 * time.Minute, 10 * time.Minute, 20 * time.Minute, 40 * time.Minute, 75 * time.Minute, 2 * time.Hour, 5 * time.Hour}
 )
@@ -17,6 +18,10 @@ var (
 const (
 	// One short run in corruptEvery flips bits.
 	corruptEvery = 8
+	// One run in longEvery is long, if it is likely to take no more than one part in longShare of the time that is left.
+	longEvery, longShare = 3, 8
+	// longExtra is about what a long run plays before its faults and after them.
+	longExtra = 45 * time.Second
 	// wildFirst is how many short runs come before any calm, since most bugs need no more.
 	wildFirst = 6
 	// Short runs get wildShare times as much time as calm ones.
@@ -24,7 +29,7 @@ const (
 )
 
 // A pace picks the runs of one test, by how long the earlier ones took. A seed
-// alone settles a short run. Which seeds get a calm, and how long, depends on the machine.
+// alone settles a short run. Which seeds get a long one or a calm, and of what length, depends on the machine.
 type pace struct {
 	dealt int
 	// short and calm are the runs that have ended, and running the others.
@@ -44,6 +49,9 @@ type effort struct {
 // cost is the wall time that a run is likely to take.
 func (p *pace) cost(run result.HuntRun) time.Duration {
 	e := p.short
+	if run.Kind == result.Long && e.runs > 0 {
+		return time.Duration(float64(e.took) * float64(run.Length.Duration()+longExtra) / float64(e.length))
+	}
 	if run.Kind != result.Calm || e.runs == 0 {
 		return e.took / time.Duration(max(e.runs, 1))
 	}
@@ -69,6 +77,14 @@ func (p *pace) pick(seed uint64, left time.Duration) result.HuntRun {
 	run := result.HuntRun{Kind: result.Wild, Length: result.SecondsOf(wildLengths[dice.IntN(len(wildLengths))])}
 	if dice.IntN(corruptEvery) == 0 {
 		run.Kind = result.Corrupt
+	}
+	if p.short.runs >= wildFirst && dice.IntN(longEvery) == 0 {
+		for _, length := range slices.Backward(longLengths[:1+dice.IntN(len(longLengths))]) {
+			if long := (result.HuntRun{Kind: result.Long, Length: result.SecondsOf(length)}); p.cost(long) <= left/longShare {
+				run = long
+				break
+			}
+		}
 	}
 	isCalm := func(r result.HuntRun) bool { return r.Kind == result.Calm }
 	if calm := p.longestThatFits(left * 2 / 3); calm.On() && p.short.runs >= wildFirst && !slices.ContainsFunc(p.running, isCalm) &&

@@ -82,6 +82,11 @@ func (l *Session) runChaos(c *script.Call) error {
 	if err != nil {
 		return err
 	}
+	if s.Profile.LeadIn > 0 {
+		if err := l.Wait(s.Profile.LeadIn); err != nil {
+			return err
+		}
+	}
 	h := &l.chaos
 	plan, replaced := h.instead[h.calls]
 	fixed, isFixed := h.fixed[h.calls]
