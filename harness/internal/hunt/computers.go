@@ -110,7 +110,11 @@ func allowedStep(p *rig.Peer, by time.Duration) time.Duration {
 }
 
 func (s *Storm) stepClock(p *rig.Peer, f Fault, dice *rand.Rand) error {
-	by := allowedStep(p, clockStep(dice))
+	by := clockStep(dice)
+	if s.Profile.LeadIn > 0 { // a long run has steps of up to two days
+		by *= pick[time.Duration](dice, 1, 48)
+	}
+	by = allowedStep(p, by)
 	s.After(f.For, func() error { return s.moveClock(p, -by) })
 	return s.moveClock(p, by)
 }

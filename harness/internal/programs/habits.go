@@ -39,6 +39,8 @@ type habit struct {
 type habits struct {
 	list    []*habit
 	byTopic map[topic]*habit
+	// complaints are the lines that tell of an error or a refusal.
+	complaints pulse
 }
 
 func (t topic) String() string {
@@ -80,6 +82,9 @@ func (hs *habits) note(t topic, value uint64, now time.Duration) {
 // loggerWords say nothing of a line's kind.
 var loggerWords = strings.Fields("time ts level msg info debug am pm utc mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec")
 
+// complaintStems begin the words of a line that tells of an error or a refusal.
+var complaintStems = strings.Fields("error fail refus reject denied invalid unknown unauthori already cannot expired mismatch timeout disconnect retry reconnect")
+
 // noteLine leaves out the names of peers, since who wins or comes first may rightly change.
 func (p *player) noteLine(text []byte) {
 	var kind, words []string
@@ -91,6 +96,9 @@ func (p *player) noteLine(text []byte) {
 		case slices.Contains(loggerWords, strings.ToLower(token)):
 			word = ""
 		case !strings.ContainsFunc(token, unicode.IsDigit):
+			if lower := strings.ToLower(token); slices.ContainsFunc(complaintStems, func(stem string) bool { return strings.HasPrefix(lower, stem) }) {
+				p.habits.complaints.beat(p.Lab.Now())
+			}
 			if word = token; len(kind) < kindWords {
 				kind = append(kind, word)
 			}
@@ -157,6 +165,9 @@ func (m *minder) learn() (signs []sign) {
 				})
 			}
 		}
+		if !m.gone[i] && p.habits.complaints.beatsAfter(m.began-longWindow/2) == 0 {
+			signs = append(signs, sign{content, i, 0})
+		}
 		if isClient[i] && !m.gone[i] {
 			signs = append(signs, sign{pacing, i, 0})
 			for _, other := range fellows {
@@ -181,7 +192,10 @@ func (s *session) keeps(p *player, h *habit, since time.Duration) bool {
 func (m *minder) isReliable(g sign) bool {
 	switch p := m.players[g.peer]; g.kind {
 	case keeping:
-		return m.pulseOf(g).longestGap <= m.Within/6
+		h := m.pulseOf(g)
+		return max(h.longestGap, m.lab.Now()-h.last) <= m.Within/6
+	case content:
+		return p.habits.complaints.last <= m.began
 	case pacing:
 		return p.sends.most <= p.sends.limit()
 	default:

@@ -25,13 +25,14 @@ const (
 	talking
 	moving
 	printing
-	// These are learnt from a calm: a peer keeps a habit, and a client sends no more than it did.
+	// These are learnt from a calm: a peer keeps a habit, it does not complain, and a client sends no more than it did.
 	keeping
+	content
 	pacing
 )
 
 func (g sign) isLearnt() bool { return g.kind >= keeping }
-func (g sign) hasPulse() bool { return g.kind != moving && g.kind != pacing }
+func (g sign) hasPulse() bool { return g.kind != moving && g.kind <= keeping }
 
 func (s *session) pulseOf(g sign) *pulse {
 	switch p := s.players[g.peer]; {
@@ -93,6 +94,8 @@ func (s *session) shows(g sign, since time.Duration) bool {
 		return s.players[g.peer].screen.changes > 0
 	case keeping:
 		return s.keeps(s.players[g.peer], s.players[g.peer].habits.list[g.to], since)
+	case content:
+		return now >= max(since, s.players[g.peer].habits.complaints.last)+afterwards
 	case pacing:
 		return s.players[g.peer].keepsPace(since)
 	case talking:
@@ -138,6 +141,8 @@ func (s *session) stops(g sign, name func(*player) string) string {
 		return "the screen of " + peer + " stopped moving"
 	case keeping:
 		return fmt.Sprint(peer, " stopped ", s.players[g.peer].habits.list[g.to].topic)
+	case content:
+		return peer + " keeps printing errors"
 	case pacing:
 		return peer + " keeps sending several times as much as it did"
 	default:

@@ -278,7 +278,7 @@ func (m *minder) finding(lost []sign, headline string) result.Finding {
 		switch p, pulse := m.players[g.peer], m.pulseOf(g); {
 		case g.kind == pacing:
 			say("%s: %d messages in %v, against %d. Each reconnection may have left a timer or a connection running", m.stops(g, (*player).String), p.sends.before, sendSpan, p.sends.usual)
-		case g.kind == moving:
+		case !g.hasPulse():
 			say("%s", m.stops(g, (*player).String))
 		case pulse.last > pulse.strongAt+shortWindow:
 			say("%s at %v, but for a trickle", m.stops(g, (*player).String), pulse.strongAt.Round(slot))

@@ -54,3 +54,10 @@ end)`)
 	}
 	p.Run("a.lua", options{HuntRun: "wild:5s", NoSteps: true}).Fails("desync")
 }
+
+func TestAGameWhoseTrafficGoesOnIsJudgedByItsHabits(t *testing.T) {
+	t.Parallel()
+	p := labtest.Testdata(t, "hunt")
+	p.Run("habits_lost.lua", options{NoSteps: true}).FailsAsNamed()
+	p.Run("habits_kept.lua", options{NoSteps: true}).Passes("that happens in a run with no faults too")
+}
