@@ -158,6 +158,9 @@ func (p *Peer) Traffic() Traffic {
 	return t
 }
 
+// Snapshots counts the snapshot messages that the peer has received, for far less than Traffic costs.
+func (p *Peer) Snapshots() int { return p.node.Stats().KindsIn[wire.Snapshot].Count }
+
 // TrafficOf names the counts of a peer or an Introducer.
 func TrafficOf(s *wire.Stats) Traffic {
 	flow := func(out, in wire.Traffic) Flow { return Flow{out.Count, in.Count, out.Bytes, in.Bytes} }

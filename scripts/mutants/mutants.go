@@ -72,7 +72,7 @@ var mutants = []mutant{
 		j :=`}}},
 
 	{name: "a hidden tank in a snapshot", script: "three_peers", edits: []edit{{"sim/seen.go",
-		"w.near(v.Seat, t.At) && w.standing(t) && w.sees(v.Seat, t.At, asTank)", "w.standing(t)"}}},
+		"w.near(t.At)&me != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0", "w.standing(t)"}}},
 
 	{name: "overlapping panels", script: "screen", edits: []edit{{"hud/arrange.go",
 		"	add(\"map\", room.Rectangle)\n	switch {", "	room.Min.X = min(room.Min.X, room.Max.X-440)\n	add(\"map\", room.Rectangle)\n	switch {"}}},
@@ -98,8 +98,8 @@ var mutants = []mutant{
 	{name: "unanswered moves survive a change of host", script: "soak", edits: []edit{{"match/orders.go",
 		"b.inFlight, b.steers, b.sent = nil, nil, 0", "b.inFlight, b.sent = nil, 0"}}},
 
-	{name: "the host's archive buffers grow for ever", script: "desync", edits: []edit{{"match/witnesses.go",
-		"w.AppendSave(slot.saved[:0])", "w.AppendSave(slot.saved)"}}},
+	{name: "the host's archive buffers grow for ever", script: "desync", edits: []edit{{"sim/sections.go",
+		"append(k.rest[:0], saveMagic...)", "append(k.rest, saveMagic...)"}}},
 
 	{name: "depots refill the bay without counting drones aloft", script: "combat", edits: []edit{{"sim/depot.go",
 		"\t\t\towned[d.Kind]++\n", "\t\t\t_ = d\n"}}},

@@ -2,9 +2,11 @@ package field
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -78,6 +80,37 @@ func TestAValueReadsAsItWasWritten(t *testing.T) {
 	}
 	if n := testing.AllocsPerRun(10, func() { _, _ = w.Next(w.Append(data[:0], got), got) }); n != 0 {
 		t.Errorf("a walker that is used again allocates %v times", n)
+	}
+}
+
+func TestANumberOfAnyLengthIsAVarint(t *testing.T) {
+	for shift := range 32 {
+		for _, n := range []int32{1<<shift - 1, 1 << shift, -1 << shift, -1<<shift - 1} {
+			var got int32
+			want := binary.AppendVarint(nil, int64(n))
+			one, many := Func(func(w *Walker) { Int(w, "n", &n) }), Func(func(w *Walker) { w.Put(n) })
+			if !bytes.Equal(Append(nil, one), want) || !bytes.Equal(Append(make([]byte, 0, 9), one), want) || !bytes.Equal(Append(nil, many), want) {
+				t.Errorf("%d is not written as %x", n, want)
+			}
+			if rest, err := new(Walker).Next(append(want, 0x81, 0x81), Func(func(w *Walker) { Int(w, "n", &got) })); got != n || len(rest) != 2 || err != nil {
+				t.Errorf("%d reads as %d and leaves %x: %v", n, got, rest, err)
+			}
+		}
+	}
+}
+
+func TestAMemoWritesReadsAndRefusesAsAListDoes(t *testing.T) {
+	var writer, reader Memo[crew]
+	for _, crews := range [][]crew{{{1}, {2}}, {{1}, {3}}, {{1}, {10}}, {{1}, {10}}, {{3}}, {}, {{3}, {3}}} {
+		var got []crew
+		data := Append(nil, Func(func(w *Walker) { writer.List(w, "crew", &crews, 2, (*crew).Walk) }))
+		if want := Append(nil, Func(func(w *Walker) { List(w, "crew", &crews, 2, (*crew).Walk) })); !bytes.Equal(data, want) {
+			t.Errorf("%v is written as %x, not %x", crews, data, want)
+		}
+		err := Read(data, Func(func(w *Walker) { reader.List(w, "crew", &got, 2, (*crew).Walk) }))
+		if (err != nil) != slices.Contains(crews, crew{10}) || err == nil && !slices.Equal(got, crews) {
+			t.Errorf("%v reads as %v: %v", crews, got, err)
+		}
 	}
 }
 

@@ -9,49 +9,68 @@ import (
 
 // Int walks a whole number.
 func Int[T ~int32](w *Walker, name string, v *T) {
-	number(w, name, v, math.MinInt32, math.MaxInt32, KindInt, nil)
+	number(w, name, v, math.MinInt32, math.MaxInt32, KindInt)
 }
 
 // Range walks a whole number that must lie in lo..hi, as any index must.
 func Range[T ~int32](w *Walker, name string, v *T, lo, hi T) {
-	number(w, name, v, int32(lo), int32(hi), KindInt, nil)
+	number(w, name, v, int32(lo), int32(hi), KindInt)
 }
 
 // Milli walks a number of thousandths that must lie in lo..hi.
 func Milli[T ~int32](w *Walker, name string, v *T, lo, hi T) {
-	number(w, name, v, int32(lo), int32(hi), KindMilli, nil)
+	number(w, name, v, int32(lo), int32(hi), KindMilli)
 }
 
 // Enum walks an index into names.
 func Enum[T ~int32](w *Walker, name string, v *T, names []string) {
-	number(w, name, v, 0, int32(len(names)-1), KindEnum, names)
+	if number(w, name, v, 0, int32(len(names)-1), KindEnum); w.mode == describing {
+		w.node.Children[len(w.node.Children)-1].Names = names
+	}
 }
 
 // XY walks the fields x and y of a place. There are so many that one call for both counts.
 func XY[T ~int32](w *Walker, x, y *T, lo, hi T, kind Kind) {
 	if w.mode == writing {
-		w.put(int32(*x))
-		w.put(int32(*y))
+		w.Put(int32(*x), int32(*y))
 		return
 	}
-	number(w, "x", x, int32(lo), int32(hi), kind, nil)
-	number(w, "y", y, int32(lo), int32(hi), kind, nil)
+	number(w, "x", x, int32(lo), int32(hi), kind)
+	number(w, "y", y, int32(lo), int32(hi), kind)
 }
 
-func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
+// number does the usual cases with no call, and leaves the rest to anyNumber.
+func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind) {
+	if at := len(w.buf); w.mode == writing && at+maxNumber <= cap(w.buf) {
+		w.buf = w.buf[:encode(w.buf[:cap(w.buf)], at, int32(*v))]
+		return
+	}
+	if w.mode == reading && w.at+3 <= len(w.buf) {
+		b := w.buf[w.at : w.at+3]
+		u, size := uint32(b[0]), 1
+		if u >= 0x80 {
+			if u, size = u-0x80+uint32(b[1])<<7, 2; u >= 1<<14 {
+				u, size = u-1<<14+uint32(b[2])<<14, 3
+			}
+		}
+		if n := int32(u>>1) ^ -int32(u&1); u < 1<<21 && n >= lo && n <= hi {
+			*v, w.at = T(n), w.at+size
+			return
+		}
+	}
+	anyNumber(w, name, v, lo, hi, kind)
+}
+
+//go:noinline
+func anyNumber[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind) {
 	switch w.mode {
 	case writing:
 		w.put(int32(*v))
 	case reading:
 		*v = T(w.get(name, lo, hi))
 	case describing:
-		describeNumber(w, name, v, lo, hi, kind, names)
+		w.add(&Node{Name: name, Kind: kind, Int: int64(*v), lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 	}
-}
-
-//go:noinline
-func describeNumber[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind, names []string) {
-	w.add(&Node{Name: name, Kind: kind, Int: int64(*v), Names: names, lo: int64(lo), hi: int64(hi), set: func(n int64) { *v = T(n) }})
 }
 
 // Bit is the number that a flag is written as.
@@ -65,12 +84,14 @@ func Bit(flag bool) int32 {
 // Bool walks a flag.
 func Bool(w *Walker, name string, v *bool) {
 	n := Bit(*v)
-	switch w.mode {
-	case writing:
-		w.put(n)
-	case reading:
+	switch {
+	case w.mode == writing:
+		w.buf = append(w.buf, byte(2*n))
+	case w.mode == reading && w.at < len(w.buf) && w.buf[w.at]&^2 == 0:
+		*v, w.at = w.buf[w.at] != 0, w.at+1
+	case w.mode == reading:
 		*v = w.get(name, 0, 1) == 1
-	case describing:
+	default:
 		w.add(&Node{Name: name, Kind: KindBool, Int: int64(n), hi: 1, set: func(n int64) { *v = n == 1 }})
 	}
 }
@@ -153,15 +174,19 @@ func Group(w *Walker, name string, v Walkable) {
 
 // List walks at most limit items. Pass a method as each: (*Tank).Walk.
 func List[T any](w *Walker, name string, items *[]T, limit int, each func(*T, *Walker)) {
+	length(w, name, items, limit)
+	Each(w, name, *items, each)
+}
+
+func length[T any](w *Walker, name string, items *[]T, limit int) {
 	switch w.mode {
 	case writing:
 		w.put(int32(len(*items)))
 	case reading:
 		// An item takes a byte or more, so a short input claims no long list.
-		n := int(w.get(name, 0, int32(min(limit, len(w.buf)))))
+		n := int(w.get(name, 0, int32(min(limit, len(w.buf)-w.at))))
 		*items = slices.Grow((*items)[:0], n)[:n]
 	}
-	Each(w, name, *items, each)
 }
 
 // Each walks items whose number both sides know.

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A Walkable passes each of its fields to the walker, in a fixed order.
@@ -35,6 +36,7 @@ const (
 type Walker struct {
 	mode mode
 	buf  []byte
+	at   int // how much of buf has been read
 	err  error
 	node *Node
 }
@@ -53,7 +55,7 @@ func (w *Walker) Append(buf []byte, v Walkable) []byte {
 func (w *Walker) Next(data []byte, v Walkable) (rest []byte, err error) {
 	*w = Walker{mode: reading, buf: data}
 	v.Walk(w)
-	return w.buf, w.err
+	return w.buf[w.at:], w.err
 }
 
 // Read is Next for data that holds v and nothing more.
@@ -86,51 +88,57 @@ func (w *Walker) Fail(name string, cause error) {
 	if w.err == nil {
 		w.err = fmt.Errorf("%s: %w", name, cause)
 	}
-	w.buf = nil
+	w.buf, w.at = nil, 0
 }
 
-func appendNumber(buf []byte, v int32) []byte {
-	u := uint32(v<<1) ^ uint32(v>>31)
-	for ; u >= 0x80; u >>= 7 {
-		buf = append(buf, byte(u)|0x80)
-	}
-	return append(buf, byte(u))
-}
+// maxNumber is the most bytes that a number takes.
+const maxNumber = binary.MaxVarintLen32
 
-func (w *Walker) put(v int32) { w.buf = appendNumber(w.buf, v) }
+func (w *Walker) put(v int32) { w.buf = binary.AppendVarint(w.buf, int64(v)) }
 
 // Put writes many numbers at once, which is far quicker than one by one. It is
 // for a Walk that most of a run's time goes to, when it is Writing.
 func (w *Walker) Put(numbers ...int32) {
-	buf := w.buf
+	buf := slices.Grow(w.buf, maxNumber*len(numbers))
+	at, room := len(buf), buf[:cap(buf)]
 	for _, v := range numbers {
-		buf = appendNumber(buf, v)
+		at = encode(room, at, v)
 	}
-	w.buf = buf
+	w.buf = room[:at]
+}
+
+// encode writes a number at an index of room, and returns the index after it.
+func encode(room []byte, at int, v int32) int {
+	u := uint32(v<<1) ^ uint32(v>>31)
+	for ; u >= 0x80; u >>= 7 {
+		room[at] = byte(u) | 0x80
+		at++
+	}
+	room[at] = byte(u)
+	return at + 1
 }
 
 // get reads a number in lo..hi. On failure it gives one that is in range, so
 // that the rest of the walk is safe.
 func (w *Walker) get(name string, lo, hi int32) int32 {
-	v, n := binary.Varint(w.buf)
-	switch {
+	u, n := binary.Uvarint(w.buf[w.at:])
+	switch v := int64(u>>1) ^ -int64(u&1); {
 	case n <= 0:
 		w.Fail(name, errShort)
 	case v < int64(lo) || v > int64(hi):
 		w.Fail(name, fmt.Errorf("%d is outside %d..%d", v, lo, hi))
 	default:
-		w.buf = w.buf[n:]
+		w.at += n
 		return int32(v)
 	}
 	return min(max(0, lo), hi)
 }
 
 func (w *Walker) take(name string, n int) []byte {
-	if n > len(w.buf) {
+	if n > len(w.buf)-w.at {
 		w.Fail(name, errShort)
 		return nil
 	}
-	b := w.buf[:n:n]
-	w.buf = w.buf[n:]
-	return b
+	w.at += n
+	return w.buf[w.at-n : w.at : w.at]
 }

@@ -21,14 +21,36 @@ type holding struct{ bytes, items int }
 
 // A ledger has what a peer held at its last counts, by field.
 type ledger struct {
-	counts []map[string]holding
-	seen   map[uintptr]bool
+	counts  []map[string]holding
+	seen    map[uintptr]bool
+	holders map[reflect.Type][]holder
+}
+
+// A holder is a field of a struct that can lead to a list or a map.
+type holder struct {
+	index int
+	name  string
+}
+
+func (l *ledger) holdersOf(t reflect.Type) []holder {
+	holders, known := l.holders[t]
+	if !known {
+		for f := range t.Fields() {
+			if mayHold(f.Type) {
+				holders = append(holders, holder{f.Index[0], t.Name() + "." + f.Name})
+			}
+		}
+		l.holders[t] = holders
+	}
+	return holders
 }
 
 // Count counts what the peer holds, by the lengths of its lists and maps. It comes each time that the peer's age has doubled.
 func (in *Inspector) Count() {
 	l, now := &in.ledger, map[string]holding{}
-	l.seen = map[uintptr]bool{}
+	if l.seen = map[uintptr]bool{}; l.holders == nil {
+		l.holders = map[reflect.Type][]holder{}
+	}
 	l.walk(reflect.ValueOf(in.Node), "", now)
 	l.walk(reflect.ValueOf(in.Screen), "", now)
 	l.counts = append(l.counts[max(len(l.counts)-3, 0):], now)
@@ -60,10 +82,8 @@ func (l *ledger) walk(v reflect.Value, field string, into map[string]holding) {
 		}
 	case reflect.Struct:
 		if t := v.Type(); strings.Contains(t.PkgPath(), "/game/internal/") && t.Name() != "Watch" && t.Name() != "Referee" {
-			for i := range v.NumField() {
-				if f := v.Field(i); mayHold(f.Type()) {
-					l.walk(f, t.Name()+"."+t.Field(i).Name, into)
-				}
+			for _, f := range l.holdersOf(t) {
+				l.walk(v.Field(f.index), f.name, into)
 			}
 		}
 	case reflect.Map, reflect.Slice:

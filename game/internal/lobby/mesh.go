@@ -41,6 +41,7 @@ type Mesh struct {
 	otherVersion int // the first that was heard, or ours
 
 	reader  wire.Reader
+	walker  field.Walker
 	hello   hello
 	relay   relaying
 	scratch wire.Body
@@ -154,7 +155,7 @@ func (m *Mesh) post(l *link, bodies ...wire.Body) {
 
 // body frames one message. It is valid until the next call.
 func (m *Mesh) body(kind wire.Kind, msg field.Walkable) wire.Body {
-	m.scratch = m.scratch[:0].With(kind, msg)
+	m.scratch = m.scratch[:0].WithBy(&m.walker, kind, msg)
 	return m.scratch
 }
 

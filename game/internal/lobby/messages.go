@@ -61,9 +61,11 @@ func (l *listing) Walk(w *field.Walker) {
 }
 
 func walkAddr(w *field.Walker, name string, addr *netip.AddrPort) {
-	var room [18]byte
-	b, _ := netip.AddrPortFrom(addr.Addr().WithZone(""), addr.Port()).AppendBinary(room[:0]) // it never fails
-	field.Bytes(w, name, &b, len(room))
+	var b []byte
+	if !w.Reading() {
+		b, _ = netip.AddrPortFrom(addr.Addr().WithZone(""), addr.Port()).MarshalBinary() // it never fails
+	}
+	field.Bytes(w, name, &b, 18)
 	if w.Reading() && addr.UnmarshalBinary(b) != nil {
 		w.Fail(name, errors.New("not an address"))
 	}

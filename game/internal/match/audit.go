@@ -99,10 +99,8 @@ func (h *Host) Knows(mail lobby.Mail) bool {
 func (c *Client) Knows(mail lobby.Mail) bool { return tokenOf(&c.reader, mail) == c.join.Token }
 
 func tokenOf(r *wire.Reader, mail lobby.Mail) wire.Token {
-	var seal wire.Sealing
-	if first, _ := mail.Body.Cut(); first.Kind == wire.Seal {
-		_ = r.Read(first, &seal) // the receiver counts one that does not read
-	}
+	first, _ := mail.Body.Cut()
+	seal, _ := r.Seal(first) // the receiver counts one that does not read
 	return seal.Token
 }
 

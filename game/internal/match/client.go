@@ -47,6 +47,7 @@ type Client struct {
 	event    sim.Event
 	fragment fragment
 	snapshot snapshot
+	roster   snapshotParts
 	deliver  func(wire.Message) error
 	emit     func(wire.Body)
 }
@@ -150,8 +151,8 @@ func (c *Client) Receive(now time.Duration, mail lobby.Mail) error {
 	if first.Kind == wire.Refuse {
 		return c.refused(first, rest)
 	}
-	var seal wire.Sealing
-	if first.Kind != wire.Seal || c.reader.Read(first, &seal) != nil || seal.Token != c.join.Token {
+	seal, ok := c.reader.Seal(first)
+	if !ok || seal.Token != c.join.Token {
 		return wire.BadToken
 	}
 	_, err := c.conn.Receive(now, seal, rest, c.deliver)
@@ -296,8 +297,8 @@ func (c *Client) sendReport(now time.Duration) {
 	c.reportAt = now + heartbeatEvery
 	if p := c.player; c.welcomed {
 		_, wrecks := p.Drawn(now)
-		c.snapshot = snapshot{Parts: 1 << rosterPart, View: p.View}
-		c.report.Views[bySnapshot] = viewReport{p.View.Tick, viewHashes{c.env.hasher.sum((*snapshotParts)(&c.snapshot)), uint64(wrecks)}}
+		c.roster.Parts, c.roster.View = 1<<rosterPart, p.View
+		c.report.Views[bySnapshot] = viewReport{p.View.Tick, viewHashes{c.env.hasher.sum(&c.roster), uint64(wrecks)}}
 		c.report.Vote = p.Vote()
 	}
 	c.conn.Send(wire.Report, &c.report)

@@ -163,8 +163,8 @@ func (h *Host) Receive(now time.Duration, mail lobby.Mail) error {
 	if first.Kind == wire.Join {
 		return h.takeJoin(mail.Back, first, rest)
 	}
-	var seal wire.Sealing
-	if first.Kind != wire.Seal || h.reader.Read(first, &seal) != nil {
+	seal, ok := h.reader.Seal(first)
+	if !ok {
 		return wire.BadToken
 	}
 	for _, m := range h.members {

@@ -28,6 +28,7 @@ type snapshot struct {
 	progress
 	Parts int32 // a bit for each of sim.ViewParts that follows
 	View  *sim.View
+	memo  sim.ViewMemo
 }
 
 func (s *snapshot) Walk(w *field.Walker) {
@@ -51,7 +52,7 @@ func (s *snapshotHead) Walk(w *field.Walker) {
 func (s *snapshotParts) Walk(w *field.Walker) {
 	for i, part := range sim.ViewParts {
 		if s.Parts&(1<<i) != 0 {
-			part.Walk(s.View, w)
+			part.Walk(s.View, w, &s.memo)
 		}
 	}
 }
@@ -92,7 +93,7 @@ func (f *feed) note(v *sim.View) viewHashes {
 		if !sim.ViewParts[i].Keep(v, &f.last) && f.parts[i] != nil {
 			continue
 		}
-		f.snapshot = snapshot{Parts: 1 << i, View: v}
+		f.snapshot.Parts, f.snapshot.View = 1<<i, v
 		f.parts[i], f.changedAt[i] = f.walker.Append(f.parts[i][:0], (*snapshotParts)(&f.snapshot)), v.Tick
 		if i == rosterPart {
 			f.roster = xxhash.Sum64(f.parts[i])
@@ -103,7 +104,7 @@ func (f *feed) note(v *sim.View) viewHashes {
 
 // send sends the view that was last noted.
 func (f *feed) send(conn *wire.Conn, tick sim.Tick, p progress) {
-	f.snapshot = snapshot{progress: p}
+	f.snapshot.progress, f.snapshot.Parts = p, 0
 	for i, at := range f.changedAt {
 		if at > f.named {
 			f.snapshot.Parts |= 1 << i

@@ -48,7 +48,7 @@ type archive []archived
 
 type archived struct {
 	tick  sim.Tick
-	saved []byte
+	world sim.Kept
 }
 
 func (a *archive) add(w *sim.World, keep sim.Tick) {
@@ -56,14 +56,15 @@ func (a *archive) add(w *sim.World, keep sim.Tick) {
 		*a = make(archive, keep+1)
 	}
 	slot := &(*a)[int(w.Tick())%len(*a)]
-	slot.tick, slot.saved = w.Tick(), w.AppendSave(slot.saved[:0])
+	slot.tick = w.Tick()
+	w.Keep(&slot.world)
 }
 
 func (a archive) at(tick sim.Tick) (*sim.World, error) {
 	if tick < 0 || len(a) == 0 || a[int(tick)%len(a)].tick != tick {
 		return nil, errors.New("the host no longer has that tick")
 	}
-	return sim.Load(a[int(tick)%len(a)].saved)
+	return sim.Load(a[int(tick)%len(a)].world.Save())
 }
 
 func (m *member) canWitness() bool {

@@ -201,7 +201,11 @@ type stamper struct {
 }
 
 func (s stamper) Handle(ctx context.Context, r slog.Record) error {
-	n, attrs := s.node, slices.Collect(r.Attrs)
+	n, attrs := s.node, make([]slog.Attr, 0, 8)
+	r.Attrs(func(a slog.Attr) bool {
+		attrs = append(attrs, a)
+		return true
+	})
 	stamped, tick := slog.NewRecord(r.Time, r.Level, r.Message, r.PC), n.Player.View.Tick
 	if n.host != nil {
 		tick = n.host.World().Tick()

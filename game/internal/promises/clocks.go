@@ -84,13 +84,13 @@ func (w *Watch) following(p *path) {
 	}
 	w.silence(p, "a client is out of touch after 2.5 s of silence, and no sooner", !w.role.InTouch, touchFor)
 	w.every(p, wire.Report, pulse, "a client reports every 500 ms")
-	if rtt := w.role.RTT; p.count > len(p.trips) && (rtt < p.least-ms || rtt > p.worst()+ms) {
-		w.breach("the rtt is the median of the latest round trips", "it is %v, and they were from %v to %v", rtt, p.least, p.worst())
+	if rtt := w.role.RTT; p.count > len(p.trips) && (rtt < p.least-ms || rtt > p.worst+ms) {
+		w.breach("the rtt is the median of the latest round trips", "it is %v, and they were from %v to %v", rtt, p.least, p.worst)
 	}
 	if w.role.Asks > 0 && w.role.InTouch {
 		period := w.role.Asks + pulse/2
 		if !w.calm(p) { // it goes by the ticks of its snapshots, which come late, or stand still with the host
-			period += w.role.Asks + p.worst()
+			period += w.role.Asks + p.worst
 		}
 		if w.now-w.deadAt > period+pulse/2 {
 			w.every(p, wire.PadRequest, period, "a dead pilot asks for a pad every respawn_ask")
@@ -111,8 +111,8 @@ func (w *Watch) silence(p *path, promise string, says bool, limit time.Duration)
 		return
 	}
 	// A client begins to count when it first asks to join, which is before its path is born here.
-	if says && silence < limit-slack && p.count > 0 || !says && silence > limit+min(p.worst(), 5*time.Second)+2*slack {
-		w.breach(promise, "the path last worked both ways %v ago, with round trips of up to %v, and the process takes it for silent: %v", silence, p.worst(), says)
+	if says && silence < limit-slack && p.count > 0 || !says && silence > limit+min(p.worst, 5*time.Second)+2*slack {
+		w.breach(promise, "the path last worked both ways %v ago, with round trips of up to %v, and the process takes it for silent: %v", silence, p.worst, says)
 	}
 }
 
@@ -132,9 +132,9 @@ func (w *Watch) reliable(p *path) {
 			continue
 		}
 		c := l.chunks[0]
-		budget := max(firstRetry, p.worst()*5/4+30*ms) << min(l.resends, 3)
+		budget := max(firstRetry, p.worst*5/4+30*ms) << min(l.resends, 3)
 		if waited := w.now - max(c.sentAt, l.movedAt, l.resentAt, w.since); waited > budget+slack {
-			w.breach("a missing chunk is sent again after 120 ms, or a little more than a round trip", "one has waited %v after %d tries, with round trips of up to %v", waited, c.tries, p.worst())
+			w.breach("a missing chunk is sent again after 120 ms, or a little more than a round trip", "one has waited %v after %d tries, with round trips of up to %v", waited, c.tries, p.worst)
 		}
 	}
 }

@@ -53,12 +53,13 @@ type path struct {
 	trips   [24]time.Duration // the latest round trips
 	count   int
 	least   time.Duration
+	worst   time.Duration // of trips
 	queued  time.Duration // when a round trip last showed a queue
 	reached time.Duration // when we sent the latest datagram that is known to have arrived
 	silent  time.Duration // when it was last a while since then
 	left    bool
 
-	sentAt  map[wire.Kind]time.Duration
+	sentAt  [len(wire.KindNames)]time.Duration // 0 for never
 	lanes   [2]lane
 	ackOwed time.Duration   // since when; or 0
 	orders  []time.Duration // when each that has no receipt yet arrived
@@ -99,8 +100,6 @@ func (w *Watch) pathTo(to wire.Session) *path {
 	return nil
 }
 
-func (p *path) worst() time.Duration { return slices.Max(p.trips[:]) }
-
 // calm reports whether the path has shown neither a queue nor a silence lately, so that nothing excuses a delay.
 func (w *Watch) calm(p *path) bool {
 	const memory = 20 * time.Second
@@ -111,7 +110,6 @@ func (w *Watch) calm(p *path) bool {
 func (w *Watch) Sent(now time.Duration, to wire.Session, body wire.Body) {
 	w.setTime(now)
 	first, rest := body.Cut()
-	var seal wire.Sealing
 	if first.Kind == wire.Join {
 		// A new connection starts with one at once, so a single short gap says nothing.
 		if gap := now - w.joinedAt; to != w.joinTo || gap >= pulse-slack {
@@ -122,13 +120,14 @@ func (w *Watch) Sent(now time.Duration, to wire.Session, body wire.Body) {
 		w.joinedAt, w.joinTo = now, to
 		w.paths = slices.DeleteFunc(w.paths, func(p *path) bool { return p.to == to })
 	}
-	if first.Kind != wire.Seal || w.reader.Read(first, &seal) != nil {
+	seal, ok := w.reader.Seal(first)
+	if !ok {
 		return
 	}
 	p := w.pathTo(to)
 	if p == nil || p.token != seal.Token {
 		w.paths = slices.DeleteFunc(w.paths, func(p *path) bool { return p.to == to || now-p.reached > 2*time.Minute })
-		p = &path{to: to, token: seal.Token, born: now, reached: now, sentAt: map[wire.Kind]time.Duration{}}
+		p = &path{to: to, token: seal.Token, born: now, reached: now}
 		w.paths = append(w.paths, p)
 	}
 	p.ackOwed = 0
@@ -141,10 +140,11 @@ func (w *Watch) Sent(now time.Duration, to wire.Session, body wire.Body) {
 	}
 }
 
+var leastGaps = [len(wire.KindNames)]time.Duration{wire.Heartbeat: pulse, wire.Snapshot: 2 * sim.TickTime}
+
 func (w *Watch) sentLoose(p *path, kind wire.Kind) {
-	last, before := p.sentAt[kind]
-	least := map[wire.Kind]time.Duration{wire.Heartbeat: pulse, wire.Snapshot: 2 * sim.TickTime}[kind]
-	if gap := w.now - last; before && gap > 0 && gap < least-20*ms && w.calm(p) {
+	last := p.sentAt[kind]
+	if gap := w.now - last; last != 0 && gap > 0 && gap < leastGaps[kind]-20*ms && w.calm(p) {
 		w.breach("a host sends a heartbeat every 500 ms, and a snapshot every other tick", "it has sent %v twice in %v", kind, gap)
 	}
 	p.sentAt[kind] = w.now
@@ -177,8 +177,8 @@ func (w *Watch) Heard(now time.Duration, from wire.Session, body wire.Body) {
 	w.setTime(now)
 	first, rest := body.Cut()
 	p := w.pathTo(from)
-	var seal wire.Sealing
-	if p == nil || first.Kind != wire.Seal || w.reader.Read(first, &seal) != nil {
+	seal, ok := w.reader.Seal(first)
+	if p == nil || !ok {
 		return
 	}
 	if age, held, ok := seal.Echo(now); ok {
@@ -189,6 +189,7 @@ func (w *Watch) Heard(now time.Duration, from wire.Session, body wire.Body) {
 			p.queued = now
 		}
 		p.trips[p.count%len(p.trips)], p.count, p.reached = trip, p.count+1, max(p.reached, now-age)
+		p.worst = slices.Max(p.trips[:])
 	}
 	for m := range rest.Messages() {
 		switch _, reliable := m.Kind.Lane(); {

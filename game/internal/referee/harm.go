@@ -90,17 +90,19 @@ func (r *Referee) damage(was, is *tank) {
 }
 
 func (r *Referee) mines() {
-	var columns [sim.MapSize]bool // that have a tank
+	var columns, rows [sim.MapSize]bool // that have a tank
 	for i := range r.is.Tanks {
-		columns[r.is.Tanks[i].At.Clamp().Tile().X] = true
+		if at := r.is.Tanks[i].At; at.OnMap() {
+			columns[uint32(at.X)/uint32(sim.OneTile)], rows[uint32(at.Y)/uint32(sim.OneTile)] = true, true
+		}
 	}
 	for i := range r.was.Mines {
 		m := &r.was.Mines[i]
 		if !m.Live {
 			continue
 		}
-		if r.mineIsLive(i) {
-			for j := 0; columns[m.At.X] && j < len(r.is.Tanks); j++ {
+		if i < len(r.is.Mines) && r.is.Mines[i] == *m || r.mineIsLive(i) {
+			for j := 0; rows[m.At.Y] && columns[m.At.X] && j < len(r.is.Tanks); j++ {
 				if t := &r.is.Tanks[j]; t.Alive && t.At.Tile() == m.At && r.exposed(t.Seat, m.Owner, sim.WeaponMine) {
 					r.breach("a mine goes off under a hostile tank", "seat %d is on seat %d's at %v", t.Seat, m.Owner, m.At)
 				}

@@ -84,8 +84,15 @@ func (r *Referee) breach(rule, format string, values ...any) {
 // expect is breach for a number.
 func expect[T comparable](r *Referee, rule string, whose string, id int32, got, want T) {
 	if got != want {
-		r.breach(rule, "%s %d has %v, and should have %v", whose, id, got, want)
+		r.mismatch(rule, whose, id, got, want)
 	}
+}
+
+// mismatch stands apart so that expect is small enough to be inlined.
+//
+//go:noinline
+func (r *Referee) mismatch(rule, whose string, id int32, got, want any) {
+	r.breach(rule, "%s %d has %v, and should have %v", whose, id, got, want)
 }
 
 // Before comes just before a step with these orders.

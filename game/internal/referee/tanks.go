@@ -209,12 +209,11 @@ func (r *Referee) depotsNear(t *tank) uint32 {
 func (r *Referee) contest(depot int32, was, is *sim.DepotView, present sim.SeatSet) {
 	const rule = "a depot goes to the one side that has stayed alone at it for depot_capture"
 	taker, alone := sim.NoSeat, true
-	for seat := sim.Seat(0); present>>(seat+1) != 0; seat++ {
-		if present.Has(seat) {
-			alone = alone && (taker == sim.NoSeat || r.friends(taker, seat)) && !r.friends(seat, was.Owner)
-			if taker == sim.NoSeat || seat == was.Taker {
-				taker = seat
-			}
+	for ; present != 0; present &= present - 1 {
+		seat := sim.Seat(bits.TrailingZeros32(uint32(present))) - 1
+		alone = alone && (taker == sim.NoSeat || r.friends(taker, seat)) && !r.friends(seat, was.Owner)
+		if taker == sim.NoSeat || seat == was.Taker {
+			taker = seat
 		}
 	}
 	want := sim.DepotView{At: was.At, Owner: was.Owner, Taker: sim.NoSeat}

@@ -15,10 +15,10 @@ func (w *World) guardTanks() {
 	for seat := range air.guards {
 		air.guards[seat] = air.guards[seat][:0]
 	}
-	var rings tankIndex
+	var rings nearIndex
 	for i := range w.seated() {
 		if t := &w.tanks[i]; t.Alive {
-			rings.mark(t.At, t.Bubble+w.rules.DetectionMargin, t.Seat)
+			rings.mark(t.At, t.Bubble+w.rules.DetectionMargin, Only(t.Seat))
 		}
 	}
 	var warned SeatSet
@@ -42,7 +42,9 @@ func (w *World) guardTanks() {
 	for i := range w.seated() {
 		t := &w.tanks[i]
 		t.Warning = warned.Has(t.Seat)
-		w.guard(t, air.guards[i])
+		if len(air.guards[i]) > 0 {
+			w.guard(t, air.guards[i])
+		}
 	}
 }
 
@@ -59,9 +61,10 @@ func (w *World) warn(t *tank, d *drone) {
 // guard flies one tank's interceptors. Stations are evenly spaced, from the north.
 func (w *World) guard(t *tank, guards []int) {
 	const busy = -1
+	ring := bandOf(t.At, t.Bubble+w.rules.DetectionMargin)
 	for i := 0; t.Warning && i < len(w.airspace.threats); i++ {
 		threat := &w.drones[w.airspace.threats[i]]
-		if threat.Task == taskGone || w.allied(t.Seat, threat.Owner) || !w.detects(t, threat) {
+		if !ring.has(threat.At.X) || threat.Task == taskGone || w.allied(t.Seat, threat.Owner) || !w.detects(t, threat) {
 			continue
 		}
 		nearest, least := busy, int64(0)

@@ -1,36 +1,41 @@
 package sim
 
+import "math/bits"
+
 // topUp adds to a store, up to a limit. It takes nothing from one that was
 // staged above it.
 func topUp(store *int32, by, most int32) { *store = max(*store, min(*store+by, most)) }
 
-// tanksWithin lists the living tanks near a point.
-func (w *World) tanksWithin(index *tankIndex, at Point, radius Dist) (found SeatSet) {
-	for seats := index.near(at); seats != 0; seats &= seats - 1 {
-		if seat := seats.first(); Within(w.tanks[seat].At, at, radius) {
-			found |= Only(seat)
-		}
-	}
-	return found
+// places are the depots or the pads, which never move, with the radius within which a tank is at one.
+type places struct {
+	centres []Point
+	radius  Dist
+	index   nearIndex
 }
 
-// markTanks indexes the living tanks for tanksWithin, up to that radius.
-func (w *World) markTanks(index *tankIndex, radius Dist) {
+func (p *places) add(centre Point) {
+	p.index.mark(centre, p.radius, 1<<len(p.centres))
+	p.centres = append(p.centres, centre)
+}
+
+// tanksAt lists the living tanks at each place.
+func (w *World) tanksAt(p *places, found []SeatSet) {
 	for i := range w.seated() {
-		if t := &w.tanks[i]; t.Alive {
-			index.mark(t.At, radius, t.Seat)
+		t := &w.tanks[i]
+		for near := p.index.near(t.At); near != 0 && t.Alive; near &= near - 1 {
+			if place := bits.TrailingZeros32(uint32(near)); Within(t.At, p.centres[place], p.radius) {
+				found[place] |= Only(t.Seat)
+			}
 		}
 	}
 }
 
 func (w *World) holdDepots() {
-	var index tankIndex
-	w.markTanks(&index, w.rules.DepotRadius)
+	var visitors [DepotCount]SeatSet
+	w.tanksAt(&w.depotPlaces, visitors[:])
 	var supplied SeatSet
-	for i := range w.depots {
-		d := &w.depots[i]
-		present := w.tanksWithin(&index, d.At.Centre(), w.rules.DepotRadius)
-		owners := present & w.team(d.Owner)
+	for i, present := range &visitors {
+		owners := present & w.team(w.depots[i].Owner)
 		if w.isSkirmish() {
 			owners = w.drain(i, owners)
 		}

@@ -92,6 +92,16 @@ func Distance(a, b Point) Dist { return Dist(squareRoot(squared(a, b))) }
 // Within reports whether a and b are no more than d apart.
 func Within(a, b Point, d Dist) bool { return squared(a, b) <= int64(d)*int64(d) }
 
+// A band is the strip of the map from north to south that holds a circle. It rules out most points for less than Within costs.
+type band struct {
+	west  Dist
+	width uint32
+}
+
+func bandOf(centre Point, radius Dist) band { return band{centre.X - radius, uint32(2 * radius)} }
+
+func (b band) has(x Dist) bool { return uint32(x-b.west) <= b.width }
+
 // Along is the point at d from p in direction a.
 func (p Point) Along(a Angle, d Dist) Point {
 	a = a.Wrap()

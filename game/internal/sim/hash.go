@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -38,6 +40,7 @@ type encoding struct {
 	walker   field.Walker
 
 	terrainChanged bool
+	keptTerrain    *Map               // a copy that nothing changes, or nil
 	changedRows    uint16             // of the blocks of knowledge
 	rows           [blocksWide][]byte // their bytes
 
@@ -71,6 +74,9 @@ func (w *World) encode() {
 		return
 	}
 	c.world = w
+	if c.terrainChanged || !c.valid {
+		c.keptTerrain = nil
+	}
 	for i := range sections {
 		c.section = &sections[i]
 		if c.section.changed == nil || c.section.changed(w, c) || !c.valid {
@@ -92,8 +98,16 @@ func take(flag *bool) bool {
 	return was
 }
 
+// equal is slices.Equal. Equal memory is far quicker to find, and is the usual case.
+func equal[T comparable](a, b []T) bool {
+	memory := func(s []T) []byte {
+		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(s[0]))
+	}
+	return bytes.Equal(memory(a), memory(b)) || slices.Equal(a, b)
+}
+
 func differs[T comparable](last *[]T, now []T) bool {
-	if slices.Equal(*last, now) {
+	if equal(*last, now) {
 		return false
 	}
 	*last = append((*last)[:0], now...)

@@ -184,6 +184,7 @@ func (s *sightingsPass) Walk(w *field.Walker) {
 // remember keeps a thing's old state for all who knew it, as it is about to
 // change. Those who are told of the change know it from now on.
 func (w *World) remember(list *[]sighting, was sighting, told SeatSet) {
+	w.recollected &^= told
 	was.Seats = (w.seats | Only(NoSeat)) &^ told
 	for i := range *list {
 		if s := &(*list)[i]; s.Index == was.Index {
@@ -198,12 +199,15 @@ func (s sighting) forgotten() bool { return s.Seats == 0 }
 
 func (w *World) learnSightings(list *[]sighting) {
 	emptied := false
-	for i := range *list {
-		s := &(*list)[i]
+	for i, all := 0, *list; i < len(all); i++ {
+		s := &all[i]
 		if among := s.Seats & w.sight.nearby[s.At.block()]; among != 0 {
-			s.Seats &^= w.look(s.At.Centre(), onGround, among)
+			seers := w.look(s.At.Centre(), onGround, among)
+			s.Seats, w.recollected = s.Seats&^seers, w.recollected&^seers
 		}
-		emptied = emptied || s.Seats == 0
+		if s.Seats == 0 {
+			emptied = true
+		}
 	}
 	if emptied {
 		*list = slices.DeleteFunc(*list, sighting.forgotten)

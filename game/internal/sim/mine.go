@@ -80,11 +80,11 @@ func (w *World) learnMines() {
 	if len(w.mines) == 0 {
 		return
 	}
-	var index tankIndex
+	var index nearIndex
 	for i := range w.seated() {
-		index.mark(w.tanks[i].At, w.rules.MineSight, Seat(i))
+		index.mark(w.tanks[i].At, w.rules.MineSight, Only(Seat(i)))
 		if s := &w.squads[i]; s.Job != JobAboard {
-			index.mark(s.At, w.rules.MineSight, s.Seat)
+			index.mark(s.At, w.rules.MineSight, Only(s.Seat))
 		}
 	}
 	forgotten := false

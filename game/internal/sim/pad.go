@@ -48,11 +48,11 @@ func (w *World) Pads() []PadState {
 }
 
 func (w *World) updatePads() {
-	var index tankIndex
-	w.markTanks(&index, w.rules.PadBlock)
+	var visitors [PadCount]SeatSet
+	w.tanksAt(&w.padPlaces, visitors[:])
 	for i := range w.pads {
 		p := &w.pads[i]
-		if parked := w.tanksWithin(&index, p.At, w.rules.PadBlock); parked == 0 {
+		if parked := visitors[i]; parked == 0 {
 			p.Parked, p.ParkedAt = NoSeat, 0
 		} else if !parked.Has(p.Parked) {
 			p.Parked, p.ParkedAt = parked.first(), w.match.Tick

@@ -36,7 +36,7 @@ func (w *World) placePillbox(at Tile, owner Seat) string {
 		if i = len(w.pillboxes); i >= MaxPillboxes {
 			return "the map has no room for more pillboxes"
 		}
-		w.pillboxes = append(w.pillboxes, pillbox{At: at, Owner: NoSeat, Health: neverSeen})
+		w.pillboxes, w.recollected = append(w.pillboxes, pillbox{At: at, Owner: NoSeat, Health: neverSeen}), 0
 	}
 	w.changePillbox(i, owner, w.rules.PillboxHealth, w.team(owner))
 	w.pillboxes[i] = w.newPillbox(at, owner)
@@ -84,8 +84,8 @@ func (w *World) hurtPillbox(i int, by Seat, weapon Weapon, damage int32) {
 // hostilePillbox is the index of a live pillbox near a point that is not on a
 // seat's side, or -1.
 func (w *World) hostilePillbox(at Point, radius Dist, seat Seat) int {
-	for i := range w.pillboxes {
-		if p := &w.pillboxes[i]; Within(at, p.At.Centre(), radius) && p.Health > 0 && !w.allied(seat, p.Owner) {
+	for i, boxes, strip := 0, w.pillboxes, bandOf(at, radius); i < len(boxes); i++ {
+		if p := &boxes[i]; strip.has(p.At.Centre().X) && Within(at, p.At.Centre(), radius) && p.Health > 0 && !w.allied(seat, p.Owner) {
 			return i
 		}
 	}
@@ -130,9 +130,9 @@ func (w *World) shootTank(p *pillbox) bool {
 // shootDrone downs one drone. Neutral pillboxes let swarms pass.
 func (w *World) shootDrone(p *pillbox) bool {
 	from, radius := p.At.Centre(), w.rules.PillboxDroneRange
-	for i := range w.drones {
-		d := &w.drones[i]
-		if Within(from, d.At, radius) && d.Task != taskGone && d.Owner != p.Owner && !w.allied(p.Owner, d.Owner) {
+	for i, drones, strip := 0, w.drones, bandOf(from, radius); i < len(drones); i++ {
+		d := &drones[i]
+		if strip.has(d.At.X) && Within(from, d.At, radius) && d.Task != taskGone && d.Owner != p.Owner && !w.allied(p.Owner, d.Owner) {
 			w.showBlast(d.At, WeaponPillbox, w.rules.RamRange)
 			w.loseDrone(d, p.Owner, WeaponPillbox)
 			return true

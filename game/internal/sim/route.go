@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -16,7 +17,7 @@ type Planner struct {
 	spare  []Tile // room for routes to come, so that one allocation serves many
 
 	m       *Map
-	cost    [8]int32 // of crossing each terrain; 0 if impassable
+	prices  [32]int32 // of crossing each terrain, then if covered, if mined, and if both; 0 if impassable
 	mined   tileSet
 	covered tileSet // by a hostile pillbox
 }
@@ -76,10 +77,11 @@ func (p *Planner) plan(h *Hull, goal Tile, v *View, m *Map, s *Settings) string 
 // is left out so that the search does not try.
 func (p *Planner) survey(goal Tile, v *View, m *Map, s *Settings) {
 	p.m, p.mined, p.covered = m, tileSet{}, tileSet{}
-	for t := range p.cost {
-		p.cost[t] = 0
-		if Terrain(t).Passable() {
-			p.cost[t] = 400_000 / int32(s.Rules.TopSpeed(Terrain(t)))
+	for t := Grass; t <= Wall; t++ {
+		if t.Passable() {
+			p.prices[t] = 400_000 / int32(s.Rules.TopSpeed(t))
+			covered, mined := coveredCost*p.prices[Grass], minedCost*p.prices[Grass]
+			p.prices[8+t], p.prices[16+t], p.prices[24+t] = p.prices[t]+covered, p.prices[t]+mined, p.prices[t]+covered+mined
 		}
 	}
 	for _, mine := range v.Mines {
@@ -97,14 +99,11 @@ func (p *Planner) survey(goal Tile, v *View, m *Map, s *Settings) {
 
 // price is the cost of crossing a tile, or 0 if a tank cannot.
 func (p *Planner) price(t Tile) int32 {
-	cost := p.cost[p.m.At(t)&7]
-	if cost != 0 && p.covered.has(t) {
-		cost += coveredCost * p.cost[Grass]
+	if !t.OnMap() {
+		return 0
 	}
-	if cost != 0 && p.mined.has(t) {
-		cost += minedCost * p.cost[Grass]
-	}
-	return cost
+	i := t.index()
+	return p.prices[p.m[i]&7|p.covered.bit(i)<<3|p.mined.bit(i)<<4]
 }
 
 // find is A*. It closes each tile at most once, and guesses that the rest of the
@@ -131,30 +130,37 @@ func (p *Planner) find(start, goal Tile) bool {
 }
 
 func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
-	var open [4]bool
+	// Which neighbours get a cheaper way is a coin toss, so they are first picked without a branch.
+	var costs [8]int32
+	var better uint
 	for i, d := range &steps {
-		// A diagonal step needs both of the tiles that it passes between.
-		if i >= 4 && (!open[i-4] || !open[(i-3)%4]) {
-			continue
-		}
 		to := Tile{at.X + d.X, at.Y + d.Y}
 		cost := p.price(to)
-		if cost == 0 {
-			continue
+		// A diagonal step needs both of the tiles that it passes between.
+		if i >= 4 {
+			if cost = diagonal(cost); min(costs[i-4], costs[(i-3)%4]) == 0 {
+				cost = 0
+			}
 		}
-		if i < 4 {
-			open[i] = true
-		} else {
-			cost = diagonal(cost)
+		n := p.nodes[to.index()]
+		known := n.cost
+		if n.search != p.search {
+			known = math.MaxInt32
 		}
+		costs[i] = cost
+		better |= uint(uint32(-cost&(sofar+cost-known))>>31) << i
+	}
+	for grass := p.prices[Grass]; better != 0; better &= better - 1 {
+		i := bits.TrailingZeros(better) & 7
+		to, cost := Tile{at.X + steps[i].X, at.Y + steps[i].Y}, sofar+costs[i]
 		n := &p.nodes[to.index()]
-		if n.search == p.search && (n.closed || n.cost <= sofar+cost) {
+		if n.search == p.search && n.closed {
 			continue
 		}
-		*n = node{cost: sofar + cost, search: p.search, step: uint8(i)}
+		*n = node{cost: cost, search: p.search, step: uint8(i)}
 		dx, dy := abs(goal.X-to.X), abs(goal.Y-to.Y)
-		rest := min(dx, dy)*diagonal(p.cost[Grass]) + abs(dx-dy)*p.cost[Grass]
-		p.push(uint64(n.cost+rest+rest/4)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
+		rest := min(dx, dy)*diagonal(grass) + abs(dx-dy)*grass
+		p.push(uint64(cost+rest+rest/4)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
 	}
 }
 
@@ -224,7 +230,7 @@ func (p *Planner) shortcut(from, to Point, budget int32) bool {
 	length, heading := Distance(from, to), Bearing(from, to)
 	side := Point{}.Along(heading+quarterTurn, clearance)
 	clear := func(t Tile) bool { return p.m.At(t).Passable() && !p.mined.has(t) }
-	left := int64(budget+p.cost[Grass]) * int64(OneTile)
+	left := int64(budget+p.prices[Grass]) * int64(OneTile)
 	for gone := stride / 2; gone < length; gone += stride {
 		at := from.Along(heading, gone)
 		left -= int64(p.price(at.Tile())) * int64(stride)

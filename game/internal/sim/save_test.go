@@ -82,6 +82,47 @@ func TestTheKeptBytesAreThoseOfAFreshWalk(t *testing.T) {
 	}
 }
 
+func TestAKeptWorldStaysAsItWasSaved(t *testing.T) {
+	t.Parallel()
+	m := newMonkey(2)
+	var kept [8]Kept
+	var saved [len(kept)][]byte
+	for i := range many(3000) {
+		slot := i % len(kept)
+		if i >= len(kept) && !bytes.Equal(kept[slot].Save(), saved[slot]) {
+			t.Fatalf("tick %d: an earlier world has changed", m.Tick())
+		}
+		if m.run(1); i%50 == 0 {
+			is(t, "the edit's error", m.Edit(func(n *field.Node) error { return n.Child("terrain").Item(i).Child("kind").Add(1) }), nil)
+		}
+		m.Keep(&kept[slot])
+		saved[slot] = m.Save()
+	}
+}
+
+func TestWhatASeatRecollectsIsNeverStale(t *testing.T) {
+	t.Parallel()
+	m := busyWorld(t)
+	var kept, fresh View
+	for range many(3000) {
+		m.run(1)
+		for seat := NoSeat; seat < Seat(m.settings.Seats); seat++ {
+			m.View(seat, &kept)
+			m.recollected &^= Only(seat)
+			if m.View(seat, &fresh); !slices.Equal(kept.Pillboxes, fresh.Pillboxes) || !slices.Equal(kept.Depots, fresh.Depots) {
+				t.Fatalf("tick %d: seat %d has stale pillboxes or depots", m.Tick(), seat)
+			}
+		}
+	}
+}
+
+func TestTheMiddleOfEachTileIsInItsBlock(t *testing.T) {
+	for x := range int32(MapSize) {
+		is(t, fmt.Sprint("the block of column ", x), blockAlong(Tile{X: x}.Centre().X), Dist(x/blockSide))
+	}
+	is(t, "the block of the map's last point", unclamped(MapSize*OneTile-1), blocksWide-1)
+}
+
 // eachField calls try with a way to edit each field of a world: at most a few
 // items of each list, and with no text, which cannot be edited.
 func eachField(t *testing.T, w *World, try func(path string, edit func(*World, func(*field.Node) error) error)) {

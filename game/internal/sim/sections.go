@@ -20,6 +20,8 @@ type section struct {
 // SectionCount is the number of sections.
 const SectionCount = 16
 
+const terrainSection = 3
+
 // The settings come first, since they say how long the lists by seat are.
 var sections = [SectionCount]section{
 	{"settings",
@@ -138,6 +140,34 @@ func (w *World) AppendSave(buf []byte) []byte {
 	}
 	return buf
 }
+
+// A Kept is a saved world that is cheap to make at each tick, since it shares its
+// terrain, which is most of it and seldom changes, with those before it.
+type Kept struct {
+	terrain *Map
+	rest    []byte
+	cut     int // where in the rest the terrain goes
+}
+
+// Keep saves the world in the room that k has.
+func (w *World) Keep(k *Kept) {
+	w.encode()
+	c := &w.encoded
+	if c.keptTerrain == nil {
+		c.keptTerrain = new(w.terrain)
+	}
+	k.terrain, k.rest = c.keptTerrain, append(append(k.rest[:0], saveMagic...), w.version())
+	for i, part := range &c.sections {
+		if i == terrainSection {
+			k.cut = len(k.rest)
+		} else {
+			k.rest = append(k.rest, part...)
+		}
+	}
+}
+
+// Save gives what the world's did when it was kept.
+func (k *Kept) Save() []byte { return slices.Concat(k.rest[:k.cut], k.terrain[:], k.rest[k.cut:]) }
 
 // Load reads what Save wrote. It is safe on any bytes, and keeps none of them.
 func Load(data []byte) (*World, error) {

@@ -21,11 +21,10 @@ func (w *World) View(seat Seat, v *View) {
 	if v.Skirmish.On || w.isSkirmish() {
 		w.viewSkirmish(v, false)
 	}
-	w.viewPillboxes(v)
-	w.viewDepots(v)
+	w.viewWorks(v)
 	v.Mines = v.Mines[:0]
-	for i := range w.mines {
-		if m := &w.mines[i]; m.Known.Has(seat) {
+	for i, me, mines := 0, Only(seat), w.mines; i < len(mines); i++ {
+		if m := &mines[i]; m.Known&me != 0 {
 			v.Mines = append(v.Mines, m.MineView)
 		}
 	}
@@ -51,31 +50,30 @@ func (w *World) viewOwn(seat Seat, own *OwnTank) {
 	}
 }
 
-// near is the quick half of sees, small enough to be inlined in a view's loops.
-func (w *World) near(seat Seat, p Point) bool { return w.sight.nearby[blockOf(p)].Has(seat) }
-
 func (w *World) viewGround(v *View) {
+	me := Only(v.Seat)
 	for i := range w.seated() {
-		if t := &w.tanks[i]; w.near(v.Seat, t.At) && w.standing(t) && w.sees(v.Seat, t.At, asTank) {
+		if t := &w.tanks[i]; w.near(t.At)&me != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0 {
 			v.Tanks = append(v.Tanks, t.view())
 		}
-		if s := &w.squads[i]; s.Job != JobAboard && w.sees(v.Seat, s.At, onGround) {
+		if s := &w.squads[i]; s.Job != JobAboard && w.near(s.At)&me != 0 && w.look(s.At, onGround, me) != 0 {
 			v.Squads = append(v.Squads, SquadView{s.Seat, s.At, s.Men, s.DoneAt != 0})
 		}
 	}
 	for i := range w.wrecks {
-		if w.sees(v.Seat, w.wrecks[i].At, asTank) {
+		if at := w.wrecks[i].At; w.near(at)&me != 0 && w.look(at, asTank, me) != 0 {
 			v.Wrecks = append(v.Wrecks, w.wrecks[i])
 		}
 	}
 }
 
 func (w *World) viewAir(v *View) {
-	for i := range w.drones {
-		switch d := &w.drones[i]; {
-		case d.Owner == v.Seat:
+	seat, me, drones := v.Seat, Only(v.Seat), w.drones
+	for i := range drones {
+		switch d := &drones[i]; {
+		case d.Owner == seat:
 			v.Drones = append(v.Drones, DroneView{d.ID, d.Owner, d.Kind, d.At, d.Heading, d.Task, w.link(d), d.EmptyAt})
-		case w.near(v.Seat, d.At) && w.sees(v.Seat, d.At, inAir):
+		case w.near(d.At)&me != 0 && w.look(d.At, inAir, me) != 0:
 			v.Drones = append(v.Drones, DroneView{ID: d.ID, Owner: d.Owner, Kind: d.Kind, At: d.At, Heading: d.Heading})
 		}
 	}
@@ -98,31 +96,49 @@ func (w *World) truePillboxes(into []PillboxView) []PillboxView {
 	return into
 }
 
-func (w *World) viewPillboxes(v *View) {
-	v.Pillboxes = w.truePillboxes(v.Pillboxes)
-	me, unknown := Only(v.Seat), false
-	for i := range w.sightings.Pillboxes {
-		if s := &w.sightings.Pillboxes[i]; s.Seats&me != 0 && int(s.Index) < len(v.Pillboxes) {
-			v.Pillboxes[s.Index].Owner, v.Pillboxes[s.Index].Health = s.Owner, s.Health
-			unknown = unknown || s.Health == neverSeen
-		}
-	}
-	if unknown {
-		v.Pillboxes = slices.DeleteFunc(v.Pillboxes, func(p PillboxView) bool { return p.Health == neverSeen })
-	}
+// A recollection is the pillboxes and the depots' owners as one seat last saw them.
+// It stays so until that seat sees or is told of a change.
+type recollection struct {
+	pillboxes   [MaxPillboxes]PillboxView
+	known       int // of the pillboxes
+	depotOwners [DepotCount]Seat
 }
 
-func (w *World) viewDepots(v *View) {
-	v.Depots = append(v.Depots[:0], w.depots[:]...)
-	for i := range v.Depots {
-		if d := &v.Depots[i]; d.Taker != NoSeat && !w.sees(v.Seat, d.At.Centre(), onGround) {
-			d.Taker, d.TakenAt = NoSeat, 0
+func (w *World) recollect(seat Seat) *recollection {
+	me, r := Only(seat), w.recollections[seat+1]
+	if w.recollected&me != 0 {
+		return r
+	}
+	if r == nil {
+		r = new(recollection)
+	}
+	w.recollections[seat+1], w.recollected = r, w.recollected|me
+	pillboxes := w.truePillboxes(r.pillboxes[:0])
+	for i := range w.sightings.Pillboxes {
+		if s := &w.sightings.Pillboxes[i]; s.Seats&me != 0 && int(s.Index) < len(pillboxes) {
+			pillboxes[s.Index].Owner, pillboxes[s.Index].Health = s.Owner, s.Health
 		}
 	}
-	me := Only(v.Seat)
+	r.known = len(slices.DeleteFunc(pillboxes, func(p PillboxView) bool { return p.Health == neverSeen }))
+	for i := range w.depots {
+		r.depotOwners[i] = w.depots[i].Owner
+	}
 	for i := range w.sightings.Depots {
 		if s := &w.sightings.Depots[i]; s.Seats&me != 0 && s.Index < DepotCount {
-			v.Depots[s.Index].Owner = s.Owner
+			r.depotOwners[s.Index] = s.Owner
+		}
+	}
+	return r
+}
+
+func (w *World) viewWorks(v *View) {
+	r := w.recollect(v.Seat)
+	v.Pillboxes = append(v.Pillboxes[:0], r.pillboxes[:r.known]...)
+	v.Depots = append(v.Depots[:0], w.depots[:]...)
+	for i, owner := range &r.depotOwners {
+		d := &v.Depots[i]
+		if d.Owner = owner; d.Taker != NoSeat && !w.sees(v.Seat, d.At.Centre(), onGround) {
+			d.Taker, d.TakenAt = NoSeat, 0
 		}
 	}
 }

@@ -9,23 +9,24 @@ const (
 	blockCount = blocksWide * blocksWide
 )
 
-func blockAlong(d Dist) uint32 { return min(uint32(max(d, 0))/uint32(blockSide*OneTile), blocksWide-1) }
+// unclamped is the row or column of blocks at a distance on the map. It saves a division
+// by being a little off at the edge of a block, but is right for the middle of each tile.
+func unclamped(d Dist) Dist { return d * 131 >> 20 }
 
-func blockOf(p Point) uint8 { return uint8(blockAlong(p.Y)*blocksWide + blockAlong(p.X)) }
+func blockAlong(d Dist) Dist { return min(max(unclamped(d), 0), blocksWide-1) }
 
-// block is blockOf for a tile of the map.
+// block is the block of a tile of the map.
 func (t Tile) block() int {
 	return int(uint8(uint32(t.Y)/blockSide*blocksWide + uint32(t.X)/blockSide))
 }
 
-// A tankIndex says which seats may be near a point: those that marked both its
+// A nearIndex says which tanks or places may be near a point: those that marked both its
 // column and its row. Its cells are a power of two wide, to save a division.
-type tankIndex struct{ columns, rows [32]SeatSet }
+type nearIndex struct{ columns, rows [32]SeatSet }
 
 func cellAlong(d Dist) Dist { return min(max(d>>12, 0), 31) }
 
-func (x *tankIndex) mark(centre Point, radius Dist, seat Seat) {
-	set := Only(seat)
+func (x *nearIndex) mark(centre Point, radius Dist, set SeatSet) {
 	for i, last := cellAlong(centre.X-radius), cellAlong(centre.X+radius); i <= last; i++ {
 		x.columns[i&31] |= set
 	}
@@ -34,12 +35,22 @@ func (x *tankIndex) mark(centre Point, radius Dist, seat Seat) {
 	}
 }
 
-func (x *tankIndex) near(p Point) SeatSet { return x.columns[cellAlong(p.X)] & x.rows[cellAlong(p.Y)] }
+func (x *nearIndex) near(p Point) SeatSet {
+	return x.columns[cellAlong(p.X)] & x.rows[cellAlong(p.Y)]
+}
 
 // sight is what every side sees with.
 type sight struct {
 	eyes   [MaxSeats][]Eye     // by side
 	nearby [blockCount]SeatSet // the seats that have an eye near enough to matter
+}
+
+// near gives the seats that may see a point. It is small enough to be inlined in a view's loops.
+func (w *World) near(p Point) SeatSet {
+	if !p.OnMap() {
+		return w.seats
+	}
+	return w.sight.nearby[uint8(unclamped(p.Y)*blocksWide+unclamped(p.X))]
 }
 
 // cover says how the terrain hides a thing.
@@ -92,7 +103,7 @@ func (set SeatSet) first() Seat { return Seat(bits.TrailingZeros32(uint32(set)))
 
 // seers are those among some seats who see a point.
 func (w *World) seers(p Point, c cover, among SeatSet) SeatSet {
-	if among &= w.sight.nearby[blockOf(p)]; among == 0 {
+	if among &= w.near(p); among == 0 {
 		return 0
 	}
 	return w.look(p, c, among)
@@ -101,14 +112,13 @@ func (w *World) seers(p Point, c cover, among SeatSet) SeatSet {
 func (w *World) sees(seat Seat, p Point, c cover) bool { return w.seers(p, c, Only(seat)) != 0 }
 
 func (w *World) look(p Point, c cover, among SeatSet) (seers SeatSet) {
-	part, most := w.dimming(p, c)
 	for among != 0 {
 		seat := among.first()
 		for _, e := range w.sight.eyes[w.sides[seat]] {
-			if part != 1000 {
-				e.Range = share(e.Range, part)
+			if !Within(e.At, p, e.Range) {
+				continue
 			}
-			if Within(e.At, p, min(e.Range, most)) {
+			if part, most := w.dimming(p, c); part == 1000 && most == reach || Within(e.At, p, min(share(e.Range, part), most)) {
 				seers |= among & w.allies[seat]
 				break
 			}

@@ -160,12 +160,12 @@ func (s *SkirmishView) Walk(w *field.Walker) {
 // walkForestSightAndSkirmish sends the share's complement, which is negative, if
 // a skirmish's fields follow. So they cost the other modes no byte.
 func (v *View) walkForestSightAndSkirmish(w *field.Walker) {
-	sight := v.ForestSight
 	if v.Skirmish.On && w.Writing() {
-		sight = ^sight
+		w.Put(^v.ForestSight)
+	} else {
+		field.Milli(w, "forest_sight", &v.ForestSight, ^1000, 1000)
 	}
-	field.Milli(w, "forest_sight", &sight, ^1000, 1000)
-	if w.Reading() {
+	if sight := v.ForestSight; w.Reading() {
 		v.Skirmish.reset()
 		v.ForestSight, v.Skirmish.On = max(sight, ^sight), sight < 0
 	}

@@ -110,8 +110,11 @@ func (w *World) exposed(t *tank, by Seat, weapon Weapon) bool {
 // prey is the nearest tank that a weapon may harm, at most radius away.
 func (w *World) prey(from Point, radius Dist, by Seat, weapon Weapon, visible func(*tank) bool) (nearest *tank) {
 	least := int64(radius)*int64(radius) + 1
-	for i := range w.seated() {
-		t := &w.tanks[i]
+	for i, tanks, strip := 0, w.seated(), bandOf(from, radius); i < len(tanks); i++ {
+		t := &tanks[i]
+		if !strip.has(t.At.X) {
+			continue
+		}
 		if d := squared(from, t.At); d < least && w.exposed(t, by, weapon) && (visible == nil || visible(t)) {
 			nearest, least = t, d
 		}

@@ -8,7 +8,9 @@ func (t Tile) index() uint16 { return uint16(t.Y*MapSize+t.X) % (MapSize * MapSi
 func tileAt(index uint16) Tile { return Tile{int32(index % MapSize), int32(index / MapSize)} }
 
 func (s *tileSet) add(t Tile)      { s[t.index()/64] |= 1 << (t.index() % 64) }
-func (s *tileSet) has(t Tile) bool { return s[t.index()/64]>>(t.index()%64)&1 != 0 }
+func (s *tileSet) has(t Tile) bool { return s.bit(t.index()) != 0 }
+
+func (s *tileSet) bit(index uint16) byte { return byte(s[index/64]>>(index%64)) & 1 }
 
 func (s *tileSet) addDisc(centre Tile, radius Dist) {
 	half := int32(radius / OneTile)
@@ -21,13 +23,16 @@ func (s *tileSet) addDisc(centre Tile, radius Dist) {
 	}
 }
 
+// addRow adds part of a row of the map, which is two words.
 func (s *tileSet) addRow(y, west, east int32) {
-	if y < 0 || y >= MapSize {
+	west, east = max(west, 0), min(east, MapSize-1)
+	if uint32(y) >= MapSize || west > east {
 		return
 	}
-	for word := range int32(MapSize / 64) {
-		if from, to := max(west-64*word, 0), min(east-64*word, 63); from <= to {
-			s[y*(MapSize/64)+word] |= ^uint64(0) >> (63 - (to - from)) << from
-		}
+	first, last := ^uint64(0)<<(west&63), ^uint64(0)>>(63-east&63)
+	if row := s[2*y:][:2]; west/64 == east/64 {
+		row[west/64&1] |= first & last
+	} else {
+		row[0], row[1] = row[0]|first, row[1]|last
 	}
 }

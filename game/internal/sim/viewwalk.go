@@ -17,36 +17,48 @@ const (
 
 // A ViewPart is some of a view's fields.
 type ViewPart struct {
-	Walk func(*View, *field.Walker)
+	Walk func(*View, *field.Walker, *ViewMemo)
 	// Keep copies them into last, and reports whether they may have differed there.
 	Keep func(v, last *View) (changed bool)
+}
+
+// A ViewMemo makes a run of views quicker to write, or to read. Its lists change an item at a time.
+type ViewMemo struct {
+	wrecks    field.Memo[TankView]
+	pillboxes field.Memo[PillboxView]
+	depots    field.Memo[DepotView]
+	roster    field.Memo[Standing]
 }
 
 // ViewParts together cover a view. The first changes all the time, and the rest seldom do.
 var ViewParts = [...]ViewPart{
 	{(*View).walkMoving, func(_, _ *View) bool { return true }},
-	listPart("pillboxes", MaxPillboxes, func(v *View) *[]PillboxView { return &v.Pillboxes }, (*PillboxView).Walk),
-	listPart("depots", DepotCount, func(v *View) *[]DepotView { return &v.Depots }, (*DepotView).Walk),
-	listPart("mines", MaxMines, func(v *View) *[]MineView { return &v.Mines }, (*MineView).Walk),
-	listPart("pads", PadCount, func(v *View) *[]Point { return &v.Pads }, (*Point).Walk),
-	listPart("roster", MaxSeats, func(v *View) *[]Standing { return &v.Roster }, (*Standing).Walk),
-}
-
-func listPart[T comparable](name string, limit int, of func(*View) *[]T, each func(*T, *field.Walker)) ViewPart {
-	return ViewPart{
-		Walk: func(v *View, w *field.Walker) { field.List(w, name, of(v), limit, each) },
-		Keep: func(v, last *View) bool { return differs(of(last), *of(v)) },
-	}
+	{func(v *View, w *field.Walker, m *ViewMemo) {
+		m.pillboxes.List(w, "pillboxes", &v.Pillboxes, MaxPillboxes, (*PillboxView).Walk)
+	}, func(v, last *View) bool { return differs(&last.Pillboxes, v.Pillboxes) }},
+	{func(v *View, w *field.Walker, m *ViewMemo) {
+		m.depots.List(w, "depots", &v.Depots, DepotCount, (*DepotView).Walk)
+	}, func(v, last *View) bool { return differs(&last.Depots, v.Depots) }},
+	{func(v *View, w *field.Walker, _ *ViewMemo) {
+		field.List(w, "mines", &v.Mines, MaxMines, (*MineView).Walk)
+	}, func(v, last *View) bool { return differs(&last.Mines, v.Mines) }},
+	{func(v *View, w *field.Walker, _ *ViewMemo) {
+		field.List(w, "pads", &v.Pads, PadCount, (*Point).Walk)
+	}, func(v, last *View) bool { return differs(&last.Pads, v.Pads) }},
+	{func(v *View, w *field.Walker, m *ViewMemo) {
+		m.roster.List(w, "roster", &v.Roster, MaxSeats, (*Standing).Walk)
+	}, func(v, last *View) bool { return differs(&last.Roster, v.Roster) }},
 }
 
 // Walk walks every part of the view.
 func (v *View) Walk(w *field.Walker) {
+	var memo ViewMemo
 	for _, part := range ViewParts {
-		part.Walk(v, w)
+		part.Walk(v, w, &memo)
 	}
 }
 
-func (v *View) walkMoving(w *field.Walker) {
+func (v *View) walkMoving(w *field.Walker, m *ViewMemo) {
 	field.Int(w, "tick", &v.Tick)
 	WalkSeat(w, "seat", &v.Seat)
 	field.Group(w, "outcome", &v.Outcome)
@@ -54,7 +66,7 @@ func (v *View) walkMoving(w *field.Walker) {
 	v.walkForestSightAndSkirmish(w)
 	field.List(w, "eyes", &v.Eyes, maxEyes, (*Eye).Walk)
 	field.List(w, "tanks", &v.Tanks, MaxSeats, (*TankView).Walk)
-	field.List(w, "wrecks", &v.Wrecks, maxWrecks, (*TankView).Walk)
+	m.wrecks.List(w, "wrecks", &v.Wrecks, maxWrecks, (*TankView).Walk)
 	field.List(w, "drones", &v.Drones, MaxDrones, (*DroneView).Walk)
 	field.List(w, "shells", &v.Shells, maxShells, (*ShellView).Walk)
 	field.List(w, "squads", &v.Squads, MaxSeats, (*SquadView).Walk)

@@ -61,6 +61,7 @@ func TestEachJobsTimeCostAndResult(t *testing.T) {
 		return func(s *scene) {
 			s.make(owner, SpawnPillbox, site)
 			s.pillboxes[0].Health = health
+			s.refresh()
 		}
 	}
 	for name, job := range map[string]struct {

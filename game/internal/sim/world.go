@@ -45,6 +45,11 @@ type derived struct {
 	padView   [PadCount]PadState
 	airspace  airspace
 	auditEyes []Eye
+
+	depotPlaces, padPlaces places
+
+	recollections [1 + MaxSeats]*recollection // NoSeat's, and then each seat's
+	recollected   SeatSet                     // those that are up to date
 }
 
 type match struct {
@@ -114,6 +119,14 @@ func (w *World) refresh() {
 			w.seats |= Only(other)
 		}
 	}
+	w.depotPlaces, w.padPlaces = places{radius: w.rules.DepotRadius}, places{radius: w.rules.PadBlock}
+	for i := range w.depots {
+		w.depotPlaces.add(w.depots[i].At.Centre())
+	}
+	for i := range w.pads {
+		w.padPlaces.add(w.pads[i].At)
+	}
+	w.recollected = 0
 	w.rebuildKnown()
 	w.openEyes()
 	w.encoded.valid, w.encoded.current = false, false

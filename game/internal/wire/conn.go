@@ -52,7 +52,7 @@ func NewConn(now time.Duration, token Token) *Conn { return &Conn{Meter: NewMete
 func (c *Conn) Send(kind Kind, m field.Walkable) {
 	lane, reliable := kind.Lane()
 	if !reliable {
-		c.loose = c.loose.with(&c.walker, kind, m)
+		c.loose = c.loose.WithBy(&c.walker, kind, m)
 		return
 	}
 	c.scratch = c.walker.Append(c.scratch[:0], m)
@@ -147,7 +147,7 @@ func (p *packer) add(framed Body) {
 	}
 	if c := p.conn; len(p.body) == 0 {
 		c.sealing = Sealing{c.Token, c.Meter.Stamp(p.now)}
-		p.body = append(p.body.with(&c.walker, Seal, &c.sealing), c.Preface...)
+		p.body = append(p.body.WithBy(&c.walker, Seal, &c.sealing), c.Preface...)
 		for lane := range c.in {
 			if c.in[lane].used {
 				p.body = c.in[lane].appendAck(p.body, lane)

@@ -48,9 +48,10 @@ type Message struct {
 type Body []byte
 
 // With adds a message to the body.
-func (b Body) With(kind Kind, m field.Walkable) Body { return b.with(new(field.Walker), kind, m) }
+func (b Body) With(kind Kind, m field.Walkable) Body { return b.WithBy(new(field.Walker), kind, m) }
 
-func (b Body) with(w *field.Walker, kind Kind, m field.Walkable) Body {
+// WithBy is With by a walker that is used again, which saves an allocation.
+func (b Body) WithBy(w *field.Walker, kind Kind, m field.Walkable) Body {
 	start := len(b)
 	b = w.Append(append(b, byte(kind), 0, 0), m)
 	binary.LittleEndian.PutUint16(b[start+1:], uint16(len(b)-start-frameSize))
@@ -87,7 +88,17 @@ func (b Body) sound() bool {
 }
 
 // A Reader reads messages without allocating. The zero value is ready.
-type Reader struct{ walker field.Walker }
+type Reader struct {
+	walker  field.Walker
+	sealing Sealing
+}
+
+// Seal reads a message that should be a Seal, and reports whether it is a sound one.
+func (r *Reader) Seal(m Message) (Sealing, bool) {
+	r.sealing = Sealing{}
+	ok := m.Kind == Seal && r.Read(m, &r.sealing) == nil
+	return r.sealing, ok
+}
 
 // Read fills into from the message, or refuses it as Malformed.
 func (r *Reader) Read(m Message, into field.Walkable) error {

@@ -67,16 +67,16 @@ func (r Route) After(first Session) Route {
 }
 
 // Len counts the route's links.
-func (r Route) Len() int { return int(r.n) }
+func (r *Route) Len() int { return int(r.n) }
 
 // Hop is the ith peer on the route.
-func (r Route) Hop(i int) Session { return r.hops[i] }
+func (r *Route) Hop(i int) Session { return r.hops[i] }
 
 // Target is where the route ends.
-func (r Route) Target() Session { return r.hops[max(r.n-1, 0)] }
+func (r *Route) Target() Session { return r.hops[max(r.n-1, 0)] }
 
 // Visits reports whether s is on the route.
-func (r Route) Visits(s Session) bool { return slices.Contains(r.hops[:r.n], s) }
+func (r *Route) Visits(s Session) bool { return slices.Contains(r.hops[:r.n], s) }
 
 // Back is the way from r's target to origin, where r began.
 func (r Route) Back(origin Session) Route {

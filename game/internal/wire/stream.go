@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 )
 
@@ -52,13 +53,19 @@ type sender struct {
 	lossyUntil   time.Duration
 	bulk         int // bytes of large chunks on their way
 	carriesLarge bool
+	room         Body // for chunks to come, so that one allocation serves many
 }
 
 func (s *sender) push(kind Kind, data []byte) {
 	for more := true; more; {
 		n := min(len(data), ChunkSize)
 		more = n < len(data)
-		framed := make(Body, frameSize+chunkHead, frameSize+chunkHead+n)
+		size := frameSize + chunkHead + n
+		if len(s.room) < size {
+			s.room = make(Body, 2*MaxDatagram)
+		}
+		framed := s.room[: frameSize+chunkHead : size]
+		s.room = s.room[size:]
 		framed[0] = byte(kind)
 		binary.LittleEndian.PutUint16(framed[1:], uint16(chunkHead+n))
 		binary.LittleEndian.PutUint16(framed[frameSize:], uint16(firstSeq+s.done+seq(len(s.queue))))
@@ -137,8 +144,7 @@ func (s *sender) acknowledge(now time.Duration, next seq, have []byte) error {
 	if len(have) > 0 {
 		s.lossyUntil = now + 10*time.Second
 	}
-	clear(s.queue[:n])
-	s.queue, s.done = s.queue[n:], s.done+seq(n)
+	s.queue, s.done = slices.Delete(s.queue, 0, n), s.done+seq(n)
 	return nil
 }
 

@@ -43,7 +43,7 @@ func (m *match) lookAtPacing(now time.Duration) {
 		if path.stream == 0 || now < c.countAt {
 			continue
 		}
-		total := trafficOf(p).ByMessage["snapshot"].Received
+		total := snapshotsOf(p)
 		if got := total - c.before; c.counted && got < fewestSnapshots {
 			m.report(checks.Timing, p.id, fmt.Sprintf("by the protocol, a host thins snapshots only for a queue. But this peer has had %d in %v, on a path with no bottleneck and a round trip of %v", got, countFor, trip))
 		}

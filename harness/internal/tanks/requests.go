@@ -69,16 +69,17 @@ type staged struct {
 
 // All that the harness asks of a game.Peer.
 var (
-	hostingOf  = get((*game.Peer).Hosting)
-	electionOf = get((*game.Peer).Election)
-	netOf      = get((*game.Peer).Net)
-	trafficOf  = get((*game.Peer).Traffic)
-	layoutOf   = get((*game.Peer).Layout)
-	frameOf    = get((*game.Peer).Frame)
-	undrawnOf  = get((*game.Peer).Undrawn)
-	ordersOf   = get((*game.Peer).Orders)
-	resultOf   = get((*game.Peer).Result)
-	waitingOf  = get(func(g *game.Peer) string {
+	hostingOf   = get((*game.Peer).Hosting)
+	electionOf  = get((*game.Peer).Election)
+	netOf       = get((*game.Peer).Net)
+	trafficOf   = get((*game.Peer).Traffic)
+	snapshotsOf = get((*game.Peer).Snapshots)
+	layoutOf    = get((*game.Peer).Layout)
+	frameOf     = get((*game.Peer).Frame)
+	undrawnOf   = get((*game.Peer).Undrawn)
+	ordersOf    = get((*game.Peer).Orders)
+	resultOf    = get((*game.Peer).Result)
+	waitingOf   = get(func(g *game.Peer) string {
 		status, problem := g.Waiting()
 		return strings.TrimSpace(strings.TrimSuffix(status, ".") + ". " + problem)
 	})
