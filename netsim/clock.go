@@ -1,6 +1,10 @@
 package netsim
 
-import "time"
+import (
+	"time"
+
+	"github.com/treadlab/treadlab/internal/fifo"
+)
 
 // eventTime orders events: by time, and then by when they were scheduled.
 type eventTime struct {
@@ -18,6 +22,11 @@ type clock struct {
 	now       time.Duration
 	scheduled uint64
 	heap      []event
+	// soon spares the heap the many events that are due as they are scheduled. It is in order,
+	// and its first has a timer. A later one has none if that has been stopped.
+	soon fifo.Queue[event]
+	// gone counts those that have left soon.
+	gone int
 }
 
 type event struct {
@@ -29,10 +38,11 @@ type event struct {
 type Timer struct {
 	clock *clock
 	fire  func()
-	index int // in the clock's heap, or stopped
+	index int // in the clock's heap, or stopped, or inSoon
+	nth   int // of all that have been in soon
 }
 
-const stopped = -1
+const stopped, inSoon = -1, -2
 
 func (c *clock) newTimer(fire func()) *Timer { return &Timer{clock: c, fire: fire, index: stopped} }
 
@@ -43,15 +53,18 @@ func (t *Timer) Reset(at time.Duration) { t.schedule(t.clock.reserve(at)) }
 
 // Stop keeps the timer from firing until the next [Timer.Reset].
 func (t *Timer) Stop() {
-	if t.index == stopped {
-		return
-	}
 	c, hole := t.clock, t.index
-	last := c.heap[len(c.heap)-1]
-	c.heap = c.heap[:len(c.heap)-1]
-	t.index = stopped
-	if hole < len(c.heap) {
-		c.place(hole, last)
+	switch t.index = stopped; hole {
+	case stopped:
+	case inSoon:
+		for c.soon.Items()[t.nth-c.gone].timer = nil; c.soon.Len() > 0 && c.soon.Items()[0].timer == nil; c.gone++ {
+			c.soon.Drop(1)
+		}
+	default:
+		last := c.heap[len(c.heap)-1]
+		if c.heap = c.heap[:len(c.heap)-1]; hole < len(c.heap) {
+			c.place(hole, last)
+		}
 	}
 }
 
@@ -63,7 +76,14 @@ func (c *clock) reserve(at time.Duration) eventTime {
 
 func (t *Timer) schedule(m eventTime) {
 	c := t.clock
-	if t.index == stopped {
+	if soon := c.soon.Items(); m.at == c.now && (len(soon) == 0 || soon[len(soon)-1].before(m)) {
+		t.Stop()
+		t.index, t.nth = inSoon, c.gone+c.soon.Len()
+		c.soon.Push(event{m, t})
+		return
+	}
+	if t.index < 0 {
+		t.Stop()
 		t.index = len(c.heap)
 		c.heap = append(c.heap, event{})
 	}
@@ -94,9 +114,19 @@ func (c *clock) place(hole int, a event) {
 	a.timer.index = hole
 }
 
+// next has no timer if there is none.
+func (c *clock) next() event {
+	switch soon := c.soon.Items(); {
+	case len(soon) > 0 && (len(c.heap) == 0 || soon[0].before(c.heap[0].eventTime)):
+		return soon[0]
+	case len(c.heap) > 0:
+		return c.heap[0]
+	}
+	return event{}
+}
+
 func (c *clock) runUntil(end time.Duration) {
-	for len(c.heap) > 0 && c.heap[0].at <= end {
-		next := c.heap[0]
+	for next := c.next(); next.timer != nil && next.at <= end; next = c.next() {
 		c.now = next.at
 		next.timer.Stop()
 		next.timer.fire()

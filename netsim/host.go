@@ -38,6 +38,8 @@ type Host struct {
 	nic     nic // on the internet, if the host has no NAT
 	link    duplex
 	ports   map[portID]*port
+	// lastPort, like a port's lastFlow, spares a look in a map, which in a crowd is seldom in the CPU's cache.
+	lastPort *port
 	// These take all that comes for its TCP ports, and for UDP ports that are not open.
 	receiveSegment, receiveDatagram func(from netip.AddrPort, port uint16, segment []byte)
 	machine                         Machine

@@ -74,10 +74,8 @@ func (n *Network) RunUntil(t time.Duration) {
 
 // Next is the time of the next event, if there is one.
 func (n *Network) Next() (time.Duration, bool) {
-	if len(n.clock.heap) == 0 {
-		return 0, false
-	}
-	return n.clock.heap[0].at, true
+	next := n.clock.next()
+	return next.at, next.timer != nil
 }
 
 // Cut drops what one host sends to another, in that direction only, until

@@ -61,6 +61,9 @@ type flow struct {
 }
 
 func (p *port) flow(to netip.AddrPort) *flow {
+	if p.lastFlow != nil && p.lastFlow.to == to {
+		return p.lastFlow
+	}
 	key := pack(to)
 	f := p.flows[key]
 	if f == nil {
@@ -69,6 +72,7 @@ func (p *port) flow(to netip.AddrPort) *flow {
 		f.local = addr == broadcast || addr.IsLoopback() || l.byAddr[addr] != nil || l.router != nil && privateRange.Contains(addr)
 		p.flows[key] = f
 	}
+	p.lastFlow = f
 	return f
 }
 

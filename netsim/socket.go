@@ -22,17 +22,22 @@ type portID struct {
 type port struct {
 	portID
 	host     *Host
-	socket   *Socket             // nil while closed
-	flows    map[uint64]*flow    // by packed destination
+	socket   *Socket          // nil while closed
+	flows    map[uint64]*flow // by packed destination
+	lastFlow *flow
 	mappings map[uint64]*mapping // by the part of the destination that the NAT maps by
 }
 
 func (h *Host) port(id portID) *port {
+	if h.lastPort != nil && h.lastPort.portID == id {
+		return h.lastPort
+	}
 	p := h.ports[id]
 	if p == nil {
 		p = &port{host: h, portID: id, flows: map[uint64]*flow{}, mappings: map[uint64]*mapping{}}
 		h.ports[id] = p
 	}
+	h.lastPort = p
 	return p
 }
 

@@ -93,8 +93,8 @@ func (c *Conn) step(change func()) {
 	c.clock.runUntil(time.Since(c.start))
 	change()
 	c.clock.runUntil(c.clock.now)
-	if len(c.clock.heap) > 0 && c.clock.heap[0].at != c.alarmAt {
-		c.alarmAt = c.clock.heap[0].at
+	if next := c.clock.next(); next.timer != nil && next.at != c.alarmAt {
+		c.alarmAt = next.at
 		c.alarm.set(c.alarmAt - time.Since(c.start))
 	}
 	if isDone(c.closing) && c.link.up.inside.packets == 0 && !isDone(c.drained) {

@@ -48,7 +48,7 @@ func (p *pulse) beat(now time.Duration) {
 		p.longestGap = max(p.longestGap, now-p.last)
 	}
 	p.recent, p.last, p.beats = append(p.recent, now), now, p.beats+1
-	if p.steady = p.steady || p.seconds >= steadyAfter; p.paceOver(now, shortWindow) >= p.usual/2 {
+	if p.steady = p.steady || p.seconds >= steadyAfter; p.usual == 0 || p.paceOver(now, shortWindow) >= p.usual/2 {
 		p.strongAt = now
 	}
 }
