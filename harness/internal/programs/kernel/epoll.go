@@ -135,6 +135,14 @@ func (e *Epoll) Wait(most int) (events []Event) {
 // IsIdle reports whether Wait would give nothing, and change nothing.
 func (e *Epoll) IsIdle() bool { return len(e.ready) == 0 }
 
+// Forget does what a Wait would have done, at a moment when no member had events.
+func (e *Epoll) Forget() {
+	for _, i := range e.ready {
+		i.isQueued = false
+	}
+	e.ready = e.ready[:0]
+}
+
 // Events implements File.
 func (e *Epoll) Events() Events {
 	if slices.ContainsFunc(e.ready, func(i *interest) bool { return i.pending() != 0 }) {

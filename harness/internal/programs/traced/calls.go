@@ -25,8 +25,8 @@ type call struct {
 	hasWaited, faulted bool
 	// isFree says that it is about files, and so takes no time.
 	isFree bool
-	// changesNothing says that Linux is to make it, and will leave every descriptor as it is.
-	changesNothing  bool
+	// isPassedOn says that Linux is about to make it, and that the shortcut could have.
+	isPassedOn      bool
 	began, deadline instant
 	// ownMask is where the call has a signal mask of its own, if it has.
 	ownMask address
@@ -79,8 +79,8 @@ func (t *thread) serve() {
 	if t.isAtCall = r == parked; t.isAtCall {
 		t.hasWaited, t.page.patience, t.freeCalls = true, fullPatience, 0
 	} else if r == pass { // before anything else can change what has been seen
-		if t.changesNothing {
-			t.openShortcut()
+		if t.isPassedOn {
+			t.openShortcuts()
 		}
 		t.goOn()
 	} else {

@@ -39,6 +39,9 @@ var missing = []uint32{
 	unix.SYS_LANDLOCK_CREATE_RULESET, unix.SYS_NAME_TO_HANDLE_AT,
 }
 
+// passable are those that the shortcut may leave to Linux.
+var passable = []uint32{unix.SYS_RECVMSG, unix.SYS_WRITE, unix.SYS_WRITEV, unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_RECVFROM}
+
 // filter stops a thread at every other call.
 func filter() []unix.SockFilter {
 	const number, arch, firstArgument = 0, 4, 16
@@ -50,12 +53,16 @@ func filter() []unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_JMP | test, K: value, Jt: ifSo, Jf: ifNot}
 	}
 	program := []unix.SockFilter{read(arch), jump(unix.BPF_JEQ, unix.AUDIT_ARCH_X86_64, 1, 0), end(unix.SECCOMP_RET_KILL_PROCESS), read(number)}
+	for _, call := range passable {
+		program = append(program, jump(unix.BPF_JEQ, call, 0, 4),
+			read(firstArgument+4), jump(unix.BPF_JEQ, unseen, 0, 1), end(unix.SECCOMP_RET_ALLOW), end(unix.SECCOMP_RET_TRACE))
+	}
 	// The commonest stops come first.
 	for _, kind := range []struct {
 		calls   []uint32
 		verdict uint32
 	}{
-		{[]uint32{unix.SYS_FUTEX, unix.SYS_POLL, unix.SYS_RECVMSG, unix.SYS_EPOLL_WAIT, unix.SYS_READ, unix.SYS_WRITE}, unix.SECCOMP_RET_TRACE},
+		{[]uint32{unix.SYS_FUTEX, unix.SYS_POLL, unix.SYS_EPOLL_WAIT, unix.SYS_READ}, unix.SECCOMP_RET_TRACE},
 		{harmless, unix.SECCOMP_RET_ALLOW}, {needless, unix.SECCOMP_RET_ERRNO}, {missing, unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
 	} {
 		for _, call := range kind.calls {

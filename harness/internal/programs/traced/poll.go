@@ -41,7 +41,7 @@ func (t *thread) poll() result {
 		store(t, a[0], requests...)
 	}
 	if ready == 0 && !t.faulted {
-		ready = t.waitForEvents(byPolling, awaited...)
+		ready = t.waitForEvents(polling, awaited...)
 	}
 	if t.number == unix.SYS_PPOLL && ready != parked {
 		store(t, a[2], pairOf(t.left(), nanosecond))
@@ -85,7 +85,7 @@ func (t *thread) selectFrom() result {
 		}
 	}
 	if ready == 0 && !t.faulted {
-		ready = t.waitForEvents(byPolling, awaited...)
+		ready = t.waitForEvents(polling, awaited...)
 	}
 	if ready != parked {
 		store(t, a[4], pairOf(t.left(), unit))
@@ -115,7 +115,7 @@ func (t *thread) useEpoll(d *descriptor) result {
 	}
 	events := epoll.Wait(t.arg(2))
 	if len(events) == 0 {
-		return t.waitForEvents(byEpoll, d)
+		return t.waitForEvents(epolling, d)
 	}
 	packed := t.buffer[:0]
 	for _, e := range events {
@@ -125,9 +125,9 @@ func (t *thread) useEpoll(d *descriptor) result {
 	return result(len(events))
 }
 
-func (t *thread) waitForEvents(how look, descriptors ...*descriptor) result {
+func (t *thread) waitForEvents(how use, descriptors ...*descriptor) result {
 	if t.deadline == t.began && len(descriptors) <= maxHabits {
-		t.foundNothing(how, descriptors...)
+		t.learn(how, descriptors...)
 	}
 	return t.wait(0, interrupted, descriptors...)
 }

@@ -12,47 +12,58 @@ import (
 	"github.com/treadlab/treadlab/harness/internal/programs/kernel"
 )
 
-// A third of a game's calls look for input, find none, and do not wait. Those need no stop. Before a thread runs, the lab
-// writes in the clockPage which of the descriptors that it often looks at have nothing. Where it has made such a call,
-// the lab diverts its code to the vDSO's shortcut. That gives the same answer as the lab, and takes the same virtual time.
+// Half of a game's calls need no stop: they look for input and find none, or they move bytes through a Unix socket that never
+// waits. Before a thread runs, the lab writes in the clockPage which of its usual calls are of those kinds. Where it has made
+// one, the lab diverts its code to the vDSO's shortcut. That does what the lab would do, and takes the same virtual time.
 
-// A look is a way to ask a descriptor for input.
-type look int
+// A use is a way to use a descriptor.
+type use int
 
 const (
-	byReceiving look = iota // recvfrom or recvmsg
-	byPolling               // poll or select, with a timeout of zero
-	byEpoll                 // likewise
-	looks
+	// The shortcut answers these, if they would find nothing.
+	receiving use = iota // recvfrom or recvmsg, on a socket of the lab's
+	polling              // poll or select, with a timeout of zero
+	epolling             // likewise
+	// It leaves these to Linux, on a stream.
+	passingIn
+	passingOut
+	uses
 )
 
-// The shortcut knows descriptors below maxIdle, and the latest maxHabits of each thread's.
-const maxIdle, maxHabits = 256, 6
+const (
+	// The shortcut knows descriptors below maxShort, and the latest maxHabits of each thread's.
+	maxShort, maxHabits = 256, 8
+	// unseen, in the upper half of a descriptor, takes a call past the filter. Linux reads only the lower half.
+	unseen    = 0x7ead1ab5
+	wouldWait = unix.EAGAIN //nolint:unused // the assembly has it
+)
 
-// A habit is a look that has found nothing.
+// A habit is a use that the shortcut could have served.
 type habit struct {
-	look
+	use
 	fd int
 	d  *descriptor
 }
 
-// idleness is the shortcut's part of the clockPage.
-type idleness struct {
-	// until is the latest reading of the clock at which it may answer.
+// shortcuts are a part of the clockPage.
+type shortcuts struct {
+	// until is the latest reading of the clock at which a call may take one.
 	until instant
-	// idle has a bit for each descriptor at which a look would find nothing.
-	idle [looks][maxIdle / 64]uint64
-	// waited has a bit for each epoll for which it has answered.
-	waited [maxIdle / 64]uint64
+	// changed is one more than the descriptor that has moved bytes since the last stir, or 0.
+	// Only that one may go on, so that those who wait are woken in the order of the calls.
+	changed int64
+	// open has a bit for each descriptor that may take one, and waited for each epoll that has.
+	open   [uses][maxShort / 64]uint64
+	waited [maxShort / 64]uint64
 	//nolint:unused // the assembly keeps two registers here
 	saved [2]uint64
 }
 
-// foundNothing is for a call that the shortcut could have answered.
-func (t *thread) foundNothing(how look, descriptors ...*descriptor) {
+// learn is for a call that the shortcut could have served.
+func (t *thread) learn(how use, descriptors ...*descriptor) {
 	for _, d := range descriptors {
 		h := habit{how, slices.Index(t.descriptors, d), d}
-		if h.fd >= maxIdle || slices.Contains(t.habits, h) || !h.isPlain() {
+		if h.fd >= maxShort || d.kind != stream && d.kind != standIn || slices.Contains(t.habits, h) {
 			continue
 		}
 		if len(t.habits) == maxHabits {
@@ -63,54 +74,55 @@ func (t *thread) foundNothing(how look, descriptors ...*descriptor) {
 	t.divert(t.entry.Rip - callSize)
 }
 
-// isPlain reports whether the lab can tell what the look would find.
-func (h habit) isPlain() bool {
-	if h.look == byReceiving && h.d.kind == stream {
-		listens, err := unix.GetsockoptInt(h.d.fd, unix.SOL_SOCKET, unix.SO_ACCEPTCONN)
-		return err == nil && listens == 0
+// passOn leaves a transfer to Linux. It must be one that will not wait.
+func (t *thread) passOn(how use, d *descriptor) result {
+	if t.isPassedOn = d.kind == stream && slices.Contains(passable, uint32(t.number)) && !d.blocks(0); t.isPassedOn {
+		t.learn(how, d)
 	}
-	return h.d.kind == stream || h.d.kind == standIn
+	return pass
 }
 
-func (h habit) findsNothing() bool {
-	switch model := h.d.model(); {
-	case h.look == byEpoll:
-		return model.Events() == 0
-	case h.look == byPolling:
-		return h.d.events()&^writable == 0
-	case model == nil:
-		return !h.d.has(unix.EPOLLIN) && !h.d.blocks(0)
-	default:
-		_, errno := model.(kernel.Socket).Foresee(0)
+func (h habit) isOpen() bool {
+	switch h.use {
+	case receiving:
+		_, errno := h.d.model().(kernel.Socket).Foresee(0)
 		return errno == unix.EAGAIN && !h.d.blocks(0)
+	case passingIn:
+		return !h.d.blocks(0)
+	case passingOut:
+		return !h.d.blocks(0) && !h.d.isPainter
+	default:
+		return h.d.events()&^writable == 0
 	}
 }
 
 const writable = unix.EPOLLOUT | unix.EPOLLWRNORM | unix.EPOLLWRBAND
 
-// openShortcut comes before the thread runs, unless it is about to make a call that may change a descriptor.
-// What it writes holds until the next stop, since nothing else runs.
-func (t *thread) openShortcut() {
-	if len(t.habits) == 0 || t.stirred || t.isSignalled || t.hold.Nth > 0 {
+// openShortcuts comes before the thread runs. What it writes holds until the next stop, since nothing else runs.
+func (t *thread) openShortcuts() {
+	if len(t.habits) == 0 || t.stirred && !t.isPassedOn || t.isSignalled || t.givesWay || t.hold.Nth > 0 {
 		return
 	}
-	t.page.until = t.shareEnds - callTakes
+	if t.page.until = t.shareEnds - callTakes; t.stirred {
+		t.page.changed = int64(t.arg(0)) + 1
+	}
 	t.habits = slices.DeleteFunc(t.habits, func(h habit) bool { return h.fd >= len(t.descriptors) || t.descriptors[h.fd] != h.d })
 	for _, h := range t.habits {
-		if h.findsNothing() {
-			t.page.idle[h.look][h.fd/64] |= 1 << (h.fd % 64)
+		if (!t.stirred || h.fd == t.arg(0) && h.use >= passingIn) && h.isOpen() {
+			t.page.open[h.use][h.fd/64] |= 1 << (h.fd % 64)
 		}
 	}
 }
 
-// closeShortcut comes at the next stop.
-func (t *thread) closeShortcut() {
+// closeShortcuts comes at the next stop.
+func (t *thread) closeShortcuts() {
 	for _, h := range t.habits {
-		if h.look == byEpoll && t.page.waited[h.fd/64]&(1<<(h.fd%64)) != 0 {
-			h.d.model().(*kernel.Epoll).Wait(1) // it gives nothing, and forgets those that once had events
+		if h.use == epolling && t.page.waited[h.fd/64]&(1<<(h.fd%64)) != 0 {
+			h.d.model().(*kernel.Epoll).Forget()
 		}
 	}
-	t.page.idleness = idleness{}
+	t.stirred = t.stirred || t.page.changed != 0
+	t.isPassedOn, t.page.shortcuts = false, shortcuts{}
 }
 
 // A detour is some code in the vDSO. It has a copy of the last instructions before a SYSCALL, and goes on to the shortcut with that one's place in RCX.

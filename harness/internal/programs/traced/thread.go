@@ -86,7 +86,7 @@ func (t *thread) run() {
 		case t.isAtCall:
 			t.serve()
 		default:
-			t.openShortcut()
+			t.openShortcuts()
 			t.goOn()
 		}
 	}
@@ -99,7 +99,7 @@ func (t *thread) run() {
 func (t *thread) goOn() {
 	t.isSteady = t.signal == 0 && t.number != unix.SYS_EXIT_GROUP && t.number != unix.SYS_EXECVE && t.number != unix.SYS_EXECVEAT
 	s := t.resume(unix.PTRACE_CONT, t.signal)
-	t.closeShortcut()
+	t.closeShortcuts()
 	t.signal = 0
 	switch event := s.event(); {
 	case t.isDead:

@@ -107,7 +107,7 @@ func (t *thread) read(d *descriptor) result {
 	switch model := d.model().(type) {
 	case kernel.Socket:
 		if _, errno := model.Foresee(0); errno == unix.EAGAIN && !d.blocks(t.messageFlags()) && t.number != unix.SYS_READ && t.number != unix.SYS_READV {
-			t.foundNothing(byReceiving, d)
+			t.learn(receiving, d)
 			return t.waitFor(d, unix.MSG_DONTWAIT, 0) // with no need to look at its memory
 		}
 		return t.eachMessage(d, model, t.receive)
@@ -127,16 +127,15 @@ func (t *thread) read(d *descriptor) result {
 		if d.blocks(flags) && d.flags()&unix.O_ACCMODE != unix.O_WRONLY && t.transfer().data.size() > 0 {
 			return t.waitFor(d, flags, unix.SO_RCVTIMEO)
 		}
-		if t.changesNothing = flags&unix.MSG_WAITALL == 0; t.number == unix.SYS_RECVMSG || t.number == unix.SYS_RECVFROM {
-			t.foundNothing(byReceiving, d)
+		if t.tire(); flags&unix.MSG_WAITALL != 0 { // it may take some all the same
+			return pass
 		}
-		t.tire()
-		return pass
+		return t.passOn(passingIn, d)
 	case t.isBatch():
 		return t.retry(0, restartable)
 	}
 	t.stirred = true
-	return pass
+	return t.passOn(passingIn, d)
 }
 
 // lacksSome reports whether a stream has fewer bytes than a call must have, and may get more.
@@ -169,7 +168,7 @@ func (t *thread) write(d *descriptor) result {
 	if flags := t.messageFlags(); d.blocks(flags) && d.flags()&unix.O_ACCMODE != unix.O_RDONLY {
 		return t.writeAll(d, flags)
 	}
-	return pass
+	return t.passOn(passingOut, d)
 }
 
 func (t *thread) print(data spans) result {

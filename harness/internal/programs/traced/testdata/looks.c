@@ -9,11 +9,12 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
 static struct sockaddr_in at = {AF_INET, 0x1010};
-static int udp, pair[2], isRaw;
+static int udp, pair[2], broken[2], isRaw;
 static long began;
 static pthread_t looker;
 
@@ -33,7 +34,7 @@ static long now(void) {
   if ((found = found < 0 ? -errno : found) != last) printf("%ld: %s gives %ld\n", now(), #call, last = found); \
 } while (0)
 
-static void handle(int signal) {}
+static void handle(int signal) { CALL(write, pair[0], "s", 1); }
 
 static void *sendSome(void *unused) {
   for (int i = 0;; i++) {
@@ -70,6 +71,7 @@ int main(int count, char **args) {
   bind(udp, (void *)&at, sizeof at), socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair);
   epoll_ctl(epoll, EPOLL_CTL_ADD, udp, &(struct epoll_event){EPOLLIN, {.fd = udp}});
   epoll_ctl(epoll, EPOLL_CTL_ADD, pair[0], &(struct epoll_event){EPOLLIN, {.fd = pair[0]}});
+  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, broken), close(broken[1]), signal(SIGPIPE, handle);
   isRaw = count > 1;
   signal(SIGUSR1, handle), usleep(1), began = now(), looker = pthread_self();
   pthread_create(&(pthread_t){0}, NULL, sendSome, NULL);
@@ -85,7 +87,9 @@ int main(int count, char **args) {
     LOOK(waited(epoll, 0));
     LOOK(waited(udp, 1));
     LOOK(RECEIVE(epoll));
-    write(pair[1], "own", 3);
+    LOOK(CALL(write, pair[1], "own", 3) + CALL(writev, pair[1], message.msg_iov, 1) + CALL(write, pair[0], "back", 4));
+    LOOK(RECEIVE(pair[1]) + RECEIVE(pair[1]));
+    LOOK(CALL(write, broken[0], "a", 1) + CALL(write, broken[0], "b", 1));
     LOOK(CALL(recvmsg, pair[0], &message, 0));
     fcntl(udp, F_SETFL, 0);
     LOOK(RECEIVE(udp));
