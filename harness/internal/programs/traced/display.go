@@ -94,8 +94,10 @@ func (d *display) catchUp() {
 	}
 	m, refresh := d.m, instant(d.Refresh)
 	d.hasNews = false
-	for more := true; more; {
-		more = d.line.deliver()
+	for news := range d.line.receive {
+		if !d.TakePaint(news, time.Duration(m.now())) {
+			d.line.deliver(news)
+		}
 		if err := d.Advance(time.Duration(m.now())); err != nil {
 			m.end(err)
 			return

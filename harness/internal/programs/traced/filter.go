@@ -73,6 +73,9 @@ func filter() []unix.SockFilter {
 	program = append(program, jump(unix.BPF_JEQ, unix.SYS_RT_SIGACTION, 0, 5),
 		read(firstArgument), jump(unix.BPF_JEQ, uint32(unix.SIGSEGV), 2, 0), jump(unix.BPF_JEQ, uint32(unix.SIGILL), 1, 0),
 		end(unix.SECCOMP_RET_ALLOW), end(unix.SECCOMP_RET_TRACE))
+	// An msync that does not wait does nothing. Xvfb makes one whenever it comes to rest.
+	program = append(program, jump(unix.BPF_JEQ, unix.SYS_MSYNC, 0, 4),
+		read(firstArgument+2*8), jump(unix.BPF_JSET, unix.MS_SYNC, 1, 0), end(unix.SECCOMP_RET_ALLOW), end(unix.SECCOMP_RET_TRACE))
 	// Of mappings, only those of a file's code are seen.
 	return append(program, jump(unix.BPF_JEQ, unix.SYS_MMAP, 0, 5),
 		read(firstArgument+2*8), jump(unix.BPF_JSET, unix.PROT_EXEC, 0, 2), read(firstArgument+3*8), jump(unix.BPF_JSET, unix.MAP_ANONYMOUS, 0, 1),

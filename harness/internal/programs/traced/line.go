@@ -57,27 +57,37 @@ func (l *line) connect(size image.Point, runX func()) (desktop *xdisplay.Desktop
 			return desktop, err
 		case request := <-l.writes:
 			_, _ = l.file.Write(request) // if X has ended, the line is closed
-			for runX(); l.deliver(); {
+			runX()
+			for news := range l.receive {
+				l.deliver(news)
 			}
 		}
 	}
 }
 
-// deliver passes on some of what X has sent, and reports whether there may be more.
-func (l *line) deliver() (more bool) {
-	size, _, _ := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(l.fd), uintptr(unsafe.Pointer(&l.buffer[0])), uintptr(len(l.buffer)), unix.MSG_DONTWAIT, 0, 0)
-	if int(size) <= 0 || l.closed.Err() != nil {
-		return false
+// receive yields what X has sent, in one part or more. The last may be empty.
+func (l *line) receive(yield func(news []byte) bool) {
+	for {
+		size, _, _ := unix.RawSyscall6(unix.SYS_RECVFROM, uintptr(l.fd), uintptr(unsafe.Pointer(&l.buffer[0])), uintptr(len(l.buffer)), unix.MSG_DONTWAIT, 0, 0)
+		if !yield(l.buffer[:max(int(size), 0)]) || int(size) < len(l.buffer) {
+			return
+		}
+	}
+}
+
+// deliver has the library read some news. That takes as long as several stops.
+func (l *line) deliver(news []byte) {
+	if len(news) == 0 || l.closed.Err() != nil {
+		return
 	}
 	select {
-	case l.deliveries <- l.buffer[:size]:
+	case l.deliveries <- news:
 	case <-l.closed.Done():
 	}
 	select {
 	case <-l.taken:
 	case <-l.closed.Done():
 	}
-	return int(size) == len(l.buffer)
 }
 
 func (l *line) Read(b []byte) (int, error) {

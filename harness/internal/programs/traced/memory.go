@@ -30,11 +30,11 @@ func place(at address, size int) unix.RemoteIovec {
 	return unix.RemoteIovec{Base: uintptr(at), Len: size}
 }
 
-func (t *thread) peek(at address, size int) []byte {
-	b := make([]byte, size)
-	t.move(unix.SYS_PROCESS_VM_READV, b, place(at, size))
-	return b
+func (t *thread) fill(b []byte, from address) {
+	t.move(unix.SYS_PROCESS_VM_READV, b, place(from, len(b)))
 }
+
+func (t *thread) peek(at address, size int) []byte { return loadAll[byte](t, at, size) }
 
 // poke leaves a null pointer alone.
 func (t *thread) poke(at address, b []byte) {
@@ -48,12 +48,15 @@ func bytesOf[T any](values ...T) []byte {
 }
 
 // load and store are for structures of Linux's, which have no Go pointers.
-func load[T any](t *thread, at address) T { return loadAll[T](t, at, 1)[0] }
+func load[T any](t *thread, at address) T {
+	var value [1]T
+	t.fill(bytesOf(value[:]...), at)
+	return value[0]
+}
 
 func loadAll[T any](t *thread, at address, count int) []T {
 	values := make([]T, count)
-	b := bytesOf(values...)
-	t.move(unix.SYS_PROCESS_VM_READV, b, place(at, len(b)))
+	t.fill(bytesOf(values...), at)
 	return values
 }
 

@@ -6,9 +6,11 @@ import (
 	"image"
 	"math"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/damage"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
@@ -38,6 +40,8 @@ type Desktop struct {
 	// popups are the menus and the like that have been shown, and whether the pointer can enter each.
 	popups map[xproto.Window]bool
 
+	// paintID is in each event that tells of paint.
+	paintID damage.Damage
 	painted int
 	drawn   moment // when the program was last seen to draw
 
@@ -88,6 +92,7 @@ func (d *Desktop) setUp() error {
 	if err != nil {
 		return err
 	}
+	d.paintID = id
 	root := d.screen.Root
 	xtest.FakeInput(d.x, xproto.MotionNotify, 0, 0, root, 0, 0, 0)
 	if err := damage.CreateChecked(d.x, id, xproto.Drawable(root), damage.ReportLevelRawRectangles).Check(); err != nil {
@@ -146,6 +151,23 @@ func (d *Desktop) handleEvents() error {
 			}
 		}
 	}
+}
+
+// TakePaint handles some bytes from X at once, if they tell only of paint, as most do. Otherwise they are for the socket's reader.
+func (d *Desktop) TakePaint(news []byte, now time.Duration) (ok bool) {
+	const eventSize, idAt = 32, 8
+	for event := range slices.Chunk(news, eventSize) {
+		if len(event) < eventSize || event[0] < firstExtensionEvent || event[0] >= 128 || damage.Damage(xgb.Get32(event[idAt:])) != d.paintID {
+			return false
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.now = now
+	for event := range slices.Chunk(news, eventSize) {
+		d.countPaint(damage.NotifyEventNew(event).(damage.NotifyEvent).Area)
+	}
+	return true
 }
 
 func (d *Desktop) countPaint(area xproto.Rectangle) {
