@@ -78,7 +78,7 @@ const (
 func (m *machine) boot(layout namespaces.Layout, firstPID int) error {
 	text, _ := json.Marshal(layout) // it has only strings
 	cmd := child.Self()
-	cmd.Env, cmd.SysProcAttr = []string{bootMark + "=" + string(text), "GOMAXPROCS=1"}, namespaces.Attr()
+	cmd.Env, cmd.SysProcAttr = []string{bootMark + "=" + string(text), "GOMAXPROCS=1", "GOGC=off"}, namespaces.Attr()
 	booting, goOn, ready, err := child.StartPiped(cmd)
 	if err != nil {
 		return namespaces.Denied(cmp.Or(errors.Unwrap(err), err))

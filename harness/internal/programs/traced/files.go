@@ -35,8 +35,15 @@ type disk struct {
 // coarseness is how far a file's real date may lag behind the clock.
 const coarseness = 20 * time.Millisecond
 
+// realNow needs no counter, as time.Now would.
+func realNow() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_REALTIME, &now) // Linux has that clock
+	return now.Nano()
+}
+
 func newDisk() disk {
-	return disk{since: time.Now().Add(-coarseness).UnixNano(), dates: map[inode]instant{}, numbers: map[inode]uint64{}}
+	return disk{since: realNow() - int64(coarseness), dates: map[inode]instant{}, numbers: map[inode]uint64{}}
 }
 
 func (m *machine) date(i inode) { m.dates[i] = m.wall() }
@@ -52,7 +59,7 @@ func (d *disk) numberOf(i inode) uint64 {
 
 func (m *machine) dateOf(i inode, seconds, nanoseconds int64) unix.Timespec {
 	// A file that nobody has changed may have been given a whole second, which on one day is also the real date.
-	if real := seconds*1e9 + nanoseconds; real < m.since || real > time.Now().UnixNano() || nanoseconds == 0 {
+	if real := seconds*1e9 + nanoseconds; real < m.since || real > realNow() || nanoseconds == 0 {
 		return unix.Timespec{Sec: seconds, Nsec: nanoseconds}
 	}
 	if m.dates[i] == 0 {

@@ -40,7 +40,7 @@ var missing = []uint32{
 }
 
 // passable are those that the shortcut may leave to Linux.
-var passable = []uint32{unix.SYS_RECVMSG, unix.SYS_WRITE, unix.SYS_WRITEV, unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_RECVFROM}
+var passable = []uint32{unix.SYS_RECVMSG, unix.SYS_READ, unix.SYS_WRITE, unix.SYS_WRITEV, unix.SYS_SENDTO, unix.SYS_SENDMSG, unix.SYS_RECVFROM}
 
 // filter stops a thread at every other call.
 func filter() []unix.SockFilter {
@@ -62,7 +62,7 @@ func filter() []unix.SockFilter {
 		calls   []uint32
 		verdict uint32
 	}{
-		{[]uint32{unix.SYS_FUTEX, unix.SYS_POLL, unix.SYS_EPOLL_WAIT, unix.SYS_READ}, unix.SECCOMP_RET_TRACE},
+		{[]uint32{unix.SYS_FUTEX, unix.SYS_POLL, unix.SYS_EPOLL_WAIT}, unix.SECCOMP_RET_TRACE},
 		{harmless, unix.SECCOMP_RET_ALLOW}, {needless, unix.SECCOMP_RET_ERRNO}, {missing, unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)},
 	} {
 		for _, call := range kind.calls {

@@ -142,9 +142,10 @@ func (t *thread) beginProgram() {
 	}
 }
 
-// patch writes to code, which is not writable.
-func (t *thread) patch(at address, code string) {
-	_, _ = unix.PtracePokeText(t.tid, uintptr(at), []byte(code)) // it fails for a shared mapping, or if the thread has been killed
+// patch writes to code, which is not writable. It fails for a shared mapping, or if the thread has been killed.
+func (t *thread) patch(at address, code string) (ok bool) {
+	_, err := unix.PtracePokeText(t.tid, uintptr(at), []byte(code))
+	return err == nil
 }
 
 // exit is for the system call that ends one thread.

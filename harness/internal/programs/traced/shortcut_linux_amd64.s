@@ -35,7 +35,6 @@
 
 // PASS has Linux make the call. The way back is on the stack, below the red zone, since a signal's handler may come here too.
 #define PASS \
-	ADDQ $const_callTakes, clockPage_now(R11) \
 	RESTORE \
 	ADDQ $const_callSize, CX \
 	SUBQ $136, SP \
@@ -66,6 +65,8 @@ TEXT ·shortcut(SB), NOSPLIT|NOFRAME, $0-0
 	MOVL R10, BX
 	CMPL AX, $45 // recvfrom
 	JEQ  receive
+	TESTL AX, AX
+	JEQ  read
 	CMPL AX, $1  // write
 	JEQ  send
 	CMPL AX, $20 // writev
@@ -101,7 +102,19 @@ receive:
 	MOVQ  $-const_wouldWait, AX
 	JMP   answer
 
+read:
+	NEED_TURN
+	BTL  DI, OPEN(const_passingIn)
+	JCS  passIn
+	BTL  DI, OPEN(const_reading)
+	JCC  ask
+	CMPQ FIELD(shortcuts_freeCalls), $const_maxFreeCalls
+	JGE  ask
+	INCQ FIELD(shortcuts_freeCalls)
+	JMP  pass
+
 passIn:
+	ADDQ $const_callTakes, clockPage_now(R11)
 	PASS
 	PAGE
 	CMPQ AX, $-const_wouldWait
@@ -118,6 +131,9 @@ send:
 	NEED_TURN
 	NEED_OPEN(const_passingOut, DI)
 	MOVQ BX, FIELD(shortcuts_changed) // now, since a SIGPIPE would stop it
+	ADDQ $const_callTakes, clockPage_now(R11)
+
+pass:
 	PASS
 	GO_BACK
 

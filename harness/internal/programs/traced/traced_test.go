@@ -162,3 +162,17 @@ func TestADenialGivesTheWayOut(t *testing.T) {
 		})
 	}
 }
+
+// Xvfb calls msync whenever it comes to rest, which must count as no sync.
+func TestAScreenIsNoWriteToTheDisk(t *testing.T) {
+	labtest.Need(t, "Xvfb")
+	p := built(t)
+	p.Put("treadlab.toml", "[programs.sh]\ncommand = [\"sh\", \"-c\"]\nscreen = true\n")
+	p.Put("a.lua", `it("t", function()
+  local p = lab:peer("ann", { program = "sh", args = { "sleep 1; xkbcomp :0 /tmp/keys; echo done; sleep 9" } })
+  lab:wait("0.5s")
+  p:kill_at_write {}
+  p:wait_output("done", "2s")
+end)`)
+	p.Run("a.lua", options{}).Passes()
+}

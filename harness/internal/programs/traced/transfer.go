@@ -118,7 +118,7 @@ func (t *thread) read(d *descriptor) result {
 	}
 	switch flags := t.messageFlags(); {
 	case d.kind == plain:
-		return pass
+		return t.passOn(reading, d)
 	case d.kind == chance:
 		return t.fillWithChance(t.transfer().data)
 	case d.kind == procFile:

@@ -19,7 +19,8 @@ import (
 const (
 	clockPath = "/run/lab/clock"
 	// The file has an ELF header and tables, then each function, the shortcut and its detours, and then the clockPage.
-	codeAt, codeSize, shortcutAt, detoursAt, clockPageAt = 0x400, 0x100, 0x700, 0xa00, 0xf00
+	codeAt, codeSize, shortcutAt, detoursAt = 0x400, 0x100, 0x700, 0xa40
+	clockPageAt                             = pageSize - int32(unsafe.Sizeof(clockPage{}))
 	// lookTakes is the virtual time of a look at the clock, so that no two are equal.
 	lookTakes = 40 //nolint:unused // the assembly has it
 

@@ -88,6 +88,7 @@ int main(int count, char **args) {
     LOOK(waited(udp, 1));
     LOOK(RECEIVE(epoll));
     LOOK(CALL(write, pair[1], "own", 3) + CALL(writev, pair[1], message.msg_iov, 1) + CALL(write, pair[0], "back", 4));
+    LOOK(CALL(read, pair[1], data, 2) + CALL(read, pair[1], data, 2));
     LOOK(RECEIVE(pair[1]) + RECEIVE(pair[1]));
     LOOK(CALL(write, broken[0], "a", 1) + CALL(write, broken[0], "b", 1));
     LOOK(CALL(recvmsg, pair[0], &message, 0));
@@ -95,6 +96,8 @@ int main(int count, char **args) {
     LOOK(RECEIVE(udp));
     fcntl(udp, F_SETFL, O_NONBLOCK);
   }
+  int zeros = open("/dev/zero", O_RDONLY);
+  for (int i = 0; i < 25000; i++) CALL(read, zeros, data, 1); // so many take time, though they are about a file
   close(udp);
   LOOK(RECEIVE(udp));
   return printf("%ld\ndone\n", now()) < 0;
