@@ -67,7 +67,7 @@ func (p *Profile) FlipBits() {
 // no input, and no condition that lasts through the recovery, since either may rightly change how a game goes.
 func (p *Profile) Lengthen(leadIn time.Duration) {
 	p.LeadIn, p.Kinds = leadIn, slices.DeleteFunc(p.Kinds, func(k *Kind) bool { return k == Input })
-	p.Lasting = append(slices.DeleteFunc(p.Lasting, func(k *Kind) bool { return k != Vanish && k != SteadyServers }), Absence, Outage)
+	p.Lasting = append(slices.DeleteFunc(p.Lasting, func(k *Kind) bool { return k != Vanish && k != SteadyServers }), Absence, Outage, LateRestart)
 }
 
 func (p *Profile) kindNamed(name KindName) (*Kind, error) {

@@ -42,6 +42,17 @@ var (
 	}}
 )
 
+// LateRestart keeps the servers up until the storm ends, and restarts them then.
+var LateRestart = &Kind{Name: "late_restart", Group: "kills", Begin: func(s *Storm, _ *rig.Peer, _ Fault, _ *rand.Rand) error {
+	s.keepsServers = true
+	for _, p := range s.peers {
+		if !s.Profile.IsPlayer(p) {
+			s.After(s.left(), func() error { return s.Do(rig.Restart{Peer: p}) })
+		}
+	}
+	return nil
+}}
+
 // aim gives the peer that a fault goes for.
 func (s *Storm) aim(kind *Kind, f Fault) *rig.Peer {
 	p := s.peerFor(f)

@@ -54,7 +54,7 @@ func (t topic) String() string {
 }
 
 func (s *session) watchesHabits() bool {
-	return s.lab.Hunt.Kind == result.Long || s.lab.Hunt.Kind == result.Calm
+	return s.lab.Hunt.Kind.Learns() || s.lab.Hunt.Kind == result.Calm
 }
 
 // note takes a value's hash, or 0 for a line.
@@ -144,7 +144,7 @@ func (s *session) alike(p *player) []*player {
 
 // learn gives the signs that the calm at the start of a long run has shown.
 func (m *minder) learn() (signs []sign) {
-	if m.lab.Hunt.Kind != result.Long || !m.judges() {
+	if !m.lab.Hunt.Kind.Learns() || !m.judges() {
 		return nil
 	}
 	isClient := make([]bool, len(m.players))
@@ -182,7 +182,7 @@ func (m *minder) learn() (signs []sign) {
 func (s *session) keeps(p *player, h *habit, since time.Duration) bool {
 	now := s.lab.Now()
 	since += shortWindow // in which a backlog is worked off
-	return h.alive(now, since) || !h.isShared && s.lab.Hunt.Kind == result.Long && slices.ContainsFunc(s.alike(p), func(other *player) bool {
+	return h.alive(now, since) || !h.isShared && s.lab.Hunt.Kind.Learns() && slices.ContainsFunc(s.alike(p), func(other *player) bool {
 		theirs := other.habits.byTopic[h.topic]
 		return theirs != nil && theirs.alive(now, since)
 	})

@@ -191,7 +191,7 @@ func (s *session) Chaos() (hunt.Profile, error) {
 		profile.Roles = append(profile.Roles, func(p *rig.Peer) bool { return !profile.IsPlayer(p) })
 	}
 	profile.AddComputers(s.lab.Lab)
-	if s.lab.Hunt.Kind == result.Long {
+	if s.lab.Hunt.Kind.Learns() {
 		profile.Lengthen(longWindow)
 	}
 	s.lab.Network.Do(func() { profile.OnlyTCP = s.hasStreams && !s.hasDatagrams })

@@ -143,7 +143,7 @@ func (m *minder) question(had, missing []sign) question {
 	if !anyLeft && !slices.ContainsFunc(m.signs(), wasOut) {
 		return q
 	}
-	if m.lab.Hunt.Kind == result.Long && slices.ContainsFunc(had, func(g sign) bool {
+	if m.lab.Hunt.Kind.Learns() && slices.ContainsFunc(had, func(g sign) bool {
 		p := m.pulseOf(g)
 		return g.kind == talking && max(p.longestGap, m.mendedAt-p.last) >= longWindow
 	}) { // a game may rightly give away the seat of one who is gone for so long

@@ -18,9 +18,14 @@ const (
 	Calm HuntKind = "calm"
 	// Long is wild after a calm start, from which the game's habits are learnt. Its outages outlast most timeouts.
 	Long HuntKind = "long"
+	// Aged is as Long, with one fault at its end: the servers restart, and count from 0 what their players have seen go far.
+	Aged HuntKind = "aged"
 	// Corrupt flips bits in datagrams. For programs, only a crash counts in it.
 	Corrupt HuntKind = "corrupt"
 )
+
+// Learns reports whether such a run begins with a calm, against which its end is judged.
+func (k HuntKind) Learns() bool { return k == Long || k == Aged }
 
 // A HuntRun is all that a hunt has picked for one run, apart from its seed. Outside a hunt it is zero.
 type HuntRun struct {
@@ -42,8 +47,8 @@ func (h HuntRun) String() string { return fmt.Sprintf("%s:%v", h.Kind, h.Length.
 func ParseHuntRun(text string) (HuntRun, error) {
 	kind, length, _ := strings.Cut(text, ":")
 	d, err := time.ParseDuration(length)
-	if err != nil || d < time.Millisecond || d > MaxChaos || !slices.Contains([]HuntKind{Wild, Long, Calm, Corrupt}, HuntKind(kind)) {
-		return HuntRun{}, fmt.Errorf("a run of a hunt is wild, long, calm or corrupt, and a time of up to 24h, as in wild:20s, and not %q", text)
+	if err != nil || d < time.Millisecond || d > MaxChaos || !slices.Contains([]HuntKind{Wild, Long, Aged, Calm, Corrupt}, HuntKind(kind)) {
+		return HuntRun{}, fmt.Errorf("a run of a hunt is wild, long, aged, calm or corrupt, and a time of up to 24h, as in wild:20s, and not %q", text)
 	}
 	return HuntRun{HuntKind(kind), SecondsOf(d)}, nil
 }

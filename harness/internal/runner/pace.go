@@ -36,6 +36,7 @@ type pace struct {
 	short, calm effort
 	running     []result.HuntRun
 	longestCalm time.Duration
+	hasAged     bool
 	// closing is the part of the short runs' time that came after their scripts.
 	closing time.Duration
 }
@@ -49,7 +50,7 @@ type effort struct {
 // cost is the wall time that a run is likely to take.
 func (p *pace) cost(run result.HuntRun) time.Duration {
 	e := p.short
-	if run.Kind == result.Long && e.runs > 0 {
+	if run.Kind.Learns() && e.runs > 0 {
 		return time.Duration(float64(e.took) * float64(run.Length.Duration()+longExtra) / float64(e.length))
 	}
 	if run.Kind != result.Calm || e.runs == 0 {
@@ -90,6 +91,10 @@ func (p *pace) pick(seed uint64, left time.Duration) result.HuntRun {
 	if calm := p.longestThatFits(left * 2 / 3); calm.On() && p.short.runs >= wildFirst && !slices.ContainsFunc(p.running, isCalm) &&
 		p.calm.took*wildShare+p.cost(calm)/2 <= p.short.took {
 		run = calm
+	}
+	// With its calm start, this is longer than a game has to recover, so a player cannot just wait for the count to catch up.
+	if aged := (result.HuntRun{Kind: result.Aged, Length: result.SecondsOf(80 * time.Second)}); !p.hasAged && p.short.runs >= wildFirst && p.cost(aged) <= left/3 {
+		run, p.hasAged = aged, true
 	}
 	p.dealt, p.running = p.dealt+1, append(p.running, run)
 	return run

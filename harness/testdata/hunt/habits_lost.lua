@@ -19,6 +19,12 @@ it([[(?s)ann keeps printing errors.*error: wrong round]], function()
   lab:chaos { within = "20s" }
 end)
 
+it([[ann stopped ticking at 4[23].*tick]], function()
+  lab:fix_hunt("aged:10s")
+  start("", "keeps its count")
+  lab:chaos { within = "20s" }
+end)
+
 it([[ann keeps sending several times as much as it did: 120 messages in 5s, against 40]], function()
   lab:fix_hunt("long:10s")
   start("", "adds timers", restarts, "quiz")

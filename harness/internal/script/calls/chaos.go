@@ -94,6 +94,8 @@ func (l *Session) runChaos(c *script.Call) error {
 	case replaced:
 	case l.Hunt.Kind == result.Calm || isFixed:
 		plan = hunt.Plan{Duration: duration}
+	case l.Hunt.Kind == result.Aged && slices.Contains(s.Profile.Lasting, hunt.LateRestart):
+		plan = hunt.Plan{Duration: duration, Faults: []hunt.Fault{{Kind: hunt.LateRestart.Name}}}
 	default:
 		plan = hunt.NewPlan(l.Seed, h.calls, duration, len(l.Peers())-len(s.Spare), s.Profile)
 	}

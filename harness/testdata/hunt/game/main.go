@@ -34,6 +34,8 @@ func main() {
 	}
 }
 
+var newest int
+
 func play() error {
 	c, err := net.DialTimeout("tcp", "server:3000", 3*time.Second)
 	if err != nil {
@@ -51,7 +53,12 @@ func play() error {
 		if habit == "exits unasked" && tick == 40 {
 			log.Fatal("cannot draw")
 		}
-		if habit != "wraps" || tick%64 > last {
+		if habit == "keeps its count" {
+			if tick > newest {
+				newest = tick
+				show(tick)
+			}
+		} else if habit != "wraps" || tick%64 > last {
 			last = tick % 64
 			show(tick)
 		}
