@@ -138,7 +138,8 @@ func (p *Process) beginTurn(batch []byte) []byte {
 }
 
 func (d *descriptor) appendNews(batch []byte, state stateBits, withRoom bool) []byte {
-	size, room, drained := len(batch), sameRoom, false
+	var drained bool
+	size, room := len(batch), sameRoom
 	if d.hasNews = false; d.socket == nil {
 		drained = d.file.(*kernel.Epoll).IsIdle()
 	} else {
