@@ -132,6 +132,7 @@ func (p *Process) turn() {
 	}
 	p.turns.Add(1)
 	defer p.endTurn()
+	virtual.AllowCounter(true)
 	now := p.Network.Now()
 	p.crowd.members[p.place].lookAt = never
 	p.crowd.sweep(now)

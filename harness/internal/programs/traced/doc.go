@@ -2,7 +2,8 @@
 //
 // A peer is a machine with namespaces of its own, and the lab traces every thread in it
 // with ptrace. One thread runs at a time. A seccomp filter stops it at each system call that
-// can wait, wake another thread, or see time, chance or the machine that the lab is on.
+// can wait, wake another thread, or see time, chance or the machine that the lab is on. The commonest
+// of those take a shortcut in the program's own memory, where that does the same as a stop.
 //
 // No thread ever sleeps in Linux. One that would is left at its stop, and its call is served
 // again when something that it waits for may have changed. So the lab always knows who can

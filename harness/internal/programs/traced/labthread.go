@@ -4,10 +4,11 @@ package traced
 
 import (
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 )
 
 // The lab's own thread takes a turn at each stop. This file makes that cheap.
@@ -32,9 +33,14 @@ var prepareSignals = sync.OnceFunc(func() {
 	}
 })
 
-// goHandler is the runtime's, for any signal.
-var goHandler uint64
+var (
+	// goHandler is the runtime's, for any signal.
+	goHandler    uint64                  //nolint:unused // the assembly jumps to it
+	lacksCounter = &virtual.LacksCounter //nolint:unused // the assembly clears it
+)
 
+// onSignal gives the thread the CPU's counter when it faults for the lack of that, and ends a briefWait at a SIGURG.
+//
 //nolint:unused // ownHandler gives its address
 func onSignal()
 
@@ -45,24 +51,3 @@ func ownHandler() uint64
 //
 //go:noescape
 func briefWait(tid int, s *stop, flags int) result
-
-// A program may not read the CPU's counter. Linux sets a control register at each switch between a thread that may and one
-// that may not, and in a virtual machine that can take longer than all the rest of a stop. So the lab's thread does without
-// the counter too, until it next looks at the real clock. That faults, and onSignal gives the counter back.
-//
-// A process would inherit the lack, so this thread must start none. Package child has a thread of its own for that.
-var lacksCounter atomic.Bool
-
-// dropCounter comes before a thread runs.
-func dropCounter() {
-	if !lacksCounter.Load() {
-		lacksCounter.Store(true)
-		_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_TSC, unix.PR_TSC_SIGSEGV, 0) // it changes only the speed
-	}
-}
-
-// restoreCounter comes before the lab's thread is free for other goroutines.
-func restoreCounter() {
-	_, _, _ = unix.RawSyscall(unix.SYS_PRCTL, unix.PR_SET_TSC, unix.PR_TSC_ENABLE, 0) // it cannot fail where dropCounter has not
-	lacksCounter.Store(false)
-}

@@ -34,7 +34,8 @@ restore:
 	MOVL $26, DI
 	MOVL $1, SI
 	SYSCALL
-	MOVL $0, ·lacksCounter(SB)
+	MOVQ ·lacksCounter(SB), AX
+	MOVL $0, (AX)
 	RET
 
 TEXT ·ownHandler(SB), NOSPLIT, $0-8

@@ -117,7 +117,6 @@ func (m *machine) Close() {
 	}
 	m.watch.stop()
 	m.closeClock()
-	restoreCounter()
 	virtual.LeaveHome()
 	runtime.UnlockOSThread()
 }

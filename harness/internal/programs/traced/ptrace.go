@@ -8,6 +8,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/virtual"
 )
 
 // Requests to a thread fail only if it has been killed, which the next wait tells.
@@ -134,7 +136,7 @@ func (t *thread) await() stop {
 }
 
 func (t *thread) resume(request int, signal unix.Signal) stop {
-	dropCounter()
+	virtual.AllowCounter(false)
 	t.ptrace(request, uintptr(signal))
 	return t.await()
 }

@@ -35,7 +35,7 @@ const (
 	maxShort, maxHabits = 256, 8
 	// unseen, in the upper half of a descriptor, takes a call past the filter. Linux reads only the lower half.
 	unseen    = 0x7ead1ab5
-	wouldWait = unix.EAGAIN //nolint:unused // the assembly has it
+	wouldWait = unix.EAGAIN // for the assembly
 )
 
 // A habit is a use that the shortcut could have served.
@@ -57,7 +57,7 @@ type shortcuts struct {
 	// open has a bit for each descriptor that may take one, and waited for each epoll that has.
 	open   [uses][maxShort / 64]uint64
 	waited [maxShort / 64]uint64
-	//nolint:unused // the assembly keeps two registers here
+	// saved is where the assembly keeps two registers.
 	saved [2]uint64
 }
 

@@ -31,6 +31,7 @@ func JoinHome() {
 // LeaveHome undoes JoinHome.
 func LeaveHome() {
 	if home.users--; home.users == 0 {
+		AllowCounter(true)
 		_ = unix.SchedSetaffinity(0, &home.allowed)
 		runtime.UnlockOSThread()
 	}

@@ -71,7 +71,9 @@ func simServe(trap uintptr, n *[6]uintptr, p *[6]unsafe.Pointer) (int, Errno) {
 		simBefore(simSync, n[0])
 		return 0, 0
 	case SYS_SYNC, simSyncfs, SYS_MSYNC:
-		simBefore(simSyncAll, 0)
+		if trap != SYS_MSYNC || n[2]&MS_SYNC != 0 {
+			simBefore(simSyncAll, 0)
+		}
 		return 0, 0
 	case simPidfdOpen:
 		return 0, ENOSYS
