@@ -115,8 +115,8 @@ func (l *Session) Finish(failed bool) (err error) {
 }
 
 // again runs the test once more, in a session that prepare is given first.
-func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) *script.Failure {
-	return runAgain(ctx, rerun, func(other *Session) {
+func (l *Session) again(ctx context.Context, rerun runner.Rerun, prepare func(*Session)) {
+	runAgain(ctx, rerun, func(other *Session) {
 		other.chaos.answers = l.chaos.answers
 		prepare(other)
 	})
