@@ -67,7 +67,7 @@ func (l *Session) Shrink(ctx context.Context, rerun runner.Rerun, others *runner
 	}
 	best := hunt.Plan{Duration: l.chaos.plan.Duration}
 	switch short := best.Until(r.search.After); {
-	case len(l.chaos.plan.Faults) == 0:
+	case len(l.chaos.plan.Faults) == 0 || r.beforeChaos:
 		best = short
 	case !r.failsInCalm(trials, best.Duration):
 		began := time.Now()

@@ -76,7 +76,9 @@ type reduction struct {
 	want   symptom
 	// inScript says that the script itself fails, and may count on all the time that chaos had.
 	inScript bool
-	overtime time.Duration
+	// beforeChaos says that the failure had come by then.
+	beforeChaos bool
+	overtime    time.Duration
 	// outcomes are those so far, by their trials' JSON.
 	outcomes map[string]outcome
 }
@@ -89,6 +91,7 @@ func newReduction(l *Session, rerun runner.Rerun, others *runner.Errands) *reduc
 	if found, ok := errors.AsType[*rig.Found](l.Findings.Verdict()); ok {
 		late := max(r.search.After-l.chaos.plan.Duration, 0)
 		failed, r.search.Timed, r.overtime = found.Findings[0].Peer, late < leastOvertime, 2*late+leastOvertime
+		r.beforeChaos = found.Findings[0].At.Duration() < l.chaos.began-time.Millisecond // a finding's time is rounded
 	}
 	if r.search.Suspects = l.chaos.storm.Suspects(failed); !r.inScript {
 		r.outcomes[asJSON(r.trialOf(l.chaos.plan))] = outcome{r.want, r.search.After}
