@@ -8,8 +8,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// cached gives the path of a file in the user's cache, in a folder that is made for the key.
-func cached(kind, name string, key ...string) (string, error) {
+// Cached gives the path of a file in the user's cache, in a folder that is made for the key.
+func Cached(kind, name string, key ...string) (string, error) {
 	dir, err := os.UserCacheDir()
 	if err != nil {
 		dir = filepath.Join(os.TempDir(), fmt.Sprint("cache-", os.Getuid()))

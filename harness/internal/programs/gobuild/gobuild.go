@@ -132,7 +132,7 @@ func (t *tool) build(kind Kind, binary string, depends func(string)) (hasScreen 
 	if err != nil {
 		return false, err
 	}
-	cache, err := cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, fmt.Sprint(kind))
+	cache, err := Cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, fmt.Sprint(kind))
 	if err != nil {
 		return false, err
 	}
@@ -210,7 +210,7 @@ func (t *tool) run(args ...string) ([]byte, error) {
 func (t *tool) patchGo() (overlay string, err error) {
 	env := t.goEnv
 	// Go refuses an overlay in its module cache, where it downloads toolchains. So it is reached by a link.
-	root, err := cached("go", "root", env.GOROOT, env.GOVERSION)
+	root, err := Cached("go", "root", env.GOROOT, env.GOVERSION)
 	if err != nil {
 		return "", err
 	}

@@ -45,7 +45,7 @@ func (t *tool) replace(module, with, needsGo string) error {
 		f.Use, f.Replace = append(f.Use, struct{ DiskPath string }{"."}), nil
 	}
 	text := f.asWorkspace(filepath.Dir(own), needsGo) + fmt.Sprintf("replace %s => %s\n", module, with)
-	path, err := cached("workspaces", "go.work", text)
+	path, err := Cached("workspaces", "go.work", text)
 	if _, missing := os.Stat(path); err == nil && missing != nil {
 		sums, _ := os.ReadFile(own + ".sum") // Go adds those that it lacks
 		err = cmp.Or(wholefile.Write(path+".sum", sums), wholefile.Write(path, []byte(text)))

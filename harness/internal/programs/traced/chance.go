@@ -5,14 +5,20 @@ package traced
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/json"
 	"fmt"
 	"math"
+	"os"
 	"sort"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/arch/x86/x86asm"
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/harness/internal/programs/gobuild"
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 func (t *thread) fillWithChance(into spans) result {
@@ -28,9 +34,9 @@ const askChance, trapChance = "\x0f\xc7", "\x0f\x04"
 
 // A binary is what the lab knows of a file of code.
 type binaryFile struct {
-	// chances are the offsets of those instructions, and entry is that of a program's start.
-	chances []uint64
-	entry   uint64
+	// Chances are the offsets of those instructions, and Entry is that of a program's start.
+	Chances []uint64
+	Entry   uint64
 }
 
 // binaries has each file that has been searched, by its inode, size and date.
@@ -39,7 +45,7 @@ var binaries sync.Map
 func (t *thread) mapCode() result {
 	r := t.finish()
 	if d := t.descriptor(t.arg(4)); d != nil && !r.failed() {
-		for _, offset := range searchBinary(d.fd).chances {
+		for _, offset := range binaryOf(d.fd).Chances {
 			if within := offset - t.args[5]; within < t.args[1] {
 				t.patch(address(r)+within, trapChance)
 			}
@@ -51,9 +57,9 @@ func (t *thread) mapCode() result {
 // trapChanceInProgram is for the code that execve has mapped, which starts at an address.
 func (t *thread) trapChanceInProgram(entry address) {
 	if fd, err := unix.Open(fmt.Sprint("/proc/", t.pid, "/exe"), unix.O_RDONLY|unix.O_CLOEXEC, 0); err == nil {
-		b := searchBinary(fd)
-		for _, offset := range b.chances {
-			if at := entry - b.entry + offset; string(t.peek(at, len(askChance))) == askChance {
+		b := binaryOf(fd)
+		for _, offset := range b.Chances {
+			if at := entry - b.Entry + offset; string(t.peek(at, len(askChance))) == askChance {
 				t.patch(at, trapChance)
 			}
 		}
@@ -61,7 +67,7 @@ func (t *thread) trapChanceInProgram(entry address) {
 	}
 }
 
-func searchBinary(fd int) (b binaryFile) {
+func binaryOf(fd int) (b binaryFile) {
 	var info unix.Stat_t
 	_ = unix.Fstat(fd, &info) // it is open
 	key := [4]uint64{info.Dev, info.Ino, uint64(info.Size), uint64(info.Ctim.Nano())}
@@ -69,11 +75,28 @@ func searchBinary(fd int) (b binaryFile) {
 		return known.(binaryFile)
 	}
 	defer func() { binaries.Store(key, b) }()
+	// What a large file has is kept between runs, unless it is new, as a run's own copies are. The edition must change with the search.
+	const large, edition = 8 << 20, 1
+	path, settled := "", realNow()-int64(10*time.Minute)
+	if info.Size >= large && info.Ctim.Nano() < settled {
+		path, _ = gobuild.Cached("chances", "found.json", fmt.Sprint(edition, key)) // a cache that fails costs only time
+		if kept, err := os.ReadFile(path); err == nil && json.Unmarshal(kept, &b) == nil {
+			return b
+		}
+	}
 	data, err := unix.Mmap(fd, 0, int(info.Size), unix.PROT_READ, unix.MAP_PRIVATE)
 	if err != nil {
-		return b
+		return binaryFile{}
 	}
 	defer unix.Munmap(data) //nolint:errcheck // it is mapped
+	if b = searchBinary(data); path != "" {
+		found, _ := json.Marshal(b) // it has only numbers
+		_ = wholefile.Write(path, found)
+	}
+	return b
+}
+
+func searchBinary(data []byte) (b binaryFile) {
 	file, err := elf.NewFile(bytes.NewReader(data))
 	if err != nil { // as for the code that a compiler has made in memory
 		return b
@@ -83,7 +106,7 @@ func searchBinary(fd int) (b binaryFile) {
 			continue
 		}
 		if within := file.Entry - segment.Vaddr; within < segment.Filesz {
-			b.entry = segment.Off + within
+			b.Entry = segment.Off + within
 		}
 		code := data[segment.Off:][:segment.Filesz]
 		for at := skipToChance(code, 0); at+2 < len(code); at = skipToChance(code, at+1) {
@@ -91,7 +114,7 @@ func searchBinary(fd int) (b binaryFile) {
 				continue
 			}
 			if start := functionAt(file, data, segment.Vaddr+uint64(at)) - segment.Vaddr; start <= uint64(at) && leadsToChance(code[start:], at-int(start)) {
-				b.chances = append(b.chances, segment.Off+uint64(at))
+				b.Chances = append(b.Chances, segment.Off+uint64(at))
 			}
 		}
 	}
