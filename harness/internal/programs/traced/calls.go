@@ -148,6 +148,7 @@ func (t *thread) dispatch() result {
 		unix.SYS_GETSOCKNAME, unix.SYS_GETPEERNAME, unix.SYS_GETSOCKOPT, unix.SYS_SETSOCKOPT:
 		return t.on(t.useSocket)
 	case unix.SYS_IOCTL:
+		t.flagChanges++
 		return t.on(t.ioctl)
 	case unix.SYS_CLOSE, unix.SYS_CLOSE_RANGE, unix.SYS_DUP2, unix.SYS_DUP3:
 		t.isFree = true
@@ -194,6 +195,7 @@ func (t *thread) dispatch() result {
 		return t.exit()
 
 	case unix.SYS_FCNTL:
+		t.flagChanges++
 		if t.isFree = a[1] != unix.F_SETLKW && a[1] != unix.F_OFD_SETLKW; t.isFree {
 			return pass
 		}

@@ -23,6 +23,8 @@ type descriptor struct {
 	kind    kind
 	inode   inode
 	holders int
+	// knownFlags hold until any descriptor's change, since several may share them.
+	knownFlags, flagsEdition int
 	// file is nil until someone waits for it, unless it is a stand-in.
 	file          *file
 	stopListening func()
@@ -259,8 +261,11 @@ func (d *descriptor) watched() *file {
 }
 
 func (d *descriptor) flags() int {
-	flags, _, _ := unix.RawSyscall(unix.SYS_FCNTL, uintptr(d.fd), unix.F_GETFL, 0) // it is open
-	return int(flags)
+	if edition := d.machine.flagChanges + 1; d.flagsEdition != edition {
+		flags, _, _ := unix.RawSyscall(unix.SYS_FCNTL, uintptr(d.fd), unix.F_GETFL, 0) // it is open
+		d.knownFlags, d.flagsEdition = int(flags), edition
+	}
+	return d.knownFlags
 }
 
 // blocks reports whether a call with some MSG_ flags may wait.

@@ -57,8 +57,10 @@ type machine struct {
 	serial    int32
 	standIns  map[inode]*file
 	terminals []*descriptor
-	buffer    []byte
-	answer    answer
+	// flagChanges counts the calls that may have changed a descriptor's flags.
+	flagChanges int
+	buffer      []byte
+	answer      answer
 }
 
 func newMachine(l driver.Launch, p *manifest.Program, binary string) (_ *machine, err error) {

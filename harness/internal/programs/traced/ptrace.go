@@ -4,6 +4,7 @@ package traced
 
 import (
 	"os"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -114,22 +115,22 @@ func (t *thread) note(s stop) {
 }
 
 // await waits for the thread's next stop, or its end.
-func (t *thread) await() stop {
+func (t *thread) await() stop { return t.awaitAfter(0) }
+
+// awaitAfter begins with some brief waits for this thread alone, since to wait for any takes longer with each thread.
+// But the end of a process, or an execve, may be held up until the lab has collected the ends of other threads.
+func (t *thread) awaitAfter(briefWaits int) stop {
 	t.watch.begin(t)
-	for !t.hasStop && !t.isDead {
-		// To wait for any takes longer with each thread. But the end of a process, or an
-		// execve, may be held up until the lab has collected the ends of other threads.
+	for ; !t.hasStop && !t.isDead; briefWaits-- {
 		var s stop
 		if stray, ok := strays.LoadAndDelete(t.tid); ok {
 			t.note(stray.(stop))
-		} else if t.isSteady && briefWait(t.tid, &s, waitFlags) > 0 {
-			t.note(s)
-		} else {
-			t.isSteady = false
+		} else if briefWaits <= 0 {
 			t.collect()
+		} else if briefWait(t.tid, &s, waitFlags) > 0 {
+			t.note(s)
 		}
 	}
-	t.isSteady = false
 	t.watch.end()
 	t.hasStop = false
 	return t.stop
@@ -138,17 +139,18 @@ func (t *thread) await() stop {
 func (t *thread) resume(request int, signal unix.Signal) stop {
 	virtual.AllowCounter(false)
 	t.ptrace(request, uintptr(signal))
-	return t.await()
+	if signal != 0 || slices.Contains(mayEndThreads, t.number) {
+		return t.await()
+	}
+	return t.awaitAfter(4) // more than one, since Go's scheduler ends one whenever the lab has run for a while
 }
+
+var mayEndThreads = []uint64{unix.SYS_EXIT_GROUP, unix.SYS_EXECVE, unix.SYS_EXECVEAT, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_PIDFD_SEND_SIGNAL}
 
 // toCallEdge runs the thread to the start or the end of a system call. No signal may be deliverable on the way.
 func (t *thread) toCallEdge() {
-	for {
-		t.isSteady = true
-		switch s := t.resume(unix.PTRACE_SYSCALL, 0); {
-		case t.isDead || s.isCallEdge():
-			return
-		case s.event() == unix.PTRACE_EVENT_FORK: // the lab's own, in the first process
+	for s := t.resume(unix.PTRACE_SYSCALL, 0); !t.isDead && !s.isCallEdge(); s = t.resume(unix.PTRACE_SYSCALL, 0) {
+		if s.event() == unix.PTRACE_EVENT_FORK { // the lab's own, in the first process
 			t.adopt(0)
 		}
 	}

@@ -21,8 +21,6 @@ type thread struct {
 
 	stop                       stop
 	hasStop, isDead, isExiting bool
-	// isSteady says that the lab knows of nothing that is about to end its process, or its other threads.
-	isSteady bool
 	// isAtCall says that it has made a system call that has yet to be served.
 	isAtCall bool
 	// signal is the one to deliver when it goes on.
@@ -97,7 +95,6 @@ func (t *thread) run() {
 
 // goOn runs the thread's own code, up to its next stop.
 func (t *thread) goOn() {
-	t.isSteady = t.signal == 0 && t.number != unix.SYS_EXIT_GROUP && t.number != unix.SYS_EXECVE && t.number != unix.SYS_EXECVEAT
 	s := t.resume(unix.PTRACE_CONT, t.signal)
 	t.closeShortcuts()
 	t.signal = 0
