@@ -55,8 +55,8 @@ func bench(patterns []string) error {
 		if i := slices.IndexFunc(r.needs, isMissing); i >= 0 {
 			fmt.Printf("%-19s skipped, as it needs %s\n", r.name, r.needs[i])
 		} else if failure := r.time(); failure != nil {
-			fmt.Printf("%-19s failed\n", r.name)
-			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
+			fmt.Printf("%-19s failed: %v\n", r.name, failure)
+			err = errors.New("some rows have failed")
 		}
 	}
 	return err

@@ -6,7 +6,8 @@ it("three programs send to each other at 60 Hz #mesh", function()
   lab:peer("bob", { program = "mesh", args = { "ann", "cy" }, link = link })
   lab:peer("cy", { program = "mesh", args = { "ann", "bob" }, link = link })
   lab:wait(lab:param("length", "1m"))
-  assert.near(1200 * 0.96, tonumber(ann:wait_output("heard (%d+)", "0s")), 40)
+  local first = ann:wait_output("heard (%d+)", "0s")
+  assert.near(1200 * 0.96, ann:wait_output("heard (%d+)", "0s") - first, 40)
 end)
 
 -- The clients join over a second, so that they do not all tick at one instant.

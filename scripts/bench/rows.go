@@ -23,7 +23,7 @@ type row struct {
 }
 
 const (
-	run      = "run --report $WORK/report "
+	run      = "run --timeout 10m --report $WORK/report "
 	tanks    = run + "scripts/bench/speed.lua --jobs 1 --tags "
 	programs = run + "scripts/bench/programs.lua --jobs 1 --tags "
 	features = run + "scripts/bench/features.lua --jobs 1 --tags "
@@ -51,7 +51,7 @@ var rows = []row{
 	{name: "tcp-bulk-lossy", command: programs + "bulk --param loss=0.001%"},
 
 	{name: "build-cold", command: features + "start", env: []string{"XDG_CACHE_HOME=$FRESH", "GOCACHE=$FRESH/go"}},
-	{name: "build-edit", command: programs + "mesh --param length=10s", edit: "scripts/bench/programs/mesh/edited.go"},
+	{name: "build-edit", command: programs + "mesh --param length=30s", edit: "scripts/bench/programs/mesh/edited.go"},
 	{name: "build-warm", command: features + "start", real: true},
 	{name: "start-up", command: features + "start --seeds 1..200", count: 200},
 

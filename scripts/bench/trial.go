@@ -52,7 +52,7 @@ func (t *trial) round() error {
 // inRealTime first has the programs built, by a run that is cut short.
 func (t *trial) inRealTime() (wall float64, err error) {
 	_, _, _ = t.exec(t.command+" --real --no-steps --timeout 3s", nil)
-	wall, _, err = t.exec(t.command+" --real --timeout 10m", nil)
+	wall, _, err = t.exec(t.command+" --real", nil)
 	return wall, err
 }
 

@@ -16,7 +16,10 @@ func main() {
 	var addrs []*net.UDPAddr
 	for _, name := range os.Args[1:] {
 		addr, err := net.ResolveUDPAddr("udp", name+":7000")
-		check(err)
+		for err != nil { // in real time, the other may not be there yet
+			time.Sleep(10 * time.Millisecond)
+			addr, err = net.ResolveUDPAddr("udp", name+":7000")
+		}
 		addrs = append(addrs, addr)
 	}
 	var heard atomic.Int64
