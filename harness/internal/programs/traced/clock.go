@@ -24,8 +24,9 @@ type clock struct {
 	virtual.Clock
 	page   *clockPage
 	mapped []byte
-	// detours are those that the vDSO has, in order.
-	detours []detour
+	// detours has the place of each in the vDSO, and detourBytes is their size.
+	detours     map[detour]int32
+	detourBytes int32
 }
 
 func (c *clock) now() instant    { return c.page.now }

@@ -4,7 +4,6 @@ package traced
 
 import (
 	"bytes"
-	"slices"
 
 	"golang.org/x/arch/x86/x86asm"
 	"golang.org/x/sys/unix"
@@ -18,9 +17,9 @@ type detour struct {
 }
 
 const (
-	jump, jumpSize      = 0xe9, 5
-	hop, hopSize        = 0xeb, 2
-	maxLead, detourSize = 10, maxLead + 7 + jumpSize
+	jump, jumpSize = 0xe9, 5
+	hop, hopSize   = 0xeb, 2
+	maxLead        = 20
 )
 
 // divert leads a SYSCALL to the shortcut, if it has the form that C's library gives it. A jump
@@ -47,7 +46,7 @@ func (t *thread) divert(call address) {
 	}
 }
 
-// leadOf gives the end of some code, from the instruction that puts the call's number in EAX. Only a load from the stack may follow that.
+// leadOf gives the end of some code, from the instruction that puts the call's number in EAX. Only loads from the stack may follow that.
 func leadOf(code []byte, number uint64) string {
 	const setEAX, clearEAX = 0xb8, "\x31\xc0"
 	if number == unix.SYS_READ && bytes.HasSuffix(code, []byte(clearEAX)) {
@@ -57,11 +56,12 @@ func leadOf(code []byte, number uint64) string {
 	if at < 0 {
 		return ""
 	}
-	if rest := code[at+jumpSize:]; len(rest) > 0 {
+	for rest := code[at+jumpSize:]; len(rest) > 0; {
 		next, err := x86asm.Decode(rest, 64)
-		if from, _ := next.Args[1].(x86asm.Mem); err != nil || next.Len != len(rest) || next.Op != x86asm.MOV || from.Base != x86asm.RSP {
+		if from, _ := next.Args[1].(x86asm.Mem); err != nil || next.Op != x86asm.MOV || from.Base != x86asm.RSP {
 			return ""
 		}
+		rest = rest[next.Len:]
 	}
 	return string(code[at:])
 }
@@ -82,17 +82,16 @@ func paddingIn(code []byte) int32 {
 
 // placeOf gives where the vDSO has a detour, or 0 if it is new and there is no room.
 func (c *clock) placeOf(d detour) int32 {
-	if i := slices.Index(c.detours, d); i >= 0 {
-		return int32(detoursAt + i*detourSize)
-	}
-	at := int32(detoursAt + len(c.detours)*detourSize)
-	if at+detourSize > clockPageAt {
-		return 0
+	if at, ok := c.detours[d]; ok {
+		return at
 	}
 	const addressToRCX = "\x48\x8d\x0d"
-	code := append(appendOffset([]byte(d.lead+addressToRCX), at, d.distance), jump)
-	copy(c.mapped[at:], appendOffset(code, at, shortcutAt))
-	c.detours = append(c.detours, d)
+	at := detoursAt + c.detourBytes
+	code := appendOffset(append(appendOffset([]byte(d.lead+addressToRCX), at, d.distance), jump), at, shortcutAt)
+	if at+int32(len(code)) > clockPageAt {
+		return 0
+	}
+	c.detours[d], c.detourBytes = at, c.detourBytes+int32(copy(c.mapped[at:], code))
 	return at
 }
 

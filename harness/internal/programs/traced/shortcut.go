@@ -11,8 +11,8 @@ import (
 )
 
 // Half of a game's calls need no stop: they look for input and find none, read a file, or move bytes through a stream that
-// never waits. Before a thread runs, the lab writes in the clockPage which of its usual calls are of those kinds. Where it has made
-// one, the lab diverts its code to the vDSO's shortcut. That does what the lab would do, and takes the same virtual time.
+// never waits. Before a thread runs, the lab writes in the clockPage which of its usual calls are of those kinds. Where it has
+// made one, the lab diverts its code to the vDSO's shortcut. That does what the lab would do, and takes the same virtual time.
 
 // A use is a way to use a descriptor.
 type use int

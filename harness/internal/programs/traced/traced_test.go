@@ -44,7 +44,7 @@ func TestTheShortcutChangesNothingButTheStops(t *testing.T) {
 	}
 	want, most := run("raw.txt", `"raw"`)
 	got, stops := run("diverted.txt", "")
-	if diff := cmp.Diff(want, got); diff != "" || stops > most/2 {
+	if diff := cmp.Diff(want, got); diff != "" || stops > most/3 {
 		t.Errorf("%d stops became %d, and the output differs by:\n%s", most, stops, diff)
 	}
 }

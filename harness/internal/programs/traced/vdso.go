@@ -19,7 +19,7 @@ import (
 const (
 	clockPath = "/run/lab/clock"
 	// The file has an ELF header and tables, then each function, the shortcut and its detours, and then the clockPage.
-	codeAt, codeSize, shortcutAt, detoursAt = 0x400, 0x100, 0x700, 0xa40
+	codeAt, codeSize, shortcutAt, detoursAt = 0x400, 0x100, 0x700, 0xa80
 	clockPageAt                             = pageSize - int32(unsafe.Sizeof(clockPage{}))
 	// lookTakes is the virtual time of a look at the clock, so that no two are equal.
 	lookTakes = 40 //nolint:unused // the assembly has it
@@ -103,7 +103,7 @@ func (c *clock) openClock(path string, wrong virtual.Clock) error {
 		return os.NewSyscallError("mmap", err)
 	}
 	c.Clock, c.page = wrong, (*clockPage)(unsafe.Pointer(&c.mapped[clockPageAt]))
-	c.page.toWall = instant(wrong.ToWall())
+	c.page.toWall, c.detours = instant(wrong.ToWall()), map[detour]int32{}
 	return nil
 }
 
