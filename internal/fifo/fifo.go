@@ -27,7 +27,8 @@ func (q *Queue[T]) makeRoom(need int) {
 	if cap(room) < 2*need {
 		room = make([]T, 0, 2*need+q.Len())
 	}
-	q.room, q.head = append(room, q.Items()...), 0
+	room = append(room, q.Items()...)
+	q.room, q.head = room, 0
 }
 
 // Drop takes so many items from the front. The slices that Items has given keep them until the next Push.

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -19,10 +20,12 @@ func main() {
 		conn, err := net.Dial("tcp", os.Args[2]+":7000")
 		check(err)
 		total := 0
-		for n := 0; err == nil; total += n {
+		for err == nil {
+			var n int
 			n, err = conn.Read(buf)
+			total += n
 		}
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			log.Fatal(err)
 		}
 		fmt.Println("fetched", total)
