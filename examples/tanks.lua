@@ -27,3 +27,15 @@ it("three headless peers come through chaos #chaos", function()
   meet()
   lab:chaos {}
 end)
+
+it("is not called stuck when a new host picks another backup, who then sends more", function()
+  lab:fix_seed(8984008)
+  lab:fix_hunt("long:20s")
+  local ann = meet()[1]
+  lab:fix_chaos(1, function()
+    ann:set_link { loss = "100%" }
+    lab:wait("7s")
+    ann:set_link { delay = "10ms", loss = "1%" }
+  end)
+  lab:chaos {}
+end)

@@ -170,8 +170,10 @@ func (m *minder) learn() (signs []sign) {
 		}
 		if isClient[i] && !m.gone[i] {
 			signs = append(signs, sign{pacing, i, 0})
-			for _, other := range fellows {
-				p.sends.usual = max(p.sends.usual, other.sends.most)
+			for _, other := range m.alike(p) { // in a mesh it may take over the work of any
+				if slices.ContainsFunc(m.players, other.hasDialled) {
+					p.sends.usual = max(p.sends.usual, other.sends.most)
+				}
 			}
 		}
 	}
@@ -245,7 +247,7 @@ type sends struct {
 	// count is for the span that begins at from, and before for the one that ends there.
 	from          time.Duration
 	count, before int
-	// most is the highest count apart from greetings, and usual that of any client like it before the faults.
+	// most is the highest count apart from greetings, and usual that of any player like it before the faults.
 	most, usual int
 }
 
@@ -268,5 +270,5 @@ func (p *player) countSends(n int, now time.Duration) {
 
 func (p *player) keepsPace(since time.Duration) bool {
 	p.countSends(0, p.Lab.Now())
-	return p.sends.from >= since+sendSpan && p.sends.before <= p.sends.limit()
+	return p.sends.from >= since+sendSpan && p.sends.before <= p.sends.limit() || !p.isClient() // or else it has become a host
 }
