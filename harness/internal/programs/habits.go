@@ -230,7 +230,7 @@ func (m *minder) lapsed() *sign {
 			return m.pulseOf(sign{talking, p.Index, other.Index}).alive(now, 0) && m.pulseOf(sign{talking, other.Index, p.Index}).alive(now, 0)
 		}
 		for n, h := range p.habits.list {
-			if h.beats >= leastBeats && h.last-h.first >= leastSpan && h.longestGap <= longWindow && now-h.last >= max(m.Within, 10*h.longestGap) &&
+			if h.beats >= leastBeats && h.last-h.first >= leastSpan && h.hasLapsed(now) && now-h.last >= m.Within &&
 				p.isClient() && slices.ContainsFunc(m.players, talks) && !isExplained(h) {
 				return &sign{keeping, p.Index, n}
 			}

@@ -84,3 +84,8 @@ func (p *pulse) alive(now, since time.Duration) bool {
 		return n >= 2 && float64(n) >= p.usual*window.Seconds()/faint
 	})
 }
+
+// hasLapsed reports whether it was regular, and has now been silent for too long for that to be chance. What comes in bursts never lapses.
+func (p *pulse) hasLapsed(now time.Duration) bool {
+	return p.longestGap <= longWindow && now-p.last >= 10*p.longestGap
+}

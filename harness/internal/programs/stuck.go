@@ -237,7 +237,7 @@ func (m *minder) leftBehind(now time.Duration) *sign {
 			client = m.players[g.to]
 		}
 		least := map[signKind]time.Duration{ticking: 10 * time.Second, talking: 10 * time.Second, printing: 5 * time.Minute}[g.kind]
-		if least == 0 || p.beats == 0 || p.last-p.first < least || now-p.last < m.Within || (now-p.last).Seconds() < 20/p.pace() ||
+		if least == 0 || p.beats == 0 || p.last-p.first < least || now-p.last < m.Within || (now-p.last).Seconds() < 20/p.pace() || !p.hasLapsed(now) ||
 			client.Down() || !client.isClient() || !slices.Contains(m.minded, client) || g.kind == printing && client.ticks.steady {
 			continue
 		}

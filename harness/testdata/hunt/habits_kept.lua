@@ -17,3 +17,9 @@ it("a habit may end for a reason that the game gives", function()
   start("stops at 600", "says why", nil, "quiz")
   lab:chaos { within = "20s" }
 end)
+
+it("a player who prints in bursts may be quiet for minutes", function()
+  lab:fix_hunt("calm:8m")
+  start("", "prints in bursts", nil, "quiz")
+  lab:chaos { within = "20s" }
+end)

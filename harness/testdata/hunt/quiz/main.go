@@ -46,6 +46,7 @@ func main() {
 			if round != first {
 				log.Println("error: wrong round")
 			}
+		case habit == "prints in bursts" && (score%200 >= 40 || score >= 1600):
 		case score == 600 && habit == "says why":
 			log.Println("the board is full")
 		default:
