@@ -36,11 +36,14 @@ func main() {
 		}
 		log.Fatal(err)
 	}
-	conn, err := grpc.NewClient(*connect, grpc.WithTransportCredentials(insecure.NewCredentials()))
-	if err != nil {
-		log.Fatal(err)
-	}
-	echo.Play(func() (echo.Stream, error) { // gRPC connects again by itself
+	var conn *grpc.ClientConn
+	echo.Play(func() (_ echo.Stream, err error) {
+		if conn != nil { // after a long outage, TCP and gRPC would each wait for minutes before they tried again
+			_ = conn.Close()
+		}
+		if conn, err = grpc.NewClient(*connect, grpc.WithTransportCredentials(insecure.NewCredentials())); err != nil {
+			return nil, err
+		}
 		return echo.Calls(func(message []byte) ([]byte, error) {
 			ctx, cancel := context.WithTimeout(context.Background(), echo.Patience)
 			defer cancel()

@@ -190,10 +190,10 @@ func (s *session) keeps(p *player, h *habit, since time.Duration) bool {
 	})
 }
 
-// isReliable reports whether a control run has shown a learnt sign so surely that its absence is no chance.
+// isReliable reports whether a control run has shown a sign so surely that its absence is no chance.
 func (m *minder) isReliable(g sign) bool {
 	switch p := m.players[g.peer]; g.kind {
-	case keeping:
+	case keeping, printing:
 		h := m.pulseOf(g)
 		return max(h.longestGap, m.lab.Now()-h.last) <= m.Within/6
 	case content:

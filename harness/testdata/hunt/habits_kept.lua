@@ -23,3 +23,8 @@ it("a player who prints in bursts may be quiet for minutes", function()
   start("", "prints in bursts", nil, "quiz")
   lab:chaos { within = "20s" }
 end)
+
+it("lines that come now and then are no sign of life", function()
+  start("", "prints now and then", function(p) p.server:restart() lab:wait("4s") end, "quiz")
+  lab:chaos { within = "20s" }
+end)

@@ -47,6 +47,7 @@ func main() {
 				log.Println("error: wrong round")
 			}
 		case habit == "prints in bursts" && (score%200 >= 40 || score >= 1600):
+		case habit == "prints now and then" && (score%48 >= 10 || round != first):
 		case score == 600 && habit == "says why":
 			log.Println("the board is full")
 		default:
