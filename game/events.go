@@ -27,9 +27,13 @@ func chronicler(tell func(Happenings)) func(*sim.World) {
 		return nil
 	}
 	var next Tick
+	var room []Happening // one allocation serves many ticks
 	return func(w *sim.World) {
 		h := Happenings{Tick: w.Tick(), First: w.Tick() != next}
-		next = h.Tick + 1
+		if next = h.Tick + 1; len(room) < len(w.News()) {
+			room = make([]Happening, len(w.News())+256)
+		}
+		h.Events = room[:0]
 		for _, e := range w.News() {
 			if !e.Kind.IsNews() {
 				continue
@@ -41,7 +45,7 @@ func chronicler(tell func(Happenings)) func(*sim.World) {
 			}
 			h.Events = append(h.Events, event)
 		}
-		if h.First || h.Events != nil {
+		if h.Events, room = slices.Clip(h.Events), room[len(h.Events):]; h.First || len(h.Events) > 0 {
 			tell(h)
 		}
 	}

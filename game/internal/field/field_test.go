@@ -95,6 +95,9 @@ func TestANumberOfAnyLengthIsAVarint(t *testing.T) {
 			if rest, err := new(Walker).Next(append(want, 0x81, 0x81), Func(func(w *Walker) { Int(w, "n", &got) })); got != n || len(rest) != 2 || err != nil {
 				t.Errorf("%d reads as %d and leaves %x: %v", n, got, rest, err)
 			}
+			if cut := append(want, 0, 0, 0, 0)[:len(want)-1]; Read(cut, Func(func(w *Walker) { Int(w, "n", &got) })) == nil {
+				t.Errorf("%d reads as %d without its last byte", n, got)
+			}
 		}
 	}
 }

@@ -45,16 +45,18 @@ func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind) {
 		w.buf = w.buf[:encode(w.buf[:cap(w.buf)], at, int32(*v))]
 		return
 	}
-	if w.mode == reading && w.at+3 <= len(w.buf) {
-		b := w.buf[w.at : w.at+3]
-		u, size := uint32(b[0]), 1
+	if w.mode == reading && w.at+4 <= cap(w.buf) { // it may look past the end, but takes nothing from there
+		b := w.buf[w.at : w.at+4]
+		u, end := uint32(b[0]), w.at+1
 		if u >= 0x80 {
-			if u, size = u-0x80+uint32(b[1])<<7, 2; u >= 1<<14 {
-				u, size = u-1<<14+uint32(b[2])<<14, 3
+			if u, end = u-0x80+uint32(b[1])<<7, end+1; u >= 1<<14 {
+				if u, end = u-1<<14+uint32(b[2])<<14, end+1; u >= 1<<21 {
+					u, end = u-1<<21+uint32(b[3])<<21, end+1
+				}
 			}
 		}
-		if n := int32(u>>1) ^ -int32(u&1); u < 1<<21 && n >= lo && n <= hi {
-			*v, w.at = T(n), w.at+size
+		if n := int32(u>>1) ^ -int32(u&1); u < 1<<28 && end <= len(w.buf) && n >= lo && n <= hi {
+			*v, w.at = T(n), end
 			return
 		}
 	}

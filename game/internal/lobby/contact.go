@@ -26,36 +26,36 @@ const (
 // A contact is another process that this peer has heard from or heard of.
 type contact struct {
 	Who
-	since  time.Duration // when it became known
-	newsAt time.Duration // when anyone last spoke of it
+	link    *link
+	greetAt time.Duration
+	since   time.Duration // when it became known
+	newsAt  time.Duration // when anyone last spoke of it
 
 	addrs    [2]netip.AddrPort // where to greet it
 	addrsAt  time.Duration     // when those last changed
-	greetAt  time.Duration
 	listedAt time.Duration
 	listed   bool
 	inMatch  bool // by its listing
-
-	link *link
 
 	row   *row
 	rowAt time.Duration
 }
 
 // A link is a direct path to a contact that has shown that it hears us.
+// What each tick looks at comes first, to be near in memory.
 type link struct {
+	heardAt    time.Duration // at addr
+	helloAt    time.Duration
+	statusAt   time.Duration
+	status     Status
 	addr       netip.AddrPort
 	madeAt     time.Duration
-	heardAt    time.Duration  // at addr
 	movingTo   netip.AddrPort // where its ticket has come from since
 	ticketsIn  [2]wire.Token  // for addr, and for the address before it
 	ticketOut  wire.Token
 	serial     uint32
 	window     wire.Window
 	meter      wire.Meter
-	helloAt    time.Duration
-	status     Status
-	statusAt   time.Duration
 	probedFrom time.Duration // when this visit to the lobby first saw it up
 	probing    bool
 	millis     int32 // the probe's result, or noLink until there is one

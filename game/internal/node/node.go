@@ -210,7 +210,7 @@ func (s stamper) Handle(ctx context.Context, r slog.Record) error {
 	if n.host != nil {
 		tick = n.host.World().Tick()
 	}
-	stamped.Add("match", n.Player.Match.String(), "tick", int(tick))
+	stamped.AddAttrs(slog.String("match", n.Player.Match.String()), slog.Int("tick", int(tick)))
 	if !slices.ContainsFunc(attrs, func(a slog.Attr) bool { return a.Key == match.PlayerKey }) {
 		stamped.AddAttrs(match.Who(n.env.Self.ID, n.Player.Seat()))
 	}

@@ -179,7 +179,9 @@ func (r *Referee) pillboxes() {
 		} else if (int(r.now)+i)%32 == 0 {
 			r.holdsFire(i, ready)
 		}
-		expect(r, "a pillbox takes its damage, fires each pillbox_reload at most, and regains a shell each pillbox_refill", "pillbox", int32(i), *is, *want)
+		if *is != *want {
+			r.mismatch("a pillbox takes its damage, fires each pillbox_reload at most, and regains a shell each pillbox_refill", "pillbox", int32(i), *is, *want)
+		}
 	}
 	for i := range r.is.Shells {
 		if s := &r.is.Shells[i]; s.Weapon == sim.WeaponPillbox && s.FiredAt == r.now {

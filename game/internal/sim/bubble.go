@@ -85,7 +85,10 @@ func (w *World) guard(t *tank, guards []int) {
 		if index == busy {
 			continue
 		}
-		d, bearing := &w.drones[index], Angle(slot)*FullTurn/Angle(len(guards))+FullTurn-quarterTurn
+		d, bearing := &w.drones[index], Angle(slot)*FullTurn/Angle(len(guards))-quarterTurn
+		if bearing < 0 {
+			bearing += FullTurn
+		}
 		if w.fly(d, t.At.Along(bearing, t.Bubble).Clamp()) {
 			d.Task = TaskStation
 		} else if d.Task != TaskStation {

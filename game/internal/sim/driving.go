@@ -2,14 +2,12 @@ package sim
 
 // sameAround reports whether two maps agree on a tile and its neighbours.
 func sameAround(a, b *Map, t Tile) bool {
-	for y := max(t.Y-1, 0); y <= min(t.Y+1, MapSize-1); y++ {
-		for x := max(t.X-1, 0); x <= min(t.X+1, MapSize-1); x++ {
-			if a[y*MapSize+x] != b[y*MapSize+x] {
-				return false
-			}
-		}
+	west, east, differ := max(t.X-1, 0), min(t.X+1, MapSize-1), byte(0)
+	for _, y := range [...]int32{max(t.Y-1, 0), t.Y, min(t.Y+1, MapSize-1)} {
+		i, j, k := Tile{west, y}.index(), Tile{t.X, y}.index(), Tile{east, y}.index()
+		differ |= (a[i] ^ b[i]) | (a[j] ^ b[j]) | (a[k] ^ b[k])
 	}
-	return true
+	return differ == 0
 }
 
 // lostWays are the tanks that gave up a route in this step, with their goals.

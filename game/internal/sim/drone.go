@@ -23,11 +23,6 @@ type drone struct {
 }
 
 func (d *drone) Walk(w *field.Walker) {
-	if w.Writing() { // the same fields as below
-		w.Put(int32(d.ID), int32(d.Owner), int32(d.Kind), int32(d.At.X), int32(d.At.Y), int32(d.Heading), int32(d.Task),
-			int32(d.Goal.X), int32(d.Goal.Y), int32(d.Target), int32(d.EmptyAt))
-		return
-	}
 	field.Int(w, "id", &d.ID)
 	WalkSeat(w, "owner", &d.Owner)
 	field.Enum(w, "kind", &d.Kind, DroneNames)

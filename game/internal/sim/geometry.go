@@ -12,25 +12,27 @@ const (
 )
 
 var (
-	sines, cosines = trigTables()
-	arcTangents    = arcTangentTable()
+	units       = unitTable()
+	arcTangents = arcTangentTable()
 )
 
-// trigTables sums the two Taylor series in fixed point, because math.Sin
+// A unit is a step of TrigOne in some direction.
+type unit struct{ cos, sin int32 }
+
+// unitTable sums the two Taylor series in fixed point, because math.Sin
 // differs in its last bit between CPUs.
-func trigTables() (sin, cos *[FullTurn]int32) {
+func unitTable() *[FullTurn]unit {
 	const fine = 1 << 20
-	sin, cos = new([FullTurn]int32), new([FullTurn]int32)
+	table := new([FullTurn]unit)
 	for a := range FullTurn {
 		var sums [4]int64
 		for n, term := int64(0), int64(TrigOne*fine); term != 0; n++ {
 			sums[n%4] += term
 			term = term * int64(a) / (1000 * (n + 1))
 		}
-		cos[a] = int32((sums[0] - sums[2] + fine/2) >> 20)
-		sin[a] = int32((sums[1] - sums[3] + fine/2) >> 20)
+		table[a] = unit{int32((sums[0] - sums[2] + fine/2) >> 20), int32((sums[1] - sums[3] + fine/2) >> 20)}
 	}
-	return sin, cos
+	return table
 }
 
 // arcTangentTable has the angle of each slope from 0 to 1.
@@ -38,7 +40,7 @@ func arcTangentTable() *[slopeSteps + 1]Angle {
 	var table [slopeSteps + 1]Angle
 	a := Angle(0)
 	for slope := range table {
-		for (sines[a]+sines[a+1])*slopeSteps < (cosines[a]+cosines[a+1])*int32(slope) {
+		for (units[a].sin+units[a+1].sin)*slopeSteps < (units[a].cos+units[a+1].cos)*int32(slope) {
 			a++
 		}
 		table[slope] = a
@@ -58,27 +60,24 @@ func (a Angle) Wrap() Angle {
 func (a Angle) TurnTo(b Angle) Angle { return (b - a + halfTurn).Wrap() - halfTurn }
 
 // Sin is the sine of any angle, times TrigOne.
-func Sin(a Angle) int32 { return sines[a.Wrap()] }
+func Sin(a Angle) int32 { return units[a.Wrap()].sin }
 
 // Cos is the cosine of any angle, times TrigOne.
-func Cos(a Angle) int32 { return cosines[a.Wrap()] }
+func Cos(a Angle) int32 { return units[a.Wrap()].cos }
 
 // Atan is the direction of a step of dx to the east and dy to the south.
 func Atan(dx, dy Dist) Angle {
-	x, y := int64(abs(dx)), int64(abs(dy))
-	var a Angle
-	switch {
-	case y == 0:
-	case y <= x:
-		a = arcTangents[(y*slopeSteps+x/2)/x]
-	default:
-		a = quarterTurn - arcTangents[(x*slopeSteps+y/2)/y]
+	x, y := uint64(abs(dx)), uint64(abs(dy))
+	long, short := max(x, y, 1), min(x, y)
+	a := arcTangents[(short*slopeSteps+long/2)/long]
+	if y > x {
+		a = quarterTurn - a
 	}
 	if dx < 0 {
 		a = halfTurn + 1 - a
 	}
 	if dy < 0 {
-		a = -a
+		a = FullTurn - a
 	}
 	return a.Wrap()
 }
@@ -104,10 +103,10 @@ func (b band) has(x Dist) bool { return uint32(x-b.west) <= b.width }
 
 // Along is the point at d from p in direction a.
 func (p Point) Along(a Angle, d Dist) Point {
-	a = a.Wrap()
+	u := units[a.Wrap()]
 	return Point{
-		p.X + Dist((int64(cosines[a])*int64(d)+TrigOne/2)>>16),
-		p.Y + Dist((int64(sines[a])*int64(d)+TrigOne/2)>>16),
+		p.X + Dist((int64(u.cos)*int64(d)+TrigOne/2)>>16),
+		p.Y + Dist((int64(u.sin)*int64(d)+TrigOne/2)>>16),
 	}
 }
 

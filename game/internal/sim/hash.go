@@ -53,12 +53,6 @@ type encoding struct {
 	scores    []score
 	sightings sightings
 
-	memos struct {
-		sightings sightingsPass
-		squads    field.Memo[squad]
-		pillboxes field.Memo[pillbox]
-	}
-
 	// What Walk walks: a closure would be allocated for each section.
 	world   *World
 	section *section

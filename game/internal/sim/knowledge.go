@@ -36,7 +36,7 @@ func (m *memory) walk(w *field.Walker) { field.Range(w, "bits", m, 0, 1<<25-1) }
 type knowledge [blockCount][]memory
 
 func walkMemories(block *[]memory, w *field.Walker) {
-	field.List(w, "memories", block, blockSide*blockSide*MaxSeats, (*memory).walk)
+	field.PlainList(w, "memories", block, blockSide*blockSide*MaxSeats, (*memory).walk)
 }
 
 // Known is the map as a seat knows it: the starting map, changed by each
@@ -170,15 +170,9 @@ func (s *sighting) walk(w *field.Walker) {
 
 type sightings struct{ Pillboxes, Depots []sighting }
 
-// A sightingsPass walks them, and remembers what it wrote.
-type sightingsPass struct {
-	*sightings
-	memo field.Memo[sighting]
-}
-
-func (s *sightingsPass) Walk(w *field.Walker) {
-	s.memo.List(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
-	field.List(w, "depots", &s.Depots, DepotCount*(MaxSeats+1), (*sighting).walk)
+func (s *sightings) Walk(w *field.Walker) {
+	field.PlainList(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
+	field.PlainList(w, "depots", &s.Depots, DepotCount*(MaxSeats+1), (*sighting).walk)
 }
 
 // remember keeps a thing's old state for all who knew it, as it is about to

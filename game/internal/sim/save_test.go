@@ -118,7 +118,7 @@ func TestWhatASeatRecollectsIsNeverStale(t *testing.T) {
 
 func TestTheMiddleOfEachTileIsInItsBlock(t *testing.T) {
 	for x := range int32(MapSize) {
-		is(t, fmt.Sprint("the block of column ", x), blockAlong(Tile{X: x}.Centre().X), Dist(x/blockSide))
+		is(t, fmt.Sprint("the block of column ", x), unclamped(Tile{X: x}.Centre().X), Dist(x/blockSide))
 	}
 	is(t, "the block of the map's last point", unclamped(MapSize*OneTile-1), blocksWide-1)
 }

@@ -39,27 +39,27 @@ var sections = [SectionCount]section{
 		},
 		func(w *World, c *encoding) bool { return differs(&c.wrecks, w.wrecks) }},
 	{"drones", func(w *World, f *field.Walker, name string) {
-		field.List(f, name, &w.drones, MaxDrones, (*drone).Walk)
+		field.PlainList(f, name, &w.drones, MaxDrones, (*drone).Walk)
 	}, nil},
 	{"shells", func(w *World, f *field.Walker, name string) { field.List(f, name, &w.shells, maxShells, (*shell).Walk) }, nil},
 	{"squads",
 		func(w *World, f *field.Walker, name string) {
-			w.encoded.memos.squads.Each(f, name, w.squads[:w.settings.Seats], (*squad).Walk)
+			field.PlainEach(f, name, w.squads[:w.settings.Seats], (*squad).Walk)
 		},
 		func(w *World, c *encoding) bool { return differs(&c.squads, w.squads[:]) }},
 	{"pillboxes",
 		func(w *World, f *field.Walker, name string) {
-			w.encoded.memos.pillboxes.List(f, name, &w.pillboxes, MaxPillboxes, (*pillbox).Walk)
+			field.PlainList(f, name, &w.pillboxes, MaxPillboxes, (*pillbox).Walk)
 		},
 		func(w *World, c *encoding) bool { return differs(&c.pillboxes, w.pillboxes) }},
 	{"mines",
 		func(w *World, f *field.Walker, name string) { field.List(f, name, &w.mines, MaxMines, (*mine).Walk) },
 		func(w *World, c *encoding) bool { return differs(&c.mines, w.mines) }},
 	{"depots",
-		func(w *World, f *field.Walker, name string) { field.Each(f, name, w.depots[:], (*DepotView).Walk) },
+		func(w *World, f *field.Walker, name string) { field.PlainEach(f, name, w.depots[:], (*DepotView).Walk) },
 		func(w *World, c *encoding) bool { return differs(&c.depots, w.depots[:]) }},
 	{"pads",
-		func(w *World, f *field.Walker, name string) { field.Each(f, name, w.pads[:], (*pad).Walk) },
+		func(w *World, f *field.Walker, name string) { field.PlainEach(f, name, w.pads[:], (*pad).Walk) },
 		func(w *World, c *encoding) bool { return differs(&c.pads, w.pads[:]) }},
 	{"scores",
 		func(w *World, f *field.Walker, name string) {
@@ -70,11 +70,7 @@ var sections = [SectionCount]section{
 		func(w *World, f *field.Walker, name string) { w.walkKnowledge(f, name) },
 		func(_ *World, c *encoding) bool { return c.changedRows != 0 }},
 	{"sightings",
-		func(w *World, f *field.Walker, name string) {
-			pass := &w.encoded.memos.sightings
-			pass.sightings = &w.sightings
-			field.Group(f, name, pass)
-		},
+		func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.sightings) },
 		func(w *World, c *encoding) bool {
 			pillboxes := differs(&c.sightings.Pillboxes, w.sightings.Pillboxes)
 			return differs(&c.sightings.Depots, w.sightings.Depots) || pillboxes

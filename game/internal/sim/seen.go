@@ -28,10 +28,7 @@ func (w *World) View(seat Seat, v *View) {
 			v.Mines = append(v.Mines, m.MineView)
 		}
 	}
-	v.Pads = v.Pads[:0]
-	for i := range w.pads {
-		v.Pads = append(v.Pads, w.pads[i].At)
-	}
+	v.Pads = append(v.Pads[:0], w.padPlaces.centres...)
 	v.Roster = resized(v.Roster, int(w.settings.Seats))
 	for i := range v.Roster {
 		w.fillStanding(Seat(i), &v.Roster[i])

@@ -13,7 +13,7 @@ const (
 // by being a little off at the edge of a block, but is right for the middle of each tile.
 func unclamped(d Dist) Dist { return d * 131 >> 20 }
 
-func blockAlong(d Dist) Dist { return min(max(unclamped(d), 0), blocksWide-1) }
+func clamped(block Dist) Dist { return min(max(block, 0), blocksWide-1) }
 
 // block is the block of a tile of the map.
 func (t Tile) block() int {
@@ -42,7 +42,21 @@ func (x *nearIndex) near(p Point) SeatSet {
 // sight is what every side sees with.
 type sight struct {
 	eyes   [MaxSeats][]Eye     // by side
-	nearby [blockCount]SeatSet // the seats that have an eye near enough to matter
+	nearby [blockCount]SeatSet // the seats that have an eye near enough to matter, and some that lately had
+	marked [MaxSeats][]area    // what each eye has marked there
+}
+
+// An area is the blocks in an eye's range.
+type area struct{ west, east, north, south Dist }
+
+// remarkEvery is how often the marks are made anew. In between they are only added to, since few eyes reach a new block in a tick.
+const remarkEvery = 16
+
+func (s *sight) unmark() {
+	clear(s.nearby[:])
+	for side := range s.marked {
+		s.marked[side] = s.marked[side][:0]
+	}
 }
 
 // near gives the seats that may see a point. It is small enough to be inlined in a view's loops.
@@ -68,18 +82,20 @@ func (w *World) openEyes() {
 	for side := range w.sight.eyes {
 		w.sight.eyes[side] = w.sight.eyes[side][:0]
 	}
-	clear(w.sight.nearby[:])
+	if w.match.Tick%remarkEvery == 0 {
+		w.sight.unmark()
+	}
 	for i := range w.seated() {
 		if t := &w.tanks[i]; w.standing(t) {
-			w.addEye(t.Seat, Eye{At: t.At, Range: w.rules.TankSight})
+			w.addEye(t.Seat, t.At, w.rules.TankSight, false)
 		}
 		if s := &w.squads[i]; s.Job != JobAboard {
-			w.addEye(s.Seat, Eye{At: s.At, Range: w.rules.SquadSight})
+			w.addEye(s.Seat, s.At, w.rules.SquadSight, false)
 		}
 	}
 	for i := range w.drones {
 		if d := &w.drones[i]; d.Owner != NoSeat && w.linked(d) {
-			w.addEye(d.Owner, Eye{At: d.At, Range: w.rules.Drones[d.Kind].Sight, Drone: true})
+			w.addEye(d.Owner, d.At, w.rules.Drones[d.Kind].Sight, true)
 		}
 	}
 	if w.isSkirmish() {
@@ -87,13 +103,23 @@ func (w *World) openEyes() {
 	}
 }
 
-func (w *World) addEye(seat Seat, e Eye) {
+func (w *World) addEye(seat Seat, at Point, radius Dist, isDrone bool) {
 	side := w.sides[seat]
-	w.sight.eyes[side] = append(w.sight.eyes[side], e)
-	team, west, east := w.allies[seat], blockAlong(e.At.X-e.Range), blockAlong(e.At.X+e.Range)
-	for y, south := blockAlong(e.At.Y-e.Range), blockAlong(e.At.Y+e.Range); y <= south; y++ {
-		for x := west; x <= east; x++ {
-			w.sight.nearby[uint8(y*blocksWide+x)] |= team
+	eyes, marked := &w.sight.eyes[side], &w.sight.marked[side]
+	n := len(*eyes)
+	*eyes = append(*eyes, Eye{})
+	e := &(*eyes)[n]
+	e.At, e.Range, e.Drone = at, radius, isDrone
+	a := area{unclamped(at.X - radius), unclamped(at.X + radius), unclamped(at.Y - radius), unclamped(at.Y + radius)}
+	if n < len(*marked) && (*marked)[n] == a {
+		return
+	} else if n == len(*marked) {
+		*marked = append(*marked, a)
+	}
+	(*marked)[n] = a
+	for y := clamped(a.north); y <= clamped(a.south); y++ {
+		for x := clamped(a.west); x <= clamped(a.east); x++ {
+			w.sight.nearby[uint8(y*blocksWide+x)] |= w.allies[seat]
 		}
 	}
 }
@@ -114,7 +140,8 @@ func (w *World) sees(seat Seat, p Point, c cover) bool { return w.seers(p, c, On
 func (w *World) look(p Point, c cover, among SeatSet) (seers SeatSet) {
 	for among != 0 {
 		seat := among.first()
-		for _, e := range w.sight.eyes[w.sides[seat]] {
+		for i, eyes := 0, w.sight.eyes[w.sides[seat]]; i < len(eyes); i++ {
+			e := &eyes[i]
 			if !Within(e.At, p, e.Range) {
 				continue
 			}

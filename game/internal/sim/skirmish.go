@@ -51,7 +51,7 @@ func (w *World) lightFlares() {
 			continue
 		}
 		for sides := w.seats; sides != 0; sides &^= w.team(sides.first()) {
-			w.addEye(sides.first(), Eye{At: w.depots[i].At.Centre(), Range: w.rules.FlareSight, Drone: true})
+			w.addEye(sides.first(), w.depots[i].At.Centre(), w.rules.FlareSight, true)
 		}
 	}
 }

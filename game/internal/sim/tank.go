@@ -35,9 +35,7 @@ func walkOwnSeat(w *field.Walker, seat *Seat) { field.Range(w, "seat", seat, *se
 func (t *tank) Walk(w *field.Walker) {
 	if w.Writing() { // the same fields as below
 		w.Put(int32(t.Seat), int32(t.At.X), int32(t.At.Y), int32(t.Heading), int32(t.Speed), int32(len(t.Route)))
-		for _, corner := range t.Route {
-			w.Put(corner.X, corner.Y)
-		}
+		field.PlainEach(w, "route", t.Route, (*Tile).Walk)
 		w.Put(t.Nudges, int32(t.Turret), field.Bit(t.Alive), int32(t.DiedAt), t.Deaths, t.Armor, t.Shells, t.Fuel, t.Burnt, t.Material,
 			t.Bay[0], t.Bay[1], t.Bay[2], int32(t.Bubble), int32(t.LoadedAt), int32(t.GraceUntil), int32(t.HitAt), field.Bit(t.Warning))
 		return

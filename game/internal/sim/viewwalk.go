@@ -129,7 +129,7 @@ func (h *Hull) Walk(w *field.Walker) {
 	if w.Reading() {
 		h.Route = nil // copies may share the old one
 	}
-	field.List(w, "route", &h.Route, maxRoute, (*Tile).Walk)
+	field.PlainList(w, "route", &h.Route, maxRoute, (*Tile).Walk)
 }
 
 // Walk walks the tank's fields.

@@ -128,6 +128,7 @@ func (w *World) refresh() {
 	}
 	w.recollected = 0
 	w.rebuildKnown()
+	w.sight.unmark()
 	w.openEyes()
 	w.encoded.valid, w.encoded.current = false, false
 }

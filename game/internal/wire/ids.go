@@ -6,7 +6,7 @@ package wire
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
+	"encoding/hex"
 	"slices"
 
 	"github.com/treadlab/treadlab/game/internal/field"
@@ -15,7 +15,7 @@ import (
 // PeerID names a player for good. Seats belong to it.
 type PeerID uint64
 
-func (id PeerID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+func (id PeerID) String() string { return MatchID(id).String() }
 
 // Session names one run of a peer's process. Links and routes belong to it, so
 // a restarted peer shares nothing with its late datagrams.
@@ -24,7 +24,9 @@ type Session uint64
 // MatchID names a match, whoever hosts it. Zero is no match.
 type MatchID uint64
 
-func (id MatchID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+func (id MatchID) String() string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(id)))
+}
 
 // Token is a number that only those who were told it can show.
 type Token uint64

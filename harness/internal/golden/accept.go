@@ -165,7 +165,7 @@ func (c candidate) files(source *os.Root, dir string) ([]replacement, error) {
 	folder, name, _ := strings.Cut(c.Name(), "/")
 	ext := path.Ext(c.Path)
 	switch {
-	case ext != FrameExt && ext != TraceExt || name == "" || unportable.MatchString(name) || strings.Trim(folder, ".") == "" || !filepath.IsLocal(folder):
+	case ext != FrameExt && ext != TraceExt || name == "" || unportable().MatchString(name) || strings.Trim(folder, ".") == "" || !filepath.IsLocal(folder):
 		return nil, fmt.Errorf("%q is not the path of a golden", c.Path)
 	case c.clashes:
 		return nil, errors.New("another test has a golden of that name")

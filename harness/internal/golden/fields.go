@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/internal/lazy"
 )
 
 // FieldSums has, for each field, hashes of all its values up to the 1st, 2nd, 4th, 8th…
@@ -29,7 +29,7 @@ type FieldLog struct {
 	sums        FieldSums
 }
 
-var notInPath = regexp.MustCompile(`[^\pL\pN_.\[\]#-]`)
+var notInPath = lazy.Regexp(`[^\pL\pN_.\[\]#-]`)
 
 // Add takes one value of the checkpoint that is being made. The order of the calls must repeat.
 func (l *FieldLog) Add(path, value string) {
@@ -37,7 +37,7 @@ func (l *FieldLog) Add(path, value string) {
 		l.running, l.sums = map[string]*xxhash.Digest{}, FieldSums{}
 	}
 	if l.running[path] == nil {
-		if path = notInPath.ReplaceAllString(result.Clip(path, 200), "_"); path == "" || len(l.running) >= maxFields && l.running[path] == nil {
+		if path = notInPath().ReplaceAllString(result.Clip(path, 200), "_"); path == "" || len(l.running) >= maxFields && l.running[path] == nil {
 			path = otherFields
 		}
 	}

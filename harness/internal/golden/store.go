@@ -8,13 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/internal/lazy"
 )
 
 // Seed is the one seed that goldens belong to.
@@ -70,7 +70,7 @@ func folderOf(script string) string {
 // fold makes names equal that Windows or macOS take for one file.
 func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 
-var unportable = regexp.MustCompile(`[/\\:*?"<>|\pC]|^[. ]|[. ]$|(?i)^(con|prn|aux|nul|com\d|lpt\d)($|\.)`)
+var unportable = lazy.Regexp(`[/\\:*?"<>|\pC]|^[. ]|[. ]$|(?i)^(con|prn|aux|nul|com\d|lpt\d)($|\.)`)
 
 // Path is where the golden of that name and ending lies, with forward slashes.
 // It refuses a name that is not a file name on every system.
@@ -80,7 +80,7 @@ func (s Store) Path(name, ext string) (string, error) {
 		return "", errors.New("a golden needs a name")
 	case len(name) > maxNameBytes:
 		return "", fmt.Errorf("the golden's name %q is longer than %d bytes", result.Clip(name, 40), maxNameBytes)
-	case !utf8.ValidString(name) || unportable.MatchString(name):
+	case !utf8.ValidString(name) || unportable().MatchString(name):
 		return "", fmt.Errorf("%q cannot name a golden, because it is not a file name on every system; use letters, digits, - and _", name)
 	case s.Rival != "":
 		return "", fmt.Errorf("name clash: the scripts %s and %s would share the goldens in %s; rename one of them",

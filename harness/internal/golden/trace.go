@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/internal/lazy"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -234,7 +234,7 @@ type ChangedDefault struct{ Name, Value, Baseline string }
 // Bounds on the defaults that are read from a trace, and named in a message.
 const maxDefaults, defaultsShown = 1000, 10
 
-var defaultComment = regexp.MustCompile(`^# default (\w{1,64})=(\S{1,64}) \(baseline (\S{1,64})\)$`)
+var defaultComment = lazy.Regexp(`^# default (\w{1,64})=(\S{1,64}) \(baseline (\S{1,64})\)$`)
 
 // comment is its line in a trace. It is a comment, since only hashes decide whether two traces differ.
 func (d ChangedDefault) comment() string {
@@ -243,7 +243,7 @@ func (d ChangedDefault) comment() string {
 
 // appendDefault adds the default that a comment gives, if it gives one.
 func appendDefault(defaults []ChangedDefault, comment string) []ChangedDefault {
-	m := defaultComment.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(comment), " ")))
+	m := defaultComment().FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(comment), " ")))
 	if m == nil || len(defaults) == maxDefaults {
 		return defaults
 	}

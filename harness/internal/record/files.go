@@ -12,6 +12,7 @@ import (
 
 	"github.com/treadlab/treadlab/harness/internal/golden/imagediff"
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/internal/lazy"
 	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
@@ -51,7 +52,7 @@ type heldFile struct {
 
 var (
 	notInFolder = regexp.MustCompile(`[^a-z0-9]+`)
-	notInFile   = regexp.MustCompile(`[^\pL\pM\pN_.+ -]+|^[. ]+|[. ]+$|\.\.+`)
+	notInFile   = lazy.Regexp(`[^\pL\pM\pN_.+ -]+|^[. ]+|[. ]+$|\.\.+`)
 )
 
 func newFiles(o Options) files {
@@ -72,8 +73,8 @@ func (f *files) onDisk(path string) string {
 
 // fileName makes of name one that every system takes and this result has not used.
 func (f *files) fileName(name string) string {
-	ext := notInFile.ReplaceAllString("x"+path.Ext(name), "_")[1:]
-	stem := cmp.Or(notInFile.ReplaceAllString(result.Clip(strings.TrimSuffix(name, path.Ext(name)), 120), "_"), "_")
+	ext := notInFile().ReplaceAllString("x"+path.Ext(name), "_")[1:]
+	stem := cmp.Or(notInFile().ReplaceAllString(result.Clip(strings.TrimSuffix(name, path.Ext(name)), 120), "_"), "_")
 	stem = result.DeviceName.ReplaceAllString(stem, "_$0")
 	name = stem + ext
 	for n := 2; f.taken[strings.ToLower(name)]; n++ {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/treadlab/treadlab/internal/lazy"
 )
 
 // A RowSet describes the rows that one result added to a table. The rows are in the table's file alone.
@@ -64,7 +66,7 @@ func AppendRow(data []byte, cells []CSVCell) []byte {
 }
 
 var (
-	tableName = regexp.MustCompile(`^[\pL\pN_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
+	tableName = lazy.Regexp(`^[\pL\pN_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
 	// DeviceName matches the names that Windows keeps for itself.
 	DeviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)($|\.)`)
 )
@@ -75,7 +77,7 @@ func CheckTableName(name string) error {
 	if DeviceName.MatchString(name) {
 		return fmt.Errorf("a table cannot be named %q, which Windows keeps for a device", name)
 	}
-	if len(name) > most || !tableName.MatchString(name) {
+	if len(name) > most || !tableName().MatchString(name) {
 		return fmt.Errorf("a table's name becomes a file's, so it takes up to %d bytes of letters, digits and _, with spaces, dots or - between them, and not %q", most, Clip(name, most))
 	}
 	return nil

@@ -32,6 +32,9 @@ func hidden(r rune) bool {
 // Visible spells out hidden characters and broken UTF-8, as \x1b. Newlines and
 // tabs stay.
 func Visible(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var out strings.Builder
 	for s = strings.ReplaceAll(s, "\r\n", "\n"); s != ""; {
 		r, size := utf8.DecodeRuneInString(s)

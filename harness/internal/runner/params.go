@@ -3,12 +3,12 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/treadlab/treadlab/harness/internal/record"
 	"github.com/treadlab/treadlab/harness/internal/result"
+	"github.com/treadlab/treadlab/internal/lazy"
 )
 
 const (
@@ -16,11 +16,11 @@ const (
 	maxValueBytes   = 200
 )
 
-var paramName = regexp.MustCompile(`^[A-Za-z_][\w.-]{0,99}$`)
+var paramName = lazy.Regexp(`^[A-Za-z_][\w.-]{0,99}$`)
 
 // CheckParamName refuses a name that --param could not give.
 func CheckParamName(name string) error {
-	if !paramName.MatchString(name) {
+	if !paramName().MatchString(name) {
 		return fmt.Errorf("a parameter's name is a letter or _, and then up to 99 letters, digits, dots, _ or -, and not %q", result.Clip(name, 100))
 	}
 	return nil

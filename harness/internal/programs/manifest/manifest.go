@@ -18,6 +18,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/treadlab/treadlab/harness/internal/programs/peek"
+	"github.com/treadlab/treadlab/internal/lazy"
 	"github.com/treadlab/treadlab/internal/suggest"
 	"github.com/treadlab/treadlab/internal/usertext"
 	"github.com/treadlab/treadlab/internal/wholefile"
@@ -77,7 +78,7 @@ var (
 		"state": `a list of strings, such as ["game.world"]`, "tick": `a string, such as "game.world.tick"`, "round": `a string, such as "game.match"`,
 		"crash": `a regular expression in a string, such as "^Error: "`, "traced": "true or false", "browser": "true or false",
 	}
-	goodName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
+	goodName = lazy.Regexp(`^[\pL\pN_][\pL\pN_.-]*$`)
 	goodTag  = regexp.MustCompile(`^[\w.]+$`)
 )
 
@@ -178,7 +179,7 @@ func (m *Manifest) explain(err error, data []byte) error {
 
 func (p *Program) validate() error {
 	switch {
-	case !goodName.MatchString(p.Name) || utf8.RuneCountInString(p.Name) > 64:
+	case !goodName().MatchString(p.Name) || utf8.RuneCountInString(p.Name) > 64:
 		return errors.New("needs a name of up to 64 letters, digits, dots, dashes and underscores")
 	case p.Browser && (p.Go != "" || p.Screen != nil && !*p.Screen):
 		return errors.New("is a browser, which is no go program and always has a screen; give the game's server a program of its own")
