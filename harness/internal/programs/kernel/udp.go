@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/treadlab/treadlab/internal/fifo"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 
 type datagramSocket struct {
 	socket
-	queue   []datagram
+	queue   fifo.Queue[datagram]
 	memory  int // that the queue takes
 	dropped int
 	// foreseen is the most that it will take, as the nth of the kernel's foresights has it.
@@ -104,12 +106,13 @@ func (k *Kernel) refused(sender, by netip.AddrPort) {
 }
 
 func (s *datagramSocket) enqueue(d datagram) {
-	if len(s.queue) > 0 && s.memory+d.memory() > s.number(receiveBuffer) {
+	if s.queue.Len() > 0 && s.memory+d.memory() > s.number(receiveBuffer) {
 		s.dropped++
 		return
 	}
 	d.data, d.isNoted = slices.Clone(d.data), s.notesArrivals()
-	s.queue, s.memory = append(s.queue, d), s.memory+d.memory()
+	s.queue.Push(d)
+	s.memory += d.memory()
 	s.notify(readable)
 }
 
@@ -281,19 +284,20 @@ func (s *datagramSocket) Receive(size, controlSize, flags int) (m Message, n int
 		return m, 0, unix.EAGAIN
 	case s.err != 0:
 		return m, 0, s.takeError()
-	case len(s.queue) == 0 && s.readShut && flags&unix.MSG_DONTWAIT == 0:
+	case s.queue.Len() == 0 && s.readShut && flags&unix.MSG_DONTWAIT == 0:
 		return m, 0, 0
-	case len(s.queue) == 0:
+	case s.queue.Len() == 0:
 		return m, 0, unix.EAGAIN
 	}
-	d := &s.queue[0]
+	d := &s.queue.Items()[0]
 	m = s.message(d, size, controlSize)
 	if n = len(m.Data); flags&unix.MSG_TRUNC != 0 {
 		n = len(d.data)
 	}
 	if flags&unix.MSG_PEEK == 0 {
 		s.memory -= d.memory()
-		s.queue[0], s.queue = datagram{}, s.queue[1:]
+		*d = datagram{}
+		s.queue.Drop(1)
 		s.reportDrops()
 	}
 	return m, n, 0
@@ -303,8 +307,8 @@ func (s *datagramSocket) Foresee(taken int) (Message, Errno) {
 	switch {
 	case s.err != 0:
 		return Message{}, s.err
-	case taken < len(s.queue):
-		return s.message(&s.queue[taken], math.MaxInt, math.MaxInt), 0
+	case taken < s.queue.Len():
+		return s.message(&s.queue.Items()[taken], math.MaxInt, math.MaxInt), 0
 	case s.readShut:
 		return Message{}, unix.ESHUTDOWN
 	}
@@ -312,7 +316,7 @@ func (s *datagramSocket) Foresee(taken int) (Message, Errno) {
 }
 
 func (s *datagramSocket) Events() Events {
-	if len(s.queue) > 0 {
+	if s.queue.Len() > 0 {
 		return s.commonEvents() | writable | readable
 	}
 	return s.commonEvents() | writable
@@ -335,8 +339,8 @@ func (s *datagramSocket) PeerName() (Sockaddr, Errno) {
 
 func (s *datagramSocket) Ioctl(request uint) (int, Errno) {
 	switch {
-	case request == unix.SIOCINQ && len(s.queue) > 0:
-		return len(s.queue[0].data), 0
+	case request == unix.SIOCINQ && s.queue.Len() > 0:
+		return len(s.queue.Items()[0].data), 0
 	case request == unix.SIOCINQ, request == unix.SIOCOUTQ:
 		return 0, 0
 	}
