@@ -23,30 +23,30 @@ func Cached(kind, name string, key ...string) (string, error) {
 
 func sumOf(data []byte) string { return fmt.Sprintf("%016x", xxhash.Sum64(data)) }
 
-// reusing has build write a binary over a copy of the last one, which spares Go the link if nothing
-// has changed. Go reads only the start of that copy, so the cache names it by its checksum.
-// A cache that cannot be read or written costs only time.
-func reusing(cache, binary string, build func() error) error {
+// copyCached puts the last build in the binary's place, which spares Go the link if nothing has changed, and gives its checksum.
+// Go reads only the start of that copy, so the cache names it by that. A cache that cannot be read or written costs only time.
+func copyCached(cache, binary string) (sum string) {
 	entries, _ := os.ReadDir(cache)
-	var reused string
 	for _, entry := range entries {
 		if data, _ := os.ReadFile(filepath.Join(cache, entry.Name())); sumOf(data) == entry.Name() {
-			if err := os.WriteFile(binary, data, 0o755); err != nil {
-				return err
+			if os.WriteFile(binary, data, 0o755) == nil {
+				return entry.Name()
 			}
-			reused = entry.Name()
-			break
+			_ = os.Remove(binary)
 		}
 	}
-	if err := build(); err != nil {
-		return err
-	}
+	return ""
+}
+
+// keepCached has a binary take the place of the last build, and gives its checksum.
+func keepCached(cache, binary, last string) (sum string, err error) {
 	data, err := os.ReadFile(binary)
-	if sum := sumOf(data); err == nil && sum != reused {
+	if sum = sumOf(data); err == nil && sum != last {
+		entries, _ := os.ReadDir(cache)
 		for _, entry := range entries {
 			_ = os.Remove(filepath.Join(cache, entry.Name()))
 		}
 		_ = os.WriteFile(filepath.Join(cache, sum), data, 0o600)
 	}
-	return err
+	return sum, err
 }

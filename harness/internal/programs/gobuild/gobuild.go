@@ -33,7 +33,7 @@ type tool struct {
 	dir     string
 	pkg     string
 	env     []string
-	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOWORK, GOMOD, CGO_ENABLED, CC string }
+	goEnv   struct{ GOROOT, GOVERSION, GOFLAGS, GOENV, GOWORK, GOMOD, CGO_ENABLED, CC string }
 	// flags go to list and build, and note ends the error of a build.
 	flags []string
 	note  string
@@ -83,7 +83,7 @@ func Build(ctx context.Context, p *manifest.Program, kind Kind, into string, dep
 	depends(t.dir)
 	binary := Binary{Path: filepath.Join(into, p.Name), Race: kind.Race}
 	if err == nil {
-		binary.Ebitengine, err = t.build(kind, binary.Path, depends)
+		binary.Ebitengine, err = t.buildIfChanged(kind, binary.Path, depends)
 	}
 	if err == nil {
 		err = os.Chmod(binary.Path, 0o755) // whatever the umask
@@ -94,7 +94,26 @@ func Build(ctx context.Context, p *manifest.Program, kind Kind, into string, dep
 	return binary, nil
 }
 
-func (t *tool) build(kind Kind, binary string, depends func(string)) (hasScreen bool, err error) {
+func (t *tool) buildIfChanged(kind Kind, binary string, depends func(string)) (hasScreen bool, err error) {
+	cache, err := Cached("programs", "", t.dir, t.pkg, t.tags(), t.program.LDFlags, fmt.Sprint(kind))
+	if err != nil {
+		return false, err
+	}
+	ledger, reused := t.ledger(kind, cache), copyCached(cache, binary)
+	if r, holds := ledger.valid(depends); holds && r.Binary == reused {
+		return r.Ebitengine, nil
+	}
+	r, err := t.build(kind, binary, depends)
+	if err == nil {
+		r.Binary, err = keepCached(cache, binary, reused)
+	}
+	if err == nil {
+		ledger.record(r)
+	}
+	return r.Ebitengine, err
+}
+
+func (t *tool) build(kind Kind, binary string, depends func(string)) (r receipt, err error) {
 	clock := kind.Clock
 	// Without its paths and its commit, a program is the same wherever it is built.
 	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-w " + cmp.Or(t.program.LDFlags, t.usersFlag("ldflags"))}
@@ -105,55 +124,45 @@ func (t *tool) build(kind Kind, binary string, depends func(string)) (hasScreen 
 	var overlay string
 	if clock == Virtual {
 		if overlay, err = t.patchGo(); err != nil {
-			return false, err
+			return r, err
 		}
 		args, tags = append(args, fmt.Sprint("-race=", kind.Race)), []string{patch.Tag}
 	}
 	if kind.Race {
 		if err := t.useRaceDetector(clock); err != nil {
-			return false, err
+			return r, err
 		}
 		if clock == Virtual { // the C library would look up names and users on the lab's own machine
 			tags = append(tags, "netgo", "osusergo")
 		}
 	}
-	packages, err := t.list()
-	if err != nil {
-		return false, err
+	if r.Packages, err = t.list(tags...); err != nil {
+		return r, err
 	}
-	for _, pkg := range packages {
+	for _, pkg := range r.Packages {
 		pkg.tellFiles(depends)
 	}
-	p := t.program
-	if main := packages[len(packages)-1]; main.Name != "main" && main.Name != "" {
-		return false, fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", p.Go, main.Name)
+	if main := r.Packages[len(r.Packages)-1]; main.Name != "main" && main.Name != "" {
+		return r, fmt.Errorf("%s is package %s, and a program must be package main; `go list -f '{{.Name}} {{.Dir}}' ./...` lists the module's packages", t.program.Go, main.Name)
 	}
-	hasScreen, err = t.useEbitengine(packages)
-	if err != nil {
-		return false, err
+	if r.Ebitengine, err = t.useEbitengine(r.Packages); err != nil {
+		return r, err
 	}
-	cache, err := Cached("programs", "", t.dir, t.pkg, t.tags(), p.LDFlags, fmt.Sprint(kind))
-	if err != nil {
-		return false, err
-	}
-	if hasScreen && clock == Virtual {
+	if r.Ebitengine && clock == Virtual {
 		if overlay, err = t.patchEbitengine(overlay); err != nil {
-			return false, err
+			return r, err
 		}
 	}
 	if kind.Cover {
-		if overlay, err = t.cover(packages, overlay, binary); err != nil {
-			return false, err
+		if overlay, err = t.cover(r.Packages, overlay, binary); err != nil {
+			return r, err
 		}
 	}
-	err = reusing(cache, binary, func() error {
-		_, err := t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
-		return err
-	})
+	_, err = t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
 	if err != nil && !kind.Race {
 		err = t.blameCgo(err, clock)
 	}
-	return hasScreen, err
+	return r, err
 }
 
 func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
@@ -174,7 +183,7 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 	if t.path, err = exec.LookPath("go"); err != nil {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
-	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOWORK", "GOMOD", "CGO_ENABLED", "CC")
+	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOENV", "GOWORK", "GOMOD", "CGO_ENABLED", "CC")
 	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
 }
 

@@ -15,6 +15,7 @@ type listed struct {
 	ImportPath, Name, Dir                                         string
 	Standard                                                      bool
 	GoFiles, CgoFiles, IgnoredGoFiles, InvalidGoFiles, EmbedFiles []string
+	EmbedPatterns                                                 []string
 	Module                                                        *module
 }
 
@@ -24,9 +25,9 @@ type module struct {
 }
 
 // list gives the program's package last, after all that it imports.
-func (t *tool) list() (packages []listed, err error) {
-	const fields = "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,Module"
-	out, err := t.run(slices.Concat([]string{"list", "-e", "-deps", t.tags(), fields}, t.flags, []string{t.pkg})...)
+func (t *tool) list(tags ...string) (packages []listed, err error) {
+	const fields = "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,IgnoredGoFiles,InvalidGoFiles,EmbedFiles,EmbedPatterns,Module"
+	out, err := t.run(slices.Concat([]string{"list", "-e", "-deps", t.tags(tags...), fields}, t.flags, []string{t.pkg})...)
 	for stream := json.NewDecoder(bytes.NewReader(out)); err == nil && stream.More(); {
 		packages = append(packages, listed{})
 		err = stream.Decode(&packages[len(packages)-1])
