@@ -8,11 +8,18 @@ it("counts each move once on a bad link", function()
   lab:expect_hashes("bad_link")
 end)
 
+it("gives no more points for a fast clock", function()
+  local game = tally.start()
+  game.ann:set_drift("50000ppm")
+  lab:wait("1m")
+  assert.near(59, game.server:state().scores.ann, 1)
+end)
+
 it("comes through chaos #chaos", function()
   local game = tally.start()
   lab:always("nobody scores more than once a second", function()
     local state = game.server:state()
-    return not state or (state.scores.ann or 0) <= lab:now()
+    return not state or (state.scores.ann or 0) <= state.tick / 20
   end)
   lab:chaos { recovered = tally.caught_up(game) }
 end)

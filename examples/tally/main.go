@@ -121,7 +121,9 @@ func serve(conn net.PacketConn, arrivals <-chan arrival) {
 			if a.Round != w.Round {
 				a.Move, a.Have = 0, 0
 			}
-			if a.Move > latest[a.Player] || a.Move > 0 && *bug == "resend" {
+			// A player whose clock runs fast must wait.
+			isDue := time.Duration(a.Move)*time.Second <= time.Duration(w.Tick)*tickTime
+			if a.Move > latest[a.Player] && isDue || a.Move > 0 && *bug == "resend" {
 				latest[a.Player], movers = a.Move, append(movers, a.Player)
 			}
 			send(conn, a.from, message{Round: w.Round, Move: latest[a.Player], Have: a.Have, Ticks: ticks[a.Have:min(a.Have+40, len(ticks))]})
