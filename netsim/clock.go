@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"math/bits"
 	"time"
 
 	"github.com/treadlab/treadlab/internal/fifo"
@@ -12,8 +13,13 @@ type eventTime struct {
 	sequence uint64
 }
 
-func (m eventTime) before(other eventTime) bool {
-	return m.at < other.at || m.at == other.at && m.sequence < other.sequence
+func (m eventTime) before(other eventTime) bool { return m.lead(other) == 1 }
+
+// lead is 1 if m comes first, and else 0. It has no branch, since in a heap that is a coin toss. No time is negative.
+func (m eventTime) lead(other eventTime) int {
+	_, borrow := bits.Sub64(m.sequence, other.sequence, 0)
+	_, borrow = bits.Sub64(uint64(m.at), uint64(other.at), borrow)
+	return int(borrow)
 }
 
 // clock is virtual time and the timers that wait on it. Its heap is written
@@ -102,8 +108,8 @@ func (c *clock) place(hole int, a event) {
 		move((hole - 1) / 2)
 	}
 	for child := 2*hole + 1; child < len(heap); child = 2*hole + 1 {
-		if child+1 < len(heap) && heap[child+1].before(heap[child].eventTime) {
-			child++
+		if child+1 < len(heap) {
+			child += heap[child+1].lead(heap[child].eventTime)
 		}
 		if !heap[child].before(a.eventTime) {
 			break

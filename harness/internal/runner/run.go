@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/golden"
@@ -144,7 +145,6 @@ func (r *run) execute(ctx context.Context) error {
 			}
 		}
 	}()
-	defer r.pool.close()
 	if r.hunting() {
 		return r.hunt(ctx)
 	}
@@ -188,6 +188,8 @@ func (p *plan) resultOf(j job, r reply, runInterrupted bool) result.Test {
 }
 
 func (r *run) conclude(began time.Time, baseline *report.Baseline, brokenLinks []string) error {
+	var closing sync.WaitGroup
+	closing.Go(r.pool.close)
 	golden.FailClashes(r.report.Tests)
 	reviewErr := r.reviewGoldens(brokenLinks)
 	coverErr := r.addCoverage()
@@ -196,6 +198,7 @@ func (r *run) conclude(began time.Time, baseline *report.Baseline, brokenLinks [
 	if writeErr != nil {
 		dir = "" // the results are still worth showing
 	}
+	closing.Wait()
 	r.pool.console.Finish(&r.report, dir)
 	return errors.Join(reviewErr, coverErr, writeErr)
 }
