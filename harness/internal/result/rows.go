@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
-
-	"github.com/treadlab/treadlab/internal/lazy"
 )
 
 // A RowSet describes the rows that one result added to a table. The rows are in the table's file alone.
@@ -66,7 +65,7 @@ func AppendRow(data []byte, cells []CSVCell) []byte {
 }
 
 var (
-	tableName = lazy.Regexp(`^[\pL\pN_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
+	tableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`) })
 	// DeviceName matches the names that Windows keeps for itself.
 	DeviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)($|\.)`)
 )
