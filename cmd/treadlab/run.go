@@ -78,7 +78,7 @@ func runningFlags(o *harness.RunOptions) []cli.Flag {
 		&cli.IntFlag{Category: group, Name: "jobs", Aliases: []string{"j"}, Destination: &o.Jobs, DefaultText: "one on each core", Usage: "run `N` tests at once"},
 		&cli.DurationFlag{Category: group, Name: "timeout", Destination: &o.Timeout, Value: harness.DefaultTimeout, Usage: "fail a test after the wall time `D`, such as 30s; 0 is never"},
 		toggle(group, "fail-fast", &o.FailFast, "start no more tests once one has failed"),
-		toggle(group, "watch", &o.Watch, "run again when a script or module is saved"),
+		toggle(group, "watch", &o.Watch, "run again when a script or a program's source is saved"),
 		toggle(group, "show", &o.Show, "watch every peer's screen in a window, one test at a time and with no timeout"),
 		toggle(group, "debug", &o.Debug, "stop at a Lua prompt at lab:pause() and at a failure, one test at a time and with no timeout"),
 		toggle(group, "real", &o.Real, "run each peer as a process on real sockets, in real time; skips goldens"),

@@ -184,7 +184,10 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
 	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOENV", "GOWORK", "GOMOD", "CGO_ENABLED", "CC")
-	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
+	if err = cmp.Or(err, json.Unmarshal(out, &t.goEnv)); err == nil && t.usersFlag("overlay") != "" {
+		err = errors.New("GOFLAGS has -overlay, and Go would take only the lab's own. Leave it out, or build the program yourself and name it in command = [...]")
+	}
+	return t, err
 }
 
 // usersFlag gives the value that GOFLAGS has for a flag, which the same one on a command line would replace.

@@ -45,6 +45,10 @@ func TestABuildHasTheUsersFlagsAndVendorFolder(t *testing.T) {
 			t.Errorf("with ldflags %q: %s", ldflags, got)
 		}
 	}
+	t.Setenv("GOFLAGS", "-overlay=changes.json")
+	if got := outputOf(t, manifest.Program{Dir: dir, Go: "."}); !strings.Contains(got, "GOFLAGS has -overlay") {
+		t.Errorf("an overlay of the user's was not refused: %s", got)
+	}
 }
 
 func TestAReplacedModuleLeavesTheRestOfAWorkspace(t *testing.T) {
