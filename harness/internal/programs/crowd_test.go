@@ -15,6 +15,7 @@ func TestACrowdIsToldOfBriefly(t *testing.T) {
 local server, clients
 before_each(function()
   server, clients = lab:peer("server", { program = "toy", args = { "c1" } }), {}
+  lab:wait("300ms")
   for i = 1, 255 do clients[i] = lab:peer("c" .. i, { program = "toy", args = { "server" }, nat = "symmetric" }) end
   for _ = 1, 5 do
     for i, c in ipairs(clients) do c:write(("hello from " .. i .. "\n"):rep(i == 77 and 20 or 2)) end
@@ -34,9 +35,10 @@ it("a test may have 256 peers at most", function() lab:peer("more", { program = 
 		t.Errorf("of %d lanes, it features %s", len(test.Lanes), got)
 	}
 	var lines []string
+	times := map[string]float64{}
 	for _, s := range test.Series {
 		if s.Name == "bandwidth out" {
-			lines = append(lines, s.Peer)
+			lines, times[s.Peer] = append(lines, s.Peer), s.Points[0][0]
 		}
 		if (s.Peer == result.Others) != (len(s.Ranges) == len(s.Points)) {
 			t.Errorf("%s of %s has %d ranges for %d points", s.Name, s.Peer, len(s.Ranges), len(s.Points))
@@ -44,6 +46,9 @@ it("a test may have 256 peers at most", function() lab:peer("more", { program = 
 	}
 	if want := []string{"server", "c1", "c77", "c141", result.Others}; !slices.Equal(lines, want) {
 		t.Errorf("the plot has lines for %q, want %q", lines, want)
+	}
+	if times[result.Others] != times["c1"] {
+		t.Errorf("the band starts at another time than its peers: %v", times)
 	}
 	if last := test.Steps.Moments[len(test.Steps.Moments)-1]; len(last.Peers) != 3 || last.Peers[0].Peer != "c141" {
 		t.Errorf("the last moment has %v", last.Peers)

@@ -68,24 +68,24 @@ func outlier(lines []result.Series) (peer string) {
 	return peer
 }
 
-// band gives the median, the least and the most of some lines in each stretch of time.
+// band gives the median, the least and the most of some lines in each stretch of time, at its last sample.
 func band(lines []result.Series) result.Series {
 	end := 0.0
 	for _, s := range lines {
 		end = max(end, s.Points[len(s.Points)-1][0])
 	}
-	width, stretches := max(math.Ceil(end/bandPoints), 1), map[float64][]float64{}
+	width, stretches, times := max(math.Ceil(end/bandPoints), 1), map[float64][]float64{}, map[float64]float64{}
 	for _, s := range lines {
 		for _, p := range s.Points {
-			at := min(math.Ceil(p[0]/width)*width, end)
-			stretches[at] = append(stretches[at], p[1])
+			nth := math.Ceil(p[0] / width)
+			stretches[nth], times[nth] = append(stretches[nth], p[1]), max(times[nth], p[0])
 		}
 	}
 	b := result.Series{Peer: result.Others, Name: lines[0].Name, Unit: lines[0].Unit, Noisy: lines[0].Noisy}
-	for _, at := range slices.Sorted(maps.Keys(stretches)) {
-		values := stretches[at]
+	for _, nth := range slices.Sorted(maps.Keys(stretches)) {
+		values := stretches[nth]
 		slices.Sort(values)
-		b.Points = append(b.Points, result.Point{at, values[len(values)/2]})
+		b.Points = append(b.Points, result.Point{times[nth], values[len(values)/2]})
 		b.Ranges = append(b.Ranges, [2]float64{thousandths(values[0]), thousandths(values[len(values)-1])})
 	}
 	return b

@@ -183,7 +183,7 @@ func huntRun(t testing.TB) *sample {
 		}
 		rec.SetSeries([]result.Series{
 			{Peer: "server", Name: "goroutines", Points: []result.Point{{1, 8}, {2, 12}, {3, 16}}},
-			{Peer: "server", Name: "cpu", Unit: "ms/s", Noisy: true, Points: []result.Point{{1, 3}, {2, 4}, {3, 3}}},
+			{Peer: "server", Name: "cpu", Unit: "ms/s", Noisy: true, Points: []result.Point{{1, 3}, {2, 4}, {2.1, 3}}}, // a short last step cuts no line
 			memory,
 		})
 		rec.SetShrunk("1 of 31 faults", []string{`ann:kill() -- </script>`, `lab:wait("3s")`}, "-- the whole script\n")

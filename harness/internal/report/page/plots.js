@@ -8,7 +8,7 @@ function plots(series, clock) {
   const render = () => [
     h(".legend", [...new Set(series.map((s) => s.peer))].map((peer) =>
       h("button", { type: "button", "data-key": "peer " + peer, "aria-pressed": !hidden.has(peer), onclick: () => toggle(peer) }, swatch(clock.color(peer)), peer)),
-      series.some((s) => s.ranges) && h("span", "The others' line is their median, and their band goes from the least to the most."),
+      series.some((s) => s.ranges) && h("span", "The others have their median, and a band from the least to the most. Outliers keep their own lines."),
       h("span.hint", zoomOut(clock))),
     h(".plots", names.flatMap((name) => byScale(series.filter((s) => s.name === name)))
       .map(({ whose, lines }) => plot(lines.find((s) => s.noisy) ?? lines[0], whose, lines.filter((s) => !hidden.has(s.peer)), clock))),
@@ -33,7 +33,8 @@ function byScale(lines) {
 function strokes({ peer, name, points: plain, ranges }, clock) {
   const points = ranges ? plain.map((point, i) => [...point, ...ranges[i]]) : plain;
   const idle = clock.spansOf(peer).filter((s) => s.to > s.from && (name === "rtt" ? ["down", "frozen", "lobby", "joining"] : ["down"]).includes(s.phase));
-  const gaps = points.slice(1).map(([at], i) => at - points[i][0]).sort((a, b) => a - b);
+  // The last gap is left out, since the test's end may cut it short.
+  const gaps = points.slice(1, Math.max(points.length - 1, 2)).map(([at], i) => at - points[i][0]).sort((a, b) => a - b);
   const usual = gaps[gaps.length >> 2] ?? 1;
   // The recorder thins a line of over 240 points, which leaves uneven gaps.
   const longest = Math.max(1.9 * usual, (6 * (points.at(-1)?.[0] - points[0]?.[0])) / 240);

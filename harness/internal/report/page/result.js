@@ -69,7 +69,7 @@ function findingList(findings, clock) {
       h(".title",
         h(f.allowed ? "span.badge" : "span.badge.bad", f.kind),
         h("b", f.peer),
-        h("span.muted", `tick ${f.tick}`, f.sections && ` · in ${f.sections.join(", ")}`, f.allowed && " · allowed"),
+        h("span.muted", f.tick > 0 ? `tick ${f.tick}` : `at ${instant(f.at ?? 0)}`, f.sections && ` · in ${f.sections.join(", ")}`, f.allowed && " · allowed"),
         clock.hasLog && h("button.to-log", { type: "button", onclick: () => clock.showInLog(f.at ?? 0) }, "Show in the log")),
       f.message && h("p", f.message),
       f.fields && table(["field", "host", f.peer || "peer"], f.fields.map((d) => [h("code", d.path), h("code", h("del", d.host)), h("code", h("ins", d.peer))]))));
