@@ -10,15 +10,15 @@ it("three programs send to each other at 60 Hz #mesh", function()
   assert.near(1200 * 0.96, ann:wait_output("heard (%d+)", "0s") - first, 40)
 end)
 
--- The clients join over a second, so that they do not all tick at one instant.
+-- The clients join over a second, or else all at once, and then they tick at one instant.
 local function crowd(network, ...)
-  local count, clients = tonumber(lab:param("clients", 255)), {}
+  local count, together, clients = tonumber(lab:param("clients", 255)), lab:param("join", "apart") == "together", {}
   local server = lab:peer("server", { program = "crowd", args = { "-net", network, ... } })
   for i = 1, count do
     clients[i] = lab:peer("client" .. i, { program = "crowd", args = { "-net", network, "-connect", "server", ... }, link = link })
-    lab:wait(math.floor(1000000 / count) + 7 .. "us")
+    if not together then lab:wait(math.floor(1000000 / count) + 7 .. "us") end
   end
-  lab:wait("59s")
+  lab:wait(together and "1m" or "59s")
   server:wait_output("clients " .. count .. " ", "0s")
   for _, client in ipairs(clients) do
     client:wait_output("snapshots 9%d%d", "0s")

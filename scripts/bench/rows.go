@@ -43,6 +43,7 @@ var rows = []row{
 
 	{name: "crowd-udp-25", command: programs + "crowd_udp --param clients=25", count: 25, memory: true, real: true},
 	{name: "crowd-udp-255", command: programs + "crowd_udp", count: 255, memory: true},
+	{name: "crowd-together-255", command: programs + "crowd_udp --param join=together", count: 255, memory: true},
 	{name: "crowd-tcp-25", command: programs + "crowd_tcp --param clients=25", count: 25, memory: true},
 	{name: "crowd-tcp-255", command: programs + "crowd_tcp", count: 255, memory: true},
 	{name: "crowd-script-25", command: programs + "crowd_script --param clients=25", count: 25, memory: true},

@@ -19,6 +19,7 @@ type Network struct {
 	wall    *wallclock.Clock // nil until then too, and in virtual time
 	cuts    map[[2]*Peer]bool
 	capture bytes.Buffer
+	pause   func() time.Duration
 }
 
 // Sim is the simulated network. In real time it may be used only within Do.
@@ -72,10 +73,21 @@ func (l *Lab) Now() time.Duration {
 func (n *Network) runUntil(t time.Duration) {
 	if wall := n.Wall(); wall != nil {
 		wall.RunUntil(t)
-	} else {
-		n.sim.RunUntil(t)
+		return
 	}
+	for n.pause != nil {
+		again := n.pause()
+		if again >= t {
+			break
+		}
+		n.sim.RunUntil(again)
+	}
+	n.sim.RunUntil(t)
 }
+
+// PauseFor has virtual time stop for look at the start of each wait, and at each later time that it gives.
+// A timer would change the order of ties, and this does not.
+func (n *Network) PauseFor(look func() (again time.Duration)) { n.pause = look }
 
 // Lookup gives the public address of the peer with a name, in any letter case. Any goroutine may call it.
 func (n *Network) Lookup(name string) (addr netip.Addr) {

@@ -20,8 +20,8 @@ const (
 
 // A crowd is the programs on one network. If they are many, each takes its turns on any CPU while the lab is busy with the others.
 type crowd struct {
+	network *netsim.Network
 	members []member
-	sweepAt time.Duration
 }
 
 type member struct {
@@ -34,8 +34,9 @@ var crowds = map[*netsim.Network]*crowd{}
 
 func (p *Process) joinCrowd() {
 	if p.crowd = crowds[p.Network]; p.crowd == nil {
-		p.crowd = new(crowd)
+		p.crowd = &crowd{network: p.Network}
 		crowds[p.Network] = p.crowd
+		p.PauseFor(p.crowd.sweep)
 	}
 	p.place, p.crowd.members = len(p.crowd.members), append(p.crowd.members, member{p, never})
 }
@@ -50,19 +51,19 @@ func (p *Process) leaveCrowd() {
 	}
 }
 
-func (c *crowd) isLarge() bool { return len(c.members) >= leastCrowd }
-
-// sweep sets off those whose turns are near. It has no timer, since one would change the order of ties.
-func (c *crowd) sweep(now time.Duration) {
-	if now < c.sweepAt || !c.isLarge() {
-		return
+// sweep sets off those whose turns are near.
+func (c *crowd) sweep() (again time.Duration) {
+	if len(c.members) < leastCrowd {
+		return never
 	}
-	c.sweepAt = now + sweepEvery
+	now := c.network.Now()
 	for i := range c.members {
 		if m := &c.members[i]; m.lookAt <= now {
 			m.lookAt = m.setOff(now)
 		}
 	}
+	next, _ := c.network.Next()
+	return max(now+sweepEvery, next-lead)
 }
 
 // setOff lets a program at rest run ahead if its next turn is near, and otherwise says when to ask again. Each rest asks anew.

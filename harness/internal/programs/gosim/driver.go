@@ -58,7 +58,7 @@ func (m *machine) start(l driver.Launch) (driver.Process, error) {
 	}
 	c := Config{
 		Owner: l.Owner, Network: lab.Network.Sim(), Lookup: lab.Network.Lookup, Computer: computer,
-		Seed: virtual.SeedOf(peer), Rested: l.Rested, Horizon: lab.Horizon,
+		Seed: virtual.SeedOf(peer), Rested: l.Rested, Horizon: lab.Horizon, PauseFor: lab.Network.PauseFor,
 		Binary: m.binary.Path, Dir: l.Home, Args: append([]string{virtual.Home + "/" + name}, l.Args...),
 		Env: l.Env(virtual.Home, "PATH=/usr/local/bin:/usr/bin:/bin"),
 	}

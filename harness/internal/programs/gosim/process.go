@@ -48,6 +48,8 @@ type Config struct {
 	Rested func()
 	// Horizon is [rig.Lab.Horizon].
 	Horizon func() time.Duration
+	// PauseFor is [rig.Network.PauseFor].
+	PauseFor func(func() time.Duration)
 
 	Binary, Dir string
 	Args, Env   []string // Args starts with its name
@@ -135,15 +137,12 @@ func (p *Process) turn() {
 	virtual.AllowCounter(true)
 	now := p.Network.Now()
 	p.crowd.members[p.place].lookAt = never
-	p.crowd.sweep(now)
 	wasStarted := p.started
 	if wasStarted {
 		hold := p.NextHold()
 		p.batch = message{op: opRun, a: p.Clock.Read(now), slot: hold.Nth, b: int32(hold.For)}.appendTo(p.appendMachine(p.beginTurn(p.batch)))
 		if !p.hasTaken(p.batch) {
-			if !p.crowd.isLarge() {
-				p.cpu.Follow(p.pid)
-			}
+			p.cpu.Follow(p.pid)
 			p.send(p.batch)
 			p.sendForecast()
 		}
