@@ -139,7 +139,9 @@ func TestNothingOutlivesAKilledRun(t *testing.T) {
   lab:wait("2s")
 end)`, mark))
 	run := p.Start("a.lua", options{})
-	run.Until("both have started", func() bool { return len(labtest.ProcessesWith(mark)) == 2 })
+	run.Until("both have started", func() bool {
+		return labtest.ProcessesWith("\x00spin\x00"+mark) != nil && labtest.ProcessesWith("sleep 99; :\x00"+mark) != nil
+	})
 	run.Kill()
 	run.Until("both have gone", func() bool { return labtest.ProcessesWith(mark) == nil })
 }
