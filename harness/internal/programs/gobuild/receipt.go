@@ -107,8 +107,8 @@ func (l *ledger) inputsOf(packages []listed) *inputs {
 }
 
 func (in *inputs) addPackage(p listed) {
-	in.date(p.Dir)
-	entries, _ := os.ReadDir(p.Dir) // one that has gone has none
+	_, _ = in.date(p.Dir) // one that has gone has no entries
+	entries, _ := os.ReadDir(p.Dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		if slices.Contains([]string{".go", ".s", ".c", ".h", ".syso", ".pgo"}, filepath.Ext(name)) && !strings.HasSuffix(name, "_test.go") {
