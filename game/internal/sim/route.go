@@ -102,10 +102,7 @@ func (p *Planner) price(t Tile) int32 {
 	if !t.OnMap() {
 		return 0
 	}
-	return p.priceAt(t.index())
-}
-
-func (p *Planner) priceAt(i uint16) int32 {
+	i := t.index()
 	return p.prices[p.m[i]&7|p.covered.bit(i)<<3|p.mined.bit(i)<<4]
 }
 
@@ -136,25 +133,22 @@ func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
 	// Which neighbours get a cheaper way is a coin toss, so they are first picked without a branch.
 	var costs [8]int32
 	var better uint
-	nodes, search, here := p.nodes, p.search, at.index()
-	offer := func(i int, to uint16, cost int32) {
-		known := nodes[to].cost
-		if nodes[to].search != search {
+	for i, d := range &steps {
+		to := Tile{at.X + d.X, at.Y + d.Y}
+		cost := p.price(to)
+		// A diagonal step needs both of the tiles that it passes between.
+		if i >= 4 {
+			if cost = diagonal(cost); min(costs[i-4], costs[(i-3)%4]) == 0 {
+				cost = 0
+			}
+		}
+		n := p.nodes[to.index()]
+		known := n.cost
+		if n.search != p.search {
 			known = math.MaxInt32
 		}
-		costs[i&7] = cost
-		better |= uint(uint32(-cost&(sofar+cost-known))>>31) << (i & 7)
-	}
-	for i := range 4 {
-		if to := (Tile{at.X + steps[i].X, at.Y + steps[i].Y}); to.OnMap() {
-			offer(i, to.index(), p.priceAt(to.index()))
-		}
-	}
-	for i := 4; i < 8; i++ {
-		if min(costs[i-4], costs[(i-3)%4]) != 0 { // a diagonal step needs both of the tiles that it passes between
-			to := (here + steps[i].index()) % (MapSize * MapSize)
-			offer(i, to, diagonal(p.priceAt(to)))
-		}
+		costs[i] = cost
+		better |= uint(uint32(-cost&(sofar+cost-known))>>31) << i
 	}
 	for grass := p.prices[Grass]; better != 0; better &= better - 1 {
 		i := bits.TrailingZeros(better) & 7
