@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/treadlab/treadlab/internal/wholefile"
 )
 
 // coarsestClock is the longest step of any file system's dates.
 const coarsestClock = 2 * time.Second
 
-// A receipt says what a build was made from. While all that is as it was, the go command need not run:
+// A receipt says what a build was made from. While all that is as it was, `go build` need not run:
 // it takes longer to find that it has nothing to do than many tests take.
 type receipt struct {
 	Packages   []listed
@@ -75,8 +77,8 @@ func (l *ledger) record(r receipt) {
 	}
 	if in := l.inputsOf(r.Packages); in.newest.Before(l.opened.Add(-coarsestClock)) {
 		r.Inputs = in.sum.Sum64()
-		data, _ := json.Marshal(r)            // it has only strings and numbers
-		_ = os.WriteFile(l.path, data, 0o600) // a part of it is no JSON, and costs only time
+		data, _ := json.Marshal(r)        // it has only strings and numbers
+		_ = wholefile.Write(l.path, data) // to go without costs only time
 	}
 }
 
@@ -84,11 +86,10 @@ func (l *ledger) record(r receipt) {
 type inputs struct {
 	sum    *xxhash.Digest
 	newest time.Time
-	buffer []byte
 }
 
 func (l *ledger) inputsOf(packages []listed) *inputs {
-	in := &inputs{sum: xxhash.New(), buffer: make([]byte, 32<<10)}
+	in := &inputs{sum: xxhash.New()}
 	fmt.Fprintln(in.sum, l.settings)
 	for _, path := range l.tools {
 		in.addFile(path, false)
@@ -141,7 +142,7 @@ func (in *inputs) addFile(path string, whole bool) {
 	case whole && info.Mode().IsRegular():
 		fmt.Fprintln(in.sum, path, info.Size())
 		if file, err := os.Open(path); err == nil {
-			_, _ = io.CopyBuffer(in.sum, io.LimitReader(file, info.Size()), in.buffer) // if it fails, the sum differs
+			_, _ = io.Copy(in.sum, io.LimitReader(file, info.Size())) // if it fails, the sum differs
 			_ = file.Close()
 		}
 	default:

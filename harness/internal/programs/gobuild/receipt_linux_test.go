@@ -19,12 +19,6 @@ func TestABuildIsSkippedOnlyWhileNothingHasChanged(t *testing.T) {
 		"game/cmd/maps/a/one.txt", "map-0", "game/cmd/maps/b/notes", "", "game/cmd/art/tank", "art-0",
 		"game/rules/speed/speed.go", "package speed\n\nvar Name = \"speed-0\"\n",
 		"lib/go.mod", "module nowhere.invalid/lib\n\ngo 1.25\n", "lib/lib.go", "package lib\n\nvar Name = \"lib-0\"\n")
-	put := func(name, text string) {
-		path := filepath.Join(dir, name)
-		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(text), 0o644) != nil {
-			t.Fatal("cannot write ", path)
-		}
-	}
 	age := func() {
 		_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 			return os.Chtimes(path, time.Time{}, time.Unix(1e9, 0))
@@ -55,11 +49,11 @@ func TestABuildIsSkippedOnlyWhileNothingHasChanged(t *testing.T) {
 		{"game/cmd/art/deep/.hidden", "art-1", "art-1"},
 		{"game/rules/go.mod", "module other\n", "m/rules/speed is not in std"},
 	} {
-		put("game/cmd/test.lua", edit.file)
+		put(t, dir, "game/cmd/test.lua", edit.file)
 		if binary, skipped := build(); !skipped || bytes.Contains(binary, []byte(edit.shows)) {
 			t.Fatalf("before the edit of %s: skipped is %t: %.200q", edit.file, skipped, binary)
 		}
-		put(edit.file, edit.text)
+		put(t, dir, edit.file, edit.text)
 		age()
 		if binary, _ := build(); !bytes.Contains(binary, []byte(edit.shows)) {
 			t.Fatalf("the edit of %s does not show: %.200q", edit.file, binary)
@@ -67,7 +61,7 @@ func TestABuildIsSkippedOnlyWhileNothingHasChanged(t *testing.T) {
 	}
 
 	_ = os.Remove(filepath.Join(dir, "game/rules/go.mod"))
-	put("lib/lib.go", "package lib\n\nvar Name = \"lib-2\"\n")
+	put(t, dir, "lib/lib.go", "package lib\n\nvar Name = \"lib-2\"\n")
 	_ = os.Chtimes(filepath.Join(dir, "lib/lib.go"), time.Time{}, time.Now().Add(time.Hour))
 	build()
 	if _, skipped := build(); skipped {

@@ -13,13 +13,17 @@ import (
 // folderOf takes the names and texts of files, in turn.
 func folderOf(t *testing.T, files ...string) string {
 	dir := t.TempDir()
+	put(t, dir, files...)
+	return dir
+}
+
+func put(t *testing.T, dir string, files ...string) {
 	for i := 0; i < len(files); i += 2 {
 		path := filepath.Join(dir, files[i])
 		if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, []byte(files[i+1]), 0o644) != nil {
 			t.Fatal("cannot write ", path)
 		}
 	}
-	return dir
 }
 
 func outputOf(t *testing.T, p manifest.Program) string {
