@@ -158,7 +158,11 @@ func (t *tool) build(kind Kind, binary string, depends func(string)) (r receipt,
 			return r, err
 		}
 	}
-	_, err = t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + overlay, "-o", binary, t.pkg})...)
+	theirs := t.usersFlag("overlay")
+	if theirs != "" && overlay != "" {
+		return r, errors.New("GOFLAGS has -overlay, and Go would take only the lab's own. Leave it out, or give the program traced = true and run without --cover")
+	}
+	_, err = t.run(slices.Concat(args, t.flags, []string{t.tags(tags...), "-overlay=" + cmp.Or(overlay, theirs), "-o", binary, t.pkg})...)
 	if err != nil && !kind.Race {
 		err = t.blameCgo(err, clock)
 	}
@@ -184,10 +188,7 @@ func newTool(ctx context.Context, p *manifest.Program) (*tool, error) {
 		return t, errors.New("there is no `go` on the PATH. Install Go from https://go.dev/dl")
 	}
 	out, err := t.run("env", "-json", "GOROOT", "GOVERSION", "GOFLAGS", "GOENV", "GOWORK", "GOMOD", "CGO_ENABLED", "CC")
-	if err = cmp.Or(err, json.Unmarshal(out, &t.goEnv)); err == nil && t.usersFlag("overlay") != "" {
-		err = errors.New("GOFLAGS has -overlay, and Go would take only the lab's own. Leave it out, or build the program yourself and name it in command = [...]")
-	}
-	return t, err
+	return t, cmp.Or(err, json.Unmarshal(out, &t.goEnv))
 }
 
 // usersFlag gives the value that GOFLAGS has for a flag, which the same one on a command line would replace.

@@ -49,9 +49,16 @@ func TestABuildHasTheUsersFlagsAndVendorFolder(t *testing.T) {
 			t.Errorf("with ldflags %q: %s", ldflags, got)
 		}
 	}
+	put(t, dir, "changes.json", `{"Replace": {"tag.go": "tag.txt"}}`, "tag.txt", "package main\n\nfunc init() { tag = \"overlaid\" }\n")
 	t.Setenv("GOFLAGS", "-overlay=changes.json")
-	if got := outputOf(t, manifest.Program{Dir: dir, Go: "."}); !strings.Contains(got, "GOFLAGS has -overlay") {
-		t.Errorf("an overlay of the user's was not refused: %s", got)
+	p := manifest.Program{Name: "game", Dir: dir, Go: "."}
+	if got := outputOf(t, p); got != "vendored  overlaid" {
+		t.Errorf("an ordinary build with an overlay: %s", got)
+	}
+	for _, kind := range []Kind{{Clock: Virtual}, {Clock: Real, Cover: true}} {
+		if _, err := Build(t.Context(), &p, kind, t.TempDir(), func(string) {}); err == nil || !strings.Contains(err.Error(), "GOFLAGS has -overlay") {
+			t.Errorf("an overlay of the user's was not refused for %+v: %v", kind, err)
+		}
 	}
 }
 
