@@ -8,8 +8,6 @@ import (
 	"net/netip"
 	"os"
 
-	"github.com/gopacket/gopacket"
-
 	"github.com/treadlab/treadlab/harness/internal/programs/namespaces"
 	"github.com/treadlab/treadlab/harness/internal/rig"
 	"github.com/treadlab/treadlab/harness/internal/rig/wallclock"
@@ -30,7 +28,7 @@ type Machine struct {
 
 	// The clock's mutex guards these.
 	addr    netip.Addr // of its interface
-	frame   gopacket.SerializeBuffer
+	frame   []byte
 	unsent  uint64 // packets that overflowed wire, or were neither UDP nor TCP
 	unheard uint64 // packets that wire would not take
 }
@@ -42,7 +40,7 @@ func NewMachine(peer *rig.Peer, layout namespaces.Layout) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Machine{peer: peer, clock: peer.Lab.Network.Wall(), host: peer.Host, keeper: k, frame: gopacket.NewSerializeBuffer()}
+	m := &Machine{peer: peer, clock: peer.Lab.Network.Wall(), host: peer.Host, keeper: k}
 	if err := m.setUp(layout); err != nil {
 		m.Close()
 		return nil, err
