@@ -72,7 +72,7 @@ var mutants = []mutant{
 		j :=`}}},
 
 	{name: "a hidden tank in a snapshot", script: "three_peers", edits: []edit{{"sim/seen.go",
-		"w.near(t.At)&me != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0", "w.standing(t)"}}},
+		"ranges.near(t.At)&side != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0", "w.standing(t)"}}},
 
 	{name: "overlapping panels", script: "screen", edits: []edit{{"hud/arrange.go",
 		"	add(\"map\", room.Rectangle)\n	switch {", "	room.Min.X = min(room.Min.X, room.Max.X-440)\n	add(\"map\", room.Rectangle)\n	switch {"}}},

@@ -5,6 +5,7 @@ package sim
 type airspace struct {
 	guards  [MaxSeats][]int // each seat's interceptors on duty
 	threats []int           // everything but interceptors
+	rings   tracker         // of detection
 }
 
 // guardTanks raises warnings, and flies each interceptor at a threat or to its
@@ -15,10 +16,11 @@ func (w *World) guardTanks() {
 	for seat := range air.guards {
 		air.guards[seat] = air.guards[seat][:0]
 	}
-	var rings nearIndex
+	var alive SeatSet
 	for i := range w.seated() {
 		if t := &w.tanks[i]; t.Alive {
-			rings.mark(t.At, t.Bubble+w.rules.DetectionMargin, Only(t.Seat))
+			alive |= Only(t.Seat)
+			air.rings.put(t.Seat, spreadOf(t.At, t.Bubble+w.rules.DetectionMargin))
 		}
 	}
 	var warned SeatSet
@@ -32,7 +34,7 @@ func (w *World) guardTanks() {
 		} else if d.Owner != NoSeat && d.Task != TaskHome {
 			air.guards[d.Owner] = append(air.guards[d.Owner], i)
 		}
-		for near := rings.near(d.At) &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
+		for near := air.rings.near(d.At) & alive &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
 			if t := &w.tanks[near.first()]; w.detects(t, d) {
 				warned |= Only(t.Seat)
 				w.warn(t, d)
@@ -106,7 +108,7 @@ func (w *World) chase(d, threat *drone) {
 		w.loseDrone(d, threat.Owner, WeaponInterceptor)
 		return
 	}
-	threat.Task = taskGone
+	w.remove(threat)
 	w.scores[d.Owner].Score += w.rules.ScoreIntercept
 	w.tellAt(Only(d.Owner)|seatOnly(threat.Owner), threat.At, inAir, Event{
 		Kind: EventIntercept, By: d.Owner, Target: threat.Owner, Weapon: WeaponInterceptor, What: threat.Kind.String(),

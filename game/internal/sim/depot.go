@@ -6,24 +6,12 @@ import "math/bits"
 // staged above it.
 func topUp(store *int32, by, most int32) { *store = max(*store, min(*store+by, most)) }
 
-// places are the depots or the pads, which never move, with the radius within which a tank is at one.
-type places struct {
-	centres []Point
-	radius  Dist
-	index   nearIndex
-}
-
-func (p *places) add(centre Point) {
-	p.index.mark(centre, p.radius, 1<<len(p.centres))
-	p.centres = append(p.centres, centre)
-}
-
 // tanksAt lists the living tanks at each place.
-func (w *World) tanksAt(p *places, found []SeatSet) {
+func (w *World) tanksAt(p *places, radius Dist, centre func(int) Point, found []SeatSet) {
 	for i := range w.seated() {
 		t := &w.tanks[i]
-		for near := p.index.near(t.At); near != 0 && t.Alive; near &= near - 1 {
-			if place := bits.TrailingZeros32(uint32(near)); Within(t.At, p.centres[place], p.radius) {
+		for near := p.near(t.At); near != 0 && t.Alive; near &= near - 1 {
+			if place := bits.TrailingZeros32(uint32(near)); Within(t.At, centre(place), radius) {
 				found[place] |= Only(t.Seat)
 			}
 		}
@@ -32,7 +20,7 @@ func (w *World) tanksAt(p *places, found []SeatSet) {
 
 func (w *World) holdDepots() {
 	var visitors [DepotCount]SeatSet
-	w.tanksAt(&w.depotPlaces, visitors[:])
+	w.tanksAt(&w.depotPlaces, w.rules.DepotRadius, func(i int) Point { return w.depots[i].At.Centre() }, visitors[:])
 	var supplied SeatSet
 	for i, present := range &visitors {
 		owners := present & w.team(w.depots[i].Owner)
@@ -40,7 +28,9 @@ func (w *World) holdDepots() {
 			owners = w.drain(i, owners)
 		}
 		supplied |= owners
-		w.contest(i, present)
+		if d := &w.depots[i]; present != 0 || d.Taker != NoSeat || d.TakenAt != 0 {
+			w.contest(i, present)
+		}
 	}
 	if w.match.Tick%w.rules.SupplyEvery != 0 {
 		return

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"slices"
 
 	"github.com/treadlab/treadlab/game/internal/field"
@@ -46,8 +47,16 @@ func ceilDiv(a, b int64) int64 { return (a + b - 1) / b }
 
 // linked is link(d) >= LinkFloor, without the division.
 func (w *World) linked(d *drone) bool {
-	limit, floor := int64(w.rules.Drones[d.Kind].Link), int64(w.rules.LinkFloor)
-	return floor == 0 || 1000*squared(d.At, w.tanks[d.Owner].At) <= (1000-floor)*limit*limit
+	return squared(d.At, w.tanks[d.Owner].At) <= w.linkedWithin[d.Kind]
+}
+
+// linkedWithin is the greatest squared distance at which a kind of drone is in link.
+func (r *Rules) linkedWithin(kind DroneKind) int64 {
+	if r.LinkFloor == 0 {
+		return math.MaxInt64
+	}
+	limit := int64(r.Drones[kind].Link)
+	return int64(1000-r.LinkFloor) * limit * limit / 1000
 }
 
 func (w *World) addDrone(owner Seat, kind DroneKind, at, goal Point) bool {
@@ -92,17 +101,17 @@ func (w *World) recall(seat Seat) {
 }
 
 func (w *World) loseDrone(d *drone, by Seat, weapon Weapon) {
-	d.Task = taskGone
+	w.remove(d)
 	w.tellAt(seatOnly(d.Owner), d.At, inAir,
 		Event{Kind: EventLost, By: by, Target: d.Owner, Weapon: weapon, Amount: 1, What: d.Kind.String()})
 }
 
+// remove marks a drone for the next sweep.
+func (w *World) remove(d *drone) { d.Task, w.anyGone = taskGone, true }
+
 func (w *World) sweepDrones() {
-	for i := range w.drones {
-		if w.drones[i].Task == taskGone {
-			w.drones = slices.DeleteFunc(w.drones, func(d drone) bool { return d.Task == taskGone })
-			return
-		}
+	if take(&w.anyGone) {
+		w.drones = slices.DeleteFunc(w.drones, func(d drone) bool { return d.Task == taskGone })
 	}
 }
 
@@ -154,7 +163,7 @@ func (w *World) fly(d *drone, to Point) bool {
 func (w *World) flyHome(d *drone) {
 	d.Task = TaskHome
 	if t := &w.tanks[d.Owner]; w.fly(d, t.At) {
-		d.Task = taskGone
+		w.remove(d)
 		topUp(&t.Bay[d.Kind], 1, w.rules.Drones[d.Kind].Bay)
 	}
 }
@@ -203,7 +212,7 @@ func (w *World) dive(d *drone, at Point, weapon Weapon) bool {
 	if !Within(d.At, at, w.rules.RamRange) {
 		return false
 	}
-	d.Task = taskGone
+	w.remove(d)
 	w.showBlast(d.At, weapon, w.rules.RamRange)
 	return true
 }

@@ -67,8 +67,9 @@ func Cos(a Angle) int32 { return units[a.Wrap()].cos }
 
 // Atan is the direction of a step of dx to the east and dy to the south.
 func Atan(dx, dy Dist) Angle {
-	x, y := uint64(abs(dx)), uint64(abs(dy))
-	long, short := max(x, y, 1), min(x, y)
+	x, y := abs(dx), abs(dy)
+	swap := (x - y) & ((x - y) >> 31) // as in abs, a branch would be a coin toss
+	long, short := uint64(max(x-swap, 1)), uint64(y+swap)
 	a := arcTangents[(short*slopeSteps+long/2)/long]
 	if y > x {
 		a = quarterTurn - a
@@ -149,7 +150,8 @@ func squareRoot(n int64) int64 {
 	}
 }
 
-func abs[T ~int32](v T) T { return max(v, -v) }
+// abs has no branch, which the CPU would guess wrong half the time.
+func abs[T ~int32](v T) T { return (v ^ v>>31) - v>>31 }
 
 // share is v times a number of thousandths.
 func share[T ~int32](v T, thousandths int32) T { return T(int64(v) * int64(thousandths) / 1000) }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/treadlab/treadlab/game/internal/field"
@@ -9,6 +10,16 @@ import (
 // What a seat knows is stored as where it is wrong. That is small, since seats
 // that missed the same change share one entry, and it lists just what there is
 // to learn.
+
+// It is kept by blocks of the map.
+const (
+	blockSide  = 8
+	blocksWide = MapSize / blockSide
+	blockCount = blocksWide * blocksWide
+)
+
+// block is the block of a tile of the map.
+func (t Tile) block() int { return int(t.Y/blockSide*blocksWide + t.X/blockSide) }
 
 // A memory says that some seats take a tile for what it no longer is. From the
 // low bits up it holds the tile's place in its block (6), that terrain (3), and
@@ -80,7 +91,12 @@ func (w *World) tidyBlock(block int) {
 	for _, m := range w.knowledge[block] {
 		w.stale[block] |= m.seats()
 	}
-	w.encoded.changedRows |= 1 << (block / blocksWide)
+	w.stale[block] = w.withMates(w.stale[block] & w.seats)
+	row, column := block/blocksWide, uint16(1)<<(block%blocksWide)
+	if w.staleRows[row] |= column; w.stale[block] == 0 {
+		w.staleRows[row] &^= column
+	}
+	w.encoded.changedRows |= 1 << row
 }
 
 // setTerrain changes a tile. Nobody knows until they see it.
@@ -108,25 +124,35 @@ func (w *World) setTerrain(t Tile, to Terrain) {
 // learn brings every seat up to date with what it sees. It returns the seats
 // that learnt of a new obstacle.
 func (w *World) learn() (blocked SeatSet) {
-	for block := range w.stale {
-		if among := w.stale[block] & w.sight.nearby[block]; among != 0 {
-			blocked |= w.learnBlock(block, among)
+	ranges := &w.sight.ranges
+	var inColumn [blocksWide]SeatSet
+	for x := range inColumn {
+		inColumn[x] = inBlock(&ranges.columns, x)
+	}
+	for y, columns := range &w.staleRows {
+		for inRow := inBlock(&ranges.rows, y); columns != 0; columns &= columns - 1 {
+			x := bits.TrailingZeros16(columns) % blocksWide
+			if block := y*blocksWide + x; w.stale[block]&inRow&inColumn[x] != 0 {
+				blocked |= w.learnBlock(block)
+			}
 		}
 	}
-	w.learnSightings(&w.sightings.Pillboxes)
-	w.learnSightings(&w.sightings.Depots)
+	w.learnSightings()
 	w.learnMines()
 	return blocked
 }
 
-func (w *World) learnBlock(block int, among SeatSet) (blocked SeatSet) {
+// inBlock gathers the marks of the lanes that a column or row of blocks reaches into.
+func inBlock(marks *[lanes]SeatSet, i int) SeatSet {
+	m := (*[5]SeatSet)(marks[laneAt(Dist(i)*blockSide*OneTile):])
+	return m[0] | m[1] | m[2] | m[3] | m[4]
+}
+
+func (w *World) learnBlock(block int) (blocked SeatSet) {
 	memories, learnt := w.knowledge[block], false
 	for i, m := range memories {
-		if m.seats()&among == 0 {
-			continue
-		}
 		t := m.tile(block)
-		seers := w.look(t.Centre(), onGround, m.seats()&among)
+		seers := w.seers(t.Centre(), onGround, m.seats())
 		if seers == 0 {
 			continue
 		}
@@ -147,63 +173,4 @@ func (w *World) learnBlock(block int, among SeatSet) (blocked SeatSet) {
 		w.tidyBlock(block)
 	}
 	return blocked
-}
-
-// A sighting is a pillbox or depot as some seats last saw it, before it changed.
-type sighting struct {
-	Seats  SeatSet
-	Index  int32
-	At     Tile
-	Owner  Seat
-	Health int32 // neverSeen for a pillbox that they do not know of
-}
-
-const neverSeen = -1
-
-func (s *sighting) walk(w *field.Walker) {
-	field.Range(w, "seats", &s.Seats, 0, Everyone)
-	field.Range(w, "index", &s.Index, 0, MaxPillboxes-1)
-	s.At.Walk(w)
-	WalkSeat(w, "owner", &s.Owner)
-	field.Range(w, "health", &s.Health, neverSeen, maxAmount)
-}
-
-type sightings struct{ Pillboxes, Depots []sighting }
-
-func (s *sightings) Walk(w *field.Walker) {
-	field.PlainList(w, "pillboxes", &s.Pillboxes, MaxPillboxes*(MaxSeats+1), (*sighting).walk)
-	field.PlainList(w, "depots", &s.Depots, DepotCount*(MaxSeats+1), (*sighting).walk)
-}
-
-// remember keeps a thing's old state for all who knew it, as it is about to
-// change. Those who are told of the change know it from now on.
-func (w *World) remember(list *[]sighting, was sighting, told SeatSet) {
-	w.recollected &^= told
-	was.Seats = (w.seats | Only(NoSeat)) &^ told
-	for i := range *list {
-		if s := &(*list)[i]; s.Index == was.Index {
-			was.Seats &^= s.Seats
-			s.Seats &^= told
-		}
-	}
-	*list = slices.DeleteFunc(append(*list, was), sighting.forgotten)
-}
-
-func (s sighting) forgotten() bool { return s.Seats == 0 }
-
-func (w *World) learnSightings(list *[]sighting) {
-	emptied := false
-	for i, all := 0, *list; i < len(all); i++ {
-		s := &all[i]
-		if among := s.Seats & w.sight.nearby[s.At.block()]; among != 0 {
-			seers := w.look(s.At.Centre(), onGround, among)
-			s.Seats, w.recollected = s.Seats&^seers, w.recollected&^seers
-		}
-		if s.Seats == 0 {
-			emptied = true
-		}
-	}
-	if emptied {
-		*list = slices.DeleteFunc(*list, sighting.forgotten)
-	}
 }

@@ -21,6 +21,7 @@ func (m *mine) Walk(w *field.Walker) {
 
 // layMine puts a mine on a tile, in place of any that is there.
 func (w *World) layMine(at Tile, owner Seat) string {
+	defer w.markMines()
 	for i := range w.mines {
 		if m := &w.mines[i]; m.At == at {
 			m.Live, m.Known = false, m.Known&^w.team(owner)
@@ -37,17 +38,30 @@ func (w *World) layMine(at Tile, owner Seat) string {
 	return ""
 }
 
-func (w *World) tripMines() {
-	if len(w.mines) == 0 {
-		return
-	}
-	var occupied tileSet
-	for i := range w.seated() {
-		occupied.add(w.tanks[i].At.Tile())
-	}
+// markMines follows any change to the list.
+func (w *World) markMines() {
+	w.minePlaces, w.recollected = places{}, 0
 	for i := range w.mines {
+		w.minePlaces.add(i, w.mines[i].At.Centre(), max(w.rules.MineSight, OneTile))
+	}
+}
+
+// nearMines gives the mines that a tank or a squad may be near, and the seats of those.
+func (w *World) nearMines() (mines slotSet, seats SeatSet) {
+	for i := range w.seated() {
+		near := w.minePlaces.near(w.tanks[i].At) | w.minePlaces.near(w.squads[i].At)
+		if mines |= near; near != 0 {
+			seats |= Only(Seat(i))
+		}
+	}
+	return mines, seats
+}
+
+func (w *World) tripMines() {
+	near, seats := w.nearMines()
+	for i := 0; near != 0 && i < len(w.mines); i++ {
 		m := &w.mines[i]
-		if m.Live && occupied.has(m.At) &&
+		if near&slot(i) != 0 && m.Live && seats&^w.team(m.Owner) != 0 &&
 			w.prey(m.At.Centre(), OneTile, m.Owner, WeaponMine, func(t *tank) bool { return t.At.Tile() == m.At }) != nil {
 			w.detonate(m)
 		}
@@ -56,7 +70,7 @@ func (w *World) tripMines() {
 
 func (w *World) detonate(m *mine) {
 	r, at := w.rules, m.At.Centre()
-	m.Live, m.Known = false, m.Known&^w.team(m.Owner)
+	m.Live, m.Known, w.recollected = false, m.Known&^w.team(m.Owner), w.recollected&^w.team(m.Owner)
 	w.showBlast(at, WeaponMine, r.MineRadius)
 	w.tellAt(w.team(m.Owner), at, onGround,
 		Event{Kind: EventLost, By: NoSeat, Target: m.Owner, Weapon: WeaponMine, Amount: 1, What: "mine"})
@@ -77,32 +91,25 @@ func (w *World) detonate(m *mine) {
 // learnMines shows a live mine to tanks and squads that come close, and the
 // lack of a spent one to any eye.
 func (w *World) learnMines() {
-	if len(w.mines) == 0 {
-		return
-	}
-	var index nearIndex
-	for i := range w.seated() {
-		index.mark(w.tanks[i].At, w.rules.MineSight, Only(Seat(i)))
-		if s := &w.squads[i]; s.Job != JobAboard {
-			index.mark(s.At, w.rules.MineSight, Only(s.Seat))
-		}
-	}
+	near, visitors := w.nearMines()
 	forgotten := false
 	for i := range w.mines {
 		m, at := &w.mines[i], w.mines[i].At.Centre()
 		if !m.Live {
-			m.Known &^= w.seers(at, onGround, m.Known)
+			seers := w.seers(at, onGround, m.Known)
+			m.Known, w.recollected = m.Known&^seers, w.recollected&^seers
 			forgotten = forgotten || m.Known == 0
 			continue
 		}
-		for seats := index.near(at) &^ m.Known; seats != 0; seats &= seats - 1 {
+		for seats := visitors &^ m.Known; near&slot(i) != 0 && seats != 0; seats &= seats - 1 {
 			t, s := &w.tanks[seats.first()], &w.squads[seats.first()]
 			if t.Alive && Within(t.At, at, w.rules.MineSight) || s.Job != JobAboard && Within(s.At, at, w.rules.MineSight) {
-				m.Known |= w.team(t.Seat)
+				m.Known, w.recollected = m.Known|w.team(t.Seat), w.recollected&^w.team(t.Seat)
 			}
 		}
 	}
 	if forgotten {
 		w.mines = slices.DeleteFunc(w.mines, func(m mine) bool { return !m.Live && m.Known == 0 })
+		w.markMines()
 	}
 }

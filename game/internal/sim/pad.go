@@ -49,7 +49,7 @@ func (w *World) Pads() []PadState {
 
 func (w *World) updatePads() {
 	var visitors [PadCount]SeatSet
-	w.tanksAt(&w.padPlaces, visitors[:])
+	w.tanksAt(&w.padPlaces, w.rules.PadBlock, func(i int) Point { return w.pads[i].At }, visitors[:])
 	for i := range w.pads {
 		p := &w.pads[i]
 		if parked := visitors[i]; parked == 0 {
@@ -114,7 +114,7 @@ func (w *World) freeGround(from Tile) Tile {
 	}
 	for i := range w.seated() {
 		if w.tanks[i].Alive {
-			taken.addDisc(w.tanks[i].At.Tile(), 2*OneTile)
+			taken.addDisc(w.tanks[i].At.Tile(), discOf(2*OneTile, nil))
 		}
 	}
 	best, least := from, int64(1)<<62

@@ -37,10 +37,17 @@ func (w *World) placePillbox(at Tile, owner Seat) string {
 			return "the map has no room for more pillboxes"
 		}
 		w.pillboxes, w.recollected = append(w.pillboxes, pillbox{At: at, Owner: NoSeat, Health: neverSeen}), 0
+		w.markPillbox(i)
 	}
 	w.changePillbox(i, owner, w.rules.PillboxHealth, w.team(owner))
 	w.pillboxes[i] = w.newPillbox(at, owner)
 	return ""
+}
+
+func (w *World) markPillbox(i int) {
+	at := w.pillboxes[i].At.Centre()
+	w.pillboxPlaces.add(i, at, w.rules.PillboxRange)
+	w.flakPlaces.add(i, at, w.rules.PillboxDroneRange)
 }
 
 // changePillbox is the one way to change what can be seen of a pillbox.
@@ -97,13 +104,23 @@ const scanEvery = 4
 
 func (w *World) firePillboxes() {
 	r, now := w.rules, w.match.Tick
+	var nearTank, nearDrone slotSet
+	for i := range w.seated() {
+		nearTank |= w.pillboxPlaces.near(w.tanks[i].At)
+	}
+	for i := range w.drones {
+		nearDrone |= w.flakPlaces.near(w.drones[i].At)
+	}
 	for i := range w.pillboxes {
 		p := &w.pillboxes[i]
 		if p.Shells < r.PillboxShells && now >= p.RefillAt {
 			p.Shells, p.RefillAt = p.Shells+1, now+r.PillboxRefill
 		}
 		looks := now == p.LoadedAt || now > p.LoadedAt && (int(now)+i)%scanEvery == 0
-		if !looks || p.Health == 0 || p.Shells == 0 || !w.shootTank(p) && !w.shootDrone(p) {
+		if !looks || p.Health == 0 || p.Shells == 0 {
+			continue
+		}
+		if fired := nearTank&slot(i) != 0 && w.shootTank(p) || nearDrone&slot(i) != 0 && w.shootDrone(p); !fired {
 			continue
 		}
 		if p.Shells >= r.PillboxShells {

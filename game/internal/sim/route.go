@@ -20,6 +20,7 @@ type Planner struct {
 	prices  [32]int32 // of crossing each terrain, then if covered, if mined, and if both; 0 if impassable
 	mined   tileSet
 	covered tileSet // by a hostile pillbox
+	ring    disc    // that a pillbox covers
 }
 
 type node struct {
@@ -89,10 +90,10 @@ func (p *Planner) survey(goal Tile, v *View, m *Map, s *Settings) {
 			p.mined.add(mine.At)
 		}
 	}
-	ring := s.Rules.PillboxRange + OneTile/2
+	p.ring = discOf(s.Rules.PillboxRange+OneTile/2, p.ring)
 	for _, box := range v.Pillboxes {
 		if box.Health > 0 && !s.Allied(v.Seat, box.Owner) && !Within(box.At.Centre(), goal.Centre(), s.Rules.PillboxRange) {
-			p.covered.addDisc(box.At, ring)
+			p.covered.addDisc(box.At, p.ring)
 		}
 	}
 }

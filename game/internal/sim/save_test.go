@@ -109,18 +109,11 @@ func TestWhatASeatRecollectsIsNeverStale(t *testing.T) {
 		for seat := NoSeat; seat < Seat(m.settings.Seats); seat++ {
 			m.View(seat, &kept)
 			m.recollected &^= Only(seat)
-			if m.View(seat, &fresh); !slices.Equal(kept.Pillboxes, fresh.Pillboxes) || !slices.Equal(kept.Depots, fresh.Depots) {
-				t.Fatalf("tick %d: seat %d has stale pillboxes or depots", m.Tick(), seat)
+			if m.View(seat, &fresh); !slices.Equal(kept.Pillboxes, fresh.Pillboxes) || !slices.Equal(kept.Depots, fresh.Depots) || !slices.Equal(kept.Mines, fresh.Mines) {
+				t.Fatalf("tick %d: seat %d has stale pillboxes, depots or mines", m.Tick(), seat)
 			}
 		}
 	}
-}
-
-func TestTheMiddleOfEachTileIsInItsBlock(t *testing.T) {
-	for x := range int32(MapSize) {
-		is(t, fmt.Sprint("the block of column ", x), unclamped(Tile{X: x}.Centre().X), Dist(x/blockSide))
-	}
-	is(t, "the block of the map's last point", unclamped(MapSize*OneTile-1), blocksWide-1)
 }
 
 // eachField calls try with a way to edit each field of a world: at most a few

@@ -22,13 +22,7 @@ func (w *World) View(seat Seat, v *View) {
 		w.viewSkirmish(v, false)
 	}
 	w.viewWorks(v)
-	v.Mines = v.Mines[:0]
-	for i, me, mines := 0, Only(seat), w.mines; i < len(mines); i++ {
-		if m := &mines[i]; m.Known&me != 0 {
-			v.Mines = append(v.Mines, m.MineView)
-		}
-	}
-	v.Pads = append(v.Pads[:0], w.padPlaces.centres...)
+	v.Pads = append(v.Pads[:0], w.padPoints[:]...)
 	v.Roster = resized(v.Roster, int(w.settings.Seats))
 	for i := range v.Roster {
 		w.fillStanding(Seat(i), &v.Roster[i])
@@ -48,29 +42,29 @@ func (w *World) viewOwn(seat Seat, own *OwnTank) {
 }
 
 func (w *World) viewGround(v *View) {
-	me := Only(v.Seat)
+	me, side, ranges := Only(v.Seat), w.allies[v.Seat], &w.sight.ranges
 	for i := range w.seated() {
-		if t := &w.tanks[i]; w.near(t.At)&me != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0 {
+		if t := &w.tanks[i]; ranges.near(t.At)&side != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0 {
 			v.Tanks = append(v.Tanks, t.view())
 		}
-		if s := &w.squads[i]; s.Job != JobAboard && w.near(s.At)&me != 0 && w.look(s.At, onGround, me) != 0 {
+		if s := &w.squads[i]; s.Job != JobAboard && ranges.near(s.At)&side != 0 && w.look(s.At, onGround, me) != 0 {
 			v.Squads = append(v.Squads, SquadView{s.Seat, s.At, s.Men, s.DoneAt != 0})
 		}
 	}
 	for i := range w.wrecks {
-		if at := w.wrecks[i].At; w.near(at)&me != 0 && w.look(at, asTank, me) != 0 {
+		if at := w.wrecks[i].At; ranges.near(at)&side != 0 && w.look(at, asTank, me) != 0 {
 			v.Wrecks = append(v.Wrecks, w.wrecks[i])
 		}
 	}
 }
 
 func (w *World) viewAir(v *View) {
-	seat, me, drones := v.Seat, Only(v.Seat), w.drones
+	seat, me, side, drones := v.Seat, Only(v.Seat), w.allies[v.Seat], w.drones
 	for i := range drones {
 		switch d := &drones[i]; {
 		case d.Owner == seat:
 			v.Drones = append(v.Drones, DroneView{d.ID, d.Owner, d.Kind, d.At, d.Heading, d.Task, w.link(d), d.EmptyAt})
-		case w.near(d.At)&me != 0 && w.look(d.At, inAir, me) != 0:
+		case w.sight.ranges.near(d.At)&side != 0 && w.look(d.At, inAir, me) != 0:
 			v.Drones = append(v.Drones, DroneView{ID: d.ID, Owner: d.Owner, Kind: d.Kind, At: d.At, Heading: d.Heading})
 		}
 	}
@@ -93,11 +87,12 @@ func (w *World) truePillboxes(into []PillboxView) []PillboxView {
 	return into
 }
 
-// A recollection is the pillboxes and the depots' owners as one seat last saw them.
+// A recollection is the pillboxes, the mines and the depots' owners as one seat last saw them.
 // It stays so until that seat sees or is told of a change.
 type recollection struct {
 	pillboxes   [MaxPillboxes]PillboxView
 	known       int // of the pillboxes
+	mines       []MineView
 	depotOwners [DepotCount]Seat
 }
 
@@ -117,6 +112,12 @@ func (w *World) recollect(seat Seat) *recollection {
 		}
 	}
 	r.known = len(slices.DeleteFunc(pillboxes, func(p PillboxView) bool { return p.Health == neverSeen }))
+	r.mines = r.mines[:0]
+	for i := range w.mines {
+		if m := &w.mines[i]; m.Known&me != 0 {
+			r.mines = append(r.mines, m.MineView)
+		}
+	}
 	for i := range w.depots {
 		r.depotOwners[i] = w.depots[i].Owner
 	}
@@ -131,7 +132,7 @@ func (w *World) recollect(seat Seat) *recollection {
 func (w *World) viewWorks(v *View) {
 	r := w.recollect(v.Seat)
 	v.Pillboxes = append(v.Pillboxes[:0], r.pillboxes[:r.known]...)
-	v.Depots = append(v.Depots[:0], w.depots[:]...)
+	v.Mines, v.Depots = append(v.Mines[:0], r.mines...), append(v.Depots[:0], w.depots[:]...)
 	for i, owner := range &r.depotOwners {
 		d := &v.Depots[i]
 		if d.Owner = owner; d.Taker != NoSeat && !w.sees(v.Seat, d.At.Centre(), onGround) {

@@ -2,69 +2,19 @@ package sim
 
 import "math/bits"
 
-// The map is cut into blocks, so that most questions of sight end at one lookup.
-const (
-	blockSide  = 8
-	blocksWide = MapSize / blockSide
-	blockCount = blocksWide * blocksWide
-)
-
-// unclamped is the row or column of blocks at a distance on the map. It saves a division
-// by being a little off at the edge of a block, but is right for the middle of each tile.
-func unclamped(d Dist) Dist { return d * 131 >> 20 }
-
-func clamped(block Dist) Dist { return min(max(block, 0), blocksWide-1) }
-
-// block is the block of a tile of the map.
-func (t Tile) block() int {
-	return int(uint8(uint32(t.Y)/blockSide*blocksWide + uint32(t.X)/blockSide))
-}
-
-// A nearIndex says which tanks or places may be near a point: those that marked both its
-// column and its row. Its cells are a power of two wide, to save a division.
-type nearIndex struct{ columns, rows [32]SeatSet }
-
-func cellAlong(d Dist) Dist { return min(max(d>>12, 0), 31) }
-
-func (x *nearIndex) mark(centre Point, radius Dist, set SeatSet) {
-	for i, last := cellAlong(centre.X-radius), cellAlong(centre.X+radius); i <= last; i++ {
-		x.columns[i&31] |= set
-	}
-	for i, last := cellAlong(centre.Y-radius), cellAlong(centre.Y+radius); i <= last; i++ {
-		x.rows[i&31] |= set
-	}
-}
-
-func (x *nearIndex) near(p Point) SeatSet {
-	return x.columns[cellAlong(p.X)] & x.rows[cellAlong(p.Y)]
-}
-
 // sight is what every side sees with.
 type sight struct {
-	eyes   [MaxSeats][]Eye     // by side
-	nearby [blockCount]SeatSet // the seats that have an eye near enough to matter, and some that lately had
-	marked [MaxSeats][]area    // what each eye has marked there
+	eyes   [MaxSeats][]Eye // by side
+	ranges tracker         // of each seat's own eyes
+	opened [MaxSeats]spread
 }
 
-// An area is the blocks in an eye's range.
-type area struct{ west, east, north, south Dist }
-
-// remarkEvery is how often the marks are made anew. In between they are only added to, since few eyes reach a new block in a tick.
-const remarkEvery = 16
-
-func (s *sight) unmark() {
-	clear(s.nearby[:])
-	for side := range s.marked {
-		s.marked[side] = s.marked[side][:0]
+// withMates adds their team mates to some seats.
+func (w *World) withMates(seats SeatSet) SeatSet {
+	for rest := seats; w.settings.Teams > 0 && rest != 0; rest &^= w.allies[rest.first()] {
+		seats |= w.allies[rest.first()]
 	}
-}
-
-// near gives the seats that may see a point. It is small enough to be inlined in a view's loops.
-func (w *World) near(p Point) SeatSet {
-	if !p.OnMap() {
-		return w.seats
-	}
-	return w.sight.nearby[uint8(unclamped(p.Y)*blocksWide+unclamped(p.X))]
+	return seats
 }
 
 // cover says how the terrain hides a thing.
@@ -82,9 +32,7 @@ func (w *World) openEyes() {
 	for side := range w.sight.eyes {
 		w.sight.eyes[side] = w.sight.eyes[side][:0]
 	}
-	if w.match.Tick%remarkEvery == 0 {
-		w.sight.unmark()
-	}
+	clear(w.sight.opened[:])
 	for i := range w.seated() {
 		if t := &w.tanks[i]; w.standing(t) {
 			w.addEye(t.Seat, t.At, w.rules.TankSight, false)
@@ -101,27 +49,17 @@ func (w *World) openEyes() {
 	if w.isSkirmish() {
 		w.lightFlares()
 	}
+	for seat := range Seat(w.settings.Seats) {
+		w.sight.ranges.put(seat, w.sight.opened[seat])
+	}
 }
 
 func (w *World) addEye(seat Seat, at Point, radius Dist, isDrone bool) {
-	side := w.sides[seat]
-	eyes, marked := &w.sight.eyes[side], &w.sight.marked[side]
-	n := len(*eyes)
+	eyes, opened, s := &w.sight.eyes[w.sides[seat]], &w.sight.opened[seat], spreadOf(at, radius)
+	opened.columns, opened.rows = opened.columns|s.columns, opened.rows|s.rows
 	*eyes = append(*eyes, Eye{})
-	e := &(*eyes)[n]
+	e := &(*eyes)[len(*eyes)-1]
 	e.At, e.Range, e.Drone = at, radius, isDrone
-	a := area{unclamped(at.X - radius), unclamped(at.X + radius), unclamped(at.Y - radius), unclamped(at.Y + radius)}
-	if n < len(*marked) && (*marked)[n] == a {
-		return
-	} else if n == len(*marked) {
-		*marked = append(*marked, a)
-	}
-	(*marked)[n] = a
-	for y := clamped(a.north); y <= clamped(a.south); y++ {
-		for x := clamped(a.west); x <= clamped(a.east); x++ {
-			w.sight.nearby[uint8(y*blocksWide+x)] |= w.allies[seat]
-		}
-	}
 }
 
 // first is the lowest seat of a set that is not empty.
@@ -129,7 +67,7 @@ func (set SeatSet) first() Seat { return Seat(bits.TrailingZeros32(uint32(set)))
 
 // seers are those among some seats who see a point.
 func (w *World) seers(p Point, c cover, among SeatSet) SeatSet {
-	if among &= w.near(p); among == 0 {
+	if among &= w.withMates(w.sight.ranges.near(p)); among == 0 {
 		return 0
 	}
 	return w.look(p, c, among)

@@ -89,7 +89,7 @@ func (w *World) newTank(seat Seat, at Point) {
 }
 
 // standing reports whether a tank is above ground, alive or as a wreck.
-func (w *World) standing(t *tank) bool { return t.Alive || !w.rules.Buried(w.match.Tick-t.DiedAt) }
+func (w *World) standing(t *tank) bool { return t.Alive || w.match.Tick-t.DiedAt < w.buriedAge }
 
 // spared reports whether a weapon leaves a seat alone: as an ally's, or for
 // the seat's shield or grace.
@@ -140,7 +140,7 @@ func (w *World) destroy(t *tank, by Seat, weapon Weapon) {
 	w.squads[t.Seat] = squad{Seat: t.Seat}
 	for i := range w.drones {
 		if d := &w.drones[i]; d.Owner == t.Seat {
-			d.Task = taskGone
+			w.remove(d)
 		}
 	}
 	if by != NoSeat {
@@ -151,5 +151,5 @@ func (w *World) destroy(t *tank, by Seat, weapon Weapon) {
 }
 
 func (w *World) buryWrecks() {
-	w.wrecks = slices.DeleteFunc(w.wrecks, func(t TankView) bool { return w.rules.Buried(w.match.Tick - t.DiedAt) })
+	w.wrecks = slices.DeleteFunc(w.wrecks, func(t TankView) bool { return w.match.Tick-t.DiedAt >= w.buriedAge })
 }

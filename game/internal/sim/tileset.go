@@ -12,27 +12,36 @@ func (s *tileSet) has(t Tile) bool { return s.bit(t.index()) != 0 }
 
 func (s *tileSet) bit(index uint16) byte { return byte(s[index/64]>>(index%64)) & 1 }
 
-func (s *tileSet) addDisc(centre Tile, radius Dist) {
-	half := int32(radius / OneTile)
-	for dy := int32(0); half >= 0; dy++ {
-		for half >= 0 && !Within(Point{}, Point{Dist(half) * OneTile, Dist(dy) * OneTile}, radius) {
+// A disc has, for each row of a circle of tiles from its middle outward, how far it reaches to either side.
+type disc []int32
+
+// discOf makes one in the room that d has.
+func discOf(radius Dist, d disc) disc {
+	d = d[:0]
+	for half := int32(radius / OneTile); half >= 0; {
+		if Within(Point{}, Point{Dist(half) * OneTile, Dist(len(d)) * OneTile}, radius) {
+			d = append(d, half)
+		} else {
 			half--
 		}
-		s.addRow(centre.Y-dy, centre.X-half, centre.X+half)
-		s.addRow(centre.Y+dy, centre.X-half, centre.X+half)
+	}
+	return d
+}
+
+func (s *tileSet) addDisc(centre Tile, d disc) {
+	for dy, half := range d {
+		// A row of the map is two words.
+		west, east := uint(min(max(centre.X-half, 0), MapSize)), uint(min(max(centre.X+half+1, 0), MapSize))
+		low, high := lowBits(east)&^lowBits(west), lowBits(max(east, 64)-64)&^lowBits(max(west, 64)-64)
+		s.addRow(centre.Y-int32(dy), low, high)
+		s.addRow(centre.Y+int32(dy), low, high)
 	}
 }
 
-// addRow adds part of a row of the map, which is two words.
-func (s *tileSet) addRow(y, west, east int32) {
-	west, east = max(west, 0), min(east, MapSize-1)
-	if uint32(y) >= MapSize || west > east {
-		return
-	}
-	first, last := ^uint64(0)<<(west&63), ^uint64(0)>>(63-east&63)
-	if row := s[2*y:][:2]; west/64 == east/64 {
-		row[west/64&1] |= first & last
-	} else {
-		row[0], row[1] = row[0]|first, row[1]|last
+func lowBits(n uint) uint64 { return 1<<n - 1 }
+
+func (s *tileSet) addRow(y int32, low, high uint64) {
+	if uint32(y) < MapSize {
+		s[2*y], s[2*y+1] = s[2*y]|low, s[2*y+1]|high
 	}
 }

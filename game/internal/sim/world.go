@@ -1,6 +1,11 @@
 package sim
 
-import "github.com/treadlab/treadlab/game/internal/field"
+import (
+	"slices"
+	"sort"
+
+	"github.com/treadlab/treadlab/game/internal/field"
+)
 
 // A World is the whole truth of a match at one tick. It is not safe for
 // concurrent use, not even by readers, which share its scratch space.
@@ -37,6 +42,10 @@ type derived struct {
 	known     [MaxSeats]*Map // by side
 	start     *Map
 	stale     [blockCount]SeatSet // who has something to learn in each block
+	staleRows [blocksWide]uint16  // a bit for each block that has some
+	lookouts  []lookout
+	buriedAge Tick // of a wreck
+	anyGone   bool // whether a sweep may find a drone to remove
 	encoded   encoding
 	news      []report
 	step      Step
@@ -46,7 +55,10 @@ type derived struct {
 	airspace  airspace
 	auditEyes []Eye
 
-	depotPlaces, padPlaces places
+	linkedWithin [DroneKinds]int64
+	padPoints    [PadCount]Point
+	// Each of these is marked as far as the thing acts on a tank, but for flakPlaces, which are the pillboxes as they act on drones.
+	depotPlaces, padPlaces, minePlaces, pillboxPlaces, flakPlaces places
 
 	recollections [1 + MaxSeats]*recollection // NoSeat's, and then each seat's
 	recollected   SeatSet                     // those that are up to date
@@ -119,16 +131,28 @@ func (w *World) refresh() {
 			w.seats |= Only(other)
 		}
 	}
-	w.depotPlaces, w.padPlaces = places{radius: w.rules.DepotRadius}, places{radius: w.rules.PadBlock}
+	w.depotPlaces, w.padPlaces, w.pillboxPlaces, w.flakPlaces = places{}, places{}, places{}, places{}
 	for i := range w.depots {
-		w.depotPlaces.add(w.depots[i].At.Centre())
+		w.depotPlaces.add(i, w.depots[i].At.Centre(), w.rules.DepotRadius)
 	}
 	for i := range w.pads {
-		w.padPlaces.add(w.pads[i].At)
+		w.padPoints[i] = w.pads[i].At
+		w.padPlaces.add(i, w.pads[i].At, w.rules.PadBlock)
 	}
-	w.recollected = 0
+	for i := range w.pillboxes {
+		w.markPillbox(i)
+	}
+	w.markMines()
+	w.lookouts = w.lookouts[:0]
+	for _, s := range slices.Concat(w.sightings.Pillboxes, w.sightings.Depots) {
+		w.watch(s)
+	}
+	for kind := range DroneKind(DroneKinds) {
+		w.linkedWithin[kind] = w.rules.linkedWithin(kind)
+	}
+	w.buriedAge = Tick(sort.Search(1<<30, func(age int) bool { return w.rules.Buried(Tick(age)) }))
+	w.recollected, w.anyGone, w.sight.ranges, w.airspace.rings = 0, true, tracker{}, tracker{}
 	w.rebuildKnown()
-	w.sight.unmark()
 	w.openEyes()
 	w.encoded.valid, w.encoded.current = false, false
 }
