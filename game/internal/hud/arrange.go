@@ -22,10 +22,12 @@ const (
 	leastChart = 128
 )
 
-type panels []Panel
+const usualPanels = 10
 
-func (all panels) rect(name string) image.Rectangle {
-	for _, p := range all {
+// rectOf is where a panel is, or is empty.
+func (s *Screen) rectOf(st *State, name string) image.Rectangle {
+	var room [usualPanels]Panel
+	for _, p := range s.arrange(st, room[:0]) {
 		if p.Name == name {
 			return p.Rect
 		}
@@ -63,8 +65,7 @@ func (s *space) right(w int) image.Rectangle {
 
 // arrange places the panels. The map's place depends on the window, the settings
 // and what is open, and never on a counter or on the length of a text.
-func (s *Screen) arrange(st *State) panels {
-	all := make(panels, 0, 8)
+func (s *Screen) arrange(st *State, all []Panel) []Panel {
 	add := func(name string, r image.Rectangle) {
 		all = append(all, Panel{Name: name, Rect: image.Rect(s.px(r.Min.X), s.px(r.Min.Y), s.px(r.Max.X), s.px(r.Max.Y))})
 	}

@@ -78,7 +78,7 @@ type look struct {
 }
 
 func (s *Screen) camera(st *State) Camera {
-	return CameraOn(s.centre(st), s.arrange(st).rect("map"), s.tile())
+	return CameraOn(s.centre(st), s.rectOf(st, "map"), s.tile())
 }
 
 func (s *Screen) tile() int { return cmp.Or(s.fixedTile, s.px(zooms[s.zoom])) }
@@ -186,7 +186,7 @@ func (s *Screen) Advance(dt time.Duration) {
 
 // scrollByMinimap looks at the place under the cursor, if that is on the minimap.
 func (s *Screen) scrollByMinimap(st *State) bool {
-	chart := s.chart(s.arrange(st).rect("minimap"))
+	chart := s.chart(s.rectOf(st, "minimap"))
 	at, ok := s.mouseIn(chart)
 	if !ok || s.pinned != nil {
 		return false

@@ -72,7 +72,7 @@ var contents = map[string]func(*writer){
 
 // Layout lays the state out. It changes neither the screen nor the state.
 func (s *Screen) Layout(st *State) *Layout {
-	l := &Layout{Bounds: image.Rect(0, 0, s.px(s.width), s.px(s.height)), Panels: s.arrange(st)}
+	l := &Layout{Bounds: image.Rect(0, 0, s.px(s.width), s.px(s.height)), Panels: s.arrange(st, make([]Panel, 0, usualPanels))}
 	if st.inMatch() {
 		l.Camera = s.camera(st)
 	}

@@ -50,7 +50,7 @@ func Bare(size image.Point, centre sim.Point, tile int) *Screen {
 
 // ShowAll zooms out until the whole map is in view.
 func (s *Screen) ShowAll(st *State) {
-	r := s.arrange(st).rect("map")
+	r := s.rectOf(st, "map")
 	for s.zoom > 0 && s.tile()*sim.MapSize > min(r.Dx(), r.Dy()) {
 		s.zoom--
 	}

@@ -188,7 +188,7 @@ func (s *Screen) choose(e entry) Action {
 
 // pointInMenu selects the entry under the cursor, and gives its row.
 func (s *Screen) pointInMenu(all []entry, st *State) (row image.Rectangle, ok bool) {
-	panel := s.arrange(st).rect("menu")
+	panel := s.rectOf(st, "menu")
 	for i, e := range all {
 		if _, ok := s.mouseIn(s.menuRow(panel, i)); ok {
 			s.menu.selected = e.label

@@ -119,7 +119,7 @@ func (s *Screen) rematchButton(panel image.Rectangle) image.Rectangle {
 }
 
 func (s *Screen) onRematchButton(st *State) bool {
-	panel := s.arrange(st).rect("rematch")
+	panel := s.rectOf(st, "rematch")
 	_, ok := s.mouseIn(s.rematchButton(panel).Intersect(panel))
 	return ok && s.pinned == nil
 }

@@ -35,8 +35,9 @@ type holder struct {
 func (l *ledger) holdersOf(t reflect.Type) []holder {
 	holders, known := l.holders[t]
 	if !known {
+		ours := strings.Contains(t.PkgPath(), "/game/internal/") && t.Name() != "Watch" && t.Name() != "Referee"
 		for f := range t.Fields() {
-			if mayHold(f.Type) {
+			if ours && l.mayHold(f.Type) {
 				holders = append(holders, holder{f.Index[0], t.Name() + "." + f.Name})
 			}
 		}
@@ -81,10 +82,8 @@ func (l *ledger) walk(v reflect.Value, field string, into map[string]holding) {
 			l.walk(v.Elem(), field, into)
 		}
 	case reflect.Struct:
-		if t := v.Type(); strings.Contains(t.PkgPath(), "/game/internal/") && t.Name() != "Watch" && t.Name() != "Referee" {
-			for _, f := range l.holdersOf(t) {
-				l.walk(v.Field(f.index), f.name, into)
-			}
+		for _, f := range l.holdersOf(v.Type()) {
+			l.walk(v.Field(f.index), f.name, into)
 		}
 	case reflect.Map, reflect.Slice:
 		h, size := into[field], int(v.Type().Elem().Size())
@@ -94,7 +93,7 @@ func (l *ledger) walk(v reflect.Value, field string, into map[string]holding) {
 		into[field] = h
 		fallthrough
 	case reflect.Array:
-		if mayHold(v.Type().Elem()) {
+		if l.mayHold(v.Type().Elem()) {
 			for _, item := range v.Seq2() { // Any order: it only adds up.
 				l.walk(item, field, into)
 			}
@@ -104,17 +103,12 @@ func (l *ledger) walk(v reflect.Value, field string, into map[string]holding) {
 }
 
 // mayHold reports whether a value of the type can lead to a list or a map.
-func mayHold(t reflect.Type) bool {
+func (l *ledger) mayHold(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return mayHold(t.Elem())
+		return l.mayHold(t.Elem())
 	case reflect.Struct:
-		for f := range t.Fields() {
-			if mayHold(f.Type) {
-				return true
-			}
-		}
-		return false
+		return len(l.holdersOf(t)) > 0
 	default:
 		return t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map
 	}

@@ -62,7 +62,11 @@ func (p panel) about(form string, margin float64, want ...float64) {
 	for i := range got {
 		targets[i] = &got[i]
 	}
+	start := form[:strings.IndexAny(form, " %")]
 	for _, line := range p.lines {
+		if !strings.HasPrefix(line, start) { // Sscanf is slow to say so
+			continue
+		}
 		if n, _ := fmt.Sscanf(line, form, targets...); n == len(want) && slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= margin }) {
 			return
 		}

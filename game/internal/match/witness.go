@@ -19,6 +19,7 @@ type witness struct {
 	members  members
 	tampers  []tamper
 	step     step
+	hashes   sim.Hashes // of the world after it
 }
 
 type tamper struct {
@@ -84,14 +85,14 @@ func (c *Client) witnessTake(m wire.Message) error {
 	w.world.Step(w.step.Orders)
 	w.hostHash = w.step.Hash
 	c.applyTampers()
-	hashes := w.world.Hash()
+	w.hashes = w.world.Hash()
 	if w.step.Checkpoint && w.isBackup() {
 		c.player.Compared++
 	}
 	if c.env.Tape != nil {
-		c.env.Tape.Step(w.step.Orders, &hashes, w.step.Checkpoint)
+		c.env.Tape.Step(w.step.Orders, &w.hashes, w.step.Checkpoint)
 	}
-	c.compareWorld(hashes)
+	c.compareWorld(w.hashes)
 	c.env.witnessed.match, c.env.witnessed.tick = c.Claim.Match, w.world.Tick()
 	if c.keepsHistory() && w.diverged == 0 {
 		c.env.history.add(c.Claim.Match, w.step, w.world)
