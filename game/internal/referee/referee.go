@@ -7,6 +7,7 @@
 package referee
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -219,8 +220,15 @@ func (r *Referee) mustHear(seat sim.Seat, e *sim.Event) bool {
 
 // ground compares the terrain with what shells and squads should have made of it.
 func (r *Referee) ground() {
-	// A change that nothing told of stays, so quiet ticks need only a look now and then.
-	if len(r.is.News) == 0 && r.now%second != 0 || r.terrain == *r.is.Terrain {
+	// A change stays, so a tick needs only a look at the rows where something has happened, and one at all of them now and then.
+	same := r.now%second != 0 || r.terrain == *r.is.Terrain
+	for i := range r.is.News {
+		const reach = 3 // tiles
+		y := r.is.News[i].At.Clamp().Tile().Y
+		from, to := max(y-reach, 0)*sim.MapSize, min(y+reach+1, sim.MapSize)*sim.MapSize
+		same = same && bytes.Equal(r.terrain[from:to], r.is.Terrain[from:to])
+	}
+	if same {
 		return
 	}
 	for i, is := range r.is.Terrain {
