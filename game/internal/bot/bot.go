@@ -76,10 +76,15 @@ func NewRuleBot(seat sim.Seat, s *sim.Settings) *Bot {
 // has, so it may be asked at any ticks, even earlier ones after a change of host.
 func (b *Bot) Due(tick sim.Tick) bool { return tick >= b.next || tick < b.next-thinkEvery }
 
+// Pass lets the bot's turn go by. That is all that Think does for one with no tank, and it needs no view.
+func (b *Bot) Pass(tick sim.Tick) {
+	b.next = tick + thinkEvery - (tick+sim.MaxSeats*thinkEvery-sim.Tick(b.seat))%thinkEvery
+}
+
 // Think gives the bot's orders, in a slice that lasts until the next call. It
 // keeps neither the view nor the map.
 func (b *Bot) Think(v *sim.View, m *sim.Map) []sim.Order {
-	b.next = v.Tick + thinkEvery - (v.Tick+sim.MaxSeats*thinkEvery-sim.Tick(b.seat))%thinkEvery
+	b.Pass(v.Tick)
 	b.orders = b.orders[:0]
 	if !v.Own.Alive || v.Outcome.Over || len(v.Depots) < sim.DepotCount {
 		return nil

@@ -111,11 +111,17 @@ func (h *Host) flyBots() {
 		if h.bots[seat] == nil {
 			h.bots[seat] = bot.New(seat, s)
 		}
-		if b := h.bots[seat]; b.Due(h.world.Tick()) {
-			h.world.View(seat, &h.view)
-			for _, o := range b.Think(&h.view, h.world.Known(seat)) {
-				h.batch.add(queued{order: order{Order: o}})
-			}
+		b := h.bots[seat]
+		if !b.Due(h.world.Tick()) {
+			continue
+		}
+		if alive, _, _ := h.world.Life(seat); !alive {
+			b.Pass(h.world.Tick())
+			continue
+		}
+		h.world.View(seat, &h.view)
+		for _, o := range b.Think(&h.view, h.world.Known(seat)) {
+			h.batch.add(queued{order: order{Order: o}})
 		}
 	}
 }

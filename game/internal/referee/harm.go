@@ -86,7 +86,8 @@ func (r *Referee) damage(was, is *tank) {
 			r.breach("a death is told, and takes the squad with it", "seat %d has died, and its squad is %+v", seat, r.is.Squads[seat])
 		}
 	}
-	expect(r, "each death counts once", "seat", seat, [2]int32{is.Deaths, int32(is.DiedAt)}, [2]int32{was.Deaths, int32(was.DiedAt)})
+	expect(r, "each death counts once", "seat", seat, is.Deaths, was.Deaths)
+	expect(r, "each death counts once", "the latest death of seat", seat, is.DiedAt, was.DiedAt)
 }
 
 func (r *Referee) mines() {

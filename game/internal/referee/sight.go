@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/treadlab/treadlab/game/internal/sim"
@@ -101,7 +102,7 @@ func (r *Referee) seesWorks(seat sim.Seat, eyes *sim.Sight, lacks func(string, s
 		centre, reach := eye.At.Tile(), int32(eye.Range/sim.OneTile)
 		west, east := max(centre.X-reach, 0), min(centre.X+reach+1, sim.MapSize)
 		for y := max(centre.Y-reach, 0); y < min(centre.Y+reach+1, sim.MapSize) && west < east; y++ {
-			for x := west; x < east && !slices.Equal(known[y*sim.MapSize+x:y*sim.MapSize+east], is.Terrain[y*sim.MapSize+x:y*sim.MapSize+east]); x++ {
+			for x := west; x < east && !bytes.Equal(known[y*sim.MapSize+x:y*sim.MapSize+east], is.Terrain[y*sim.MapSize+x:y*sim.MapSize+east]); x++ {
 				if tile := (sim.Tile{X: x, Y: y}); known.At(tile) != is.Terrain.At(tile) && eyes.Ground(tile.Centre()) {
 					lacks("terrain", tile.Centre())
 				}

@@ -143,8 +143,9 @@ func (r *Referee) stores(was, is *tank, l *ledger) {
 	expect(r, "a job costs its material, and only a harvest gives more", "seat", seat, is.Material, was.Material+l.material)
 	if is.Speed > 0 || is.At == was.At && !l.moving { // one that has just been stopped has lost the speed that it drove at
 		burnt := was.Burnt + part(int32(is.Speed/second), rules.FuelPerTile)
-		expect(r, "a tank burns fuel_per_tile, and only a depot gives more", "seat", seat,
-			[2]int32{is.Fuel, is.Burnt}, [2]int32{gift(max(was.Fuel-burnt/1000, 0), rules.SupplyFuel, rules.TankFuel), burnt % 1000})
+		const rule = "a tank burns fuel_per_tile, and only a depot gives more"
+		expect(r, rule, "seat", seat, is.Fuel, gift(max(was.Fuel-burnt/1000, 0), rules.SupplyFuel, rules.TankFuel))
+		expect(r, rule, "the unit that is being burnt by seat", seat, is.Burnt, burnt%1000)
 	}
 	men := max(r.was.Squads[seat].Men-l.men, 0)
 	if r.is.Squads[seat].Job == sim.JobAboard {

@@ -211,12 +211,13 @@ func (r *Referee) inThicket(t sim.Tile) bool {
 // holdsFire finds a pillbox that has had a target at three looks in a row, and has not fired between them.
 func (r *Referee) holdsFire(i int, ready bool) {
 	p, target := &r.is.Pillboxes[i], false
-	for j := 0; ready && j < len(r.is.Tanks); j++ {
-		target = target || r.isTarget(p, &r.is.Tanks[j])
+	at := p.At.Centre()
+	for j, tanks, reach := 0, r.is.Tanks, r.rules.PillboxRange; ready && !target && j < len(tanks); j++ {
+		target = near(at, tanks[j].At, reach) && r.isTarget(p, &tanks[j])
 	}
-	for j := 0; ready && j < len(r.is.Drones); j++ {
-		d := &r.is.Drones[j]
-		target = target || near(p.At.Centre(), d.At, r.rules.PillboxDroneRange-sim.OneTile) && d.Owner != p.Owner && !r.friends(d.Owner, p.Owner)
+	for j, drones, reach := 0, r.is.Drones, r.rules.PillboxDroneRange-sim.OneTile; ready && !target && j < len(drones); j++ {
+		d := &drones[j]
+		target = near(at, d.At, reach) && d.Owner != p.Owner && !r.friends(d.Owner, p.Owner)
 	}
 	if r.idle[i]++; !target {
 		r.idle[i] = 0

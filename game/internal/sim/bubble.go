@@ -4,7 +4,7 @@ package sim
 // world's list.
 type airspace struct {
 	guards  [MaxSeats][]int // each seat's interceptors on duty
-	threats []int           // everything but interceptors
+	threats [MaxSeats][]int // what is hostile and in its ring, but for interceptors
 	rings   tracker         // of detection
 }
 
@@ -12,9 +12,8 @@ type airspace struct {
 // station. Nothing is kept from tick to tick, so the nearest one always goes.
 func (w *World) guardTanks() {
 	air := &w.airspace
-	air.threats = air.threats[:0]
 	for seat := range air.guards {
-		air.guards[seat] = air.guards[seat][:0]
+		air.guards[seat], air.threats[seat] = air.guards[seat][:0], air.threats[seat][:0]
 	}
 	var alive SeatSet
 	for i := range w.seated() {
@@ -29,16 +28,21 @@ func (w *World) guardTanks() {
 		if d.Task == taskGone {
 			continue
 		}
-		if d.Kind != Interceptor {
-			air.threats = append(air.threats, i)
-		} else if d.Owner != NoSeat && d.Task != TaskHome {
+		if d.Kind == Interceptor && d.Owner != NoSeat && d.Task != TaskHome {
 			air.guards[d.Owner] = append(air.guards[d.Owner], i)
 		}
-		for near := air.rings.near(d.At) & alive &^ w.team(d.Owner) &^ warned; near != 0; near &= near - 1 {
-			if t := &w.tanks[near.first()]; w.detects(t, d) {
-				warned |= Only(t.Seat)
-				w.warn(t, d)
+		for near := air.rings.near(d.At) & alive &^ w.team(d.Owner); near != 0; near &= near - 1 {
+			t := &w.tanks[near.first()]
+			if !w.detects(t, d) {
+				continue
 			}
+			if d.Kind != Interceptor {
+				air.threats[t.Seat] = append(air.threats[t.Seat], i)
+			}
+			if !t.Warning && !warned.Has(t.Seat) {
+				w.tellAt(Only(t.Seat), d.At, inAir, Event{Kind: EventWarning, By: NoSeat, Target: t.Seat})
+			}
+			warned |= Only(t.Seat)
 		}
 	}
 	for i := range w.seated() {
@@ -54,19 +58,12 @@ func (w *World) detects(t *tank, d *drone) bool {
 	return Within(t.At, d.At, t.Bubble+w.rules.DetectionMargin)
 }
 
-func (w *World) warn(t *tank, d *drone) {
-	if !t.Warning {
-		w.tellAt(Only(t.Seat), d.At, inAir, Event{Kind: EventWarning, By: NoSeat, Target: t.Seat})
-	}
-}
-
 // guard flies one tank's interceptors. Stations are evenly spaced, from the north.
 func (w *World) guard(t *tank, guards []int) {
 	const busy = -1
-	ring := bandOf(t.At, t.Bubble+w.rules.DetectionMargin)
-	for i := 0; t.Warning && i < len(w.airspace.threats); i++ {
-		threat := &w.drones[w.airspace.threats[i]]
-		if !ring.has(threat.At.X) || threat.Task == taskGone || w.allied(t.Seat, threat.Owner) || !w.detects(t, threat) {
+	for _, i := range w.airspace.threats[t.Seat] {
+		threat := &w.drones[i]
+		if threat.Task == taskGone {
 			continue
 		}
 		nearest, least := busy, int64(0)

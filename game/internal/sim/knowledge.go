@@ -36,8 +36,8 @@ func (m memory) seats() SeatSet   { return SeatSet(m >> 9 << 1) }
 
 func (m memory) tile(block int) Tile {
 	return Tile{
-		int32(block%blocksWide)*blockSide + m.cell()%blockSide,
-		int32(block/blocksWide)*blockSide + m.cell()/blockSide,
+		int32(uint(block)%blocksWide)*blockSide + m.cell()%blockSide,
+		int32(uint(block)/blocksWide)*blockSide + m.cell()/blockSide,
 	}
 }
 
@@ -96,6 +96,7 @@ func (w *World) tidyBlock(block int) {
 	if w.staleRows[row] |= column; w.stale[block] == 0 {
 		w.staleRows[row] &^= column
 	}
+	w.closeRows[row] |= column
 	w.encoded.changedRows |= 1 << row
 }
 
@@ -130,13 +131,19 @@ func (w *World) learn() (blocked SeatSet) {
 		inColumn[x] = inBlock(&ranges.columns, x)
 	}
 	for y, columns := range &w.staleRows {
-		for inRow := inBlock(&ranges.rows, y); columns != 0; columns &= columns - 1 {
-			x := bits.TrailingZeros16(columns) % blocksWide
-			if block := y*blocksWide + x; w.stale[block]&inRow&inColumn[x] != 0 {
-				blocked |= w.learnBlock(block)
+		due := w.closeRows[y]
+		if moved := inBlock(&ranges.rows, y) & ranges.moved; moved != 0 {
+			for ; columns != 0; columns &= columns - 1 {
+				if x := bits.TrailingZeros16(columns) % blocksWide; w.stale[y*blocksWide+x]&moved&inColumn[x] != 0 {
+					due |= 1 << x
+				}
 			}
 		}
+		for w.closeRows[y] = 0; due != 0; due &= due - 1 {
+			blocked |= w.learnBlock(y*blocksWide + bits.TrailingZeros16(due))
+		}
 	}
+	ranges.moved = 0
 	w.learnSightings()
 	w.learnMines()
 	return blocked
@@ -152,7 +159,12 @@ func (w *World) learnBlock(block int) (blocked SeatSet) {
 	memories, learnt := w.knowledge[block], false
 	for i, m := range memories {
 		t := m.tile(block)
-		seers := w.seers(t.Centre(), onGround, m.seats())
+		among := m.seats() & w.withMates(w.sight.ranges.near(t.Centre()))
+		if among == 0 {
+			continue
+		}
+		w.closeRows[block/blocksWide] |= 1 << (block % blocksWide)
+		seers := w.look(t.Centre(), onGround, among)
 		if seers == 0 {
 			continue
 		}

@@ -22,6 +22,7 @@ func (m *mine) Walk(w *field.Walker) {
 // layMine puts a mine on a tile, in place of any that is there.
 func (w *World) layMine(at Tile, owner Seat) string {
 	defer w.markMines()
+	w.recollected &^= w.team(owner)
 	for i := range w.mines {
 		if m := &w.mines[i]; m.At == at {
 			m.Live, m.Known = false, m.Known&^w.team(owner)
@@ -32,7 +33,7 @@ func (w *World) layMine(at Tile, owner Seat) string {
 		if spent < 0 {
 			return "the map has no room for more mines"
 		}
-		w.mines = slices.Delete(w.mines, spent, spent+1)
+		w.mines, w.recollected = slices.Delete(w.mines, spent, spent+1), 0
 	}
 	w.mines = append(w.mines, mine{MineView{at, owner}, true, w.team(owner)})
 	return ""
@@ -40,7 +41,7 @@ func (w *World) layMine(at Tile, owner Seat) string {
 
 // markMines follows any change to the list.
 func (w *World) markMines() {
-	w.minePlaces, w.recollected = places{}, 0
+	w.minePlaces = places{}
 	for i := range w.mines {
 		w.minePlaces.add(i, w.mines[i].At.Centre(), max(w.rules.MineSight, OneTile))
 	}

@@ -42,6 +42,7 @@ func (x *nearIndex[Set]) remark(set Set, was, is spread) {
 type tracker struct {
 	nearIndex[SeatSet]
 	spreads [MaxSeats]spread
+	moved   SeatSet // for its user to clear
 }
 
 func (t *tracker) put(seat Seat, s spread) {
@@ -52,7 +53,7 @@ func (t *tracker) put(seat Seat, s spread) {
 
 func (t *tracker) move(seat Seat, to spread) {
 	t.remark(Only(seat), t.spreads[seat], to)
-	t.spreads[seat] = to
+	t.spreads[seat], t.moved = to, t.moved|Only(seat)
 }
 
 // A slotSet holds places in a list. Those that are 32 apart share a bit.

@@ -7,7 +7,7 @@ func (w *World) Overview(v *View) *Map {
 	v.Eyes, v.ForestSight = append(v.Eyes, Eye{At: mapCentre, Range: MapSize * OneTile}), 1000
 	for i := range w.seated() {
 		if t := &w.tanks[i]; w.standing(t) {
-			v.Tanks = append(v.Tanks, t.view())
+			t.show(added(&v.Tanks))
 		}
 		if s := &w.squads[i]; s.Job != JobAboard {
 			v.Squads = append(v.Squads, SquadView{s.Seat, s.At, s.Men, s.DoneAt != 0})

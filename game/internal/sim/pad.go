@@ -90,7 +90,8 @@ func (w *World) drop(t *tank, index, death int32) string {
 
 func (w *World) respawn(t *tank, at Point) {
 	if w.standing(t) {
-		w.wrecks = append(w.wrecks[max(len(w.wrecks)+1-maxWrecks, 0):], t.view())
+		w.wrecks = w.wrecks[max(len(w.wrecks)+1-maxWrecks, 0):]
+		t.show(added(&w.wrecks))
 	}
 	w.newTank(t.Seat, at)
 	t.Nudges++

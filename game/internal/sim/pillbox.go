@@ -91,6 +91,9 @@ func (w *World) hurtPillbox(i int, by Seat, weapon Weapon, damage int32) {
 // hostilePillbox is the index of a live pillbox near a point that is not on a
 // seat's side, or -1.
 func (w *World) hostilePillbox(at Point, radius Dist, seat Seat) int {
+	if radius <= w.rules.PillboxDroneRange && w.flakPlaces.near(at) == 0 {
+		return -1
+	}
 	for i, boxes, strip := 0, w.pillboxes, bandOf(at, radius); i < len(boxes); i++ {
 		if p := &boxes[i]; strip.has(p.At.Centre().X) && Within(at, p.At.Centre(), radius) && p.Health > 0 && !w.allied(seat, p.Owner) {
 			return i

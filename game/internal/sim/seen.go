@@ -31,6 +31,13 @@ func (w *World) View(seat Seat, v *View) {
 
 func resized[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }
 
+// added makes room for an item. To fill it there is quicker than to copy one that has just been made.
+func added[T any](items *[]T) *T {
+	var zero T
+	*items = append(*items, zero)
+	return &(*items)[len(*items)-1]
+}
+
 func (w *World) viewOwn(seat Seat, own *OwnTank) {
 	t, s := &w.tanks[seat], &w.squads[seat]
 	*own = OwnTank{
@@ -45,7 +52,7 @@ func (w *World) viewGround(v *View) {
 	me, side, ranges := Only(v.Seat), w.allies[v.Seat], &w.sight.ranges
 	for i := range w.seated() {
 		if t := &w.tanks[i]; ranges.near(t.At)&side != 0 && w.standing(t) && w.look(t.At, asTank, me) != 0 {
-			v.Tanks = append(v.Tanks, t.view())
+			t.show(added(&v.Tanks))
 		}
 		if s := &w.squads[i]; s.Job != JobAboard && ranges.near(s.At)&side != 0 && w.look(s.At, onGround, me) != 0 {
 			v.Squads = append(v.Squads, SquadView{s.Seat, s.At, s.Men, s.DoneAt != 0})
@@ -61,11 +68,14 @@ func (w *World) viewGround(v *View) {
 func (w *World) viewAir(v *View) {
 	seat, me, side, drones := v.Seat, Only(v.Seat), w.allies[v.Seat], w.drones
 	for i := range drones {
-		switch d := &drones[i]; {
-		case d.Owner == seat:
-			v.Drones = append(v.Drones, DroneView{d.ID, d.Owner, d.Kind, d.At, d.Heading, d.Task, w.link(d), d.EmptyAt})
-		case w.sight.ranges.near(d.At)&side != 0 && w.look(d.At, inAir, me) != 0:
-			v.Drones = append(v.Drones, DroneView{ID: d.ID, Owner: d.Owner, Kind: d.Kind, At: d.At, Heading: d.Heading})
+		d := &drones[i]
+		if d.Owner != seat && (w.sight.ranges.near(d.At)&side == 0 || w.look(d.At, inAir, me) == 0) {
+			continue
+		}
+		seen := added(&v.Drones)
+		seen.ID, seen.Owner, seen.Kind, seen.At, seen.Heading = d.ID, d.Owner, d.Kind, d.At, d.Heading
+		if d.Owner == seat {
+			seen.Task, seen.Link, seen.EmptyAt = d.Task, w.link(d), d.EmptyAt
 		}
 	}
 	for i := range w.shells {

@@ -55,10 +55,9 @@ func (w *World) openEyes() {
 }
 
 func (w *World) addEye(seat Seat, at Point, radius Dist, isDrone bool) {
-	eyes, opened, s := &w.sight.eyes[w.sides[seat]], &w.sight.opened[seat], spreadOf(at, radius)
+	opened, s := &w.sight.opened[seat], spreadOf(at, radius)
 	opened.columns, opened.rows = opened.columns|s.columns, opened.rows|s.rows
-	*eyes = append(*eyes, Eye{})
-	e := &(*eyes)[len(*eyes)-1]
+	e := added(&w.sight.eyes[w.sides[seat]])
 	e.At, e.Range, e.Drone = at, radius, isDrone
 }
 

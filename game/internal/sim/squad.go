@@ -134,7 +134,7 @@ func (w *World) siteView(seat Seat) *View {
 		}
 	}
 	for i := range w.seated() {
-		v.Tanks = append(v.Tanks, w.tanks[i].view())
+		w.tanks[i].show(added(&v.Tanks))
 	}
 	return v
 }

@@ -60,12 +60,12 @@ func (t *tank) Walk(w *field.Walker) {
 	field.Bool(w, "warning", &t.Warning)
 }
 
-func (t *tank) view() TankView {
-	v := TankView{Seat: t.Seat, At: t.At, Heading: t.Heading, Turret: t.Turret, Speed: t.Speed, Armor: t.Armor}
+// show fills an empty view.
+func (t *tank) show(v *TankView) {
+	v.Seat, v.At, v.Heading, v.Turret, v.Speed, v.Armor = t.Seat, t.At, t.Heading, t.Turret, t.Speed, t.Armor
 	if !t.Alive {
 		v.Wreck, v.DiedAt = true, t.DiedAt
 	}
-	return v
 }
 
 // halt stops a tank in a way that its pilot could not have predicted.

@@ -43,6 +43,7 @@ type derived struct {
 	start     *Map
 	stale     [blockCount]SeatSet // who has something to learn in each block
 	staleRows [blocksWide]uint16  // a bit for each block that has some
+	closeRows [blocksWide]uint16  // and for each that has changed, or where an eye was near a tile to learn
 	lookouts  []lookout
 	buriedAge Tick // of a wreck
 	anyGone   bool // whether a sweep may find a drone to remove
