@@ -103,7 +103,10 @@ func (p *Planner) price(t Tile) int32 {
 	if !t.OnMap() {
 		return 0
 	}
-	i := t.index()
+	return p.priceAt(t.index())
+}
+
+func (p *Planner) priceAt(i uint16) int32 {
 	return p.prices[p.m[i]&7|p.covered.bit(i)<<3|p.mined.bit(i)<<4]
 }
 
@@ -115,42 +118,50 @@ func (p *Planner) find(start, goal Tile) bool {
 		p.nodes, p.search = new([MapSize * MapSize]node), 1
 	}
 	p.nodes[start.index()] = node{search: p.search}
-	p.open = append(p.open, uint64(start.index()))
-	for len(p.open) > 0 {
-		at := tileAt(uint16(p.pop()))
-		if at == goal {
+	for next := uint64(start.index()); next != noKey || len(p.open) > 0; {
+		// The best of a tile's neighbours is most often the best of all, and then never enters the heap.
+		if len(p.open) > 0 && p.open[0] < next {
+			p.push(next)
+			next = p.pop()
+		}
+		at := tileAt(uint16(next))
+		if next = noKey; at == goal {
 			p.open = p.open[:0] // or the leak check would count what is left over
 			return true
 		}
 		if n := &p.nodes[at.index()]; !n.closed {
 			n.closed = true
-			p.expand(at, n.cost, goal)
+			next = p.expand(at, n.cost, goal)
 		}
 	}
 	return false
 }
 
-func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
+const noKey = math.MaxUint64
+
+// expand opens a tile's neighbours, but for the best, whose key it gives.
+func (p *Planner) expand(at Tile, sofar int32, goal Tile) (best uint64) {
 	// Which neighbours get a cheaper way is a coin toss, so they are first picked without a branch.
 	var costs [8]int32
 	var better uint
-	for i, d := range &steps {
-		to := Tile{at.X + d.X, at.Y + d.Y}
-		cost := p.price(to)
-		// A diagonal step needs both of the tiles that it passes between.
-		if i >= 4 {
-			if cost = diagonal(cost); min(costs[i-4], costs[(i-3)%4]) == 0 {
-				cost = 0
-			}
-		}
-		n := p.nodes[to.index()]
-		known := n.cost
-		if n.search != p.search {
-			known = math.MaxInt32
-		}
-		costs[i] = cost
-		better |= uint(uint32(-cost&(sofar+cost-known))>>31) << i
+	nodes, search, here := p.nodes, p.search, at.index()
+	offer := func(i int, to uint16, cost int32) {
+		known := nodes[to].cost | -int32(nodes[to].search^search)>>31&math.MaxInt32 // the most, if it is of another search
+		costs[i&7] = cost
+		better |= uint(uint32(-cost&(sofar+cost-known))>>31) << (i & 7)
 	}
+	for i := range 4 {
+		if to := (Tile{at.X + steps[i].X, at.Y + steps[i].Y}); to.OnMap() {
+			offer(i, to.index(), p.priceAt(to.index()))
+		}
+	}
+	for i := 4; i < 8; i++ {
+		if min(costs[i-4], costs[(i-3)%4]) != 0 { // a diagonal step needs both of the tiles that it passes between
+			to := (here + steps[i].index()) % (MapSize * MapSize)
+			offer(i, to, diagonal(p.priceAt(to)))
+		}
+	}
+	best = noKey
 	for grass := p.prices[Grass]; better != 0; better &= better - 1 {
 		i := bits.TrailingZeros(better) & 7
 		to, cost := Tile{at.X + steps[i].X, at.Y + steps[i].Y}, sofar+costs[i]
@@ -161,8 +172,13 @@ func (p *Planner) expand(at Tile, sofar int32, goal Tile) {
 		*n = node{cost: cost, search: p.search, step: uint8(i)}
 		dx, dy := abs(goal.X-to.X), abs(goal.Y-to.Y)
 		rest := min(dx, dy)*diagonal(grass) + abs(dx-dy)*grass
-		p.push(uint64(cost+rest+rest/4)<<32 | uint64(dx+dy)<<16 | uint64(to.index()))
+		key := uint64(cost+rest+rest/4)<<32 | uint64(dx+dy)<<16 | uint64(to.index())
+		_, less := bits.Sub64(key, best, 0)
+		swap := (key ^ best) & -less
+		best ^= swap
+		p.push(key ^ swap)
 	}
+	return best
 }
 
 func diagonal(cost int32) int32 { return cost * 181 >> 7 }
@@ -170,6 +186,9 @@ func diagonal(cost int32) int32 { return cost * 181 >> 7 }
 // push and pop keep a binary heap of bare keys: container/heap would allocate
 // for each one.
 func (p *Planner) push(key uint64) {
+	if key == noKey {
+		return
+	}
 	p.open = append(p.open, key)
 	i := len(p.open) - 1
 	for ; i > 0 && p.open[(i-1)/2] > key; i = (i - 1) / 2 {
