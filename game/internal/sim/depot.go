@@ -7,9 +7,9 @@ import "math/bits"
 func topUp(store *int32, by, most int32) { *store = max(*store, min(*store+by, most)) }
 
 // tanksAt lists the living tanks at each place.
-func (w *World) tanksAt(p *places, radius Dist, centre func(int) Point, found []SeatSet) {
-	for i := range w.seated() {
-		t := &w.tanks[i]
+func (w *World) tanksAt(p *places, among SeatSet, radius Dist, centre func(int) Point, found []SeatSet) {
+	for ; among != 0; among &= among - 1 {
+		t := &w.tanks[among.first()]
 		for near := p.near(t.At); near != 0 && t.Alive; near &= near - 1 {
 			if place := bits.TrailingZeros32(uint32(near)); Within(t.At, centre(place), radius) {
 				found[place] |= Only(t.Seat)
@@ -20,7 +20,7 @@ func (w *World) tanksAt(p *places, radius Dist, centre func(int) Point, found []
 
 func (w *World) holdDepots() {
 	var visitors [DepotCount]SeatSet
-	w.tanksAt(&w.depotPlaces, w.rules.DepotRadius, func(i int) Point { return w.depots[i].At.Centre() }, visitors[:])
+	w.tanksAt(&w.depotPlaces, w.vicinity.atDepots, w.rules.DepotRadius, func(i int) Point { return w.depots[i].At.Centre() }, visitors[:])
 	var supplied SeatSet
 	for i, present := range &visitors {
 		owners := present & w.team(w.depots[i].Owner)

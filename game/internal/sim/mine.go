@@ -45,21 +45,11 @@ func (w *World) markMines() {
 	for i := range w.mines {
 		w.minePlaces.add(i, w.mines[i].At.Centre(), max(w.rules.MineSight, OneTile))
 	}
-}
-
-// nearMines gives the mines that a tank or a squad may be near, and the seats of those.
-func (w *World) nearMines() (mines slotSet, seats SeatSet) {
-	for i := range w.seated() {
-		near := w.minePlaces.near(w.tanks[i].At) | w.minePlaces.near(w.squads[i].At)
-		if mines |= near; near != 0 {
-			seats |= Only(Seat(i))
-		}
-	}
-	return mines, seats
+	w.locateTanks()
 }
 
 func (w *World) tripMines() {
-	near, seats := w.nearMines()
+	near, seats := w.vicinity.mines, w.vicinity.atMines
 	for i := 0; near != 0 && i < len(w.mines); i++ {
 		m := &w.mines[i]
 		if near&slot(i) != 0 && m.Live && seats&^w.team(m.Owner) != 0 &&
@@ -92,7 +82,13 @@ func (w *World) detonate(m *mine) {
 // learnMines shows a live mine to tanks and squads that come close, and the
 // lack of a spent one to any eye.
 func (w *World) learnMines() {
-	near, visitors := w.nearMines()
+	near, visitors := w.vicinity.mines, w.vicinity.atMines
+	for i := range w.seated() {
+		if s := &w.squads[i]; s.Job != JobAboard {
+			mines := w.minePlaces.near(s.At)
+			near, visitors = near|mines, visitors|mines.ifAny(Only(s.Seat))
+		}
+	}
 	forgotten := false
 	for i := range w.mines {
 		m, at := &w.mines[i], w.mines[i].At.Centre()

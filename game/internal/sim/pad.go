@@ -49,7 +49,7 @@ func (w *World) Pads() []PadState {
 
 func (w *World) updatePads() {
 	var visitors [PadCount]SeatSet
-	w.tanksAt(&w.padPlaces, w.rules.PadBlock, func(i int) Point { return w.pads[i].At }, visitors[:])
+	w.tanksAt(&w.padPlaces, w.vicinity.atPads, w.rules.PadBlock, func(i int) Point { return w.pads[i].At }, visitors[:])
 	for i := range w.pads {
 		p := &w.pads[i]
 		if parked := visitors[i]; parked == 0 {
@@ -78,7 +78,8 @@ func (w *World) drop(t *tank, index, death int32) string {
 	case index < 0 || index >= PadCount:
 		return fmt.Sprintf("there is no pad %d", index)
 	}
-	w.updatePads() // an earlier order of this step may have put a tank there
+	w.locateTanks() // an earlier order of this step may have put one there
+	w.updatePads()
 	p := &w.pads[index]
 	if w.Pads()[index].Busy {
 		return fmt.Sprintf("pad %d is busy", index)

@@ -48,6 +48,7 @@ func (w *World) markPillbox(i int) {
 	at := w.pillboxes[i].At.Centre()
 	w.pillboxPlaces.add(i, at, w.rules.PillboxRange)
 	w.flakPlaces.add(i, at, w.rules.PillboxDroneRange)
+	w.locateTanks()
 }
 
 // changePillbox is the one way to change what can be seen of a pillbox.
@@ -107,10 +108,7 @@ const scanEvery = 4
 
 func (w *World) firePillboxes() {
 	r, now := w.rules, w.match.Tick
-	var nearTank, nearDrone slotSet
-	for i := range w.seated() {
-		nearTank |= w.pillboxPlaces.near(w.tanks[i].At)
-	}
+	nearTank, nearDrone := w.vicinity.pillboxes, slotSet(0)
 	for i := range w.drones {
 		nearDrone |= w.flakPlaces.near(w.drones[i].At)
 	}

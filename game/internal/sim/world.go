@@ -57,6 +57,7 @@ type derived struct {
 	auditEyes []Eye
 
 	linkedWithin [DroneKinds]int64
+	vicinity     vicinity
 	padPoints    [PadCount]Point
 	// Each of these is marked as far as the thing acts on a tank, but for flakPlaces, which are the pillboxes as they act on drones.
 	depotPlaces, padPlaces, minePlaces, pillboxPlaces, flakPlaces places
@@ -216,6 +217,7 @@ func (w *World) Step(orders []Order) Step {
 	var lost lostWays
 	if !w.match.Outcome.Over {
 		w.driveTanks(&lost)
+		w.locateTanks()
 		w.tripMines()
 		w.flyDrones()
 		w.flyShells()
