@@ -28,7 +28,7 @@ var mutants = []mutant{
 `}}},
 
 	{name: "a field left out of the save", script: "desync", edits: []edit{{"sim/tank.go",
-		`	field.Milli(w, "burnt", &t.Burnt, 0, 999)` + "\n", ""}, {"sim/tank.go", " t.Burnt, t.Material,", " t.Material,"}}},
+		`	field.Milli(w, "burnt", &t.Burnt, 0, 999)` + "\n", ""}, {"sim/tank.go", ".Put(t.Burnt)", ""}}},
 
 	{name: "prediction with another acceleration", script: "three_peers", edits: []edit{{"match/predict.go",
 		"{ sim.Drive(h, &p.Map, &p.Settings.Rules) }",

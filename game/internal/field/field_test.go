@@ -92,6 +92,9 @@ func TestANumberOfAnyLengthIsAVarint(t *testing.T) {
 			if !bytes.Equal(Append(nil, one), want) || !bytes.Equal(Append(make([]byte, 0, 9), one), want) || !bytes.Equal(Append(nil, many), want) {
 				t.Errorf("%d is not written as %x", n, want)
 			}
+			if got := Append(nil, Func(func(w *Walker) { w.Put(slices.Repeat([]int32{n}, 29)...) })); !bytes.Equal(got, bytes.Repeat(want, 29)) {
+				t.Errorf("a run of %d is written as %x", n, got)
+			}
 			if rest, err := new(Walker).Next(append(want, 0x81, 0x81), Func(func(w *Walker) { Int(w, "n", &got) })); got != n || len(rest) != 2 || err != nil {
 				t.Errorf("%d reads as %d and leaves %x: %v", n, got, rest, err)
 			}

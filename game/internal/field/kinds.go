@@ -32,7 +32,7 @@ func Enum[T ~int32](w *Walker, name string, v *T, names []string) {
 // XY walks the fields x and y of a place. There are so many that one call for both counts.
 func XY[T ~int32](w *Walker, x, y *T, lo, hi T, kind Kind) {
 	if w.mode == writing {
-		w.Put(int32(*x), int32(*y))
+		w.Lift(w.Pen(2).Put(int32(*x)).Put(int32(*y)))
 		return
 	}
 	number(w, "x", x, int32(lo), int32(hi), kind)
@@ -41,8 +41,8 @@ func XY[T ~int32](w *Walker, x, y *T, lo, hi T, kind Kind) {
 
 // number does the usual cases with no call, and leaves the rest to anyNumber.
 func number[T ~int32](w *Walker, name string, v *T, lo, hi int32, kind Kind) {
-	if at := len(w.buf); w.mode == writing && at+maxNumber <= cap(w.buf) {
-		w.buf = w.buf[:encode(w.buf[:cap(w.buf)], at, int32(*v))]
+	if w.mode == writing && cap(w.buf)-len(w.buf) > maxNumber {
+		w.Lift(w.pen().Put(int32(*v)))
 		return
 	}
 	if w.mode == reading && w.at+4 <= cap(w.buf) { // it may look past the end, but takes nothing from there

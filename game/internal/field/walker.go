@@ -1,7 +1,7 @@
 // Package field walks a value's named fields. A type lists its fields once, in
 // a Walk method, and that one list serves writing, reading, hashing, diffing
 // and showing it, so no field can be in one and missing from another. The one
-// exception is what is written with Put or as plain items, whose tests must read it back.
+// exception is what is written with a Pen or as plain items, whose tests must read it back.
 //
 // Numbers are written as varints and lists with their length first. Names are
 // not written.
@@ -11,8 +11,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-	"unsafe"
 )
 
 // A Walkable passes each of its fields to the walker, in a fixed order.
@@ -96,42 +94,6 @@ func (w *Walker) Fail(name string, cause error) {
 const maxNumber = binary.MaxVarintLen32
 
 func (w *Walker) put(v int32) { w.buf = binary.AppendVarint(w.buf, int64(v)) }
-
-// Put writes many numbers at once, which is far quicker than one by one. It is
-// for a Walk that most of a run's time goes to, when it is Writing.
-func (w *Walker) Put(numbers ...int32) {
-	if most := maxNumber * len(numbers); cap(w.buf)-len(w.buf) < most {
-		w.buf = slices.Grow(w.buf, most)
-	}
-	at, room := len(w.buf), unsafe.Pointer(unsafe.SliceData(w.buf))
-	for _, v := range numbers {
-		to := (*[maxNumber]byte)(unsafe.Add(room, at)) // to check the bounds of each would take as long again
-		switch u := zigzag(v); {
-		case u < 1<<7:
-			to[0], at = byte(u), at+1
-		case u < 1<<14:
-			to[0], to[1], at = byte(u)|0x80, byte(u>>7), at+2
-		case u < 1<<21:
-			to[0], to[1], to[2], at = byte(u)|0x80, byte(u>>7)|0x80, byte(u>>14), at+3
-		default:
-			at += encode(to[:], 0, v)
-		}
-	}
-	w.buf = w.buf[:at]
-}
-
-func zigzag(v int32) uint32 { return uint32(v<<1) ^ uint32(v>>31) }
-
-// encode writes a number at an index of room, and returns the index after it.
-func encode(room []byte, at int, v int32) int {
-	u := zigzag(v)
-	for ; u >= 0x80; u >>= 7 {
-		room[at] = byte(u) | 0x80
-		at++
-	}
-	room[at] = byte(u)
-	return at + 1
-}
 
 // get reads a number in lo..hi. On failure it gives one that is in range, so
 // that the rest of the walk is safe.

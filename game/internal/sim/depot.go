@@ -20,7 +20,7 @@ func (w *World) tanksAt(p *places, among SeatSet, radius Dist, centre func(int) 
 
 func (w *World) holdDepots() {
 	var visitors [DepotCount]SeatSet
-	w.tanksAt(&w.depotPlaces, w.vicinity.atDepots, w.rules.DepotRadius, func(i int) Point { return w.depots[i].At.Centre() }, visitors[:])
+	w.tanksAt(&w.landmarks.depots, w.vicinity.atDepots, w.rules.DepotRadius, func(i int) Point { return w.depots[i].At.Centre() }, visitors[:])
 	var supplied SeatSet
 	for i, present := range &visitors {
 		owners := present & w.team(w.depots[i].Owner)

@@ -39,15 +39,6 @@ func (w *World) layMine(at Tile, owner Seat) string {
 	return ""
 }
 
-// markMines follows any change to the list.
-func (w *World) markMines() {
-	w.minePlaces = places{}
-	for i := range w.mines {
-		w.minePlaces.add(i, w.mines[i].At.Centre(), max(w.rules.MineSight, OneTile))
-	}
-	w.locateTanks()
-}
-
 func (w *World) tripMines() {
 	near, seats := w.vicinity.mines, w.vicinity.atMines
 	for i := 0; near != 0 && i < len(w.mines); i++ {
@@ -85,7 +76,7 @@ func (w *World) learnMines() {
 	near, visitors := w.vicinity.mines, w.vicinity.atMines
 	for i := range w.seated() {
 		if s := &w.squads[i]; s.Job != JobAboard {
-			mines := w.minePlaces.near(s.At)
+			mines := w.landmarks.mines.near(s.At)
 			near, visitors = near|mines, visitors|mines.ifAny(Only(s.Seat))
 		}
 	}

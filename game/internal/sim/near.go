@@ -68,23 +68,4 @@ func (p *places) add(i int, centre Point, radius Dist) {
 	p.remark(slot(i), spread{}, spreadOf(centre, radius))
 }
 
-// A vicinity is what the tanks may be near, once they have driven. One pass over them serves all the rules that ask.
-type vicinity struct {
-	atDepots, atPads, atMines SeatSet
-	mines, pillboxes          slotSet
-}
-
-func (w *World) locateTanks() {
-	var v vicinity
-	for i := range w.seated() {
-		at, seat := w.tanks[i].At, Only(Seat(i))
-		mines := w.minePlaces.near(at)
-		v.mines, v.pillboxes = v.mines|mines, v.pillboxes|w.pillboxPlaces.near(at)
-		v.atDepots |= w.depotPlaces.near(at).ifAny(seat)
-		v.atPads |= w.padPlaces.near(at).ifAny(seat)
-		v.atMines |= mines.ifAny(seat)
-	}
-	w.vicinity = v
-}
-
 func (s slotSet) ifAny(seats SeatSet) SeatSet { return seats & SeatSet((s|-s)>>31) }

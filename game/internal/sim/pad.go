@@ -49,7 +49,7 @@ func (w *World) Pads() []PadState {
 
 func (w *World) updatePads() {
 	var visitors [PadCount]SeatSet
-	w.tanksAt(&w.padPlaces, w.vicinity.atPads, w.rules.PadBlock, func(i int) Point { return w.pads[i].At }, visitors[:])
+	w.tanksAt(&w.landmarks.pads, w.vicinity.atPads, w.rules.PadBlock, func(i int) Point { return w.pads[i].At }, visitors[:])
 	for i := range w.pads {
 		p := &w.pads[i]
 		if parked := visitors[i]; parked == 0 {

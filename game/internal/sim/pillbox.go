@@ -44,13 +44,6 @@ func (w *World) placePillbox(at Tile, owner Seat) string {
 	return ""
 }
 
-func (w *World) markPillbox(i int) {
-	at := w.pillboxes[i].At.Centre()
-	w.pillboxPlaces.add(i, at, w.rules.PillboxRange)
-	w.flakPlaces.add(i, at, w.rules.PillboxDroneRange)
-	w.locateTanks()
-}
-
 // changePillbox is the one way to change what can be seen of a pillbox.
 func (w *World) changePillbox(i int, owner Seat, health int32, told SeatSet) {
 	p := &w.pillboxes[i]
@@ -92,7 +85,7 @@ func (w *World) hurtPillbox(i int, by Seat, weapon Weapon, damage int32) {
 // hostilePillbox is the index of a live pillbox near a point that is not on a
 // seat's side, or -1.
 func (w *World) hostilePillbox(at Point, radius Dist, seat Seat) int {
-	if radius <= w.rules.PillboxDroneRange && w.flakPlaces.near(at) == 0 {
+	if radius <= w.rules.PillboxDroneRange && w.landmarks.flak.near(at) == 0 {
 		return -1
 	}
 	for i, boxes, strip := 0, w.pillboxes, bandOf(at, radius); i < len(boxes); i++ {
@@ -110,7 +103,7 @@ func (w *World) firePillboxes() {
 	r, now := w.rules, w.match.Tick
 	nearTank, nearDrone := w.vicinity.pillboxes, slotSet(0)
 	for i := range w.drones {
-		nearDrone |= w.flakPlaces.near(w.drones[i].At)
+		nearDrone |= w.landmarks.flak.near(w.drones[i].At)
 	}
 	for i := range w.pillboxes {
 		p := &w.pillboxes[i]

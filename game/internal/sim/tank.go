@@ -34,10 +34,13 @@ func walkOwnSeat(w *field.Walker, seat *Seat) { field.Range(w, "seat", seat, *se
 
 func (t *tank) Walk(w *field.Walker) {
 	if w.Writing() { // the same fields as below
-		w.Put(int32(t.Seat), int32(t.At.X), int32(t.At.Y), int32(t.Heading), int32(t.Speed), int32(len(t.Route)))
-		field.PlainEach(w, "route", t.Route, (*Tile).Walk)
-		w.Put(t.Nudges, int32(t.Turret), field.Bit(t.Alive), int32(t.DiedAt), t.Deaths, t.Armor, t.Shells, t.Fuel, t.Burnt, t.Material,
-			t.Bay[0], t.Bay[1], t.Bay[2], int32(t.Bubble), int32(t.LoadedAt), int32(t.GraceUntil), int32(t.HitAt), field.Bit(t.Warning))
+		p := w.Pen(24 + 2*len(t.Route))
+		p = p.Put(int32(t.Seat)).Put(int32(t.At.X)).Put(int32(t.At.Y)).Put(int32(t.Heading)).Put(int32(t.Speed)).Put(int32(len(t.Route)))
+		for _, corner := range t.Route {
+			p = p.Put(corner.X).Put(corner.Y)
+		}
+		p = p.Put(t.Nudges).Put(int32(t.Turret)).Put(field.Bit(t.Alive)).Put(int32(t.DiedAt)).Put(t.Deaths).Put(t.Armor).Put(t.Shells).Put(t.Fuel).Put(t.Burnt).Put(t.Material)
+		w.Lift(p.Put(t.Bay[0]).Put(t.Bay[1]).Put(t.Bay[2]).Put(int32(t.Bubble)).Put(int32(t.LoadedAt)).Put(int32(t.GraceUntil)).Put(int32(t.HitAt)).Put(field.Bit(t.Warning)))
 		return
 	}
 	walkOwnSeat(w, &t.Seat)

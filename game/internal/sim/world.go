@@ -57,10 +57,9 @@ type derived struct {
 	auditEyes []Eye
 
 	linkedWithin [DroneKinds]int64
-	vicinity     vicinity
 	padPoints    [PadCount]Point
-	// Each of these is marked as far as the thing acts on a tank, but for flakPlaces, which are the pillboxes as they act on drones.
-	depotPlaces, padPlaces, minePlaces, pillboxPlaces, flakPlaces places
+	landmarks    landmarks
+	vicinity     vicinity
 
 	recollections [1 + MaxSeats]*recollection // NoSeat's, and then each seat's
 	recollected   SeatSet                     // those that are up to date
@@ -133,18 +132,10 @@ func (w *World) refresh() {
 			w.seats |= Only(other)
 		}
 	}
-	w.depotPlaces, w.padPlaces, w.pillboxPlaces, w.flakPlaces = places{}, places{}, places{}, places{}
-	for i := range w.depots {
-		w.depotPlaces.add(i, w.depots[i].At.Centre(), w.rules.DepotRadius)
-	}
 	for i := range w.pads {
 		w.padPoints[i] = w.pads[i].At
-		w.padPlaces.add(i, w.pads[i].At, w.rules.PadBlock)
 	}
-	for i := range w.pillboxes {
-		w.markPillbox(i)
-	}
-	w.markMines()
+	w.markLandmarks()
 	w.lookouts = w.lookouts[:0]
 	for _, s := range slices.Concat(w.sightings.Pillboxes, w.sightings.Depots) {
 		w.watch(s)
