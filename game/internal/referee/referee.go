@@ -7,7 +7,6 @@
 package referee
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -118,9 +117,6 @@ func (r *Referee) Before(w *sim.World, orders []sim.Order) {
 		}
 		r.spotted = append(r.spotted, seen)
 	}
-	if r.is.Terrain = f.Terrain; r.staged { // the next step takes the ground as it finds it
-		r.allGround()
-	}
 }
 
 // After comes just after that step. One that has staged something is not judged.
@@ -226,21 +222,8 @@ func (r *Referee) mustHear(seat sim.Seat, e *sim.Event) bool {
 
 // ground compares the terrain with what shells and squads should have made of it.
 func (r *Referee) ground() {
-	// A change stays, so a tick needs only a look at the rows where something has happened, and one at all of them now and then.
-	all := r.now%second == 0 || r.is.Outcome.Over
-	for i := range r.is.News {
-		const reach = 3 // tiles
-		y := r.is.News[i].At.Clamp().Tile().Y
-		from, to := max(y-reach, 0)*sim.MapSize, min(y+reach+1, sim.MapSize)*sim.MapSize
-		all = all || !bytes.Equal(r.terrain[from:to], r.is.Terrain[from:to])
-	}
-	if all {
-		r.allGround()
-	}
-}
-
-func (r *Referee) allGround() {
-	if r.terrain == *r.is.Terrain {
+	// A change that nothing told of stays, so quiet ticks need only a look now and then.
+	if len(r.is.News) == 0 && r.now%second != 0 || r.terrain == *r.is.Terrain {
 		return
 	}
 	for i, is := range r.is.Terrain {

@@ -31,7 +31,7 @@ func (w *World) Hash() Hashes {
 }
 
 // encoding keeps each section's bytes and hash. Small sections are compared with
-// a copy, so no change can slip by; the three big ones are flagged where they change.
+// a copy, so no change can slip by; the two big ones are flagged where they change.
 type encoding struct {
 	valid    bool // false once any section may have changed unflagged
 	current  bool // whether the world is as it was last encoded
@@ -39,10 +39,10 @@ type encoding struct {
 	hashes   Hashes
 	walker   field.Walker
 
-	terrainChanged, sightingsChanged bool
-	keptTerrain                      *Map               // a copy that nothing changes, or nil
-	changedRows                      uint16             // of the blocks of knowledge
-	rows                             [blocksWide][]byte // their bytes
+	terrainChanged bool
+	keptTerrain    *Map               // a copy that nothing changes, or nil
+	changedRows    uint16             // of the blocks of knowledge
+	rows           [blocksWide][]byte // their bytes
 
 	wrecks    []TankView
 	squads    []squad
@@ -51,6 +51,7 @@ type encoding struct {
 	depots    []DepotView
 	pads      []pad
 	scores    []score
+	sightings sightings
 
 	// What Walk walks: a closure would be allocated for each section.
 	world   *World

@@ -71,7 +71,10 @@ var sections = [SectionCount]section{
 		func(_ *World, c *encoding) bool { return c.changedRows != 0 }},
 	{"sightings",
 		func(w *World, f *field.Walker, name string) { field.Group(f, name, &w.sightings) },
-		func(_ *World, c *encoding) bool { return take(&c.sightingsChanged) }},
+		func(w *World, c *encoding) bool {
+			pillboxes := differs(&c.sightings.Pillboxes, w.sightings.Pillboxes)
+			return differs(&c.sightings.Depots, w.sightings.Depots) || pillboxes
+		}},
 }
 
 // A matchPass walks the section "match", which also holds what a mode adds.

@@ -45,7 +45,6 @@ func (w *World) remember(list *[]sighting, was sighting, told SeatSet) {
 	}
 	*list = slices.DeleteFunc(append(*list, was), sighting.forgotten)
 	w.watch(was)
-	w.encoded.sightingsChanged = true
 }
 
 func (s sighting) forgotten() bool { return s.Seats == 0 }
@@ -74,7 +73,6 @@ func (w *World) learnSightings() {
 			l.seats, w.recollected = l.seats&^seers, w.recollected&^seers
 			forget(&w.sightings.Pillboxes, l.at.Tile(), seers)
 			forget(&w.sightings.Depots, l.at.Tile(), seers)
-			w.encoded.sightingsChanged = true
 		}
 	}
 }
