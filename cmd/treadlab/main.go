@@ -11,8 +11,6 @@ import (
 	"syscall"
 
 	"golang.org/x/term"
-
-	_ "github.com/treadlab/treadlab/cmd/treadlab/internal/ballast" // for a quicker start
 )
 
 // exitCode is how a command ended. As an error it says that the command has

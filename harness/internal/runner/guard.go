@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/treadlab/treadlab/harness/internal/script"
+	"github.com/treadlab/treadlab/internal/ballast"
 )
 
 const (
@@ -62,9 +63,10 @@ func guard(ctx context.Context, timeout time.Duration, finishing func() bool, wo
 	}
 }
 
-// liveHeap is what the last collection found in use, so garbage never counts.
+// liveHeap is what the last collection found in use, so garbage never counts. Nor does the ballast.
 func liveHeap() uint64 {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+	weight := uint64(len(ballast.Weight))
+	return max(sample[0].Value.Uint64(), weight) - weight
 }
