@@ -4,9 +4,9 @@ import "math/bits"
 
 // To find what is near a point, the map is cut into columns and rows, here both called lanes. They are
 // a power of two wide, which saves a division, and they go round, so that no point is outside them.
-const lanes = 64
+const lanes, laneBits = 64, 11
 
-func laneAt(d Dist) int { return int(d >> 11) }
+func laneAt(d Dist) int { return int(d >> laneBits) }
 
 // A spread has a bit for each column and row that some circles touch.
 type spread struct{ columns, rows uint64 }
@@ -16,7 +16,7 @@ func spreadOf(centre Point, radius Dist) spread {
 }
 
 func lanesAbout(d, radius Dist) uint64 {
-	return bits.RotateLeft64(2<<uint((d+radius)>>11-(d-radius)>>11)-1, int((d-radius)>>11))
+	return bits.RotateLeft64(2<<uint((d+radius)>>laneBits-(d-radius)>>laneBits)-1, int((d-radius)>>laneBits))
 }
 
 // A nearIndex says which things may be near a point: those that marked both its column and its row.
@@ -68,4 +68,5 @@ func (p *places) add(i int, centre Point, radius Dist) {
 	p.remark(slot(i), spread{}, spreadOf(centre, radius))
 }
 
+// ifAny gives the seats, or none if the set is empty.
 func (s slotSet) ifAny(seats SeatSet) SeatSet { return seats & SeatSet((s|-s)>>31) }

@@ -114,9 +114,10 @@ func (w *World) freeGround(from Tile) Tile {
 			taken.add(w.mines[i].At)
 		}
 	}
+	around := discOf(2*OneTile, nil)
 	for i := range w.seated() {
 		if w.tanks[i].Alive {
-			taken.addDisc(w.tanks[i].At.Tile(), discOf(2*OneTile, nil))
+			taken.addDisc(w.tanks[i].At.Tile(), around)
 		}
 	}
 	best, least := from, int64(1)<<62

@@ -38,6 +38,7 @@ func (w *World) placePillbox(at Tile, owner Seat) string {
 		}
 		w.pillboxes, w.recollected = append(w.pillboxes, pillbox{At: at, Owner: NoSeat, Health: neverSeen}), 0
 		w.markPillbox(i)
+		w.locateTanks()
 	}
 	w.changePillbox(i, owner, w.rules.PillboxHealth, w.team(owner))
 	w.pillboxes[i] = w.newPillbox(at, owner)

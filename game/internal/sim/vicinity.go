@@ -21,7 +21,6 @@ func (w *World) markPillbox(i int) {
 	at := w.pillboxes[i].At.Centre()
 	w.landmarks.pillboxes.add(i, at, w.rules.PillboxRange)
 	w.landmarks.flak.add(i, at, w.rules.PillboxDroneRange)
-	w.locateTanks()
 }
 
 // markMines follows any change to their list.
